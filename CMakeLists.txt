@@ -1,0 +1,19 @@
+cmake_minimum_required(VERSION 3.25)
+project(tc-rewrite VERSION 0.1.0 LANGUAGES C CXX)
+
+option(TC_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(TC_WERROR "Treat warnings as errors" OFF)
+
+include(cmake/Targets.cmake)
+include(cmake/Dependencies.cmake)
+
+add_subdirectory(ir)
+add_subdirectory(egraph)
+add_subdirectory(rules)
+add_subdirectory(codegen)
+add_subdirectory(tools)
+
+if(TC_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,38 @@
+# Headers sit beside their sources and are included as <tc/ir/...>, through links in the build tree.
+set(TC_INCLUDE_DIR "${PROJECT_BINARY_DIR}/include")
+file(MAKE_DIRECTORY "${TC_INCLUDE_DIR}/tc")
+foreach(folder ir egraph rules codegen tools tests)
+  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${folder}" "${TC_INCLUDE_DIR}/tc/${folder}" SYMBOLIC)
+endforeach()
+
+# Gives a target the project's language level, warnings and include path.
+function(tc_configure target)
+  set_target_properties(${target} PROPERTIES
+    CXX_STANDARD 20 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON
+    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+  target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${TC_INCLUDE_DIR}>")
+  # Without contraction, the interpreter and constant folding round after every operation.
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off $<$<BOOL:${TC_WERROR}>:-Werror>)
+endfunction()
+
+# tc_library(NAME SOURCES ... [PUBLIC libraries...] [PRIVATE libraries...])
+function(tc_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  add_library(${name} STATIC ${arg_SOURCES})
+  tc_configure(${name})
+  target_link_libraries(${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+endfunction()
+
+# tc_test(NAME LABEL label SOURCES ... LIBRARIES ...): a GoogleTest program whose cases carry one CTest label.
+function(tc_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABEL" "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  tc_configure(${name})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+  # Test bodies take longer to optimize than to run.
+  target_compile_options(${name} PRIVATE -O0)
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${arg_LABEL})
+endfunction()

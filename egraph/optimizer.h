@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+
+#include <tc/egraph/options.h>
+#include <tc/egraph/rule_set.h>
+#include <tc/egraph/statistics.h>
+#include <tc/ir/stmt.h>
+
+namespace tc {
+
+/// Rewrites expressions and programs to their cheapest known form. Wherever the input is defined, the result is defined
+/// and has the same bits. It reuses its memory from call to call, but no answer depends on an earlier call.
+/// One thread may use it at a time.
+class Optimizer {
+ public:
+  explicit Optimizer(RuleSet rules);
+  Optimizer(Optimizer&&) noexcept;
+  Optimizer& operator=(Optimizer&&) noexcept;
+  ~Optimizer();
+
+  Expr simplify(Context& context, Expr expr, const Options& options = {});
+  Program optimize(Context& context, Program program, const Options& options = {});
+
+  /// The totals over all calls so far.
+  const Statistics& statistics() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace tc

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include <tc/ir/expr.h>
+
+namespace tc {
+
+enum class Effort : std::uint8_t { Fast, Default, Max };
+enum class Overflow : std::uint8_t { Safe, Ignore };
+enum class Target : std::uint8_t { Generic, Cpu, Cuda };
+
+struct Options {
+  /// 0 changes nothing; 1 rewrites in place and drops dead branches; 2 does the same as 1.
+  int level = 2;
+  Effort effort = Effort::Default;
+  Overflow overflow = Overflow::Safe;
+  /// The cost model. If unset: Generic for an expression, Cuda for a kernel with threads, else Cpu.
+  std::optional<Target> target;
+  bool fast_math = false;
+  /// Undeclared buffers with different names are different memory.
+  bool no_alias = false;
+  /// Predicates over the free variables. They belong to the Context of the input.
+  std::vector<Expr> assumptions;
+  /// The launch sizes, which bound free `blockIdx.*` and `threadIdx.*`.
+  std::optional<std::array<std::int64_t, 3>> grid;
+  std::optional<std::array<std::int64_t, 3>> block;
+};
+
+}  // namespace tc

@@ -1,0 +1,12 @@
+tc_library(tc_ir
+  SOURCES
+    context.cpp
+    deep_stack.cpp
+    error.cpp
+    stmt.cpp
+    type.cpp
+  PRIVATE Boost::headers Threads::Threads fmt::fmt)
+
+add_subdirectory(text)
+add_subdirectory(eval)
+add_subdirectory(smt)

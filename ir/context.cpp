@@ -1,0 +1,127 @@
+#include <tc/ir/context.h>
+
+#include <algorithm>
+#include <array>
+#include <boost/container_hash/hash.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
+#include <memory>
+#include <memory_resource>
+
+namespace tc {
+namespace {
+
+using detail::ExprNode;
+
+struct NodeHash {
+  std::size_t operator()(const ExprNode* node) const {
+    constexpr std::uint64_t kMultiplier = 0x9E3779B97F4A7C15;
+    std::uint64_t hash = (static_cast<std::uint64_t>(node->op) << 8 | static_cast<std::uint64_t>(node->type));
+    hash = (hash * kMultiplier) ^ node->bits;
+    if (!node->text.empty()) hash += boost::hash_range(node->text.begin(), node->text.end());
+    for (const Expr operand : node->operands) hash = (hash * kMultiplier) ^ operand.id();
+    return hash;
+  }
+};
+
+struct NodeEqual {
+  bool operator()(const ExprNode* a, const ExprNode* b) const {
+    return a->op == b->op && a->type == b->type && a->bits == b->bits && a->text == b->text &&
+           std::equal(a->operands.begin(), a->operands.end(), b->operands.begin(), b->operands.end());
+  }
+};
+
+std::uint8_t own_contents(Op op) {
+  if (is_lazy(op)) return detail::kLazy;
+  if (op == Op::Load) return detail::kLoad;
+  if (op == Op::Extern) return detail::kExtern;
+  return op == Op::Verbatim ? detail::kVerbatim : 0;
+}
+
+/// The type of an operator's result; `declared` for the forms whose operands do not decide it.
+Type result_type(Op op, Operands operands, Type declared) {
+  if (op == Op::Select) return common_type(operands[1].type(), operands[2].type());
+  if (op < Op::Neg || op > Op::Or) return declared;
+  const Type common = common_type(operands[0].type(), operands[operands.size() - 1].type());
+  const bool is_logical = op == Op::Not || op >= Op::Eq;
+  return is_logical && common != Type::Opaque ? Type::Bool : common;
+}
+
+}  // namespace
+
+struct Context::Storage {
+  std::pmr::monotonic_buffer_resource arena;
+  boost::unordered_flat_set<const ExprNode*, NodeHash, NodeEqual> nodes;
+
+  template <class T>
+  const T* copy(const T* first, std::size_t count) {
+    if (count == 0) return nullptr;
+    auto* place = static_cast<T*>(arena.allocate(count * sizeof(T), alignof(T)));
+    std::uninitialized_copy_n(first, count, place);
+    return place;
+  }
+};
+
+Context::Context() : storage_(std::make_unique<Storage>()) {}
+Context::Context(Context&&) noexcept = default;
+Context& Context::operator=(Context&&) noexcept = default;
+Context::~Context() = default;
+
+Expr Context::intern(Op op, Type type, std::uint64_t bits, std::string_view text, Operands operands) {
+  ExprNode node{op, result_type(op, operands, type), own_contents(op), size(), 1, bits, text, operands};
+  if (const auto found = storage_->nodes.find(&node); found != storage_->nodes.end()) return Expr(*found);
+  for (const Expr operand : operands) {
+    node.contents |= operand.node_->contents;
+    node.depth = std::max(node.depth, operand.depth() + 1);
+  }
+  node.text = {storage_->copy(text.data(), text.size()), text.size()};
+  node.operands = {storage_->copy(operands.begin(), operands.size()), operands.size()};
+  const ExprNode* stored = storage_->copy(&node, 1);
+  storage_->nodes.insert(stored);
+  return Expr(stored);
+}
+
+Expr Context::literal(Value value, std::string_view spelling) {
+  return intern(Op::Literal, value.type, value.bits, spelling, {});
+}
+
+Expr Context::var(std::string_view name, Type type) { return intern(Op::Var, type, 0, name, {}); }
+
+Expr Context::load(std::string_view buffer, Type element, Operands indices) {
+  return intern(Op::Load, element, 0, buffer, indices);
+}
+
+Expr Context::cast(Type type, Expr operand) { return intern(Op::Cast, type, 0, {}, {&operand, 1}); }
+
+Expr Context::unary(Op op, Expr operand, std::string_view spelling) {
+  return intern(op, Type::Opaque, 0, spelling, {&operand, 1});
+}
+
+Expr Context::binary(Op op, Expr a, Expr b, std::string_view spelling) {
+  const std::array operands = {a, b};
+  return intern(op, Type::Opaque, 0, spelling, {operands.data(), operands.size()});
+}
+
+Expr Context::select(Expr condition, Expr then, Expr otherwise) {
+  const std::array operands = {condition, then, otherwise};
+  return intern(Op::Select, Type::Opaque, 0, {}, {operands.data(), operands.size()});
+}
+
+Expr Context::call(Function function, Type result, Operands arguments, std::string_view spelling) {
+  return intern(Op::Call, result, static_cast<std::uint64_t>(function), spelling, arguments);
+}
+
+Expr Context::extern_call(std::string_view callee, Type result, Operands arguments) {
+  return intern(Op::Extern, result, 0, callee, arguments);
+}
+
+Expr Context::verbatim(std::string_view form, Type result, Operands operands) {
+  return intern(Op::Verbatim, result, 0, form, operands);
+}
+
+Expr Context::with_operands(Expr model, Operands operands) {
+  return intern(model.op(), model.type(), model.node_->bits, model.text(), operands);
+}
+
+std::uint32_t Context::size() const { return static_cast<std::uint32_t>(storage_->nodes.size()); }
+
+}  // namespace tc

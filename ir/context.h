@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+#include <tc/ir/expr.h>
+
+namespace tc {
+
+/// Makes and owns expressions, one copy of each. It folds nothing and checks no types. One thread may use it at a time.
+class Context {
+ public:
+  Context();
+  Context(Context&&) noexcept;
+  Context& operator=(Context&&) noexcept;
+  ~Context();
+
+  Expr literal(Value value, std::string_view spelling = {});
+  Expr boolean(bool truth) { return literal(Value::boolean(truth)); }
+  Expr integer(Type type, std::int64_t number) { return literal(Value::integer(type, number)); }
+  Expr var(std::string_view name, Type type);
+  Expr load(std::string_view buffer, Type element, Operands indices);
+  Expr cast(Type type, Expr operand);
+  Expr unary(Op op, Expr operand, std::string_view spelling = {});
+  Expr binary(Op op, Expr a, Expr b, std::string_view spelling = {});
+  Expr select(Expr condition, Expr then, Expr otherwise);
+
+  /// The arguments convert to `result`, except where that is bool.
+  Expr call(Function function, Type result, Operands arguments, std::string_view spelling = {});
+  Expr extern_call(std::string_view callee, Type result, Operands arguments);
+  Expr verbatim(std::string_view form, Type result, Operands operands);
+
+  /// `model` with other operands, and the type that follows from them. `model` may belong to another context.
+  Expr with_operands(Expr model, Operands operands);
+
+  /// Every expression of this context has an id below this.
+  std::uint32_t size() const;
+
+ private:
+  struct Storage;
+  Expr intern(Op op, Type type, std::uint64_t bits, std::string_view text, Operands operands);
+  std::unique_ptr<Storage> storage_;
+};
+
+}  // namespace tc

@@ -1,0 +1,164 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include <tc/ir/type.h>
+#include <tc/ir/value.h>
+
+namespace tc {
+
+enum class Op : std::uint8_t {
+  Literal,
+  Var,
+  /// `text()` is the buffer and the operands are the indices.
+  Load,
+  Cast,
+  Neg,
+  Not,
+  BitNot,
+  Add,
+  Sub,
+  Mul,
+  Div,
+  Mod,
+  FloorDiv,
+  FloorMod,
+  Min,
+  Max,
+  BitAnd,
+  BitOr,
+  BitXor,
+  Shl,
+  Shr,
+  Eq,
+  Ne,
+  Lt,
+  Le,
+  Gt,
+  Ge,
+  And,
+  Or,
+  Select,
+  /// A known pure function; see `function()`.
+  Call,
+  /// Any other call. It gives a fresh value, may touch any memory, and stays in place and in order.
+  Extern,
+  /// A form without meaning here, such as `Ramp(a,b,c)`. `text()` is its printed form, with kHole for each operand.
+  Verbatim,
+};
+
+inline constexpr char kHole = '\x01';
+
+constexpr bool is_comparison(Op op) { return op >= Op::Eq && op <= Op::Ge; }
+constexpr bool is_division(Op op) { return op >= Op::Div && op <= Op::FloorMod; }
+
+/// Operations that may skip the operands after the first.
+constexpr bool is_lazy(Op op) { return op == Op::And || op == Op::Or || op == Op::Select; }
+
+// clang-format off
+enum class Function : std::uint8_t {
+  Exp, Log, Log2, Log10, Sqrt, Rsqrt, Cbrt, Pow, Erf, Sigmoid,
+  Sin, Cos, Tan, Asin, Acos, Atan, Sinh, Cosh, Tanh, Asinh, Acosh, Atanh,
+  Abs, Floor, Ceil, Round, Trunc, IsNan, IsInf, IsFinite, Remainder, Mod,
+  LogicalShr, Clz, Popc,
+  // Only rule files can name these. They compute on integer constants.
+  Gcd, Pow2, ILog2,
+};
+// clang-format on
+
+class Expr;
+
+/// A view of consecutive expressions. It does not own them.
+class Operands {
+ public:
+  Operands() = default;
+  Operands(const Expr* first, std::size_t count) : first_(first), count_(count) {}
+  Operands(const std::vector<Expr>& all);  // NOLINT(google-explicit-constructor)
+
+  const Expr* begin() const { return first_; }
+  const Expr* end() const;
+  std::size_t size() const { return count_; }
+  bool empty() const { return count_ == 0; }
+  Expr operator[](std::size_t i) const;
+
+ private:
+  const Expr* first_ = nullptr;
+  std::size_t count_ = 0;
+};
+
+namespace detail {
+
+enum Contents : std::uint8_t { kLoad = 1, kLazy = 2, kExtern = 4, kVerbatim = 8 };
+
+struct ExprNode {
+  Op op;
+  Type type;
+  std::uint8_t contents;
+  std::uint32_t id;
+  std::uint32_t depth;
+  std::uint64_t bits;
+  std::string_view text;
+  Operands operands;
+};
+
+}  // namespace detail
+
+/// An immutable expression, owned by the Context that made it. Within a context, `==` is structural equality.
+///
+/// Conversions are implicit: the operands of an operation may differ in type, and convert to their `common_type`.
+/// A condition may be an integer, which is true unless 0.
+class Expr {
+ public:
+  Expr() = default;
+  explicit Expr(const detail::ExprNode* node) : node_(node) {}
+  explicit operator bool() const { return node_ != nullptr; }
+
+  Op op() const { return node_->op; }
+  Type type() const { return node_->type; }
+  Operands operands() const { return node_->operands; }
+  Expr operator[](std::size_t i) const { return node_->operands[i]; }
+
+  /// The name of a variable, buffer or extern callee. For all else the source's spelling, or empty for the usual one.
+  std::string_view text() const { return node_->text; }
+  Value value() const { return {node_->type, node_->bits}; }
+  Function function() const { return static_cast<Function>(node_->bits); }
+
+  /// Dense within the context, and greater than the ids of the operands. No output may depend on it.
+  std::uint32_t id() const { return node_->id; }
+  std::uint32_t depth() const { return node_->depth; }
+
+  // Whether this expression or any below it is of the kind.
+  bool has_load() const { return (node_->contents & detail::kLoad) != 0; }
+  bool has_lazy() const { return (node_->contents & detail::kLazy) != 0; }
+  bool has_extern() const { return (node_->contents & detail::kExtern) != 0; }
+  bool has_verbatim() const { return (node_->contents & detail::kVerbatim) != 0; }
+
+  friend bool operator==(Expr a, Expr b) { return a.node_ == b.node_; }
+  friend bool operator!=(Expr a, Expr b) { return a.node_ != b.node_; }
+  friend std::size_t hash_value(Expr e) { return std::hash<const void*>()(e.node_); }
+
+ private:
+  friend class Context;
+  const detail::ExprNode* node_ = nullptr;
+};
+
+inline Operands::Operands(const std::vector<Expr>& all) : first_(all.data()), count_(all.size()) {}
+inline const Expr* Operands::end() const { return first_ + count_; }
+inline Expr Operands::operator[](std::size_t i) const { return first_[i]; }
+
+/// The type that `e` computes in: its own, except for comparisons and the `isnan` family.
+inline Type operand_type(Expr e) {
+  if (is_comparison(e.op())) return common_type(e[0].type(), e[1].type());
+  return e.op() == Op::Call && e.type() == Type::Bool ? e[0].type() : e.type();
+}
+
+}  // namespace tc
+
+template <>
+struct std::hash<tc::Expr> {
+  std::size_t operator()(tc::Expr e) const { return hash_value(e); }
+};

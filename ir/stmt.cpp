@@ -1,0 +1,48 @@
+#include <tc/ir/stmt.h>
+
+namespace tc {
+
+void for_each_block(const Stmt& stmt, const std::function<void(const Block&)>& visit) {
+  std::visit(
+      [&]<class Kind>(const Kind& node) {
+        if constexpr (std::is_same_v<Kind, Block>) {
+          visit(node);
+        } else if constexpr (std::is_same_v<Kind, If>) {
+          visit(node.then);
+          if (node.otherwise) visit(*node.otherwise);
+        } else if constexpr (requires { node.body; }) {
+          visit(node.body);
+        }
+      },
+      stmt.node);
+}
+
+void for_each_expr(const Stmt& stmt, const std::function<void(Expr)>& visit) {
+  std::visit(
+      [&]<class Kind>(const Kind& node) {
+        if constexpr (requires { node.begin; }) visit(node.begin);
+        if constexpr (requires { node.end; }) visit(node.end);
+        if constexpr (requires { node.condition; }) visit(node.condition);
+        if constexpr (requires { node.step; }) visit(node.step);
+        if constexpr (requires { node.target; }) visit(node.target);
+        if constexpr (requires { node.value; }) {
+          if (node.value) visit(node.value);
+        }
+        if constexpr (std::is_same_v<Kind, Allocate>) {
+          for (const Expr extent : node.buffer.shape) visit(extent);
+        }
+        if constexpr (std::is_same_v<Kind, ScheduleBlock>) {
+          for (const Binding& binding : node.bindings) visit(binding.value);
+        }
+      },
+      stmt.node);
+}
+
+void walk(const Stmt& stmt, const std::function<void(const Stmt&)>& visit) {
+  visit(stmt);
+  for_each_block(stmt, [&](const Block& block) {
+    for (const Stmt& inner : block.stmts) walk(inner, visit);
+  });
+}
+
+}  // namespace tc

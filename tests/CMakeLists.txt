@@ -1,0 +1,7 @@
+add_subdirectory(ir/text)
+add_subdirectory(ir/eval)
+add_subdirectory(ir/smt)
+add_subdirectory(egraph)
+add_subdirectory(rules)
+add_subdirectory(codegen)
+add_subdirectory(tools)
