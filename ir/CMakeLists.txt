@@ -3,6 +3,7 @@ tc_library(tc_ir
     context.cpp
     deep_stack.cpp
     error.cpp
+    functions.cpp
     stmt.cpp
     type.cpp
   PRIVATE Boost::headers Threads::Threads fmt::fmt)

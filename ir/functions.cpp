@@ -1,0 +1,148 @@
+#include <tc/ir/functions.h>
+
+#include <array>
+
+namespace tc {
+namespace {
+
+// In the order of `Function`.
+constexpr std::array<FunctionInfo, kFunctionCount> kFunctions = {{
+    {"exp"},
+    {"log"},
+    {"log2"},
+    {"log10"},
+    {"sqrt"},
+    {"rsqrt"},
+    {"cbrt"},
+    {"pow", 2, Domain::Number},
+    {"erf"},
+    {"sigmoid"},
+    {"sin"},
+    {"cos"},
+    {"tan"},
+    {"asin"},
+    {"acos"},
+    {"atan"},
+    {"sinh"},
+    {"cosh"},
+    {"tanh"},
+    {"asinh"},
+    {"acosh"},
+    {"atanh"},
+    {"abs", 1, Domain::Number},
+    {"floor"},
+    {"ceil"},
+    {"round"},
+    {"trunc"},
+    {"isnan", 1, Domain::Float, true},
+    {"isinf", 1, Domain::Float, true},
+    {"isfinite", 1, Domain::Float, true},
+    {"remainder", 2},
+    {"mod", 2, Domain::Number},
+    {"logical_right_shift", 2, Domain::Integer},
+    {"clz", 1, Domain::Integer},
+    {"popc", 1, Domain::Integer},
+    {"gcd", 2, Domain::Integer},
+    {"pow2", 1, Domain::Integer},
+    {"log2", 1, Domain::Integer},
+}};
+
+struct NamedOp {
+  std::string_view name;
+  Op op;
+  int arity;
+};
+
+// The first name of an operator is the one that is printed.
+constexpr std::array<NamedOp, 13> kOperators = {{
+    {"select", Op::Select, 3},
+    {"cinn_min", Op::Min, 2},
+    {"cinn_max", Op::Max, 2},
+    {"min", Op::Min, 2},
+    {"max", Op::Max, 2},
+    {"floordiv", Op::FloorDiv, 2},
+    {"floormod", Op::FloorMod, 2},
+    {"bitwise_and", Op::BitAnd, 2},
+    {"bitwise_or", Op::BitOr, 2},
+    {"bitwise_xor", Op::BitXor, 2},
+    {"bitwise_not", Op::BitNot, 1},
+    {"left_shift", Op::Shl, 2},
+    {"right_shift", Op::Shr, 2},
+}};
+
+// In the order of `Type`.
+constexpr std::array<std::string_view, static_cast<int>(Type::Unknown)> kSuffixes = {
+    "bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "fp16", "bf16", "fp32", "fp64"};
+
+constexpr std::array<std::string_view, 4> kTargetPrefixes = {"cinn_nvgpu_", "cinn_hip_", "cinn_sycl_", "cinn_host_"};
+
+std::optional<Callee> find_plain(std::string_view name) {
+  for (const NamedOp& entry : kOperators) {
+    if (entry.name == name) return Callee{entry.op, {}, entry.arity, {}};
+  }
+  for (int i = 0; !is_rule_only(static_cast<Function>(i)); ++i) {
+    if (kFunctions[i].name == name) return Callee{Op::Call, static_cast<Function>(i), kFunctions[i].arity, {}};
+  }
+  return std::nullopt;
+}
+
+/// `NAME_T`, which follows a target's prefix.
+std::optional<Callee> find_suffixed(std::string_view name) {
+  const std::optional<Type> type = type_suffix(name);
+  if (!type) return std::nullopt;
+  std::optional<Callee> callee = find_plain(name.substr(0, name.rfind('_')));
+  // A target's own minimum and maximum treat NaN differently from the operators.
+  if (!callee ||
+      (callee->op != Op::Call && (callee->op < Op::BitAnd || callee->op > Op::Shr) && callee->op != Op::BitNot)) {
+    return std::nullopt;
+  }
+  callee->type = type;
+  return callee;
+}
+
+/// C's names for float32, such as `expf`.
+std::optional<Callee> find_single_precision(std::string_view name) {
+  // `modf` is another function, and C spells this one `fabsf`.
+  if (!name.ends_with('f') || name == "modf") return std::nullopt;
+  std::optional<Callee> callee = find_plain(name == "fabsf" ? "abs" : name.substr(0, name.size() - 1));
+  if (!callee || callee->op != Op::Call || function_info(callee->function).domain == Domain::Integer) {
+    return std::nullopt;
+  }
+  callee->type = Type::Float32;
+  return callee;
+}
+
+}  // namespace
+
+const FunctionInfo& function_info(Function function) { return kFunctions[static_cast<int>(function)]; }
+
+std::optional<Callee> find_callee(std::string_view name) {
+  if (const std::optional<Callee> plain = find_plain(name)) return plain;
+  for (const std::string_view prefix : kTargetPrefixes) {
+    if (name.starts_with(prefix)) return find_suffixed(name.substr(prefix.size()));
+  }
+  return find_single_precision(name);
+}
+
+std::string_view call_name(Op op) {
+  for (const NamedOp& entry : kOperators) {
+    if (entry.op == op) return entry.name;
+  }
+  return {};
+}
+
+std::optional<Type> type_suffix(std::string_view name) {
+  for (const std::string_view ending : {"_shm", "_internal"}) {
+    if (name.ends_with(ending)) name.remove_suffix(ending.size());
+  }
+  const std::size_t bar = name.rfind('_');
+  if (bar == std::string_view::npos) return std::nullopt;
+  for (std::size_t i = 0; i < kSuffixes.size(); ++i) {
+    if (kSuffixes[i] == name.substr(bar + 1)) return static_cast<Type>(i);
+  }
+  return std::nullopt;
+}
+
+std::string_view suffix_name(Type type) { return kSuffixes[static_cast<int>(type)]; }
+
+}  // namespace tc

@@ -1,0 +1,159 @@
+#include <tc/ir/text/lexer.h>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include <tc/ir/expr.h>
+
+namespace tc::text {
+namespace {
+
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+constexpr std::string_view kSymbols = "+-*/%<>=!~&|^()[]{},:";
+constexpr std::array<std::string_view, 10> kLongSymbols = {"<=>", "=>", "<=", ">=", "==", "!=", "<<", ">>", "&&", "||"};
+constexpr std::size_t kLongestQuote = 40;
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
+bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+bool continues_word(char c) { return is_letter(c) || is_digit(c) || c == '.'; }
+
+std::size_t name_length(std::string_view rest) {
+  std::size_t n = 1;
+  while (true) {
+    while (n < rest.size() && continues_word(rest[n])) ++n;
+    if (n + 2 >= rest.size() || rest.substr(n, 2) != "::" || !is_letter(rest[n + 2])) return n;
+    n += 2;
+  }
+}
+
+/// Takes in any letters that follow, so that `12abc` is one bad number.
+std::size_t number_length(std::string_view rest) {
+  const bool is_hex = rest.starts_with("0x") || rest.starts_with("0X");
+  const auto signs_exponent = [&](std::size_t i) {
+    return !is_hex && (rest[i] == '+' || rest[i] == '-') && (rest[i - 1] == 'e' || rest[i - 1] == 'E');
+  };
+  std::size_t n = 1;
+  while (n < rest.size() && (continues_word(rest[n]) || signs_exponent(n))) ++n;
+  return n;
+}
+
+/// The token that the non-empty `rest` starts with.
+Token scan(std::string_view rest) {
+  const auto token = [&](TokenKind kind, std::size_t length) { return Token{kind, false, rest.substr(0, length), {}}; };
+  const char first = rest.front();
+  if (is_letter(first)) return token(TokenKind::Name, name_length(rest));
+  if (is_digit(first) || (first == '.' && rest.size() > 1 && is_digit(rest[1]))) {
+    return token(TokenKind::Number, number_length(rest));
+  }
+  if (first == '"') {
+    const auto end =
+        std::find_if(rest.begin() + 1, rest.end(), [](char c) { return c == '"' || c == kHole || c == '\n'; });
+    if (end != rest.end() && *end == '"') return token(TokenKind::String, end - rest.begin() + 1);
+  }
+  for (const std::string_view symbol : kLongSymbols) {
+    if (symbol.front() == first && rest.starts_with(symbol)) return token(TokenKind::Symbol, symbol.size());
+  }
+  return token(kSymbols.find(first) == std::string_view::npos ? TokenKind::Invalid : TokenKind::Symbol, 1);
+}
+
+std::string_view first_line(std::string_view rest) {
+  rest = rest.substr(0, rest.find('\n'));
+  while (!rest.empty() && is_space(rest.back())) rest.remove_suffix(1);
+  return rest;
+}
+
+std::string describe(const Token& token) {
+  if (token.kind == TokenKind::End) return "the end of the input";
+  const auto first = static_cast<unsigned char>(token.text.front());
+  if (token.text == "\"") return "a string that is not closed";
+  if (first < ' ' || first > '~') return fmt::format("the byte 0x{:02X}", first);
+  return fmt::format("'{}{}'", token.text.substr(0, kLongestQuote), token.text.size() > kLongestQuote ? "..." : "");
+}
+
+}  // namespace
+
+TokenCursor::TokenCursor(const Source& source) : source_(&source) {
+  const std::string_view text = source.text;
+  std::size_t at = text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
+  std::size_t line_start = 0;
+  Location end = {1, 1};
+  for (int line = 1; at < text.size();) {
+    if (is_space(text[at])) {
+      if (text[at++] != '\n') continue;
+      ++line;
+      line_start = at;
+      continue;
+    }
+    const std::string_view rest = text.substr(at);
+    const Location location = {line, static_cast<int>(at - line_start) + 1};
+    if (rest.starts_with("//")) {
+      comments_.push_back({first_line(rest), location});
+      at += comments_.back().text.size();
+      continue;
+    }
+    Token token = scan(rest);
+    token.starts_line = tokens_.empty() || end.line != line;
+    token.location = location;
+    tokens_.push_back(token);
+    at += token.text.size();
+    end = {line, location.column + static_cast<int>(token.text.size())};
+  }
+  tokens_.push_back({TokenKind::End, true, text.substr(text.size()), end});
+}
+
+const Token& TokenCursor::peek(std::size_t ahead) const {
+  return tokens_[std::min(position_ + ahead, tokens_.size() - 1)];
+}
+
+const Token& TokenCursor::next() {
+  const Token& token = peek();
+  if (!at_end()) ++position_;
+  return token;
+}
+
+bool TokenCursor::accept(std::string_view text) {
+  if (!at(text)) return false;
+  next();
+  return true;
+}
+
+const Token& TokenCursor::expect(std::string_view text) {
+  if (!at(text)) fail_expected(fmt::format("'{}'", text));
+  return next();
+}
+
+const Token& TokenCursor::expect_name(std::string_view what) {
+  if (peek().kind != TokenKind::Name) fail_expected(what);
+  return next();
+}
+
+std::string_view TokenCursor::text_since(const Token& first) const {
+  return {first.text.data(), previous().text.data() + previous().text.size()};
+}
+
+std::string_view TokenCursor::take_line() {
+  const Token& first = next();
+  while (!peek().starts_line) next();
+  // What looks like a comment here is part of the line.
+  take_comments();
+  return first_line(std::string_view(source_->text).substr(first.text.data() - source_->text.data()));
+}
+
+std::vector<Comment> TokenCursor::take_comments() {
+  std::vector<Comment> taken;
+  while (next_comment_ < comments_.size() && comments_[next_comment_].text.data() < peek().text.data()) {
+    taken.push_back(comments_[next_comment_++]);
+  }
+  return taken;
+}
+
+void TokenCursor::fail(const std::string& cause, Location location) const { throw Error(cause, location, *source_); }
+
+void TokenCursor::fail_expected(std::string_view what) const {
+  fail(fmt::format("expected {}, found {}", what, describe(peek())), peek().location);
+}
+
+}  // namespace tc::text

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <tc/ir/error.h>
+
+namespace tc::text {
+
+/// A name may hold `.` and `::`, and keywords are names. A number has no sign. `=>` and `<=>` are single symbols.
+enum class TokenKind : std::uint8_t { Name, Number, String, Symbol, Invalid, End };
+
+struct Token {
+  TokenKind kind = TokenKind::End;
+  bool starts_line = false;
+  std::string_view text;
+  Location location;
+};
+
+/// From `//` to the end of its line.
+struct Comment {
+  std::string_view text;
+  Location location;
+};
+
+/// The tokens of a source, and a position among them. The source must outlive it and all that is parsed from it.
+class TokenCursor {
+ public:
+  explicit TokenCursor(const Source& source);
+
+  const Source& source() const { return *source_; }
+
+  /// Past the last token, the End token repeats.
+  const Token& peek(std::size_t ahead = 0) const;
+  const Token& previous() const { return tokens_[position_ == 0 ? 0 : position_ - 1]; }
+  const Token& next();
+
+  bool at(std::string_view text, std::size_t ahead = 0) const { return peek(ahead).text == text; }
+  bool at_end() const { return peek().kind == TokenKind::End; }
+  bool accept(std::string_view text);
+  const Token& expect(std::string_view text);
+  /// `what` completes "expected ...".
+  const Token& expect_name(std::string_view what);
+
+  /// The source from `first` through the last token that was consumed.
+  std::string_view text_since(const Token& first) const;
+
+  /// Consumes what is left of the next token's line, whatever it holds, and returns it as written.
+  /// Call `take_comments` first, or those above the line are dropped.
+  std::string_view take_line();
+
+  /// The comments before the next token that no earlier call has returned.
+  std::vector<Comment> take_comments();
+
+  [[noreturn]] void fail(const std::string& cause, Location location) const;
+  /// Throws "expected WHAT, found ..." at the next token.
+  [[noreturn]] void fail_expected(std::string_view what) const;
+
+ private:
+  const Source* source_;
+  std::vector<Token> tokens_;
+  std::vector<Comment> comments_;
+  std::size_t position_ = 0;
+  std::size_t next_comment_ = 0;
+};
+
+}  // namespace tc::text
