@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <tc/rules/rule.h>
+
+namespace tc {
+
+enum class RuleVerdict : std::uint8_t {
+  Proved,
+  /// The evaluator gives the two sides different values where the condition holds.
+  Refuted,
+  /// The condition can never hold, so the rule can never fire. This is a fault in the rule.
+  NeverApplies,
+  Undecided,
+};
+
+struct RuleProof {
+  RuleVerdict verdict = RuleVerdict::Undecided;
+  /// Unless proved: the types and operators at fault, and the counterexample or the reason. One line.
+  std::string detail;
+};
+
+/// Proves each instance of `rule` as an equality in the total meaning; for a `fast_math` rule, over the reals.
+/// The answer depends on nothing but the rule.
+RuleProof prove_rule(const Rule& rule);
+
+/// The proofs of `rules`, in order. `threads` 0 means one for each core.
+std::vector<RuleProof> prove_rules(const std::vector<Rule>& rules, unsigned threads = 0);
+
+/// `file:line:column: name: proved`, or the same with `counterexample`, `never applies` or `undecided` and the detail.
+std::string describe(const Rule& rule, const RuleProof& proof);
+
+}  // namespace tc

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <tc/egraph/rule_set.h>
+#include <tc/ir/context.h>
+#include <tc/ir/error.h>
+
+namespace tc {
+
+/// A rule at one choice of types and operators.
+struct RuleInstance {
+  /// The choices, such as `x: float32, op: min`. Empty if the rule leaves none.
+  std::string label;
+  Expr left;
+  Expr right;
+  /// What follows `if`, after the domains of any `pow2` and `log2` in the rule. Null if there is neither.
+  Expr condition;
+  /// In the order of their declaration.
+  std::vector<Expr> variables;
+  /// The variables that match only constants.
+  std::vector<Expr> constants;
+  /// The `have` lines, in order.
+  std::vector<Expr> lemmas;
+};
+
+/// `example input => expected if facts`
+struct RuleExample {
+  Location location;
+  Expr input;
+  Expr expected;
+  /// Null if there are none.
+  Expr facts;
+};
+
+/// One rule of a rule file, checked and typed. docs/rules.md describes the language.
+struct Rule {
+  std::string name;
+  std::string file;
+  Location location;
+  Strategy strategy = Strategy::Plain;
+  bool fast_math = false;
+  std::vector<RuleInstance> instances;
+  std::vector<RuleExample> examples;
+  /// Owns the expressions.
+  std::shared_ptr<const Context> context;
+};
+
+/// Reads one rule file. It proves nothing. Throws Error.
+std::vector<Rule> parse_rules(const Source& source);
+
+/// Reads several rule files, in which a name may be used only once. Throws Error.
+std::vector<Rule> parse_rules(const std::vector<Source>& sources);
+
+/// `base` and then `added`. An added rule takes the place of a base rule of the same name.
+std::vector<Rule> overlay_rules(std::vector<Rule> base, std::vector<Rule> added);
+
+/// Compiles and indexes `rules` for the optimizer.
+RuleSet compile_rules(const std::vector<Rule>& rules);
+
+}  // namespace tc
