@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+
+#include <tc/ir/expr.h>
+
+namespace tc {
+
+/// The values of variables, by name. Each converts to its variable's type.
+using Valuation = std::map<std::string, Value, std::less<>>;
+
+enum class Meaning : std::uint8_t {
+  /// What a program means (docs/semantics.md).
+  Machine,
+  /// What a rule means (ir/smt/solver.h). int32 and int64 are one unbounded type, so a result of either is given as an
+  /// int64, and there is none if it does not fit: evaluate `a == b` to compare two such.
+  Total,
+};
+
+struct Outcome {
+  /// Empty where the expression is undefined, or where its total meaning rests on an unknown function.
+  std::optional<Value> value;
+  /// Why there is no value.
+  std::string reason;
+};
+
+/// `select`, `and` and `or` are lazy. A load, an extern call and a variable that `variables` lacks have no value.
+Outcome evaluate(Expr expr, const Valuation& variables = {}, Meaning meaning = Meaning::Machine);
+
+}  // namespace tc

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <span>
+
+#include <tc/ir/error.h>
+#include <tc/ir/eval/arguments.h>
+
+namespace tc {
+
+/// A run did something that has no meaning. The location is that of the statement.
+class UndefinedBehavior : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Runs `kernel`, which writes to the arrays among `arguments`. Throws UndefinedBehavior at the first undefined
+/// operation other than a data race, and Error if the arguments do not fit or the threads are not a perfect nest.
+void interpret(const Kernel& kernel, std::span<Argument> arguments);
+
+}  // namespace tc

@@ -1,0 +1,243 @@
+#include <tc/ir/eval/operations.h>
+
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+#include <tc/ir/eval/floats.h>
+
+namespace tc {
+namespace {
+
+/// Holds every integer of the IR, and every product of two signed ones.
+using Wide = __int128;
+using Result = std::optional<Value>;
+
+Wide widen(Value value) { return is_signed(value.type) ? Wide{value.as_int()} : Wide{value.bits}; }
+
+std::uint64_t magnitude(Value value) { return widen(value) < 0 ? 0 - value.bits : value.bits; }
+
+std::uint64_t low_bits(Type type, std::uint64_t bits) { return bits & (~std::uint64_t{0} >> (64 - bit_width(type))); }
+
+Value wrap(Type type, Wide number) {
+  const auto bits = static_cast<std::uint64_t>(number);
+  if (!is_signed(type)) return {type, low_bits(type, bits)};
+  const int spare = 64 - bit_width(type);
+  return Value::integer(type, static_cast<std::int64_t>(bits << spare) >> spare);
+}
+
+Result if_fits(Type type, Wide number) {
+  const Value wrapped = wrap(type, number);
+  return widen(wrapped) == number ? Result(wrapped) : std::nullopt;
+}
+
+/// The result of arithmetic whose exact answer is `number`.
+Result arithmetic(Type type, Wide number) { return is_index(type) ? if_fits(type, number) : wrap(type, number); }
+
+Value rounded(Type type, double number) { return Value::real(type, round_to(type, number)); }
+
+bool truth(Value value) { return is_float(value.type) ? value.as_double() != 0 : value.bits != 0; }
+
+template <class Number>
+bool compare(Op op, Number a, Number b) {
+  // clang-format off
+  switch (op) {
+    case Op::Eq: return a == b;
+    case Op::Ne: return a != b;
+    case Op::Lt: return a < b;
+    case Op::Le: return a <= b;
+    case Op::Gt: return a > b;
+    default: return a >= b;
+  }
+  // clang-format on
+}
+
+Result divide(Op op, Type type, Wide a, Wide b) {
+  if (b == 0) return std::nullopt;
+  Wide quotient = a / b;
+  // The remainder is undefined wherever the quotient is.
+  if (!arithmetic(type, quotient)) return std::nullopt;
+  const bool floors = op == Op::FloorDiv || op == Op::FloorMod;
+  if (floors && quotient * b != a && (a < 0) != (b < 0)) --quotient;
+  return wrap(type, op == Op::Div || op == Op::FloorDiv ? quotient : a - (quotient * b));
+}
+
+bool is_shift_count(Type type, Wide count) { return count >= 0 && count < bit_width(type); }
+
+Result integer_binary(Op op, Value left, Value right) {
+  const Type type = left.type;
+  const Wide a = widen(left);
+  const Wide b = widen(right);
+  if (is_comparison(op)) return Value::boolean(compare(op, a, b));
+  if (is_division(op)) return divide(op, type, a, b);
+  // clang-format off
+  switch (op) {
+    case Op::Add: return arithmetic(type, a + b);
+    case Op::Sub: return arithmetic(type, a - b);
+    case Op::Mul: return arithmetic(type, is_signed(type) ? a * b : Wide{left.bits * right.bits});
+    case Op::Min: return a < b ? left : right;
+    case Op::Max: return a < b ? right : left;
+    case Op::BitAnd: return wrap(type, a & b);
+    case Op::BitOr: return wrap(type, a | b);
+    case Op::BitXor: return wrap(type, a ^ b);
+    case Op::Shl: return is_shift_count(type, b) ? arithmetic(type, a * (Wide{1} << b)) : std::nullopt;
+    case Op::Shr: return is_shift_count(type, b) ? Result(wrap(type, a >> b)) : std::nullopt;
+    default: return std::nullopt;
+  }
+  // clang-format on
+}
+
+double floor_mod(double a, double b) {
+  const double rest = std::fmod(a, b);
+  return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+}
+
+// A double has more than twice the digits of any narrower float, so rounding through it is the same as rounding once.
+Result float_binary(Op op, Value left, Value right) {
+  const Type type = left.type;
+  const double a = left.as_double();
+  const double b = right.as_double();
+  if (is_comparison(op)) return Value::boolean(compare(op, a, b));
+  // clang-format off
+  switch (op) {
+    case Op::Add: return rounded(type, a + b);
+    case Op::Sub: return rounded(type, a - b);
+    case Op::Mul: return rounded(type, a * b);
+    case Op::Div: return rounded(type, a / b);
+    case Op::Mod: return rounded(type, std::fmod(a, b));
+    case Op::FloorDiv: return rounded(type, std::floor(round_to(type, a / b)));
+    case Op::FloorMod: return rounded(type, floor_mod(a, b));
+    case Op::Min: return a < b ? left : right;
+    case Op::Max: return a < b ? right : left;
+    default: return std::nullopt;
+  }
+  // clang-format on
+}
+
+Result binary(Op op, Value a, Value b) { return is_float(a.type) ? float_binary(op, a, b) : integer_binary(op, a, b); }
+
+Result unary(Op op, Value a) {
+  if (op == Op::Not) return Value::boolean(!truth(a));
+  if (is_float(a.type)) return op == Op::Neg ? Result(Value::real(a.type, -a.as_double())) : std::nullopt;
+  return op == Op::Neg ? arithmetic(a.type, -widen(a)) : wrap(a.type, ~widen(a));
+}
+
+template <class Real>
+std::optional<double> math(Function function, Real x, Real y) {
+  // clang-format off
+  switch (function) {
+    case Function::Exp: return std::exp(x);
+    case Function::Log: return std::log(x);
+    case Function::Log2: return std::log2(x);
+    case Function::Log10: return std::log10(x);
+    case Function::Sqrt: return std::sqrt(x);
+    case Function::Rsqrt: return 1 / std::sqrt(x);
+    case Function::Cbrt: return std::cbrt(x);
+    case Function::Pow: return std::pow(x, y);
+    case Function::Erf: return std::erf(x);
+    case Function::Sigmoid: return 1 / (1 + std::exp(-x));
+    case Function::Sin: return std::sin(x);
+    case Function::Cos: return std::cos(x);
+    case Function::Tan: return std::tan(x);
+    case Function::Asin: return std::asin(x);
+    case Function::Acos: return std::acos(x);
+    case Function::Atan: return std::atan(x);
+    case Function::Sinh: return std::sinh(x);
+    case Function::Cosh: return std::cosh(x);
+    case Function::Tanh: return std::tanh(x);
+    case Function::Asinh: return std::asinh(x);
+    case Function::Acosh: return std::acosh(x);
+    case Function::Atanh: return std::atanh(x);
+    case Function::Abs: return std::abs(x);
+    case Function::Floor: return std::floor(x);
+    case Function::Ceil: return std::ceil(x);
+    case Function::Round: return std::round(x);
+    case Function::Trunc: return std::trunc(x);
+    case Function::Remainder: return std::remainder(x, y);
+    case Function::Mod: return floor_mod(x, y);
+    default: return std::nullopt;
+  }
+  // clang-format on
+}
+
+Result float_call(Function function, Value x, Value y) {
+  const std::optional<double> result =
+      x.type == Type::Float64 ? math(function, x.as_double(), y.as_double())
+                              : math(function, static_cast<float>(x.as_double()), static_cast<float>(y.as_double()));
+  return result ? Result(rounded(x.type, *result)) : std::nullopt;
+}
+
+/// By repeated squaring. No factor is formed that the result does not need, so only a true overflow is undefined.
+Result integer_power(Value base, Wide exponent) {
+  if (exponent < 0) return std::nullopt;
+  if (exponent == 0) return Value::integer(base.type, 1);
+  if (exponent == 1) return base;
+  const Result square = integer_binary(Op::Mul, base, base);
+  const Result even_part = square ? integer_power(*square, exponent / 2) : std::nullopt;
+  return even_part && exponent % 2 == 1 ? integer_binary(Op::Mul, *even_part, base) : even_part;
+}
+
+Result integer_call(Function function, Value x, Value y) {
+  const Type type = x.type;
+  const Wide a = widen(x);
+  const Wide b = widen(y);
+  const std::uint64_t pattern = low_bits(type, x.bits);
+  const auto length = static_cast<int>(std::bit_width(pattern));
+  // clang-format off
+  switch (function) {
+    case Function::Abs: return arithmetic(type, magnitude(x));
+    case Function::Floor: case Function::Ceil: case Function::Round: case Function::Trunc: return x;
+    case Function::Pow: return integer_power(x, b);
+    case Function::Remainder: return divide(Op::Mod, type, a, b);
+    case Function::Mod: return divide(Op::FloorMod, type, a, b);
+    case Function::LogicalShr: return is_shift_count(type, b) ? Result(wrap(type, pattern >> y.bits)) : std::nullopt;
+    case Function::Clz: return wrap(type, bit_width(type) - length);
+    case Function::Popc: return wrap(type, std::popcount(pattern));
+    case Function::Gcd: return if_fits(type, std::gcd(magnitude(x), magnitude(y)));
+    case Function::Pow2: return a >= 0 && a < 63 ? if_fits(type, Wide{1} << a) : std::nullopt;
+    case Function::ILog2: return a >= 1 ? Result(wrap(type, length - 1)) : std::nullopt;
+    default: return std::nullopt;
+  }
+  // clang-format on
+}
+
+Value classify(Function function, Value x) {
+  const double number = is_float(x.type) ? x.as_double() : 0;
+  if (function == Function::IsNan) return Value::boolean(std::isnan(number));
+  return Value::boolean(function == Function::IsInf ? std::isinf(number) : std::isfinite(number));
+}
+
+}  // namespace
+
+std::optional<Value> convert(Value value, Type type) {
+  if (!is_known(type) || !is_known(value.type)) return std::nullopt;
+  if (value.type == type) return value;
+  if (type == Type::Bool) return Value::boolean(truth(value));
+  if (!is_float(value.type)) {
+    if (!is_float(type)) return wrap(type, widen(value));
+    return Value::real(type, round_to(type, widen(value) < 0, magnitude(value)));
+  }
+  const double number = value.as_double();
+  if (is_float(type)) return rounded(type, number);
+  return std::abs(number) < 0x1p64 ? if_fits(type, static_cast<Wide>(number)) : std::nullopt;
+}
+
+std::optional<Value> apply(Op op, std::span<const Value> operands) {
+  const Type type = common_type(operands.front().type, operands.back().type);
+  const Result a = convert(operands.front(), type);
+  const Result b = convert(operands.back(), type);
+  if (!a || !b) return std::nullopt;
+  return op <= Op::BitNot ? unary(op, *a) : binary(op, *a, *b);
+}
+
+std::optional<Value> apply(Function function, Type result, std::span<const Value> arguments) {
+  if (function >= Function::IsNan && function <= Function::IsFinite) return classify(function, arguments.front());
+  const Result x = convert(arguments.front(), result);
+  const Result y = convert(arguments.back(), result);
+  if (!x || !y) return std::nullopt;
+  return is_float(result) ? float_call(function, *x, *y) : integer_call(function, *x, *y);
+}
+
+bool is_exact(Function function) { return function == Function::Sqrt || function >= Function::Abs; }
+
+}  // namespace tc
