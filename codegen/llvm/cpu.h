@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include <tc/ir/kernel/kernel.h>
+
+// The CPU back end. A kernel becomes a C function for this machine's CPU, with the parameters in order and a pointer
+// for each buffer. Everything here throws Error if LLVM is not available or the kernel cannot run on a CPU.
+namespace tc {
+
+enum class CpuFormat : std::uint8_t { LlvmIr, Assembly, Object };
+
+struct CpuOptions {
+  /// Allows a product and a sum to fuse.
+  bool fast_math = false;
+};
+
+/// Whether the LLVM back end was built and loads.
+bool has_llvm();
+
+/// One module that defines all of `kernels`, after LLVM's O3 pipeline. An object is position-independent.
+std::string emit_cpu(const std::vector<Kernel>& kernels, CpuFormat format, const CpuOptions& options = {});
+
+struct LoadedCode;
+
+/// A kernel compiled into this process.
+class CpuKernel {
+ public:
+  enum class Checks : std::uint8_t {
+    /// The code of `emit_cpu`.
+    None,
+    /// Slower code that stops at a bad index, division, shift, cast, overflow or assumption.
+    Undefined,
+  };
+
+  explicit CpuKernel(const Kernel& kernel, const CpuOptions& options = {}, Checks checks = Checks::None);
+
+  /// `addresses` has, for each parameter, the address of the scalar or of the buffer's first element.
+  /// Throws UndefinedBehavior if a check fails.
+  void operator()(void* const* addresses) const;
+
+ private:
+  std::shared_ptr<const LoadedCode> code_;
+};
+
+}  // namespace tc
