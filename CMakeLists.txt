@@ -4,6 +4,10 @@ project(tc-rewrite VERSION 0.1.0 LANGUAGES C CXX)
 option(TC_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TC_WERROR "Treat warnings as errors" OFF)
 
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+
 include(cmake/Targets.cmake)
 include(cmake/Dependencies.cmake)
 

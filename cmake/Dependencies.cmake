@@ -12,4 +12,5 @@ set_target_properties(tc_z3 PROPERTIES
 if(TC_BUILD_TESTS)
   find_package(GTest REQUIRED)
   include(GoogleTest)
+  find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 endif()

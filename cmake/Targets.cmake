@@ -36,3 +36,16 @@ function(tc_test name)
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${arg_LABEL})
 endfunction()
+
+# tc_tool_test(SCRIPT LABEL label CLASSES ...): one CTest case for each unittest class of a script that runs tc-rewrite.
+function(tc_tool_test script)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABEL" "CLASSES")
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+  set(environment "TC_REWRITE=$<TARGET_FILE:tc-rewrite>" "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/tools"
+    "CC=${CMAKE_C_COMPILER}" PYTHONDONTWRITEBYTECODE=1)
+  foreach(class IN LISTS arg_CLASSES)
+    add_test(NAME ${folder}.${class} COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/${script}" ${class})
+    set_tests_properties(${folder}.${class} PROPERTIES
+      LABELS ${arg_LABEL} ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 900)
+  endforeach()
+endfunction()

@@ -1,0 +1,288 @@
+#include <tc/tools/tc-rewrite/command_line.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <memory>
+#include <string_view>
+#include <utility>
+
+#include <CLI/CLI.hpp>
+
+#include <tc/tools/tc-rewrite/files.h>
+
+namespace tc::cli {
+namespace {
+
+struct CommandHelp {
+  Command command;
+  std::string_view name;
+  std::string_view operands;
+  std::string_view summary;
+  std::string_view footer;
+};
+
+constexpr std::array<CommandHelp, 4> kCommands = {{
+    {Command::Optimize, "", "FILE...", "Optimize loop IR, and print it or compile it. A FILE of - is standard input.",
+     R"(Other commands, each with its own --help:
+  simplify EXPR               Simplify one expression, or many with --batch
+  run FILE                    Optimize a kernel and execute it
+  check-rules [FILE...]       Prove rewrite rules
+
+Examples:
+  tc-rewrite kernel.ir
+  tc-rewrite kernel.ir --assume 'n >= 1' --rules my.rules -o optimized.ir
+  tc-rewrite kernel.ir --emit=obj -o kernel.o
+  tc-rewrite simplify '(i * 8 + j) / 8' --assume 'i >= 0 and 0 <= j and j < 8'
+  tc-rewrite run kernel.ir --compare --time
+
+Exit status: 0 done or proved, 1 input rejected or claim refuted, 2 wrong usage, 3 undecided.)"},
+    {Command::Simplify, "simplify", "EXPR | --batch FILE", "Simplify an expression. Undeclared variables are int32.",
+     R"(Examples:
+  tc-rewrite simplify '-x + (x + y)'
+  tc-rewrite simplify 'select(a > b, a, b)' --type a=float32 --type b=float32
+  echo '{"id": 1, "assume": ["x >= 0"], "expr": "max(x, 0) - x"}' | tc-rewrite simplify --batch -)"},
+    {Command::Run, "run", "FILE", "Optimize a kernel and execute it. Buffers that are not given get seeded values.",
+     R"(Examples:
+  tc-rewrite run kernel.ir --arg S0=7 --compare --time
+  tc-rewrite run kernel.ir --device=cuda --arg x=x.npy --out results)"},
+    {Command::CheckRules, "check-rules", "[FILE...]", "Prove and test rewrite rules: with no FILE, the built-in ones.",
+     R"(Examples:
+  tc-rewrite check-rules
+  tc-rewrite check-rules my.rules)"},
+}};
+
+/// Shows the two things that CLI11 does not know of: the inputs, and an optional value.
+class HelpFormatter : public CLI::Formatter {
+ public:
+  explicit HelpFormatter(std::string usage) : usage_(std::move(usage)) {}
+  std::string make_usage(const CLI::App* /*app*/, std::string /*name*/) const override { return usage_; }
+
+  std::string make_option_name(const CLI::Option* option, bool positional) const override {
+    return option->check_lname("stats") ? "--stats[=json]" : Formatter::make_option_name(option, positional);
+  }
+
+ private:
+  std::string usage_;
+};
+
+using Reader = std::function<void(const std::string&)>;
+
+/// An option with one value. If it is repeated, `read` sees each value in turn.
+void add_value(CLI::App& app, const std::string& name, const std::string& value, const std::string& help, Reader read) {
+  const auto read_all = [read = std::move(read)](const CLI::results_t& words) {
+    std::ranges::for_each(words, read);
+    return true;
+  };
+  app.add_option(name, read_all, help)->type_name(value)->take_all();
+}
+
+void add_list(CLI::App& app, const std::string& name, const std::string& value, const std::string& help,
+              std::vector<std::string>& list) {
+  add_value(app, name, value, help, [&list](const std::string& word) { list.push_back(word); });
+}
+
+/// `names` are those of the values 0, 1, ... of the enumeration.
+template <class Enum, class Field>
+void add_choice(CLI::App& app, const std::string& name, const std::vector<std::string>& names, const std::string& help,
+                Field& field) {
+  const std::string all = CLI::detail::join(names, "|");
+  add_value(app, name, all, help, [=, &field](const std::string& word) {
+    const auto found = std::ranges::find(names, word);
+    if (found == names.end()) throw UsageError(name + " takes " + all + ", not '" + word + "'");
+    field = static_cast<Enum>(found - names.begin());
+  });
+}
+
+void add_switch(CLI::App& app, const std::string& name, const std::string& help, bool& field) {
+  app.add_flag_callback(name, [&field] { field = true; }, help)->disable_flag_override();
+}
+
+std::array<std::int64_t, 3> parse_launch_size(const std::string& option, const std::string& word) {
+  std::array<std::int64_t, 3> sizes = {1, 1, 1};
+  const char* at = word.data();
+  const char* const end = at + word.size();
+  for (std::int64_t& size : sizes) {
+    const auto [next, error] = std::from_chars(at, end, size);
+    if (error != std::errc() || size < 1 || size > INT32_MAX) break;
+    if (next == end) return sizes;
+    if (*next != ',') break;
+    at = next + 1;
+  }
+  throw UsageError(option + " takes one to three sizes from 1 to 2147483647, as in 32,8,1, not '" + word + "'");
+}
+
+void add_stats(CLI::App& app, StatsFormat& format) {
+  const auto read = [&format](const std::string& word) {
+    if (word != "text" && word != "json") throw UsageError("--stats takes text|json, not '" + word + "'");
+    format = word == "json" ? StatsFormat::Json : StatsFormat::Text;
+  };
+  app.add_flag("--stats{text}")->description("Print counts of the work done to standard error")->each(read);
+}
+
+void add_shared_options(CLI::App& app, Request& request) {
+  Options& options = request.options;
+  app.option_defaults()->group("Shared options");
+  add_list(app, "--rules", "FILE", "Add the rules in FILE", request.rule_files);
+  add_switch(app, "--no-default-rules", "Leave out the built-in rules", request.no_default_rules);
+  add_list(app, "--assume", "PREDICATE", "Take a fact about the free variables as given", request.assumptions);
+  add_list(app, "--type", "NAME=TYPE", "Declare a name: n=int64, or table=float32[10,20]", request.types);
+  add_switch(app, "--no-alias", "Undeclared buffers with different names do not overlap", options.no_alias);
+  add_choice<Overflow>(app, "--overflow", {"safe", "ignore"}, "Whether results must avoid new overflow (default: safe)",
+                       options.overflow);
+  add_switch(app, "--fast-math", "Allow float rules that may change the result's bits", options.fast_math);
+  add_choice<Effort>(app, "--effort", {"fast", "default", "max"}, "How hard to search", options.effort);
+  add_value(app, "--grid", "X,Y,Z", "The launch's grid size, which bounds blockIdx.*",
+            [&options](const std::string& word) { options.grid = parse_launch_size("--grid", word); });
+  add_value(app, "--block", "X,Y,Z", "The launch's block size, which bounds threadIdx.*",
+            [&options](const std::string& word) { options.block = parse_launch_size("--block", word); });
+}
+
+void add_optimizer_options(CLI::App& app, Request& request) {
+  add_choice<int>(app, "-O", {"0", "1", "2"}, "0 only reads and prints; 1 and 2 (default) rewrite",
+                  request.options.level);
+  add_choice<Target>(app, "--target", {"generic", "cpu", "cuda"}, "The cost model (default: to suit input and output)",
+                     request.options.target);
+  add_stats(app, request.stats);
+}
+
+void add_run_options(CLI::App& app, Request& request) {
+  add_choice<Device>(app, "--device", {"cpu", "cuda", "interpreter"}, "Where to run (default: cpu)", request.device);
+  add_list(app, "--arg", "NAME=VALUE", "A scalar's value, or a buffer's .npy file", request.arguments);
+  add_value(app, "--out", "DIR", "Write each buffer that the kernel stores to as DIR/NAME.npy",
+            [&request](const std::string& word) { request.output_folder = word; });
+  add_value(app, "--function", "NAME", "The function to run, if the file has several",
+            [&request](const std::string& word) { request.function = word; });
+  add_switch(app, "--compare", "Run the unoptimized input too, and compare the results", request.compare);
+  add_switch(app, "--time", "Print the kernel's running time", request.time);
+}
+
+void add_own_options(CLI::App& app, Command command, Request& request) {
+  switch (command) {
+    case Command::Optimize:
+      add_value(app, "-o,--output", "OUT", "Write to OUT, which an error leaves as it was",
+                [&request](const std::string& word) { request.output = word; });
+      add_choice<Emit>(app, "--emit", {"ir", "llvm", "asm", "obj", "cuda", "ptx"}, "What to write (default: ir)",
+                       request.emit);
+      break;
+    case Command::Simplify:
+      add_value(app, "--batch", "FILE", "Answer each JSON line of FILE; - is standard input",
+                [&request](const std::string& word) { request.batch = word; });
+      break;
+    case Command::Run:
+      add_run_options(app, request);
+      break;
+    case Command::CheckRules:
+      return;
+  }
+  add_optimizer_options(app, request);
+}
+
+std::unique_ptr<CLI::App> make_parser(const CommandHelp& help, Request& request) {
+  auto app = std::make_unique<CLI::App>(std::string(help.summary));
+  const std::string name = help.name.empty() ? "" : std::string(help.name) + ' ';
+  app->formatter(
+      std::make_shared<HelpFormatter>("Usage: tc-rewrite " + name + "[OPTIONS] " + std::string(help.operands) + '\n'));
+  app->footer(std::string(help.footer));
+  add_own_options(*app, help.command, request);
+  add_shared_options(*app, request);
+  return app;
+}
+
+bool takes_next_word(const CLI::App& app, const std::string& word) {
+  const CLI::Option* option = word.starts_with('-') ? app.get_option_no_throw(word) : nullptr;
+  return option != nullptr && option->get_items_expected_min() > 0;
+}
+
+/// `-x + 1` is an expression, and `--fastmath` a misspelled option.
+bool is_option(const std::string& word, Command command) {
+  if (word.size() < 2 || word[0] != '-') return false;
+  if (command != Command::Simplify) return true;
+  if (word[1] != '-') return word == "-h" || word == "-O" || word == "-O0" || word == "-O1" || word == "-O2";
+  const std::size_t name_end = word.find_first_not_of("abcdefghijklmnopqrstuvwxyz-");
+  return name_end == std::string::npos || word[name_end] == '=';
+}
+
+/// The command is named by the first word that is neither an option nor an option's value. Removes that word.
+const CommandHelp& take_command(std::vector<std::string>& words) {
+  Request unused;
+  const auto parser = make_parser(kCommands[0], unused);
+  add_value(*parser, "--batch", "", "", {});
+  add_run_options(*parser, unused);
+  for (std::size_t i = 0; i < words.size() && words[i] != "--"; ++i) {
+    if (takes_next_word(*parser, words[i])) {
+      ++i;
+    } else if (!is_option(words[i], Command::Optimize)) {
+      const auto* const named = std::find_if(kCommands.begin() + 1, kCommands.end(),
+                                             [&](const CommandHelp& help) { return help.name == words[i]; });
+      if (named == kCommands.end()) break;
+      words.erase(words.begin() + static_cast<std::ptrdiff_t>(i));
+      return *named;
+    }
+  }
+  return kCommands[0];
+}
+
+/// Moves the inputs to `request` and returns the rest. CLI11 alone would take an expression like `-x` for an option.
+std::vector<std::string> take_inputs(const CLI::App& app, const std::vector<std::string>& words, Request& request) {
+  std::vector<std::string> options;
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    if (*word == "--") {
+      request.inputs.insert(request.inputs.end(), word + 1, words.end());
+      break;
+    }
+    if (!is_option(*word, request.command)) {
+      request.inputs.push_back(*word);
+      continue;
+    }
+    if (word->ends_with('=') && word->find('=') == word->size() - 1) throw UsageError(*word + " lacks its value");
+    options.push_back(*word);
+    if (!takes_next_word(app, *word)) continue;
+    if (++word == words.end()) throw UsageError(options.back() + " lacks its value");
+    options.push_back(*word);
+  }
+  return options;
+}
+
+void check_inputs(const Request& request) {
+  const std::size_t count = request.inputs.size();
+  switch (request.command) {
+    case Command::Optimize:
+      if (count == 0) throw UsageError("no input file; - reads standard input");
+      break;
+    case Command::Simplify:
+      if (request.batch && count > 0) throw UsageError("simplify takes an expression or --batch, not both");
+      if (!request.batch && count != 1) throw UsageError("simplify takes one expression, in quotes, or --batch FILE");
+      break;
+    case Command::Run:
+      if (count != 1) throw UsageError("run takes one file");
+      break;
+    case Command::CheckRules:
+      break;
+  }
+  const auto readers = std::ranges::count(request.inputs, "-") + std::ranges::count(request.rule_files, "-");
+  if (readers + (request.batch == "-" ? 1 : 0) > 1) throw UsageError("standard input can be read only once");
+}
+
+}  // namespace
+
+std::optional<Request> parse_command_line(const std::vector<std::string>& words) {
+  std::vector<std::string> rest = words;
+  const CommandHelp& help = take_command(rest);
+  Request request{.command = help.command};
+  const auto parser = make_parser(help, request);
+  std::vector<std::string> options = take_inputs(*parser, rest, request);
+  std::ranges::reverse(options);  // CLI11 reads from the back.
+  try {
+    parser->parse(options);
+  } catch (const CLI::CallForHelp&) {
+    print(parser->help());
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  }
+  check_inputs(request);
+  return request;
+}
+
+}  // namespace tc::cli

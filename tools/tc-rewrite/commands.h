@@ -1,0 +1,14 @@
+#pragma once
+
+#include <tc/tools/tc-rewrite/request.h>
+
+// One function for each command, each in its own file. They throw Error for input that they reject.
+namespace tc::cli {
+
+ExitStatus optimize(const Request& request);
+ExitStatus simplify(const Request& request);
+ExitStatus simplify_batch(const Request& request, const std::string& path);
+ExitStatus run(const Request& request);
+ExitStatus check_rules(const Request& request);
+
+}  // namespace tc::cli

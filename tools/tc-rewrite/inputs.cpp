@@ -1,0 +1,58 @@
+#include <tc/tools/tc-rewrite/inputs.h>
+
+#include <tc/rules/builtin.h>
+#include <tc/tools/tc-rewrite/files.h>
+
+namespace tc::cli {
+
+std::vector<Source> read_sources(const std::vector<std::string>& paths) {
+  std::vector<Source> sources;
+  sources.reserve(paths.size());
+  for (const std::string& path : paths) sources.push_back(read_source(path));
+  return sources;
+}
+
+Optimizer make_optimizer(const Request& request) {
+  const bool without_builtin = request.no_default_rules || request.options.level == 0;
+  return Optimizer(
+      load_rules(read_sources(request.rule_files), without_builtin ? BuiltinRules::Exclude : BuiltinRules::Include));
+}
+
+Declarations read_declarations(Context& context, const Request& request) {
+  Declarations declarations;
+  for (const std::string& text : request.types) parse_declaration(context, {"<--type>", text}, declarations);
+  return declarations;
+}
+
+Expr read_assumption(Context& context, const Source& source, const Declarations& names) {
+  const Expr predicate = parse_expr(context, source, names);
+  if (predicate.type() != Type::Bool && !is_integer(predicate.type())) {
+    throw Error("an assumption must be a predicate, such as 'n >= 1'", {1, 1}, source);
+  }
+  if (predicate.has_extern()) throw Error("an assumption cannot call an unknown function", {1, 1}, source);
+  return predicate;
+}
+
+Options read_options(Context& context, const Request& request, const Declarations& names) {
+  Options options = request.options;
+  for (const std::string& text : request.assumptions) {
+    options.assumptions.push_back(read_assumption(context, {"<--assume>", text}, names));
+  }
+  return options;
+}
+
+OptimizedFile optimize_file(Context& context, Optimizer& optimizer, const Request& request, const std::string& path) {
+  OptimizedFile file{.source = read_source(path), .declarations = read_declarations(context, request)};
+  file.before = parse_program(context, file.source, file.declarations);
+
+  Declarations names = request.assumptions.empty() ? Declarations() : free_names(file.before);
+  names.insert(file.declarations.begin(), file.declarations.end());
+  file.options = read_options(context, request, names);
+  const bool for_cuda = request.emit == Emit::Cuda || request.emit == Emit::Ptx || request.device == Device::Cuda;
+  if (for_cuda && !file.options.target) file.options.target = Target::Cuda;
+
+  file.after = in_source(file.source, [&] { return optimizer.optimize(context, file.before, file.options); });
+  return file;
+}
+
+}  // namespace tc::cli

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <tc/egraph/optimizer.h>
+#include <tc/ir/text/parser.h>
+#include <tc/tools/tc-rewrite/request.h>
+
+// Turns the texts of a Request into rules, declarations, options and programs. Everything here throws Error.
+namespace tc::cli {
+
+std::vector<Source> read_sources(const std::vector<std::string>& paths);
+
+Optimizer make_optimizer(const Request& request);
+
+/// What `--type` declares.
+Declarations read_declarations(Context& context, const Request& request);
+
+Expr read_assumption(Context& context, const Source& source, const Declarations& names);
+
+/// The request's options, with `--assume` read over `names`.
+Options read_options(Context& context, const Request& request, const Declarations& names);
+
+/// One file, before and after optimization.
+struct OptimizedFile {
+  Source source;
+  Declarations declarations;
+  Options options;
+  Program before;
+  Program after;
+};
+
+OptimizedFile optimize_file(Context& context, Optimizer& optimizer, const Request& request, const std::string& path);
+
+/// Runs `work`, and points any Error of its that has no source at `source`.
+template <class Work>
+auto in_source(const Source& source, const Work& work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    if (error.has_source()) throw;
+    throw Error(error.cause(), error.location(), source);
+  }
+}
+
+}  // namespace tc::cli

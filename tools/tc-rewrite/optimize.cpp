@@ -1,0 +1,80 @@
+#include <unistd.h>
+
+#include <algorithm>
+
+#include <tc/codegen/cuda/cuda.h>
+#include <tc/codegen/llvm/cpu.h>
+#include <tc/ir/text/printer.h>
+#include <tc/tools/tc-rewrite/commands.h>
+#include <tc/tools/tc-rewrite/files.h>
+#include <tc/tools/tc-rewrite/kernels.h>
+#include <tc/tools/tc-rewrite/stats.h>
+
+namespace tc::cli {
+namespace {
+
+std::string optimized_text(Optimizer& optimizer, const Request& request) {
+  std::string text;
+  for (const std::string& path : request.inputs) {
+    Context context;
+    text += to_string(optimize_file(context, optimizer, request, path).after);
+    if (!text.empty() && text.back() != '\n') text += '\n';
+  }
+  return text;
+}
+
+std::string emit(const std::vector<Kernel>& kernels, const Request& request) {
+  const bool fast_math = request.options.fast_math;
+  switch (request.emit) {
+    case Emit::Cuda:
+      return emit_cuda(kernels, {.fast_math = fast_math});
+    case Emit::Ptx:
+      return emit_ptx(kernels, {.fast_math = fast_math});
+    case Emit::Asm:
+      return emit_cpu(kernels, CpuFormat::Assembly, {.fast_math = fast_math});
+    case Emit::Object:
+      return emit_cpu(kernels, CpuFormat::Object, {.fast_math = fast_math});
+    default:
+      return emit_cpu(kernels, CpuFormat::LlvmIr, {.fast_math = fast_math});
+  }
+}
+
+/// The kernels of all the files, in one module.
+std::string optimized_code(Optimizer& optimizer, const Request& request) {
+  Context context;
+  std::vector<Kernel> kernels;
+  std::vector<std::pair<Source, Kernel>> origins;
+  for (const std::string& path : request.inputs) {
+    const OptimizedFile file = optimize_file(context, optimizer, request, path);
+    for (const auto& [before, after] : kernels_of(context, file, request)) {
+      if (std::ranges::count(kernels, after.name, &Kernel::name) > 0) {
+        throw Error("there is already a function named '" + after.name + "'", before.location, file.source);
+      }
+      kernels.push_back(after);
+      origins.emplace_back(file.source, after);
+    }
+  }
+  try {
+    return emit(kernels, request);
+  } catch (const Error& error) {
+    if (error.location().line == 0) throw;
+    // A location does not say which file it is in; the kernel that fails on its own does.
+    for (const auto& origin : origins) in_source(origin.first, [&] { return emit({origin.second}, request); });
+    throw;
+  }
+}
+
+}  // namespace
+
+ExitStatus optimize(const Request& request) {
+  if (request.emit == Emit::Object && request.output == "-" && ::isatty(STDOUT_FILENO) != 0) {
+    throw UsageError("an object file is not for a terminal; name a file with -o");
+  }
+  Optimizer optimizer = make_optimizer(request);
+  const bool as_text = request.emit == Emit::Ir;
+  write_file(request.output, as_text ? optimized_text(optimizer, request) : optimized_code(optimizer, request));
+  report_statistics(optimizer.statistics(), request.stats);
+  return ExitStatus::Done;
+}
+
+}  // namespace tc::cli

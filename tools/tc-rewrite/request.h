@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include <tc/codegen/run/execute.h>
+#include <tc/egraph/options.h>
+
+namespace tc::cli {
+
+enum class ExitStatus : std::uint8_t { Done = 0, Rejected = 1, WrongUsage = 2, Undecided = 3 };
+
+/// A command line that makes no sense, whatever the files hold.
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+enum class Command : std::uint8_t { Optimize, Simplify, Run, CheckRules };
+enum class Emit : std::uint8_t { Ir, Llvm, Asm, Object, Cuda, Ptx };
+enum class StatsFormat : std::uint8_t { None, Text, Json };
+
+/// What the command line asks for. No file has been read and no IR parsed yet.
+struct Request {
+  Command command = Command::Optimize;
+  /// Files, or for `simplify` the expression.
+  std::vector<std::string> inputs;
+
+  /// Without the assumptions, which have to be read anew for each input.
+  Options options;
+  std::vector<std::string> assumptions;
+  std::vector<std::string> types;
+  std::vector<std::string> rule_files;
+  bool no_default_rules = false;
+  StatsFormat stats = StatsFormat::None;
+
+  // The default command.
+  std::string output = "-";
+  Emit emit = Emit::Ir;
+
+  // `simplify`.
+  std::optional<std::string> batch;
+
+  // `run`.
+  Device device = Device::Cpu;
+  std::vector<std::string> arguments;
+  std::optional<std::string> output_folder;
+  std::optional<std::string> function;
+  bool compare = false;
+  bool time = false;
+};
+
+}  // namespace tc::cli

@@ -1,0 +1,112 @@
+#include <iostream>
+
+#include <fmt/format.h>
+
+#include <tc/codegen/run/bind.h>
+#include <tc/codegen/run/compare.h>
+#include <tc/codegen/run/execute.h>
+#include <tc/ir/eval/evaluate.h>
+#include <tc/ir/text/printer.h>
+#include <tc/tools/tc-rewrite/commands.h>
+#include <tc/tools/tc-rewrite/files.h>
+#include <tc/tools/tc-rewrite/kernels.h>
+#include <tc/tools/tc-rewrite/stats.h>
+
+namespace tc::cli {
+namespace {
+
+constexpr std::size_t kShownElements = 8;
+
+using Arguments = std::vector<Argument>;
+
+const KernelPair& only_kernel(const std::vector<KernelPair>& kernels) {
+  if (kernels.size() == 1) return kernels.front();
+  std::vector<std::string_view> names;
+  names.reserve(kernels.size());
+  for (const KernelPair& kernel : kernels) names.emplace_back(kernel.before.name);
+  throw Error(fmt::format("there are several functions; choose one with --function: {}", fmt::join(names, ", ")));
+}
+
+/// The optimized kernel means nothing where an `--assume` fails.
+void check_assumptions(const Options& options, const Valuation& scalars) {
+  for (const Expr assumption : options.assumptions) {
+    const std::optional<Value> truth = evaluate(assumption, scalars).value;
+    if (truth && truth->bits == 0) {
+      throw Error("the arguments break --assume '" + to_string(assumption) + "'; set them with --arg NAME=VALUE");
+    }
+  }
+}
+
+void print_outputs(const Kernel& kernel, const Arguments& arguments) {
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    if (!kernel.parameters[i].written) continue;
+    const auto& array = std::get<Array>(arguments[i]);
+    std::vector<std::string> shown;
+    for (std::size_t at = 0; at < array.size() && at < kShownElements; ++at) shown.push_back(to_string(array.get(at)));
+    if (array.size() > kShownElements) shown.emplace_back("...");
+    print(fmt::format("{} {}[{}] = {{{}}}\n", type_name(array.element()), kernel.parameters[i].name,
+                      fmt::join(array.shape(), ", "), fmt::join(shown, ", ")));
+  }
+}
+
+void compare(const Kernel& kernel, const Arguments& expected, const Arguments& actual, bool fast_math) {
+  const double tolerance = tolerance_for(kernel, fast_math);
+  if (const std::optional<std::string> difference = compare_results(kernel, expected, actual, tolerance)) {
+    throw Error("the optimized kernel's results differ from the input's: " + *difference);
+  }
+  print(tolerance == 0 ? "results match, bit for bit\n" : fmt::format("results match, within {}\n", tolerance));
+}
+
+double print_time(std::string_view label, const Kernel& kernel, const Arguments& inputs, const ExecuteOptions& how) {
+  const Timing timing = time_kernel(kernel, inputs, how);
+  print(fmt::format("{:<11}{:.4f} ms (best of {}; median {:.4f} ms)\n", label, timing.best_seconds * 1e3, timing.runs,
+                    timing.median_seconds * 1e3));
+  return timing.best_seconds;
+}
+
+void print_times(const KernelPair& kernel, const Arguments& inputs, const ExecuteOptions& how, bool both) {
+  const double before = both ? print_time("input:", kernel.before, inputs, how) : 0;
+  const double after = print_time("optimized:", kernel.after, inputs, how);
+  if (both && after > 0) print(fmt::format("speed-up:  {:.2f}x\n", before / after));
+}
+
+void run_kernel(const KernelPair& kernel, const Arguments& inputs, const Request& request) {
+  const ExecuteOptions how{.device = request.device, .fast_math = request.options.fast_math};
+  // The input goes first: where it is undefined, that is the fault to report.
+  Arguments expected;
+  if (request.compare) {
+    expected = inputs;
+    execute(kernel.before, expected, how);
+  }
+  Arguments results = inputs;
+  execute(kernel.after, results, how);
+
+  if (!request.output_folder) print_outputs(kernel.after, results);
+  if (request.compare) compare(kernel.before, expected, results, how.fast_math);
+  if (request.output_folder) {
+    for (const auto& path : write_outputs(kernel.after, results, *request.output_folder)) {
+      std::cerr << "wrote " << path.string() << '\n';
+    }
+  }
+  if (request.time) print_times(kernel, inputs, how, request.compare);
+}
+
+}  // namespace
+
+ExitStatus run(const Request& request) {
+  Context context;
+  Optimizer optimizer = make_optimizer(request);
+  const OptimizedFile file = optimize_file(context, optimizer, request, request.inputs.front());
+  const std::vector<KernelPair> kernels = kernels_of(context, file, request);
+  in_source(file.source, [&] {
+    const KernelPair& kernel = only_kernel(kernels);
+    const BoundArguments bound = bind_arguments(kernel.before, request.arguments);
+    report_notes(file.source, bound.notes);
+    check_assumptions(file.options, check_arguments(kernel.before, bound.arguments));
+    run_kernel(kernel, bound.arguments, request);
+  });
+  report_statistics(optimizer.statistics(), request.stats);
+  return ExitStatus::Done;
+}
+
+}  // namespace tc::cli
