@@ -38,7 +38,7 @@ class CorpusCase(ToolCase):
 class Selects(CorpusCase):
     def test_the_select_rules_alone_give_cinns_bytes(self) -> None:
         for answer in self.files("corpus/select/*.cinn"):
-            words = ["-O1", "--no-default-rules", "--rules", ROOT / "rules/select.rules"]
+            words = ["-O1", "--no-default-rules", "--rules", str(ROOT / "rules/select.rules")]
             self.assertEqual(self.tool(*words, answer.with_suffix(".ir")).stdout, answer.read_text())
 
     def test_all_rules_also_cancel_the_clamps_index(self) -> None:
