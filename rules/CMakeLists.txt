@@ -1,0 +1,21 @@
+file(GLOB rule_files CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/*.rules")
+set(embedded "${CMAKE_CURRENT_BINARY_DIR}/embedded_rules.inc")
+add_custom_command(
+  OUTPUT "${embedded}"
+  COMMAND "${CMAKE_COMMAND}" "-DFILES=${rule_files}" "-DOUTPUT=${embedded}"
+          -P "${CMAKE_CURRENT_SOURCE_DIR}/EmbedRules.cmake"
+  DEPENDS ${rule_files} EmbedRules.cmake
+  COMMENT "Embedding the rule files"
+  VERBATIM)
+
+tc_library(tc_rules
+  SOURCES
+    builtin.cpp
+    rule.cpp
+    rule_checks.cpp
+    rule_syntax.cpp
+    rule_typing.cpp
+    "${embedded}"
+  PUBLIC tc_egraph tc_ir
+  PRIVATE tc_ir_text)
+target_include_directories(tc_rules PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

@@ -1,0 +1,14 @@
+tc_library(tc_ir_smt
+  SOURCES
+    encode_floats.cpp
+    encode_integers.cpp
+    encode_vectors.cpp
+    encoder.cpp
+    linearizer.cpp
+    polynomial.cpp
+    product_lemmas.cpp
+    search.cpp
+    solver.cpp
+    theorem.cpp
+  PUBLIC tc_ir
+  PRIVATE Boost::headers tc_z3)

@@ -1,0 +1,150 @@
+#include <bit>
+
+#include <tc/ir/smt/encoder.h>
+
+namespace tc::smt {
+namespace {
+
+constexpr int kShiftLimit = 64;
+
+/// The number that `term` is, if it is a plain one that is not negative.
+bool is_natural(const z3::expr& term, std::uint64_t& number) {
+  return term.is_numeral() && term.is_numeral_u64(number);
+}
+
+}  // namespace
+
+z3::expr Encoder::power_of_two(unsigned exponent) {
+  return exponent < 64 ? z3_.int_val(std::uint64_t{1} << exponent) : z3_.int_val("18446744073709551616");
+}
+
+z3::expr Encoder::within_type(const z3::expr& value, Type type) {
+  if (!is_unbounded(type)) return vector_wrap(value, type, type);
+  const std::int64_t largest = INT64_MAX >> (64 - bit_width(type));
+  axioms_.push_back(value >= z3_.int_val(-largest - 1));
+  axioms_.push_back(value <= z3_.int_val(largest));
+  return value;
+}
+
+z3::expr Encoder::integer_wrap(const z3::expr& value, Type type) {
+  const z3::expr turns = unknown("turns!" + std::string(type_name(type)), type, {value});
+  return within_type(value - turns * power_of_two(bit_width(type)), type);
+}
+
+// Z3's own `div` and `mod` get nowhere with a symbolic divisor. A quotient that is bounded through its remainder is
+// only a product, about which ProductLemmas can reason.
+z3::expr Encoder::integer_quotient(bool floors, const z3::expr& a, const z3::expr& b) {
+  z3::expr quotient = unknown(floors ? "floordiv" : "div", Type::Int64, {a, b});
+  const z3::expr rest = a - quotient * b;
+  const auto given = [&](const z3::expr& premise, const z3::expr& fact) {
+    axioms_.push_back(z3::implies(premise, fact));
+  };
+  const z3::expr positive = b > 0;
+  const z3::expr negative = b < 0;
+  given(b == 0, quotient == 0);
+  given(positive, rest < b);
+  given(negative, rest > b);
+  if (floors) {
+    given(positive, rest >= 0);
+    given(negative, rest <= 0);
+  } else {
+    given(positive, rest > -b);
+    given(negative, rest < -b);
+    given(a >= 0, rest >= 0);
+    given(a <= 0, rest <= 0);
+  }
+  divisors_.push_back(b);
+  return quotient;
+}
+
+z3::expr Encoder::integer_pow2(const z3::expr& exponent) {
+  if (std::uint64_t known = 0; is_natural(exponent, known) && known < kShiftLimit) {
+    return power_of_two(static_cast<unsigned>(known));
+  }
+  z3::expr power = unknown("pow2", Type::Int64, {exponent});
+  for (int i = 0; i < kShiftLimit; ++i) {
+    const z3::expr value = power_of_two(i);
+    axioms_.push_back(z3::implies(exponent >= i && exponent < kShiftLimit, power >= value));
+    axioms_.push_back(z3::implies(exponent <= i && exponent >= 0, power <= value));
+  }
+  return power;
+}
+
+z3::expr Encoder::integer_log2(const z3::expr& value) {
+  z3::expr logarithm = unknown("log2", Type::Int64, {value});
+  for (int i = 0; i <= kShiftLimit; ++i) {
+    axioms_.push_back(z3::implies(value >= 1, (logarithm >= i) == (value >= power_of_two(i))));
+  }
+  return logarithm;
+}
+
+// Only that it divides both, which is what a rule uses it for. That it is the greatest to do so is left out.
+z3::expr Encoder::integer_gcd(const z3::expr& a, const z3::expr& b) {
+  z3::expr divisor = approximate(Function::Gcd, Type::Int64, {a, b});
+  axioms_.push_back(a == unknown("gcd!first", Type::Int64, {a, b}) * divisor);
+  axioms_.push_back(b == unknown("gcd!second", Type::Int64, {a, b}) * divisor);
+  axioms_.push_back(divisor >= 0);
+  axioms_.push_back((divisor == 0) == (a == 0 && b == 0));
+  divisors_.push_back(divisor);
+  return divisor;
+}
+
+z3::expr Encoder::integer_shift(Op op, const z3::expr& a, const z3::expr& count) {
+  const z3::expr power = integer_pow2(count);
+  z3::expr shifted = op == Op::Shl ? a * power : integer_quotient(true, a, power);
+  if (power.is_numeral()) return shifted;
+  const z3::expr undefined = unknown(op == Op::Shl ? "shl" : "shr", Type::Int64, {a, count});
+  return z3::ite(count >= 0 && count < kShiftLimit, shifted, undefined);
+}
+
+// `|` and `^` follow from `&`, of which a mask of low bits is known exactly, and anything else by its bounds.
+z3::expr Encoder::integer_bitwise(Op op, const z3::expr& a, const z3::expr& b) {
+  if (op == Op::BitOr) return a + b - integer_bitwise(Op::BitAnd, a, b);
+  if (op == Op::BitXor) return a + b - 2 * integer_bitwise(Op::BitAnd, a, b);
+  if (a.is_numeral() && !b.is_numeral()) return integer_bitwise(op, b, a);
+  if (std::uint64_t mask = 0; is_natural(b, mask) && std::has_single_bit(mask + 1)) {
+    return integer_operate(Op::FloorMod, a, z3_.int_val(mask + 1));
+  }
+  z3::expr both = approximate(op, Type::Int64, {a, b});
+  axioms_.push_back(both == approximate(op, Type::Int64, {b, a}));
+  axioms_.push_back((both < 0) == (a < 0 && b < 0));
+  axioms_.push_back(z3::implies(a >= 0 || b < 0, both <= a));
+  axioms_.push_back(z3::implies(b >= 0 || a < 0, both <= b));
+  axioms_.push_back(z3::implies(a < 0 || b<0, both> a + b));
+  return both;
+}
+
+z3::expr Encoder::integer_operate(Op op, const z3::expr& a, const z3::expr& b) {
+  // clang-format off
+  switch (op) {
+    case Op::Neg: return -a;
+    case Op::BitNot: return -a - 1;
+    case Op::Add: return a + b;
+    case Op::Sub: return a - b;
+    case Op::Mul: return a * b;
+    case Op::Div: case Op::FloorDiv: return integer_quotient(op == Op::FloorDiv, a, b);
+    case Op::Mod: case Op::FloorMod: return a - integer_quotient(op == Op::FloorMod, a, b) * b;
+    case Op::Shl: case Op::Shr: return integer_shift(op, a, b);
+    case Op::Lt: return a < b;
+    case Op::Le: return a <= b;
+    default: return integer_bitwise(op, a, b);
+  }
+  // clang-format on
+}
+
+z3::expr Encoder::integer_call(Function function, Type type, const z3::expr& a, const z3::expr& b) {
+  if (function == Function::Gcd) return integer_gcd(a, b);
+  if (function == Function::Pow2) return integer_pow2(a);
+  if (function == Function::ILog2) return integer_log2(a);
+  if (std::uint64_t exponent = 0; function == Function::Pow && is_natural(b, exponent) && exponent <= 4) {
+    z3::expr power = z3_.int_val(1);
+    for (; exponent > 0; --exponent) power = power * a;
+    return power;
+  }
+  z3::expr otherwise = approximate(function, type, {a, b});
+  if (function != Function::LogicalShr) return otherwise;
+  const z3::expr shifted = integer_shift(Op::Shr, a, b);
+  return z3::ite(a >= 0 && a < power_of_two(bit_width(type) - 1) && b >= 0 && b < bit_width(type), shifted, otherwise);
+}
+
+}  // namespace tc::smt

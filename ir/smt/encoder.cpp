@@ -1,0 +1,214 @@
+#include <tc/ir/smt/encoder.h>
+
+#include <algorithm>
+#include <bit>
+
+namespace tc::smt {
+namespace {
+
+std::string name_for(std::string_view kind, int code, Type type) {
+  return std::string(kind) + std::to_string(code) + '!' + std::string(type_name(type));
+}
+
+/// Bounds the signed bits that each int32 or int64 needs.
+class WidthBound {
+ public:
+  unsigned widest() const { return widest_; }
+
+  unsigned of(Expr expr) {
+    if (const auto found = widths_.find(expr); found != widths_.end()) return found->second;
+    unsigned operands = 0;
+    for (const Expr operand : expr.operands()) operands = std::max(operands, of(operand));
+    const unsigned width = is_index(expr.type()) ? std::min(own(expr, operands), kTooWide) : bit_width(expr.type()) + 1;
+    widest_ = std::max(widest_, width);
+    return widths_[expr] = width;
+  }
+
+ private:
+  static constexpr unsigned kTooWide = 1U << 20;
+  static constexpr unsigned kLargestShift = 63;
+
+  unsigned own(Expr expr, unsigned operands) {
+    switch (expr.op()) {
+      case Op::Literal: {
+        const std::uint64_t bits = expr.value().bits;
+        return static_cast<unsigned>(std::bit_width(expr.value().as_int() < 0 ? ~bits : bits)) + 1;
+      }
+      case Op::Var:
+      case Op::Load:
+        return kPatternVariableWidth;
+      case Op::Mul:
+        return of(expr[0]) + of(expr[1]);
+      case Op::Shl:
+        return of(expr[0]) + kLargestShift;
+      case Op::Cast:
+      case Op::Call:
+        return std::max(operands + 1, 65U);
+      default:
+        return operands + 1;
+    }
+  }
+
+  std::unordered_map<Expr, unsigned> widths_;
+  unsigned widest_ = kPatternVariableWidth;
+};
+
+}  // namespace
+
+unsigned width_for(Expr expr) {
+  WidthBound bound;
+  bound.of(expr);
+  return bound.widest();
+}
+
+z3::expr Encoder::term(Expr expr) {
+  if (const auto found = places_.find(expr); found != places_.end()) return terms_[found->second];
+  terms_.push_back(encode(expr));
+  places_.emplace(expr, terms_.size() - 1);
+  return terms_.back();
+}
+
+z3::expr Encoder::term_as(Expr expr, Type type) {
+  if (expr.op() == Op::Literal && is_index(expr.type()) && is_float(type) && !encoding_.real_floats) {
+    return wrap(
+        Z3_mk_fpa_to_fp_signed(z3_, wrap(Z3_mk_fpa_rne(z3_)), z3_.bv_val(expr.value().as_int(), 64), sort_of(type)));
+  }
+  return convert(term(expr), expr.type(), type);
+}
+
+z3::expr Encoder::literal(Value value) {
+  if (value.type == Type::Bool) return z3_.bool_val(value.bits != 0);
+  if (is_float(value.type)) return float_literal(value.type, value.as_double());
+  const std::string digits = is_signed(value.type) ? std::to_string(value.as_int()) : std::to_string(value.bits);
+  return wrap(Z3_mk_numeral(z3_, digits.c_str(), sort_of(value.type)));
+}
+
+z3::sort Encoder::sort_of(Type type) {
+  if (type == Type::Bool) return z3_.bool_sort();
+  if (is_unbounded(type)) return z3_.int_sort();
+  if (is_integer(type)) return z3_.bv_sort(is_index(type) ? encoding_.index_width : bit_width(type));
+  if (!is_known(type)) return z3_.uninterpreted_sort("unknown");
+  if (encoding_.real_floats) return z3_.real_sort();
+  if (type == Type::Float16) return z3_.fpa_sort(5, 11);
+  if (type == Type::BFloat16) return z3_.fpa_sort(8, 8);
+  return type == Type::Float32 ? z3_.fpa_sort(8, 24) : z3_.fpa_sort(11, 53);
+}
+
+z3::expr Encoder::encode(Expr expr) {
+  const Op op = expr.op();
+  if (op == Op::Literal) return literal(expr.value());
+  if (op == Op::Var || op == Op::Load) return variable(expr);
+  if (op == Op::Not) return !truth(expr[0]);
+  if (op == Op::And || op == Op::Or) {
+    const z3::expr first = truth(expr[0]);
+    return op == Op::And ? first && truth(expr[1]) : first || truth(expr[1]);
+  }
+  const Type type = operand_type(expr);
+  if (!is_known(type)) return unknown_operation(expr);
+
+  Terms operands;
+  for (const Expr operand : expr.operands()) {
+    operands.push_back(op == Op::Select && operands.empty() ? truth(operand) : term_as(operand, type));
+  }
+  if (op == Op::Cast) return operands[0];
+  if (op == Op::Select) return z3::ite(operands[0], operands[1], operands[2]);
+  if (op == Op::Call) return call(expr.function(), type, operands);
+  return operate(op, type, operands.front(), operands.back());
+}
+
+z3::expr Encoder::variable(Expr expr) {
+  Terms indices;
+  for (const Expr index : expr.operands()) indices.push_back(term(index));
+  const Type type = expr.type();
+  const std::string name =
+      std::string(expr.text()) + (expr.op() == Op::Load ? "[]!" : "!") + std::string(type_name(type));
+  if (!is_index(type)) return unknown(name, type, indices);
+  if (encoding_.typed_variables) return within_type(unknown(name, type, indices), type);
+  if (is_unbounded(type)) return unknown(name, type, indices);
+  return resize(unknown(name, type, indices).extract(kPatternVariableWidth - 1, 0), true, encoding_.index_width);
+}
+
+z3::expr Encoder::unknown(const std::string& name, Type result, const Terms& arguments) {
+  z3::sort_vector domain(z3_);
+  for (const z3::expr& argument : arguments) domain.push_back(argument.get_sort());
+  return z3_.function(name.c_str(), domain, sort_of(result))(static_cast<unsigned>(arguments.size()), arguments.data());
+}
+
+z3::expr Encoder::unknown_operation(Expr expr) {
+  std::string name = expr.op() == Op::Call ? name_for("call", static_cast<int>(expr.function()), expr.type())
+                                           : name_for("op", static_cast<int>(expr.op()), expr.type());
+  Terms operands;
+  for (const Expr operand : expr.operands()) {
+    operands.push_back(term(operand));
+    name.append("!").append(type_name(operand.type()));
+  }
+  return unknown(name, expr.type(), operands);
+}
+
+z3::expr Encoder::approximate(Op op, Type type, const Terms& arguments) {
+  is_precise_ = false;
+  return unknown(name_for("op", static_cast<int>(op), type), type, arguments);
+}
+
+z3::expr Encoder::approximate(Function function, Type type, const Terms& arguments) {
+  is_precise_ = false;
+  return unknown(name_for("call", static_cast<int>(function), type), type, arguments);
+}
+
+z3::expr Encoder::convert(const z3::expr& value, Type from, Type to) {
+  if (from == to || (from == Type::Int32 && to == Type::Int64)) return value;
+  if (!is_known(from)) {
+    const z3::expr result = unknown("as!" + std::string(type_name(to)), to, {value});
+    return is_index(to) ? within_type(result, to) : result;
+  }
+  const auto number = [&](Type type, int whole) {
+    return literal(is_float(type) ? Value::real(type, whole) : Value::integer(type, whole));
+  };
+  if (to == Type::Bool) return operate(Op::Ne, from, value, number(from, 0));
+  if (from == Type::Bool) {
+    const z3::expr one = number(to, 1);
+    return z3::ite(value, one, number(to, 0));
+  }
+  if (is_float(to)) return float_from(value, from, to);
+  if (is_float(from)) return float_to_integer(value, from, to);
+  if (is_unbounded(from)) return is_index(to) ? integer_wrap(value, to) : z3::int2bv(bit_width(to), value);
+  if (!is_unbounded(to)) return vector_wrap(value, from, to);
+  if (bit_width(from) < bit_width(to)) return z3::bv2int(value, is_signed(from));
+  return z3::bv2int(resize(value, false, bit_width(to)), true);
+}
+
+z3::expr Encoder::operate(Op op, Type type, const z3::expr& a, const z3::expr& b) {
+  if (op == Op::Gt || op == Op::Ge) return operate(op == Op::Gt ? Op::Lt : Op::Le, type, b, a);
+  if (op == Op::Ne) return !operate(Op::Eq, type, a, b);
+  if (op == Op::Min) return z3::ite(operate(Op::Lt, type, a, b), a, b);
+  if (op == Op::Max) return z3::ite(operate(Op::Lt, type, a, b), b, a);
+  if (is_float(type)) return encoding_.real_floats ? real_operate(op, type, a, b) : float_operate(op, type, a, b);
+  if (op == Op::Eq) return a == b;
+  if (is_unbounded(type)) return integer_operate(op, a, b);
+  if (type != Type::Bool) return vector_operate(op, type, a, b);
+
+  // A bool computes as an unsigned integer of one bit.
+  const z3::expr one = z3_.bv_val(1, 1);
+  const z3::expr zero = z3_.bv_val(0, 1);
+  const z3::expr first = z3::ite(a, one, zero);
+  const z3::expr result = vector_operate(op, type, first, z3::ite(b, one, zero));
+  return result.is_bool() ? result : result == one;
+}
+
+z3::expr Encoder::call(Function function, Type type, const Terms& arguments) {
+  if (is_float(type)) {
+    return encoding_.real_floats ? real_call(function, type, arguments) : float_call(function, type, arguments);
+  }
+  const z3::expr& a = arguments.front();
+  const z3::expr& b = arguments.back();
+  if (function >= Function::IsNan && function <= Function::IsFinite)
+    return z3_.bool_val(function == Function::IsFinite);
+  if (function >= Function::Floor && function <= Function::Trunc) return a;
+  if (function == Function::Remainder) return operate(Op::Mod, type, a, b);
+  if (function == Function::Mod) return operate(Op::FloorMod, type, a, b);
+  if (type == Type::Bool) return approximate(function, type, arguments);
+  if (function == Function::Abs) return is_signed(type) ? z3::ite(a < 0, -a, a) : a;
+  return is_unbounded(type) ? integer_call(function, type, a, b) : vector_call(function, type, a, b);
+}
+
+}  // namespace tc::smt

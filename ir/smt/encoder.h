@@ -1,0 +1,115 @@
+#pragma once
+
+#include <z3++.h>
+
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include <tc/ir/expr.h>
+
+namespace tc::smt {
+
+/// The choices that turn the total meaning into one of Z3's theories.
+struct Encoding {
+  /// Whether a variable of int32 or int64 lies in its type's range. A pattern variable does not.
+  bool typed_variables = true;
+  /// Whether floats are real numbers, in which `x / 0` is 0.
+  bool real_floats = false;
+  /// 0 makes int32 and int64 Z3's unbounded integers, whose bit operators are only partly known. Anything else makes
+  /// them vectors of this width, which must be one that no intermediate wraps in: see `width_for`.
+  unsigned index_width = 0;
+};
+
+/// The bits of a pattern variable in vectors. It is more than either type has, as a term in the graph may be.
+inline constexpr unsigned kPatternVariableWidth = 72;
+
+/// A vector width in which no int32 or int64 below `expr` wraps.
+unsigned width_for(Expr expr);
+
+/// Whether `expr` has a meaning here: it holds no impure call and nothing opaque.
+inline bool is_encodable(Expr expr) {
+  return !expr.has_extern() && !expr.has_verbatim() && expr.type() != Type::Opaque;
+}
+
+/// The Z3 meaning of each operation; solver.h describes it. An operation that is undefined in a program has a value
+/// all the same, so where it is defined is a separate formula over `term`s, which nothing here depends on.
+class Encoder {
+ public:
+  Encoder(z3::context& z3, Encoding encoding) : z3_(z3), encoding_(encoding) {}
+
+  /// Recurses through `expr`, which must be encodable.
+  z3::expr term(Expr expr);
+  z3::expr truth(Expr expr) { return term_as(expr, Type::Bool); }
+  z3::expr term_as(Expr expr, Type type);
+  z3::expr literal(Value value);
+
+  /// What defines the symbols in the terms so far. Together they hold for any values of the variables.
+  const std::vector<z3::expr>& axioms() const { return axioms_; }
+
+  /// The unbounded integers that the terms so far divide by.
+  const std::vector<z3::expr>& divisors() const { return divisors_; }
+
+  /// Whether a model gives the terms so far the values that they really have, up to undefined results.
+  bool is_precise() const { return is_precise_; }
+
+ private:
+  using Terms = std::vector<z3::expr>;
+
+  // encoder.cpp
+  z3::sort sort_of(Type type);
+  z3::expr encode(Expr expr);
+  z3::expr variable(Expr expr);
+  z3::expr unknown(const std::string& name, Type result, const Terms& arguments);
+  z3::expr unknown_operation(Expr expr);
+  z3::expr convert(const z3::expr& value, Type from, Type to);
+  z3::expr operate(Op op, Type type, const z3::expr& a, const z3::expr& b);
+  z3::expr call(Function function, Type type, const Terms& arguments);
+  bool is_unbounded(Type type) const { return is_index(type) && encoding_.index_width == 0; }
+
+  // encode_integers.cpp: Z3's unbounded integers.
+  z3::expr power_of_two(unsigned exponent);
+  z3::expr within_type(const z3::expr& value, Type type);
+  z3::expr integer_wrap(const z3::expr& value, Type type);
+  z3::expr integer_quotient(bool floors, const z3::expr& a, const z3::expr& b);
+  z3::expr integer_pow2(const z3::expr& exponent);
+  z3::expr integer_log2(const z3::expr& value);
+  z3::expr integer_gcd(const z3::expr& a, const z3::expr& b);
+  z3::expr integer_shift(Op op, const z3::expr& a, const z3::expr& count);
+  z3::expr integer_bitwise(Op op, const z3::expr& a, const z3::expr& b);
+  z3::expr integer_operate(Op op, const z3::expr& a, const z3::expr& b);
+  z3::expr integer_call(Function function, Type type, const z3::expr& a, const z3::expr& b);
+
+  // encode_vectors.cpp: wrapping types, and int32 and int64 when they have a width.
+  z3::expr resize(const z3::expr& value, bool is_signed, unsigned width);
+  z3::expr vector_wrap(const z3::expr& value, Type from, Type to);
+  z3::expr vector_divide(Op op, Type type, const z3::expr& a, const z3::expr& b);
+  z3::expr vector_shift(Op op, Type type, const z3::expr& a, const z3::expr& count);
+  z3::expr vector_operate(Op op, Type type, const z3::expr& a, const z3::expr& b);
+  z3::expr vector_call(Function function, Type type, const z3::expr& a, const z3::expr& b);
+
+  // encode_floats.cpp: IEEE floats, and reals in their place.
+  z3::expr wrap(Z3_ast ast);
+  z3::expr float_literal(Type type, double number);
+  z3::expr float_from(const z3::expr& value, Type from, Type to);
+  z3::expr float_to_integer(const z3::expr& value, Type from, Type to);
+  z3::expr float_operate(Op op, Type type, const z3::expr& a, const z3::expr& b);
+  z3::expr float_call(Function function, Type type, const Terms& arguments);
+  z3::expr real_operate(Op op, Type type, const z3::expr& a, const z3::expr& b);
+  z3::expr real_call(Function function, Type type, const Terms& arguments);
+
+  /// For an operation that has a meaning which the encoding cannot give.
+  z3::expr approximate(Op op, Type type, const Terms& arguments);
+  z3::expr approximate(Function function, Type type, const Terms& arguments);
+
+  z3::context& z3_;
+  Encoding encoding_;
+  // Only the vectors own terms, so they are released in a fixed order. Z3 reuses their ids, and ids steer its search.
+  Terms terms_;
+  std::unordered_map<Expr, std::size_t> places_;
+  Terms axioms_;
+  Terms divisors_;
+  bool is_precise_ = true;
+};
+
+}  // namespace tc::smt

@@ -1,0 +1,81 @@
+#include <tc/ir/smt/search.h>
+
+#include <algorithm>
+#include <string_view>
+
+#include <tc/ir/smt/product_lemmas.h>
+
+namespace tc::smt {
+namespace {
+
+/// What choosing one round's lemmas counts as, in Z3's units.
+constexpr unsigned kWorkPerRound = 1000;
+
+/// The count is the context's, and wraps.
+unsigned work_so_far(const z3::solver& solver) {
+  const z3::stats statistics = solver.statistics();
+  for (unsigned i = 0; i < statistics.size(); ++i) {
+    if (statistics.key(i) != "rlimit count") continue;
+    return statistics.is_uint(i) ? statistics.uint_value(i)
+                                 : static_cast<unsigned>(static_cast<std::uint64_t>(statistics.double_value(i)));
+  }
+  return 0;
+}
+
+Answer check(z3::solver& solver, unsigned work_limit) {
+  // To Z3, 0 means no limit.
+  solver.ctx().set("rlimit", std::to_string(std::max(work_limit, 1U)).c_str());
+  const z3::check_result result = solver.check();
+  solver.ctx().set("rlimit", "0");
+  return {result, result == z3::sat ? std::optional(solver.get_model()) : std::nullopt};
+}
+
+Answer refine_until_decided(z3::solver& solver, const Query& query, unsigned work_limit) {
+  Linearizer linearizer(solver.ctx(), query.conjuncts);
+  for (const z3::expr& conjunct : linearizer.conjuncts()) solver.add(conjunct);
+  std::optional<ProductLemmas> lemmas;
+  const unsigned start = work_so_far(solver);
+  for (std::uint64_t rounds = 0, spent = 0; spent < work_limit; ++rounds) {
+    Answer answer = check(solver, static_cast<unsigned>(work_limit - spent));
+    if (!answer.model) return answer;
+    if (!lemmas) {
+      std::vector<Polynomial> divisors;
+      for (const z3::expr& divisor : query.divisors) divisors.push_back(linearizer.polynomial(divisor));
+      lemmas.emplace(linearizer, divisors);
+    }
+    const std::vector<z3::expr> broken = lemmas->refine(*answer.model);
+    if (broken.empty()) return answer;
+    for (const z3::expr& lemma : broken) solver.add(lemma);
+    spent = (work_so_far(solver) - start) + (rounds * kWorkPerRound);
+  }
+  return {};
+}
+
+}  // namespace
+
+z3::solver core_solver(z3::context& z3) {
+  z3::solver solver(z3, z3::solver::simple());
+  z3::params settings(z3);
+  settings.set("random_seed", 0U);
+  // Otherwise each check installs a handler for Ctrl-C, which belongs to the host program.
+  settings.set("ctrl_c", false);
+  if (getenv("ARITH")) settings.set("arith.solver", (unsigned)atoi(getenv("ARITH")));
+  if (getenv("RELEV")) settings.set("relevancy", (unsigned)atoi(getenv("RELEV")));
+  solver.set(settings);
+  return solver;
+}
+
+Answer search_directly(z3::solver& solver, const Query& query, unsigned work_limit) {
+  for (const z3::expr& conjunct : query.conjuncts) solver.add(conjunct);
+  return check(solver, work_limit);
+}
+
+Answer search_with_lemmas(z3::solver& solver, const Query& query, unsigned work_limit) {
+  try {
+    return refine_until_decided(solver, query, work_limit);
+  } catch (const TooLarge&) {
+    return {};
+  }
+}
+
+}  // namespace tc::smt

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <z3++.h>
+
+#include <optional>
+#include <vector>
+
+namespace tc::smt {
+
+/// Whether some values satisfy all of `conjuncts`.
+struct Query {
+  std::vector<z3::expr> conjuncts;
+  /// The integer terms that the conjuncts divide by.
+  std::vector<z3::expr> divisors;
+};
+
+struct Answer {
+  z3::check_result result = z3::unknown;
+  /// Present if the result is `sat`.
+  std::optional<z3::model> model;
+};
+
+/// Z3's core solver, without the tactics that take most of the time of a small question.
+z3::solver core_solver(z3::context& z3);
+
+// Both add to `solver`, and give up after `work_limit` of Z3's resource units.
+
+/// Leaves the query to `solver` as it is.
+Answer search_directly(z3::solver& solver, const Query& query, unsigned work_limit);
+
+/// Shows `solver` only linear integer arithmetic: the linearized query, and lemmas against each false model it finds.
+Answer search_with_lemmas(z3::solver& solver, const Query& query, unsigned work_limit);
+
+}  // namespace tc::smt

@@ -1,0 +1,206 @@
+#include <tc/ir/smt/theorem.h>
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+
+#include <tc/ir/smt/encoder.h>
+#include <tc/ir/smt/search.h>
+
+namespace tc::smt {
+namespace {
+
+constexpr unsigned kWidestVector = 512;
+constexpr std::size_t kMostCases = 130;
+
+enum class Method : std::uint8_t { Lemmas, Nonlinear, Reals, Bits, BitsByCases };
+
+struct Attempt {
+  Method method;
+  unsigned work_limit;
+};
+
+/// What a theorem holds that bears on the choice of method.
+struct Contents {
+  bool index = false;
+  bool index_bits = false;
+  bool finite = false;
+
+  void add(Expr expr) {
+    if (!expr) return;
+    for (const Expr operand : expr.operands()) add(operand);
+    const bool counts_bits =
+        expr.op() == Op::Call && expr.function() >= Function::LogicalShr && expr.function() <= Function::Popc;
+    const bool is_bitwise = expr.op() >= Op::BitAnd && expr.op() <= Op::BitXor;
+    index |= is_index(expr.type());
+    index_bits |= is_index(expr.type()) && (is_bitwise || counts_bits);
+    finite |= !is_index(expr.type()) && expr.type() != Type::Bool;
+  }
+};
+
+std::vector<Expr> parts_of(const Theorem& theorem) {
+  std::vector<Expr> parts = theorem.premises;
+  parts.push_back(theorem.left);
+  if (theorem.right) parts.push_back(theorem.right);
+  return parts;
+}
+
+std::vector<Attempt> attempts_for(const Theorem& theorem) {
+  Contents contents;
+  for (const Expr part : parts_of(theorem)) contents.add(part);
+  if (theorem.over_reals) return {{Method::Reals, 2'000'000}, {Method::Nonlinear, 2'000'000}};
+  if (!contents.index_bits && !contents.finite) {
+    return {{Method::Lemmas, 3'000'000}, {Method::Nonlinear, 1'000'000}, {Method::Lemmas, 30'000'000}};
+  }
+  std::vector<Attempt> attempts;
+  if (contents.index) attempts.push_back({Method::Lemmas, 200'000});
+  if (!theorem.constants.empty()) {
+    attempts.insert(attempts.end(), {{Method::Bits, 2'000'000}, {Method::BitsByCases, 20'000'000}});
+  }
+  attempts.push_back({Method::Bits, 200'000'000});
+  return attempts;
+}
+
+std::optional<Value> value_in(const z3::model& model, const z3::expr& term, Type type) {
+  z3::context& z3 = term.ctx();
+  const z3::expr value = model.eval(term, true);
+  if (value.is_bool()) return Value::boolean(value.is_true());
+  if (value.is_real())
+    return value.is_numeral() ? std::optional(Value::real(Type::Float64, value.as_double())) : std::nullopt;
+  if (value.is_fpa()) {
+    if (Z3_fpa_is_numeral_nan(z3, value)) return Value::real(type, std::numeric_limits<double>::quiet_NaN());
+    const z3::expr wide = z3::fpa_to_fpa(value, z3.fpa_sort(11, 53));
+    return Value::real(type, std::bit_cast<double>(model.eval(wide.mk_to_ieee_bv()).get_numeral_uint64()));
+  }
+  if (is_unsigned(type)) return Value{type, value.get_numeral_uint64()};
+  std::int64_t number = 0;
+  const bool fits = model.eval(value.is_bv() ? z3::bv2int(value, true) : value).is_numeral_i64(number);
+  return fits ? std::optional(Value::integer(type, number)) : std::nullopt;
+}
+
+/// One try at a theorem.
+class Trial {
+ public:
+  Trial(z3::context& z3, const Theorem& theorem, Encoding encoding)
+      : z3_(z3), theorem_(theorem), encoder_(z3, encoding) {
+    for (const Expr premise : theorem.premises) premises_.conjuncts.push_back(encoder_.truth(premise));
+    premises_.conjuncts.insert(premises_.conjuncts.end(), encoder_.axioms().begin(), encoder_.axioms().end());
+    const auto known_axioms = static_cast<std::ptrdiff_t>(encoder_.axioms().size());
+
+    query_ = premises_;
+    const z3::expr left = encoder_.term(theorem.left);
+    query_.conjuncts.push_back(theorem.right ? !(left == encoder_.term(theorem.right)) : !left);
+    query_.conjuncts.insert(query_.conjuncts.end(), encoder_.axioms().begin() + known_axioms, encoder_.axioms().end());
+    query_.divisors = encoder_.divisors();
+  }
+
+  Finding run(Attempt attempt) {
+    const Answer answer = search(attempt);
+    if (answer.result == z3::unsat) return {Verdict::Proved};
+    if (!answer.model) return {};
+    Finding finding{Verdict::Refuted};
+    for (const Expr variable : theorem_.variables) {
+      const std::optional<Value> value = value_in(*answer.model, encoder_.term(variable), variable.type());
+      if (!value) return {Verdict::Refuted};
+      finding.values.push_back(*value);
+    }
+    return finding;
+  }
+
+  bool is_precise() const { return encoder_.is_precise(); }
+
+ private:
+  Answer search(Attempt attempt) {
+    if (attempt.method == Method::Bits) return search_bits(query_, attempt.work_limit);
+    if (attempt.method == Method::BitsByCases) return search_by_cases(attempt.work_limit);
+    z3::solver solver = attempt.method == Method::Reals ? solver_for(z3::tactic(z3_, "qfnra-nlsat")) : core_solver(z3_);
+    return (attempt.method == Method::Lemmas ? search_with_lemmas : search_directly)(solver, query_,
+                                                                                     attempt.work_limit);
+  }
+
+  z3::solver solver_for(const z3::tactic& tactic) {
+    z3::solver solver = tactic.mk_solver();
+    solver.set("ctrl_c", false);
+    return solver;
+  }
+
+  Answer search_bits(const Query& query, unsigned work_limit) {
+    z3::tactic steps(z3_, "simplify");
+    for (const char* step : {"propagate-values", "solve-eqs", "fpa2bv", "simplify", "ackermannize_bv", "qfbv"}) {
+      steps = steps & z3::tactic(z3_, step);
+    }
+    z3::solver solver = solver_for(steps);
+    return search_directly(solver, query, work_limit);
+  }
+
+  /// A vector multiplies and divides easily by a known number, and a premise may leave a constant few values to take.
+  Answer search_by_cases(unsigned work_limit) {
+    for (const Expr constant : theorem_.constants) {
+      if (!is_integer(constant.type())) continue;
+      const z3::expr term = encoder_.term(constant);
+      const std::optional<std::vector<z3::expr>> values = few_values(term, work_limit);
+      if (!values) continue;
+      Answer answer{z3::unsat};
+      for (auto value = values->begin(); value != values->end() && answer.result == z3::unsat; ++value) {
+        Query one_case = query_;
+        one_case.conjuncts.push_back(term == *value);
+        answer = search_bits(one_case, work_limit);
+      }
+      if (answer.result != z3::unknown) return answer;
+    }
+    return {};
+  }
+
+  std::optional<std::vector<z3::expr>> few_values(const z3::expr& term, unsigned work_limit) {
+    z3::solver solver = core_solver(z3_);
+    std::vector<z3::expr> values;
+    for (Answer answer = search_directly(solver, premises_, work_limit); answer.result != z3::unsat;) {
+      if (!answer.model || values.size() == kMostCases) return std::nullopt;
+      values.push_back(answer.model->eval(term, true));
+      answer = search_directly(solver, {{term != values.back()}}, work_limit);
+    }
+    return values;
+  }
+
+  z3::context& z3_;
+  const Theorem& theorem_;
+  Encoder encoder_;
+  Query premises_;
+  Query query_;
+};
+
+}  // namespace
+
+struct TheoremProver::State {
+  z3::context z3;
+};
+
+TheoremProver::TheoremProver() : state_(std::make_unique<State>()) {}
+TheoremProver::~TheoremProver() = default;
+
+Finding TheoremProver::decide(const Theorem& theorem) {
+  unsigned width = 0;
+  for (const Expr part : parts_of(theorem)) width = std::max(width, width_for(part));
+
+  Finding best;
+  for (const Attempt attempt : attempts_for(theorem)) {
+    const bool uses_vectors = attempt.method >= Method::Bits;
+    if (uses_vectors && width > kWidestVector) continue;
+    try {
+      Trial trial(
+          state_->z3, theorem,
+          {.typed_variables = false, .real_floats = theorem.over_reals, .index_width = uses_vectors ? width : 0});
+      Finding finding = trial.run(attempt);
+      if (getenv("kTrace")) fprintf(stderr, "[m%d -> %d]\n", (int)attempt.method, (int)finding.verdict);
+      if (finding.verdict == Verdict::Undecided) continue;
+      best = std::move(finding);
+      if (best.verdict == Verdict::Proved || trial.is_precise() || uses_vectors) break;
+    } catch (const z3::exception& e) {
+      if (getenv("kTrace")) fprintf(stderr, "[%s]\n", e.msg());
+      continue;
+    }
+  }
+  return best;
+}
+
+}  // namespace tc::smt

@@ -1,0 +1,100 @@
+#include <tc/rules/rule_checks.h>
+
+#include <algorithm>
+#include <string>
+
+#include <tc/ir/deep_stack.h>
+
+namespace tc::rules {
+namespace {
+
+using text::Syntax;
+using text::SyntaxKind;
+
+constexpr std::size_t kMostInstances = 4096;
+
+std::string quoted(std::string_view name) { return "'" + std::string(name) + "'"; }
+
+void check_depth(const Syntax* syntax, const Source& source) {
+  if (syntax == nullptr || syntax->depth <= kShallowDepth) return;
+  throw Error("a rule may nest at most " + std::to_string(kShallowDepth) + " deep", syntax->location, source);
+}
+
+void check_depth(const EquationSyntax& equation, const Source& source) {
+  for (const Syntax* part : {equation.left, equation.right, equation.condition}) check_depth(part, source);
+}
+
+void check_instance_count(const RuleSyntax& rule, const Source& source) {
+  std::size_t count = rule.operators.empty() ? 1 : rule.operators.front().choices.size();
+  for (const TypeSet& set : rule.type_sets) count = std::min(count * set.members.size(), kMostInstances + 1);
+  if (count <= kMostInstances) return;
+  throw Error("this rule has more than " + std::to_string(kMostInstances) + " choices of types and operators",
+              rule.location, source);
+}
+
+void check_use_of_operators(const RuleSyntax& rule, const Syntax& node, const Source& source) {
+  const bool is_call = node.kind == SyntaxKind::Call;
+  if (is_call && node.text == kCastLike) {
+    if (node.operands.size() == 2 && variable_named(rule, *node.operands[1]) != nullptr) return;
+    throw Error("cast_like takes a value and a variable of the rule", node.location, source);
+  }
+  if ((!is_call && node.kind != SyntaxKind::Name) || operator_named(rule, node.text) == nullptr) return;
+  if (node.operands.size() == 2) return;
+  throw Error(quoted(node.text) + " is an operator; apply it as " + std::string(node.text) + "(a, b)", node.location,
+              source);
+}
+
+/// The second argument of `cast_like` gives only a type, so it neither binds nor uses its variable.
+void collect_uses(const RuleSyntax& rule, const Syntax* syntax, std::vector<const Syntax*>& uses) {
+  if (syntax == nullptr) return;
+  if (variable_named(rule, *syntax) != nullptr) uses.push_back(syntax);
+  for (const Syntax* operand : syntax->operands) {
+    collect_uses(rule, operand, uses);
+    if (syntax->kind == SyntaxKind::Call && syntax->text == kCastLike) break;
+  }
+}
+
+void check_bindings(const RuleSyntax& rule, const Source& source) {
+  std::vector<const Syntax*> bound;
+  std::vector<const Syntax*> used;
+  collect_uses(rule, rule.equation.left, bound);
+  collect_uses(rule, rule.equation.right, used);
+  collect_uses(rule, rule.equation.condition, used);
+  for (const Syntax* lemma : rule.lemmas) collect_uses(rule, lemma, used);
+  for (const Syntax* use : used) {
+    if (std::ranges::find(bound, use->text, &Syntax::text) != bound.end()) continue;
+    throw Error(quoted(use->text) + " is unbound: it does not occur on the left side", use->location, source);
+  }
+}
+
+}  // namespace
+
+const VariableSyntax* variable_named(const RuleSyntax& rule, const Syntax& syntax) {
+  if (syntax.kind != SyntaxKind::Name) return nullptr;
+  const auto found = std::ranges::find(rule.variables, syntax.text, &VariableSyntax::name);
+  return found == rule.variables.end() ? nullptr : &*found;
+}
+
+const OperatorSyntax* operator_named(const RuleSyntax& rule, std::string_view name) {
+  const auto found = std::ranges::find(rule.operators, name, &OperatorSyntax::name);
+  return found == rule.operators.end() ? nullptr : &*found;
+}
+
+void check_rule(const RuleSyntax& rule, const Source& source) {
+  check_instance_count(rule, source);
+  check_depth(rule.equation, source);
+  for (const EquationSyntax& example : rule.examples) check_depth(example, source);
+  for (const Syntax* lemma : rule.lemmas) check_depth(lemma, source);
+
+  const auto check_node = [&](const Syntax& node) { check_use_of_operators(rule, node, source); };
+  const EquationSyntax& equation = rule.equation;
+  for (const Syntax* part : {equation.left, equation.right, equation.condition}) for_each_node(part, check_node);
+  for (const Syntax* lemma : rule.lemmas) for_each_node(lemma, check_node);
+
+  if (variable_named(rule, *equation.left) != nullptr) {
+    throw Error("the left side is a bare variable, which would match everything", equation.location, source);
+  }
+  check_bindings(rule, source);
+}
+
+}  // namespace tc::rules

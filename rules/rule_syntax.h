@@ -1,0 +1,63 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <tc/egraph/rule_set.h>
+#include <tc/ir/text/syntax.h>
+
+// A rule as written, before its types and operators are chosen. It points into its Source and its SyntaxArena.
+namespace tc::rules {
+
+struct VariableSyntax {
+  std::string_view name;
+  Location location;
+  bool is_constant = false;
+  /// The place of its type set in `RuleSyntax::type_sets`.
+  std::size_t type_set = 0;
+};
+
+/// The variables that are written with the same set take the same member of it.
+struct TypeSet {
+  std::string spelling;
+  std::vector<Type> members;
+};
+
+struct OperatorChoice {
+  std::string_view spelling;
+  Op op;
+};
+
+struct OperatorSyntax {
+  std::string_view name;
+  std::vector<OperatorChoice> choices;
+};
+
+/// `left => right if condition`. The condition may be null.
+struct EquationSyntax {
+  Location location;
+  Location arrow;
+  const text::Syntax* left = nullptr;
+  const text::Syntax* right = nullptr;
+  const text::Syntax* condition = nullptr;
+};
+
+struct RuleSyntax {
+  std::string_view name;
+  Location location;
+  Strategy strategy = Strategy::Plain;
+  bool fast_math = false;
+  std::vector<VariableSyntax> variables;
+  std::vector<TypeSet> type_sets;
+  /// All have equally many choices.
+  std::vector<OperatorSyntax> operators;
+  EquationSyntax equation;
+  std::vector<const text::Syntax*> lemmas;
+  std::vector<EquationSyntax> examples;
+};
+
+/// Reads one rule with its `example` and `have` lines. Throws Error.
+RuleSyntax parse_rule_syntax(text::TokenCursor& tokens, text::SyntaxArena& arena);
+
+}  // namespace tc::rules

@@ -1,0 +1,277 @@
+#include <tc/rules/rule_typing.h>
+
+#include <algorithm>
+#include <optional>
+#include <string>
+
+#include <tc/ir/text/rule_typing.h>
+#include <tc/rules/rule_checks.h>
+
+namespace tc::rules {
+namespace {
+
+using text::Syntax;
+using text::SyntaxKind;
+using text::TypedName;
+
+/// One type for each of a rule's type sets.
+using TypeChoice = std::vector<Type>;
+
+/// The graph has one sort for int32 and int64, so a variable of either type stands for both.
+Type graph_type(Type type) { return is_index(type) ? Type::Int64 : type; }
+
+std::vector<TypeChoice> all_choices(const RuleSyntax& rule) {
+  std::vector<TypeChoice> choices(1);
+  for (const TypeSet& set : rule.type_sets) {
+    std::vector<TypeChoice> longer;
+    for (const TypeChoice& start : choices) {
+      for (const Type member : set.members) {
+        if (member == Type::Int32 && std::ranges::count(set.members, Type::Int64) != 0) continue;
+        longer.emplace_back(start).push_back(member);
+      }
+    }
+    choices = std::move(longer);
+  }
+  return choices;
+}
+
+/// The choice for loads of undeclared type, if nothing in the rule could tell one type from another.
+std::optional<TypeChoice> unknown_choice(const RuleSyntax& rule) {
+  TypeChoice choice;
+  for (const TypeSet& set : rule.type_sets) {
+    if (set.spelling != "any" && set.spelling != "bool") return std::nullopt;
+    choice.push_back(set.spelling == "any" ? Type::Unknown : Type::Bool);
+  }
+  bool is_generic = std::ranges::count(choice, Type::Unknown) != 0;
+  for (const Syntax* part : {rule.equation.left, rule.equation.right, rule.equation.condition}) {
+    for_each_node(part, [&](const Syntax& node) {
+      if (node.kind == SyntaxKind::Literal && node.value.type != Type::Bool) is_generic = false;
+      if (node.kind == SyntaxKind::Call && node.text == kCastLike) is_generic = false;
+    });
+  }
+  return is_generic ? std::optional(choice) : std::nullopt;
+}
+
+/// Types the expressions of one equation, whose variables are settled.
+class EquationTyper {
+ public:
+  EquationTyper(Context& context, const Source& source, std::vector<TypedName> variables)
+      : context_(context), source_(source), variables_(std::move(variables)) {}
+
+  std::pair<Expr, Expr> sides(const EquationSyntax& equation) const {
+    const Expr left = text::type_rule_expr(context_, source_, *equation.left, variables_);
+    const Expr right = text::type_rule_expr(context_, source_, *equation.right, variables_, left.type());
+    if (graph_type(left.type()) != graph_type(right.type())) {
+      throw Error(
+          "type mismatch: the left side is " + name_of(left.type()) + " and the right side is " + name_of(right.type()),
+          equation.arrow, source_);
+    }
+    return {left, right};
+  }
+
+  Expr predicate(const Syntax* syntax) const {
+    if (syntax == nullptr) return {};
+    const Expr typed = text::type_rule_expr(context_, source_, *syntax, variables_);
+    if (typed.type() == Type::Bool) return typed;
+    throw Error("type mismatch: a condition must be bool, and this is " + name_of(typed.type()), syntax->location,
+                source_);
+  }
+
+ private:
+  static std::string name_of(Type type) { return std::string(is_index(type) ? "int" : type_name(type)); }
+
+  Context& context_;
+  const Source& source_;
+  std::vector<TypedName> variables_;
+};
+
+/// Makes the instance of a rule for one choice of types and operators.
+class InstanceBuilder {
+ public:
+  InstanceBuilder(Context& context, const Source& source, const RuleSyntax& rule, const TypeChoice& types,
+                  std::size_t operator_choice)
+      : context_(context), source_(source), rule_(rule), types_(types), operator_choice_(operator_choice) {}
+
+  RuleInstance build() && {
+    std::vector<TypedName> names;
+    for (const VariableSyntax& variable : rule_.variables) {
+      names.push_back({variable.name, graph_type(types_[variable.type_set])});
+      instance_.variables.push_back(context_.var(variable.name, names.back().type));
+      if (variable.is_constant) instance_.constants.push_back(instance_.variables.back());
+    }
+    const EquationTyper typer(context_, source_, std::move(names));
+    EquationSyntax equation = rule_.equation;
+    equation.left = resolve(equation.left);
+    equation.right = resolve(equation.right);
+    std::tie(instance_.left, instance_.right) = typer.sides(equation);
+    const Expr condition = typer.predicate(resolve(equation.condition));
+    for (const Syntax* lemma : rule_.lemmas) instance_.lemmas.push_back(typer.predicate(resolve(lemma)));
+
+    for (const Expr part : {instance_.left, condition, instance_.right}) require_domains(part);
+    require(condition);
+    instance_.label = label();
+    return std::move(instance_);
+  }
+
+ private:
+  /// `syntax` with its operator variables and `cast_like` replaced by what they stand for.
+  const Syntax* resolve(const Syntax* syntax) {
+    if (syntax == nullptr) return nullptr;
+    Syntax* copy = nullptr;
+    const auto own = [&]() -> Syntax& { return *(copy = copy != nullptr ? copy : &arena_.emplace_back(*syntax)); };
+    for (std::size_t i = 0; i < syntax->operands.size(); ++i) {
+      if (const Syntax* operand = resolve(syntax->operands[i]); operand != syntax->operands[i]) {
+        own().operands[i] = operand;
+      }
+    }
+    if (syntax->kind == SyntaxKind::Call) {
+      if (const OperatorSyntax* variable = operator_named(rule_, syntax->text)) {
+        own().kind = SyntaxKind::Operator;
+        own().op = variable->choices[operator_choice_].op;
+        own().text = variable->choices[operator_choice_].spelling;
+      } else if (syntax->text == kCastLike) {
+        own().kind = SyntaxKind::Cast;
+        own().value.type = graph_type(types_[variable_named(rule_, *syntax->operands[1])->type_set]);
+        own().operands.pop_back();
+      }
+    }
+    return copy != nullptr ? copy : syntax;
+  }
+
+  /// A rule applies only where its constants can be computed. Saying so in the condition tells matcher and prover
+  /// alike.
+  void require_domains(Expr expr) {
+    if (!expr) return;
+    for (const Expr operand : expr.operands()) require_domains(operand);
+    if (expr.op() != Op::Call || expr.function() < Function::Gcd) return;
+    require_constant(expr);
+    const Expr argument = expr[0];
+    const auto number = [&](int value) { return context_.integer(argument.type(), value); };
+    if (expr.function() == Function::ILog2) require(context_.binary(Op::Ge, argument, number(1)));
+    if (expr.function() == Function::Pow2) {
+      const int magnitude_bits = bit_width(expr.type()) - (is_signed(expr.type()) ? 1 : 0);
+      require(context_.binary(Op::Ge, argument, number(0)));
+      require(context_.binary(Op::Lt, argument, number(magnitude_bits)));
+    }
+  }
+
+  void require_constant(Expr expr) const {
+    for (const Expr operand : expr.operands()) require_constant(operand);
+    if (expr.op() != Op::Var || std::ranges::count(instance_.constants, expr) != 0) return;
+    const auto variable = std::ranges::find(rule_.variables, expr.text(), &VariableSyntax::name);
+    throw Error("gcd, pow2 and log2 compute on constants; declare '" + std::string(expr.text()) + "' as const",
+                variable->location, source_);
+  }
+
+  void require(Expr predicate) {
+    if (!predicate || std::ranges::count(required_, predicate) != 0) return;
+    required_.push_back(predicate);
+    instance_.condition = instance_.condition ? context_.binary(Op::And, instance_.condition, predicate) : predicate;
+  }
+
+  std::string label() const {
+    std::string label;
+    const auto add = [&](std::string_view name, std::string_view choice) {
+      label.append(label.empty() ? "" : ", ").append(name).append(": ").append(choice);
+    };
+    for (std::size_t set = 0; set < types_.size(); ++set) {
+      if (rule_.type_sets[set].members.size() == 1 || rule_.type_sets[set].spelling == "int") continue;
+      add(std::ranges::find(rule_.variables, set, &VariableSyntax::type_set)->name,
+          is_index(types_[set]) ? "int" : type_name(types_[set]));
+    }
+    for (const OperatorSyntax& variable : rule_.operators)
+      add(variable.name, variable.choices[operator_choice_].spelling);
+    return label;
+  }
+
+  Context& context_;
+  const Source& source_;
+  const RuleSyntax& rule_;
+  const TypeChoice& types_;
+  std::size_t operator_choice_;
+  std::deque<Syntax> arena_;
+  std::vector<Expr> required_;
+  RuleInstance instance_;
+};
+
+bool is_listed(const RuleInstance& instance, const std::vector<RuleInstance>& instances) {
+  return std::ranges::any_of(instances, [&](const RuleInstance& other) {
+    return other.left == instance.left && other.right == instance.right && other.condition == instance.condition;
+  });
+}
+
+/// What an example's variable is if the rule gives it a choice: int32, float32 or uint32 before any other.
+Type usual_member(const TypeSet& set) {
+  for (const Type usual : {Type::Int32, Type::Float32, Type::UInt32}) {
+    if (std::ranges::count(set.members, usual) != 0) return usual;
+  }
+  return set.members.front();
+}
+
+RuleExample type_example_at(Context& context, const Source& source, const RuleSyntax& rule,
+                            const EquationSyntax& example, const TypeChoice& types) {
+  std::vector<TypedName> names;
+  for (const Syntax* part : {example.left, example.right, example.condition}) {
+    for_each_node(part, [&](const Syntax& node) {
+      if (node.kind != SyntaxKind::Name || std::ranges::count(names, node.text, &TypedName::name) != 0) return;
+      const VariableSyntax* variable = variable_named(rule, node);
+      names.push_back({node.text, variable != nullptr ? types[variable->type_set] : Type::Int32});
+    });
+  }
+  const EquationTyper typer(context, source, std::move(names));
+  const auto [input, expected] = typer.sides(example);
+  return {example.location, input, expected, typer.predicate(example.condition)};
+}
+
+TypeChoice usual_choice(const RuleSyntax& rule) {
+  TypeChoice choice;
+  for (const TypeSet& set : rule.type_sets) choice.push_back(usual_member(set));
+  return choice;
+}
+
+}  // namespace
+
+std::vector<RuleInstance> instantiate(Context& context, const Source& source, const RuleSyntax& rule) {
+  const bool may_skip = std::ranges::count(rule.type_sets, "any", &TypeSet::spelling) != 0;
+  const std::size_t operator_choices = rule.operators.empty() ? 1 : rule.operators.front().choices.size();
+  const std::vector<TypeChoice> choices = all_choices(rule);
+  const std::optional<TypeChoice> unknown = unknown_choice(rule);
+
+  std::vector<RuleInstance> instances;
+  for (std::size_t operators = 0; operators < operator_choices; ++operators) {
+    const auto add = [&](const TypeChoice& types) {
+      try {
+        RuleInstance instance = InstanceBuilder(context, source, rule, types, operators).build();
+        if (!is_listed(instance, instances)) instances.push_back(std::move(instance));
+        return true;
+      } catch (const Error&) {
+        if (!may_skip) throw;
+        return false;
+      }
+    };
+    // If no type fits, the error to show is the one at the type that the author most likely had in mind.
+    if (std::ranges::count_if(choices, add) == 0) {
+      InstanceBuilder(context, source, rule, usual_choice(rule), operators).build();
+    }
+    if (unknown) add(*unknown);
+  }
+  return instances;
+}
+
+RuleExample type_example(Context& context, const Source& source, const RuleSyntax& rule,
+                         const EquationSyntax& example) {
+  try {
+    return type_example_at(context, source, rule, example, usual_choice(rule));
+  } catch (const Error&) {
+    for (const TypeChoice& types : all_choices(rule)) {
+      try {
+        return type_example_at(context, source, rule, example, types);
+      } catch (const Error&) {
+        continue;
+      }
+    }
+    throw;
+  }
+}
+
+}  // namespace tc::rules

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include <tc/rules/rule.h>
+#include <tc/rules/rule_syntax.h>
+
+// Both take a rule that has passed `check_rule`, and throw Error.
+namespace tc::rules {
+
+/// The rule at each choice of types and operators.
+std::vector<RuleInstance> instantiate(Context& context, const Source& source, const RuleSyntax& rule);
+
+RuleExample type_example(Context& context, const Source& source, const RuleSyntax& rule, const EquationSyntax& example);
+
+}  // namespace tc::rules
