@@ -23,6 +23,8 @@ struct KernelParameter {
   // Whether the body has a load from, or a store to, this buffer.
   bool read = false;
   bool written = false;
+  /// The header gives this buffer's type and shape, so it overlaps no other.
+  bool declared = false;
 };
 
 /// The launch's six axes are `blockIdx.x`, `.y`, `.z` and then `threadIdx.x`, `.y`, `.z`.

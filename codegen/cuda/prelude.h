@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+
+namespace tc::cuda {
+
+/// Definitions that generated code may need.
+enum class Helper : std::uint8_t { MinMax, FloorDivision, FloatFloorMod, IntegerAbs, IntegerPow, Halves };
+
+/// The source of `helpers`, in namespace `tc`; empty if there are none.
+std::string prelude(const std::set<Helper>& helpers);
+
+}  // namespace tc::cuda

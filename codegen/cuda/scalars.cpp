@@ -1,0 +1,213 @@
+#include <tc/codegen/cuda/scalars.h>
+
+#include <fmt/core.h>
+
+#include <array>
+#include <bit>
+#include <cmath>
+#include <limits>
+
+#include <tc/ir/error.h>
+#include <tc/ir/functions.h>
+
+namespace tc::cuda {
+namespace {
+
+bool is_half(Type type) { return is_float(type) && bit_width(type) == 16; }
+
+/// C++ promotes these to int.
+bool is_narrow(Type type) { return !is_float(type) && bit_width(type) < 32; }
+
+Type unsigned_of(Type type) {
+  constexpr int kDistance = static_cast<int>(Type::UInt8) - static_cast<int>(Type::Int8);
+  return is_signed(type) ? static_cast<Type>(static_cast<int>(type) + kDistance) : type;
+}
+
+Code applied(const std::string& function, const Code& x) { return {function + '(' + x.text + ')'}; }
+Code applied(const std::string& function, const Code& x, const Code& y) {
+  return {function + '(' + x.text + ", " + y.text + ')'};
+}
+
+std::string math_name(std::string_view name, Type type) {
+  return "::" + std::string(name) + (type == Type::Float32 ? "f" : "");
+}
+
+const char* symbol_of(Op op) {
+  // clang-format off
+  switch (op) {
+    case Op::Add: return "+";
+    case Op::Sub: return "-";
+    case Op::Mul: return "*";
+    case Op::Div: case Op::FloorDiv: return "/";
+    case Op::Mod: case Op::FloorMod: return "%";
+    case Op::BitAnd: return "&";
+    case Op::BitOr: return "|";
+    case Op::BitXor: return "^";
+    case Op::Shl: return "<<";
+    case Op::Shr: return ">>";
+    case Op::Eq: return "==";
+    case Op::Ne: return "!=";
+    case Op::Lt: return "<";
+    case Op::Le: return "<=";
+    case Op::Gt: return ">";
+    default: return ">=";
+  }
+  // clang-format on
+}
+
+Code float_literal(Type type, double number) {
+  const auto narrow = static_cast<float>(number);
+  if (!std::isfinite(number)) {
+    if (type == Type::Float32) return {fmt::format("__uint_as_float({:#x}u)", std::bit_cast<std::uint32_t>(narrow))};
+    return {fmt::format("__longlong_as_double({:#x}ull)", std::bit_cast<std::uint64_t>(number))};
+  }
+  std::string digits = type == Type::Float32 ? fmt::format("{}", narrow) : fmt::format("{}", number);
+  if (digits.find_first_of(".e") == std::string::npos) digits += ".0";
+  return {digits + (type == Type::Float32 ? "f" : ""), std::signbit(number)};
+}
+
+Code signed_literal(std::int64_t number, std::int64_t least, const char* suffix) {
+  // The digits of the least value do not fit its type.
+  if (number == least) return {fmt::format("{}{} - 1", number + 1, suffix), true};
+  return {fmt::format("{}{}", number, suffix), number < 0};
+}
+
+}  // namespace
+
+Code infix(const Code& x, const char* symbol, const Code& y) {
+  return {x.operand() + ' ' + symbol + ' ' + y.operand(), true};
+}
+
+std::string Scalars::type(Type type) {
+  static constexpr std::array kNames = {
+      "bool",     "signed char",        "short",       "int",          "long long", "unsigned char", "unsigned short",
+      "unsigned", "unsigned long long", "tc::float16", "tc::bfloat16", "float",     "double"};
+  if (!is_known(type)) throw Error("a value without a known type has no meaning in CUDA");
+  if (is_half(type)) helpers_.insert(Helper::Halves);
+  return kNames[static_cast<std::size_t>(type)];
+}
+
+Code Scalars::literal(Value value) {
+  if (is_half(value.type)) return convert(float_literal(Type::Float32, value.as_double()), Type::Float32, value.type);
+  if (is_float(value.type)) return float_literal(value.type, value.as_double());
+  if (value.type == Type::Bool) return {value.bits != 0 ? "true" : "false"};
+  if (value.type == Type::Int64) return signed_literal(value.as_int(), std::numeric_limits<std::int64_t>::min(), "ll");
+  if (value.type == Type::UInt32) return {fmt::format("{}u", value.bits)};
+  if (value.type == Type::UInt64) return {fmt::format("{}ull", value.bits)};
+  const Code number = signed_literal(value.as_int(), std::numeric_limits<std::int32_t>::min(), "");
+  return is_narrow(value.type) ? cast(value.type, number) : number;
+}
+
+Code Scalars::cast(Type to, const Code& x) { return {'(' + type(to) + ')' + x.operand()}; }
+
+Code Scalars::wrapped(Type type, const Code& promoted) {
+  if (type == Type::Bool) return cast(type, infix(promoted, "&", {"1"}));
+  return is_narrow(type) ? cast(type, promoted) : promoted;
+}
+
+Code Scalars::helper(Helper needed, const char* name, const Code& x) {
+  helpers_.insert(needed);
+  return applied(std::string("tc::") + name, x);
+}
+
+Code Scalars::helper(Helper needed, const char* name, const Code& x, const Code& y) {
+  return helper(needed, name, {x.text + ", " + y.text});
+}
+
+Code Scalars::convert(const Code& x, Type from, Type to) {
+  if (from == to) return x;
+  if (is_half(from)) return convert(helper(Helper::Halves, "widen", x), Type::Float32, to);
+  if (!is_half(to)) return cast(to, x);
+  const bool is_exact_in_float = from == Type::Float32 || is_narrow(from);
+  const Code single = is_exact_in_float
+                          ? convert(x, from, Type::Float32)
+                          : helper(Helper::Halves, "round_to_odd", bit_width(from) == 64 ? x : cast(Type::Int64, x));
+  return helper(Helper::Halves, to == Type::Float16 ? "to_float16" : "to_bfloat16", single);
+}
+
+Code Scalars::unary(Op op, Type type, const Code& x) {
+  if (is_half(type)) return convert(unary(op, Type::Float32, convert(x, type, Type::Float32)), Type::Float32, type);
+  if (op != Op::Neg && type == Type::Bool) return {'!' + x.operand()};
+  return wrapped(type, {(op == Op::Neg ? '-' : '~') + x.operand(), true});
+}
+
+Code Scalars::binary(Op op, Type type, const Code& x, const Code& y) {
+  if (is_half(type) && op == Op::FloorDiv) return call(Function::Floor, type, binary(Op::Div, type, x, y), {});
+  if (is_half(type)) {
+    const Code result = binary(op, Type::Float32, convert(x, type, Type::Float32), convert(y, type, Type::Float32));
+    return is_comparison(op) ? result : convert(result, Type::Float32, type);
+  }
+  if (is_comparison(op)) return infix(x, symbol_of(op), y);
+  if (op == Op::Min || op == Op::Max) return helper(Helper::MinMax, op == Op::Min ? "min" : "max", x, y);
+  return is_float(type) ? float_binary(op, type, x, y) : integer_binary(op, type, x, y);
+}
+
+Code Scalars::integer_binary(Op op, Type type, const Code& x, const Code& y) {
+  if (is_signed(type) && (op == Op::FloorDiv || op == Op::FloorMod)) {
+    return helper(Helper::FloorDivision, op == Op::FloorDiv ? "floordiv" : "floormod", x, y);
+  }
+  // Promoted to int, these could overflow; and C++17 does not shift a negative number left.
+  if (is_narrow(type) && (op == Op::Mul || op == Op::Shl)) {
+    return wrapped(type, infix(cast(Type::UInt32, x), symbol_of(op), y));
+  }
+  if (is_index(type) && op == Op::Shl) return cast(type, infix(cast(unsigned_of(type), x), "<<", y));
+  return wrapped(type, infix(x, symbol_of(op), y));
+}
+
+Code Scalars::float_binary(Op op, Type type, const Code& x, const Code& y) {
+  if (op == Op::Mod) return applied(math_name("fmod", type), x, y);
+  if (op == Op::FloorMod) return float_call(Function::Mod, type, x, y);
+  if (op == Op::FloorDiv) return float_call(Function::Floor, type, infix(x, "/", y), {});
+  if (op > Op::Div) throw Error("a bit operation needs integers");
+  if (fast_math_ || op == Op::Mul || op == Op::Div) return infix(x, symbol_of(op), y);
+  // These never fuse with a product, whatever flags the source is compiled with.
+  return applied(fmt::format("__{}{}_rn", type == Type::Float32 ? 'f' : 'd', op == Op::Add ? "add" : "sub"), x, y);
+}
+
+Code Scalars::call(Function function, Type type, const Code& x, const Code& y) {
+  if (!is_float(type)) return integer_call(function, type, x, y);
+  if (!is_half(type)) return float_call(function, type, x, y);
+  const Code result =
+      float_call(function, Type::Float32, convert(x, type, Type::Float32), convert(y, type, Type::Float32));
+  return function_info(function).returns_bool ? result : convert(result, Type::Float32, type);
+}
+
+Code Scalars::integer_call(Function function, Type type, const Code& x, const Code& y) {
+  const Code bits = convert(x, type, unsigned_of(type));
+  const bool is_long = bit_width(type) == 64;
+  const auto leading_zeros = [&] {
+    const Code count = applied(is_long ? "__clzll" : "__clz", bits);
+    return is_narrow(type) ? infix(count, "-", {std::to_string(32 - bit_width(type))}) : count;
+  };
+  // clang-format off
+  switch (function) {
+    case Function::Abs: return is_signed(type) ? helper(Helper::IntegerAbs, "abs", x) : x;
+    case Function::Floor: case Function::Ceil: case Function::Round: case Function::Trunc: return x;
+    case Function::IsNan: case Function::IsInf: return {"false"};
+    case Function::IsFinite: return {"true"};
+    case Function::Pow: return cast(type, helper(Helper::IntegerPow, "pow", x, y));
+    case Function::Remainder: return integer_binary(Op::Mod, type, x, y);
+    case Function::Mod: return integer_binary(Op::FloorMod, type, x, y);
+    case Function::LogicalShr: return cast(type, infix(bits, ">>", y));
+    case Function::Clz: return cast(type, leading_zeros());
+    case Function::Popc: return cast(type, applied(is_long ? "__popcll" : "__popc", bits));
+    default: throw Error("'" + std::string(function_info(function).name) + "' has no meaning on integers");
+  }
+  // clang-format on
+}
+
+Code Scalars::float_call(Function function, Type type, const Code& x, const Code& y) {
+  const FunctionInfo& info = function_info(function);
+  if (info.domain == Domain::Integer) throw Error("'" + std::string(info.name) + "' has no meaning on floats");
+  if (info.returns_bool) return cast(Type::Bool, applied("::" + std::string(info.name), x));
+  if (function == Function::Mod) return helper(Helper::FloatFloorMod, "mod", x, y);
+  if (function == Function::Sigmoid) {
+    const Code one = float_literal(type, 1);
+    return infix(one, "/",
+                 float_binary(Op::Add, type, one, float_call(Function::Exp, type, unary(Op::Neg, type, x), {})));
+  }
+  const std::string name = math_name(function == Function::Abs ? "fabs" : info.name, type);
+  return info.arity == 1 ? applied(name, x) : applied(name, x, y);
+}
+
+}  // namespace tc::cuda

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include <tc/codegen/cuda/prelude.h>
+#include <tc/ir/expr.h>
+
+namespace tc::cuda {
+
+/// A C++ expression.
+struct Code {
+  std::string text;
+  /// Needs parentheses to be an operand.
+  bool compound = false;
+
+  std::string operand() const { return compound ? '(' + text + ')' : text; }
+};
+
+Code infix(const Code& x, const char* symbol, const Code& y);
+
+/// Spells operations on scalars. The C++ type of each result is exactly that of its IR type, so nothing stays promoted.
+class Scalars {
+ public:
+  explicit Scalars(bool fast_math) : fast_math_(fast_math) {}
+
+  std::string type(Type type);
+  Code literal(Value value);
+  Code convert(const Code& x, Type from, Type to);
+
+  Code unary(Op op, Type type, const Code& x);
+  /// An operator from Add to Ge, on operands of `type`.
+  Code binary(Op op, Type type, const Code& x, const Code& y);
+  /// A function of one argument ignores `y`.
+  Code call(Function function, Type type, const Code& x, const Code& y);
+
+  /// What the code so far needs.
+  const std::set<Helper>& helpers() const { return helpers_; }
+
+ private:
+  Code cast(Type to, const Code& x);
+  Code wrapped(Type type, const Code& promoted);
+  Code helper(Helper needed, const char* name, const Code& x);
+  Code helper(Helper needed, const char* name, const Code& x, const Code& y);
+  Code integer_binary(Op op, Type type, const Code& x, const Code& y);
+  Code float_binary(Op op, Type type, const Code& x, const Code& y);
+  Code integer_call(Function function, Type type, const Code& x, const Code& y);
+  Code float_call(Function function, Type type, const Code& x, const Code& y);
+
+  bool fast_math_;
+  std::set<Helper> helpers_;
+};
+
+}  // namespace tc::cuda

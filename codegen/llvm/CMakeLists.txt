@@ -1,0 +1,29 @@
+tc_library(tc_codegen_llvm SOURCES cpu.cpp PUBLIC tc_codegen_common)
+
+if(TC_WITH_LLVM)
+  # LLVM's package accepts only its exact release as a version, so the folder is chosen here.
+  file(GLOB llvm_prefixes /usr/lib/llvm-19 /usr/lib/llvm-2[0-9])
+  find_package(LLVM CONFIG QUIET HINTS ${llvm_prefixes})
+endif()
+if(NOT TC_WITH_LLVM OR NOT LLVM_FOUND OR LLVM_VERSION_MAJOR LESS 19 OR NOT TARGET LLVM)
+  message(STATUS "Building without the CPU back end, which needs the shared library of LLVM 19 or newer")
+  return()
+endif()
+
+# Only this module links LLVM. tc_codegen_llvm loads it on first use.
+add_library(tc_llvm MODULE
+  module/backend.cpp
+  module/checks.cpp
+  module/expressions.cpp
+  module/machine.cpp
+  module/scalars.cpp
+  module/statements.cpp)
+tc_configure(tc_llvm)
+set_target_properties(tc_llvm PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+target_include_directories(tc_llvm SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_compile_definitions(tc_llvm PRIVATE TC_VERSION="${PROJECT_VERSION}")
+target_link_libraries(tc_llvm PRIVATE tc_codegen_common LLVM)
+
+add_dependencies(tc_codegen_llvm tc_llvm)
+target_compile_definitions(tc_codegen_llvm PRIVATE
+  TC_VERSION="${PROJECT_VERSION}" TC_LLVM_MODULE_PATH="$<TARGET_FILE:tc_llvm>")

@@ -1,0 +1,83 @@
+#include <tc/codegen/llvm/cpu.h>
+
+#include <filesystem>
+#include <string_view>
+
+#include <tc/codegen/llvm/backend.h>
+#include <tc/codegen/shared_library.h>
+#include <tc/codegen/survey.h>
+#include <tc/ir/deep_stack.h>
+#include <tc/ir/eval/interpreter.h>
+
+namespace tc {
+namespace {
+
+#ifdef TC_LLVM_MODULE_PATH
+/// Beside the executable, in the `lib` beside its folder, and last where the build left it.
+std::vector<std::string> module_candidates() {
+  const std::filesystem::path built = TC_LLVM_MODULE_PATH;
+  std::error_code failure;
+  const std::filesystem::path folder = std::filesystem::read_symlink("/proc/self/exe", failure).parent_path();
+  if (failure) return {built};
+  return {folder / built.filename(), folder.parent_path() / "lib" / built.filename(), built};
+}
+
+const LlvmBackend& backend() {
+  const SharedLibrary module(module_candidates(), "the LLVM back end did not load");
+  const LlvmBackend& found = *module.function<decltype(tc_llvm_backend)>("tc_llvm_backend")();
+  if (std::string_view(found.version) != TC_VERSION) {
+    throw Error(std::string("the LLVM back end is from release ") + found.version + ", not " TC_VERSION);
+  }
+  return found;
+}
+#else
+const LlvmBackend& backend() {
+  throw Error("this build has no LLVM back end; install LLVM 19 or newer and configure again with TC_WITH_LLVM=ON");
+}
+#endif
+
+void require_plain_loops(const Kernel& kernel) {
+  if (kernel.launch.perfect_nest) return;
+  throw Error("'" + kernel.name +
+                  "' cannot be compiled for the CPU, which runs only a single perfect nest of thread-bound loops, "
+                  "without barriers or shared buffers",
+              kernel.location);
+}
+
+}  // namespace
+
+bool has_llvm() {
+  try {
+    backend();
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+std::string emit_cpu(const std::vector<Kernel>& kernels, CpuFormat format, const CpuOptions& options) {
+  require_distinct_names(kernels);
+  std::size_t depth = 0;
+  for (const Kernel& kernel : kernels) {
+    require_plain_loops(kernel);
+    depth = std::max(depth, nesting_depth(kernel));
+  }
+  std::string output;
+  with_stack_for(depth, [&] { output = backend().emit(kernels, format, options); });
+  return output;
+}
+
+CpuKernel::CpuKernel(const Kernel& kernel, const CpuOptions& options, Checks checks) {
+  require_plain_loops(kernel);
+  with_stack_for(nesting_depth(kernel),
+                 [&] { code_ = std::make_shared<LoadedCode>(backend().load(kernel, options, checks)); });
+}
+
+void CpuKernel::operator()(void* const* addresses) const {
+  const int status = code_->entry(addresses);
+  if (status == 0) return;
+  const FailedCheck& check = code_->checks[status - 1];
+  throw UndefinedBehavior(check.cause, check.location);
+}
+
+}  // namespace tc

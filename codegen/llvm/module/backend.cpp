@@ -1,0 +1,105 @@
+#include <tc/codegen/llvm/backend.h>
+
+#include <llvm/IR/Module.h>
+
+#include <tc/codegen/llvm/module/machine.h>
+#include <tc/codegen/llvm/module/scalars.h>
+#include <tc/codegen/llvm/module/statements.h>
+
+namespace tc::llvm_module {
+namespace {
+
+constexpr const char* kEntry = "tc.entry";
+
+/// As C passes it, with `_Float16` and `__bf16` for the 16-bit floats.
+llvm::Type* parameter_type(llvm::IRBuilder<>& builder, const KernelParameter& parameter) {
+  if (parameter.shape) return builder.getPtrTy();
+  if (parameter.type == Type::Float16) return builder.getHalfTy();
+  if (parameter.type == Type::BFloat16) return builder.getBFloatTy();
+  return Scalars(builder).register_type(parameter.type);
+}
+
+void describe(llvm::Argument& argument, const KernelParameter& parameter) {
+  argument.setName(parameter.name);
+  if (parameter.shape) {
+    if (parameter.declared) argument.addAttr(llvm::Attribute::NoAlias);
+  } else if (!is_float(parameter.type) && bit_width(parameter.type) < 32) {
+    argument.addAttr(is_signed(parameter.type) ? llvm::Attribute::SExt : llvm::Attribute::ZExt);
+  }
+}
+
+/// A function with the kernel's parameters and an empty first block.
+llvm::Function& start_function(llvm::Module& module, const Kernel& kernel, const std::string& name, bool checked) {
+  llvm::IRBuilder<> builder(module.getContext());
+  std::vector<llvm::Type*> parameters;
+  parameters.reserve(kernel.parameters.size());
+  for (const KernelParameter& parameter : kernel.parameters) parameters.push_back(parameter_type(builder, parameter));
+  auto* type = llvm::FunctionType::get(checked ? builder.getInt32Ty() : builder.getVoidTy(), parameters, false);
+  llvm::Function& function = *llvm::Function::Create(type, llvm::Function::ExternalLinkage, name, module);
+  function.setDoesNotThrow();
+  function.setUWTableKind(llvm::UWTableKind::Default);
+  for (unsigned i = 0; i < parameters.size(); ++i) describe(*function.getArg(i), kernel.parameters[i]);
+  llvm::BasicBlock::Create(module.getContext(), "entry", &function);
+  return function;
+}
+
+/// Defines a `LoadedCode::Entry` that calls `callee`.
+void define_entry(llvm::Module& module, const Kernel& kernel, llvm::Function& callee) {
+  llvm::IRBuilder<> builder(module.getContext());
+  auto* type = llvm::FunctionType::get(builder.getInt32Ty(), {builder.getPtrTy()}, false);
+  llvm::Function* entry = llvm::Function::Create(type, llvm::Function::ExternalLinkage, kEntry, module);
+  builder.SetInsertPoint(llvm::BasicBlock::Create(module.getContext(), "entry", entry));
+  std::vector<llvm::Value*> arguments;
+  for (unsigned i = 0; i < kernel.parameters.size(); ++i) {
+    llvm::Value* slot = builder.CreateConstGEP1_32(builder.getPtrTy(), entry->getArg(0), i);
+    llvm::Value* address = builder.CreateLoad(builder.getPtrTy(), slot);
+    arguments.push_back(kernel.parameters[i].shape ? address
+                                                   : builder.CreateLoad(callee.getArg(i)->getType(), address));
+  }
+  llvm::CallInst* call = builder.CreateCall(&callee, arguments);
+  call->setAttributes(callee.getAttributes());
+  // What runs is then the code that an object file would hold.
+  call->setIsNoInline();
+  builder.CreateRet(call->getType()->isVoidTy() ? static_cast<llvm::Value*>(builder.getInt32(0)) : call);
+}
+
+/// LLVM may call these from any code.
+void require_free_name(const Kernel& kernel) {
+  const std::string& name = kernel.name;
+  if (name == "memset" || name == "memcpy" || name == "memmove" || name.starts_with("llvm.")) {
+    throw Error("a function cannot be named '" + name + "': LLVM keeps that name for itself", kernel.location);
+  }
+}
+
+std::string emit(const std::vector<Kernel>& kernels, CpuFormat format, const CpuOptions& options) {
+  Compilation compilation(kernels.empty() ? "empty" : kernels.front().name);
+  std::vector<llvm::Function*> functions;
+  for (const Kernel& kernel : kernels) {
+    require_free_name(kernel);
+    functions.push_back(&start_function(compilation.module(), kernel, kernel.name, false));
+  }
+  for (std::size_t i = 0; i < kernels.size(); ++i) emit_body(kernels[i], *functions[i], options, nullptr);
+  compilation.optimize("default<O3>");
+  return compilation.emit(format);
+}
+
+LoadedCode load(const Kernel& kernel, const CpuOptions& options, CpuKernel::Checks wanted) {
+  const bool checked = wanted != CpuKernel::Checks::None;
+  Compilation compilation(kernel.name);
+  std::vector<FailedCheck> checks;
+  llvm::Function& function = start_function(compilation.module(), kernel, "tc.kernel", checked);
+  emit_body(kernel, function, options, checked ? &checks : nullptr);
+  define_entry(compilation.module(), kernel, function);
+  compilation.optimize(checked ? "default<O1>" : "default<O3>");
+  LoadedCode code = compilation.load(kEntry);
+  code.checks = std::move(checks);
+  return code;
+}
+
+}  // namespace
+}  // namespace tc::llvm_module
+
+const tc::LlvmBackend* tc::tc_llvm_backend() {
+  static constexpr LlvmBackend kBackend{TC_VERSION, llvm_module::emit, llvm_module::load};
+  return &kBackend;
+}

@@ -1,0 +1,132 @@
+#include <tc/codegen/llvm/module/expressions.h>
+
+namespace tc::llvm_module {
+
+llvm::Value* Expressions::emit(Expr expr, Type type) {
+  const Computed::Scope scope(computed_);
+  return operand(expr, type);
+}
+
+void Expressions::store(Expr target, Expr value) {
+  const Computed::Scope scope(computed_);
+  const Type type = target.type();
+  const Memory& memory = memory_of(target);
+  llvm::Value* stored = scalars_.to_memory(operand(value, type), type);
+  llvm::Value* offset = offset_of(target, memory);
+  b_.CreateStore(stored, b_.CreateInBoundsGEP(stored->getType(), memory.base, offset));
+  if (memory.written != nullptr) b_.CreateStore(b_.getInt8(1), b_.CreateGEP(b_.getInt8Ty(), memory.written, offset));
+}
+
+llvm::Value* Expressions::advance(Variable variable, Expr step) {
+  const Type type = common_type(variable.type, step.type());
+  llvm::Value* x = convert(variable.value, variable.type, type);
+  llvm::Value* y = emit(step, type);
+  checks_.operation(Op::Add, type, x, y);
+  return convert(scalars_.binary(Op::Add, type, x, y), type, variable.type);
+}
+
+llvm::Value* Expressions::operand(Expr expr, Type type) {
+  if (computed_.find(expr) == nullptr) computed_.add(expr, compute(expr));
+  return convert(*computed_.find(expr), expr.type(), type);
+}
+
+llvm::Value* Expressions::convert(llvm::Value* value, Type from, Type to) {
+  checks_.conversion(value, from, to);
+  return scalars_.convert(value, from, to);
+}
+
+llvm::Value* Expressions::compute(Expr expr) {
+  // clang-format off
+  switch (expr.op()) {
+    case Op::Literal: return scalars_.constant(expr.value());
+    case Op::Var: return variable(expr);
+    case Op::Load: return load(expr);
+    case Op::Cast: return operand(expr[0], expr.type());
+    case Op::And: case Op::Or: case Op::Select: return lazy(expr);
+    case Op::Extern: case Op::Verbatim: throw Error("this statement has no meaning on the CPU", checks_.location);
+    default: return operation(expr);
+  }
+  // clang-format on
+}
+
+llvm::Value* Expressions::variable(Expr expr) {
+  const Variable* found = variables.find(expr.text());
+  if (found == nullptr) throw Error("'" + std::string(expr.text()) + "' is not declared", checks_.location);
+  return convert(found->value, found->type, expr.type());
+}
+
+llvm::Value* Expressions::operation(Expr expr) {
+  const Type type = operand_type(expr);
+  llvm::Value* x = operand(expr[0], type);
+  llvm::Value* y = expr.operands().size() > 1 ? operand(expr[1], type) : nullptr;
+  if (expr.op() == Op::Call) {
+    checks_.call(expr.function(), type, x, y);
+    return scalars_.call(expr.function(), type, x, y);
+  }
+  checks_.operation(expr.op(), type, x, y);
+  return y == nullptr ? scalars_.unary(expr.op(), type, x) : scalars_.binary(expr.op(), type, x, y);
+}
+
+// Always a branch. LLVM turns it into a select where that is safe and pays.
+llvm::Value* Expressions::lazy(Expr expr) {
+  llvm::Value* condition = operand(expr[0], Type::Bool);
+  llvm::BasicBlock* if_true = new_block(b_, "true");
+  llvm::BasicBlock* if_false = new_block(b_, "false");
+  llvm::BasicBlock* join = new_block(b_, "join");
+  b_.CreateCondBr(condition, if_true, if_false);
+  b_.SetInsertPoint(join);
+  llvm::PHINode* result = b_.CreatePHI(scalars_.register_type(expr.type()), 2);
+
+  // An arm without an operand is where `and` or `or` stops early, and gives the condition.
+  const auto arm = [&](llvm::BasicBlock* block, Expr value) {
+    const Computed::Scope scope(computed_);
+    b_.SetInsertPoint(block);
+    llvm::Value* given = value ? operand(value, expr.type()) : b_.getInt1(block == if_true);
+    result->addIncoming(given, b_.GetInsertBlock());
+    b_.CreateBr(join);
+  };
+  arm(if_true, expr.op() == Op::Or ? Expr() : expr[1]);
+  arm(if_false, expr.op() == Op::And ? Expr() : expr[expr.operands().size() - 1]);
+  b_.SetInsertPoint(join);
+  return result;
+}
+
+llvm::Value* Expressions::load(Expr expr) {
+  const Memory& memory = memory_of(expr);
+  llvm::Value* offset = offset_of(expr, memory);
+  if (memory.written != nullptr) {
+    llvm::Value* mark = b_.CreateLoad(b_.getInt8Ty(), b_.CreateGEP(b_.getInt8Ty(), memory.written, offset));
+    checks_.require(b_.CreateIsNotNull(mark),
+                    "an element of '" + std::string(expr.text()) + "' is read before it is written");
+  }
+  llvm::Type* element = scalars_.memory_type(expr.type());
+  return scalars_.from_memory(b_.CreateLoad(element, b_.CreateInBoundsGEP(element, memory.base, offset)), expr.type());
+}
+
+const Memory& Expressions::memory_of(Expr access) const {
+  const Memory* found = buffers.find(access.text());
+  if (found == nullptr) throw Error("'" + std::string(access.text()) + "' is not a buffer", checks_.location);
+  return *found;
+}
+
+llvm::Value* Expressions::offset_of(Expr access, const Memory& memory) {
+  std::vector<llvm::Value*> extents = memory.extents;
+  if (access.operands().size() != extents.size()) {
+    llvm::Value* size = b_.getInt64(1);
+    for (llvm::Value* extent : extents) size = b_.CreateMul(size, extent);
+    extents.assign(access.operands().size(), size);
+  }
+  llvm::Value* offset = b_.getInt64(0);
+  for (std::size_t axis = 0; axis < extents.size(); ++axis) {
+    llvm::Value* index = operand(access[axis], Type::Int64);
+    if (checks_.enabled()) {
+      checks_.require(
+          b_.CreateICmpULT(index, extents[axis]),
+          "an index of '" + std::string(access.text()) + "' is out of bounds in dimension " + std::to_string(axis));
+    }
+    offset = axis == 0 ? index : b_.CreateNSWAdd(b_.CreateNSWMul(offset, extents[axis]), index);
+  }
+  return offset;
+}
+
+}  // namespace tc::llvm_module

@@ -1,0 +1,126 @@
+// This file uses LLVM's C interface, which is stable across releases and compiles in a fraction of the time.
+#include <tc/codegen/llvm/module/machine.h>
+
+#include <llvm-c/Analysis.h>
+#include <llvm-c/Core.h>
+#include <llvm-c/LLJIT.h>
+#include <llvm-c/Target.h>
+#include <llvm-c/TargetMachine.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+
+#include <mutex>
+
+#include <tc/ir/error.h>
+
+namespace tc::llvm_module {
+namespace {
+
+template <auto Dispose>
+struct Disposer {
+  void operator()(auto* handle) const { Dispose(handle); }
+};
+
+template <class Handle, auto Dispose>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Disposer<Dispose>>;
+
+using Message = Owned<char*, LLVMDisposeMessage>;
+using TargetMachine = Owned<LLVMTargetMachineRef, LLVMDisposeTargetMachine>;
+using MemoryBuffer = Owned<LLVMMemoryBufferRef, LLVMDisposeMemoryBuffer>;
+
+/// Calls a function that returns true on failure and leaves a message in its argument.
+void check_message(const auto& call) {
+  char* raw = nullptr;
+  const bool failed = call(&raw) != 0;
+  const Message message(raw);
+  if (failed) throw Error(std::string("LLVM failed: ") + message.get());
+}
+
+void check(LLVMErrorRef error) {
+  if (error == nullptr) return;
+  const Owned<char*, LLVMDisposeErrorMessage> message(LLVMGetErrorMessage(error));
+  throw Error(std::string("LLVM failed: ") + message.get());
+}
+
+TargetMachine host_machine() {
+  static std::once_flag registered;
+  std::call_once(registered, [] {
+    LLVMInitializeNativeTarget();
+    LLVMInitializeNativeAsmPrinter();
+  });
+  const Message triple(LLVMGetDefaultTargetTriple());
+  const Message cpu(LLVMGetHostCPUName());
+  const Message features(LLVMGetHostCPUFeatures());
+  LLVMTargetRef target = nullptr;
+  check_message([&](char** message) { return LLVMGetTargetFromTriple(triple.get(), &target, message); });
+  return TargetMachine(LLVMCreateTargetMachine(target, triple.get(), cpu.get(), features.get(),
+                                               LLVMCodeGenLevelAggressive, LLVMRelocPIC, LLVMCodeModelSmall));
+}
+
+}  // namespace
+
+struct Compilation::State {
+  TargetMachine machine = host_machine();
+  Owned<LLVMContextRef, LLVMContextDispose> context{LLVMContextCreate()};
+  Owned<LLVMModuleRef, LLVMDisposeModule> module;
+
+  MemoryBuffer machine_code(LLVMCodeGenFileType type) const {
+    LLVMMemoryBufferRef buffer = nullptr;
+    check_message([&](char** message) {
+      return LLVMTargetMachineEmitToMemoryBuffer(machine.get(), module.get(), type, message, &buffer);
+    });
+    return MemoryBuffer(buffer);
+  }
+
+  /// Records the CPU in the IR, so that the text compiles elsewhere to the same code.
+  void name_cpu() const {
+    const Message cpu(LLVMGetTargetMachineCPU(machine.get()));
+    const Message features(LLVMGetTargetMachineFeatureString(machine.get()));
+    for (auto* f = LLVMGetFirstFunction(module.get()); f != nullptr; f = LLVMGetNextFunction(f)) {
+      if (LLVMIsDeclaration(f) != 0) continue;
+      LLVMAddTargetDependentFunctionAttr(f, "target-cpu", cpu.get());
+      LLVMAddTargetDependentFunctionAttr(f, "target-features", features.get());
+    }
+  }
+};
+
+Compilation::Compilation(const std::string& name) : state_(std::make_unique<State>()) {
+  state_->module.reset(LLVMModuleCreateWithNameInContext(name.c_str(), state_->context.get()));
+  LLVMSetTarget(state_->module.get(), Message(LLVMGetTargetMachineTriple(state_->machine.get())).get());
+  const Owned<LLVMTargetDataRef, LLVMDisposeTargetData> layout(LLVMCreateTargetDataLayout(state_->machine.get()));
+  LLVMSetModuleDataLayout(state_->module.get(), layout.get());
+}
+
+Compilation::~Compilation() = default;
+
+// The same cast as llvm::unwrap.
+llvm::Module& Compilation::module() { return *reinterpret_cast<llvm::Module*>(state_->module.get()); }
+
+void Compilation::optimize(const char* pipeline) {
+  LLVMModuleRef module = state_->module.get();
+  check_message([&](char** message) { return LLVMVerifyModule(module, LLVMReturnStatusAction, message); });
+  state_->name_cpu();
+  const Owned<LLVMPassBuilderOptionsRef, LLVMDisposePassBuilderOptions> options(LLVMCreatePassBuilderOptions());
+  LLVMPassBuilderOptionsSetSLPVectorization(options.get(), 1);
+  check(LLVMRunPasses(module, pipeline, state_->machine.get(), options.get()));
+}
+
+std::string Compilation::emit(CpuFormat format) {
+  if (format == CpuFormat::LlvmIr) return Message(LLVMPrintModuleToString(state_->module.get())).get();
+  const MemoryBuffer code = state_->machine_code(format == CpuFormat::Object ? LLVMObjectFile : LLVMAssemblyFile);
+  return {LLVMGetBufferStart(code.get()), LLVMGetBufferSize(code.get())};
+}
+
+LoadedCode Compilation::load(const char* entry) {
+  MemoryBuffer object = state_->machine_code(LLVMObjectFile);
+  LLVMOrcLLJITRef jit = nullptr;
+  check(LLVMOrcCreateLLJIT(&jit, nullptr));
+  LoadedCode code;
+  code.owner = std::shared_ptr<void>(jit, [](LLVMOrcLLJITRef held) { LLVMConsumeError(LLVMOrcDisposeLLJIT(held)); });
+  check(LLVMOrcLLJITAddObjectFile(jit, LLVMOrcLLJITGetMainJITDylib(jit), object.release()));
+  LLVMOrcExecutorAddress address = 0;
+  check(LLVMOrcLLJITLookup(jit, &address, entry));
+  code.entry = reinterpret_cast<LoadedCode::Entry*>(address);  // NOLINT(performance-no-int-to-ptr)
+  return code;
+}
+
+}  // namespace tc::llvm_module

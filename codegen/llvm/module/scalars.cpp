@@ -1,0 +1,290 @@
+#include <tc/codegen/llvm/module/scalars.h>
+
+#include <llvm/IR/Module.h>
+
+#include <tc/ir/error.h>
+#include <tc/ir/functions.h>
+
+namespace tc::llvm_module {
+namespace {
+
+using Intrinsic = llvm::Intrinsic::IndependentIntrinsics;
+using Predicate = llvm::CmpInst::Predicate;
+
+bool is_half(Type type) { return is_float(type) && bit_width(type) == 16; }
+
+llvm::Value* zero_like(llvm::Value* x) { return llvm::Constant::getNullValue(x->getType()); }
+
+}  // namespace
+
+llvm::Function* c_function(llvm::IRBuilder<>& builder, const std::string& name, llvm::Type* result,
+                           llvm::ArrayRef<llvm::Type*> parameters) {
+  llvm::Module& module = *builder.GetInsertBlock()->getModule();
+  llvm::Function* function = module.getFunction(name);
+  if (function == nullptr) {
+    auto* type = llvm::FunctionType::get(result, parameters, false);
+    function = llvm::Function::Create(type, llvm::Function::ExternalLinkage, name, module);
+    function->setDoesNotThrow();
+  }
+  if (!function->isDeclaration()) {
+    throw Error("a function cannot be named '" + name + "': its code calls the C library's function of that name");
+  }
+  return function;
+}
+
+llvm::BasicBlock* new_block(llvm::IRBuilder<>& builder, const llvm::Twine& name) {
+  return llvm::BasicBlock::Create(builder.getContext(), name, builder.GetInsertBlock()->getParent());
+}
+
+llvm::Type* Scalars::register_type(Type type) const {
+  if (!is_float(type)) return b_.getIntNTy(bit_width(type));
+  return type == Type::Float64 ? b_.getDoubleTy() : b_.getFloatTy();
+}
+
+llvm::Type* Scalars::memory_type(Type type) const {
+  if (type == Type::Bool) return b_.getInt8Ty();
+  return is_half(type) ? b_.getInt16Ty() : register_type(type);
+}
+
+llvm::Value* Scalars::from_memory(llvm::Value* stored, Type type) {
+  if (type == Type::Bool) return b_.CreateIsNotNull(stored);
+  if (type == Type::Float16) return b_.CreateFPExt(b_.CreateBitCast(stored, b_.getHalfTy()), b_.getFloatTy());
+  if (type != Type::BFloat16) return stored;
+  return b_.CreateBitCast(b_.CreateShl(b_.CreateZExt(stored, b_.getInt32Ty()), 16), b_.getFloatTy());
+}
+
+llvm::Value* Scalars::to_memory(llvm::Value* value, Type type) {
+  if (type == Type::Bool) return b_.CreateZExt(value, b_.getInt8Ty());
+  if (type == Type::Float16) return b_.CreateBitCast(b_.CreateFPTrunc(value, b_.getHalfTy()), b_.getInt16Ty());
+  if (type != Type::BFloat16) return value;
+  return b_.CreateTrunc(b_.CreateLShr(b_.CreateBitCast(value, b_.getInt32Ty()), 16), b_.getInt16Ty());
+}
+
+llvm::Value* Scalars::constant(Value value) const {
+  if (is_float(value.type)) return llvm::ConstantFP::get(register_type(value.type), value.as_double());
+  return llvm::ConstantInt::get(register_type(value.type), value.bits, is_signed(value.type));
+}
+
+// bfloat16 is rounded by hand because LLVM would call a function that GCC 12's runtime lacks.
+llvm::Value* Scalars::round(llvm::Value* value, Type type) {
+  if (type == Type::Float16) return b_.CreateFPExt(b_.CreateFPTrunc(value, b_.getHalfTy()), b_.getFloatTy());
+  if (type != Type::BFloat16) return value;
+  llvm::Value* bits = b_.CreateBitCast(value, b_.getInt32Ty());
+  llvm::Value* bias = b_.CreateAdd(b_.CreateAnd(b_.CreateLShr(bits, 16), 1), b_.getInt32(0x7fff));
+  llvm::Value* rounded = b_.CreateAnd(b_.CreateAdd(bits, bias), 0xffff0000);
+  llvm::Value* is_nan = b_.CreateFCmpUNO(value, value);
+  return b_.CreateBitCast(b_.CreateSelect(is_nan, b_.getInt32(0x7fc00000), rounded), b_.getFloatTy());
+}
+
+// Rounding to odd keeps, in the last bit, whether anything was dropped. A later rounding is then as good as the only
+// one.
+llvm::Value* Scalars::integer_to_odd_double(llvm::Value* value, Type from) {
+  if (bit_width(from) == 64) {
+    constexpr std::uint64_t kLow = 0x7ff;
+    llvm::Value* sticky = b_.CreateAdd(b_.CreateAnd(value, kLow), b_.getInt64(kLow));
+    llvm::Value* odd = b_.CreateAnd(b_.CreateOr(value, sticky), ~kLow);
+    llvm::Value* size = is_signed(from) ? b_.CreateBinaryIntrinsic(Intrinsic::abs, value, b_.getFalse()) : value;
+    value = b_.CreateSelect(b_.CreateICmpULT(size, b_.getInt64(std::uint64_t{1} << 53)), value, odd);
+  }
+  return convert(value, from, Type::Float64);
+}
+
+llvm::Value* Scalars::double_to_odd_float(llvm::Value* value) {
+  llvm::Value* nearest = b_.CreateFPTrunc(value, b_.getFloatTy());
+  llvm::Value* size = b_.CreateUnaryIntrinsic(Intrinsic::fabs, value);
+  llvm::Value* nearest_size = b_.CreateUnaryIntrinsic(Intrinsic::fabs, b_.CreateFPExt(nearest, b_.getDoubleTy()));
+  llvm::Value* grew = b_.CreateZExt(b_.CreateFCmpOGT(nearest_size, size), b_.getInt32Ty());
+  llvm::Value* inexact = b_.CreateZExt(b_.CreateFCmpONE(nearest_size, size), b_.getInt32Ty());
+  llvm::Value* truncated = b_.CreateSub(b_.CreateBitCast(nearest, b_.getInt32Ty()), grew);
+  return b_.CreateBitCast(b_.CreateOr(truncated, inexact), b_.getFloatTy());
+}
+
+llvm::Value* Scalars::convert(llvm::Value* value, Type from, Type to) {
+  if (from == to) return value;
+  llvm::Type* type = register_type(to);
+  if (to == Type::Bool) return compare(Op::Ne, from, value, zero_like(value));
+  if (!is_float(to)) {
+    if (!is_float(from)) return b_.CreateIntCast(value, type, is_signed(from));
+    return is_signed(to) ? b_.CreateFPToSI(value, type) : b_.CreateFPToUI(value, type);
+  }
+  if (is_half(to) && from == Type::Float64) return round(double_to_odd_float(value), to);
+  if (is_float(from)) return round(b_.CreateFPCast(value, type), to);
+  if (is_half(to) && bit_width(from) > 16) return convert(integer_to_odd_double(value, from), Type::Float64, to);
+  return round(is_signed(from) ? b_.CreateSIToFP(value, type) : b_.CreateUIToFP(value, type), to);
+}
+
+llvm::Value* Scalars::unary(Op op, Type type, llvm::Value* x) {
+  if (op != Op::Neg) return b_.CreateNot(x);
+  return is_float(type) ? b_.CreateFNeg(x) : integer_arithmetic(Op::Sub, type, zero_like(x), x);
+}
+
+llvm::Value* Scalars::binary(Op op, Type type, llvm::Value* x, llvm::Value* y) {
+  if (is_comparison(op)) return compare(op, type, x, y);
+  if (op == Op::Min) return b_.CreateSelect(compare(Op::Lt, type, x, y), x, y);
+  if (op == Op::Max) return b_.CreateSelect(compare(Op::Lt, type, x, y), y, x);
+  return is_float(type) ? round(float_arithmetic(op, type, x, y), type) : integer_arithmetic(op, type, x, y);
+}
+
+llvm::Value* Scalars::compare(Op op, Type type, llvm::Value* x, llvm::Value* y) {
+  // A row for each of Eq, Ne, Lt, Le, Gt and Ge: float, signed, unsigned.
+  static constexpr Predicate kPredicates[][3] = {
+      {Predicate::FCMP_OEQ, Predicate::ICMP_EQ, Predicate::ICMP_EQ},
+      {Predicate::FCMP_UNE, Predicate::ICMP_NE, Predicate::ICMP_NE},
+      {Predicate::FCMP_OLT, Predicate::ICMP_SLT, Predicate::ICMP_ULT},
+      {Predicate::FCMP_OLE, Predicate::ICMP_SLE, Predicate::ICMP_ULE},
+      {Predicate::FCMP_OGT, Predicate::ICMP_SGT, Predicate::ICMP_UGT},
+      {Predicate::FCMP_OGE, Predicate::ICMP_SGE, Predicate::ICMP_UGE},
+  };
+  const auto& row = kPredicates[static_cast<int>(op) - static_cast<int>(Op::Eq)];
+  return is_float(type) ? b_.CreateFCmp(row[0], x, y) : b_.CreateICmp(row[is_signed(type) ? 1 : 2], x, y);
+}
+
+llvm::Value* Scalars::integer_arithmetic(Op op, Type type, llvm::Value* x, llvm::Value* y) {
+  const bool nsw = is_index(type);
+  // clang-format off
+  switch (op) {
+    case Op::Add: return b_.CreateAdd(x, y, "", false, nsw);
+    case Op::Sub: return b_.CreateSub(x, y, "", false, nsw);
+    case Op::Mul: return b_.CreateMul(x, y, "", false, nsw);
+    case Op::BitAnd: return b_.CreateAnd(x, y);
+    case Op::BitOr: return b_.CreateOr(x, y);
+    case Op::BitXor: return b_.CreateXor(x, y);
+    case Op::Shl: return b_.CreateShl(x, y, "", false, nsw);
+    case Op::Shr: return is_signed(type) ? b_.CreateAShr(x, y) : b_.CreateLShr(x, y);
+    default: return divide(op, type, x, y);
+  }
+  // clang-format on
+}
+
+llvm::Value* Scalars::divide(Op op, Type type, llvm::Value* x, llvm::Value* y) {
+  const bool wants_quotient = op == Op::Div || op == Op::FloorDiv;
+  if (!is_signed(type)) return wants_quotient ? b_.CreateUDiv(x, y) : b_.CreateURem(x, y);
+  if (!is_index(type)) {
+    // In a narrow type MIN / -1 wraps, where the machine's division would trap.
+    llvm::Value* wide_x = convert(x, type, Type::Int32);
+    llvm::Value* wide_y = convert(y, type, Type::Int32);
+    return convert(divide(op, Type::Int32, wide_x, wide_y), Type::Int32, type);
+  }
+  if (op == Op::Div) return b_.CreateSDiv(x, y);
+  llvm::Value* rest = b_.CreateSRem(x, y);
+  if (op == Op::Mod) return rest;
+  llvm::Value* signs_differ = b_.CreateIsNeg(b_.CreateXor(rest, y));
+  llvm::Value* adjust = b_.CreateAnd(b_.CreateIsNotNull(rest), signs_differ);
+  if (!wants_quotient) return b_.CreateNSWAdd(rest, b_.CreateSelect(adjust, y, zero_like(y)));
+  llvm::Value* quotient = b_.CreateSDiv(x, y);
+  return b_.CreateNSWSub(quotient, b_.CreateZExt(adjust, x->getType()));
+}
+
+llvm::Value* Scalars::float_arithmetic(Op op, Type type, llvm::Value* x, llvm::Value* y) {
+  // clang-format off
+  switch (op) {
+    case Op::Add: return b_.CreateFAdd(x, y);
+    case Op::Sub: return b_.CreateFSub(x, y);
+    case Op::Mul: return b_.CreateFMul(x, y);
+    case Op::Div: return b_.CreateFDiv(x, y);
+    case Op::Mod: return libm_call("fmod", x, y);
+    case Op::FloorDiv: return b_.CreateUnaryIntrinsic(Intrinsic::floor, round(b_.CreateFDiv(x, y), type));
+    case Op::FloorMod: return float_floor_mod(x, y);
+    default: throw Error("a bit operation needs integers");
+  }
+  // clang-format on
+}
+
+llvm::Value* Scalars::float_floor_mod(llvm::Value* x, llvm::Value* y) {
+  llvm::Value* zero = zero_like(x);
+  llvm::Value* rest = libm_call("fmod", x, y);
+  llvm::Value* rest_negative = b_.CreateFCmpOLT(rest, zero);
+  llvm::Value* signs_differ = b_.CreateXor(rest_negative, b_.CreateFCmpOLT(y, zero));
+  llvm::Value* adjust = b_.CreateAnd(b_.CreateFCmpUNE(rest, zero), signs_differ);
+  return b_.CreateSelect(adjust, b_.CreateFAdd(rest, y), rest);
+}
+
+llvm::Value* Scalars::call(Function function, Type type, llvm::Value* x, llvm::Value* y) {
+  if (!is_float(type)) return integer_call(function, type, x, y);
+  if (function == Function::IsNan) return b_.CreateFCmpUNO(x, x);
+  if (function != Function::IsInf && function != Function::IsFinite) return round(float_call(function, x, y), type);
+  return b_.CreateFCmp(function == Function::IsInf ? Predicate::FCMP_OEQ : Predicate::FCMP_ONE,
+                       b_.CreateUnaryIntrinsic(Intrinsic::fabs, x), llvm::ConstantFP::getInfinity(x->getType()));
+}
+
+llvm::Value* Scalars::integer_call(Function function, Type type, llvm::Value* x, llvm::Value* y) {
+  // clang-format off
+  switch (function) {
+    case Function::Abs: return is_signed(type) ? b_.CreateBinaryIntrinsic(Intrinsic::abs, x, b_.getFalse()) : x;
+    case Function::Floor: case Function::Ceil: case Function::Round: case Function::Trunc: return x;
+    case Function::IsNan: case Function::IsInf: return b_.getFalse();
+    case Function::IsFinite: return b_.getTrue();
+    case Function::Pow: return integer_power(x, y);
+    case Function::Remainder: return divide(Op::Mod, type, x, y);
+    case Function::Mod: return divide(Op::FloorMod, type, x, y);
+    case Function::LogicalShr: return b_.CreateLShr(x, y);
+    case Function::Clz: return b_.CreateBinaryIntrinsic(Intrinsic::ctlz, x, b_.getFalse());
+    case Function::Popc: return b_.CreateUnaryIntrinsic(Intrinsic::ctpop, x);
+    default: throw Error("'" + std::string(function_info(function).name) + "' has no meaning on integers");
+  }
+  // clang-format on
+}
+
+/// By repeated squaring.
+llvm::Value* Scalars::integer_power(llvm::Value* base, llvm::Value* exponent) {
+  llvm::Type* type = base->getType();
+  llvm::Value* one = llvm::ConstantInt::get(type, 1);
+  llvm::Value* all_bits = b_.CreateZExt(exponent, b_.getInt64Ty());
+  llvm::BasicBlock* before = b_.GetInsertBlock();
+  llvm::BasicBlock* loop = new_block(b_, "pow");
+  llvm::BasicBlock* after = new_block(b_, "pow.end");
+  b_.CreateBr(loop);
+
+  b_.SetInsertPoint(loop);
+  llvm::PHINode* product = b_.CreatePHI(type, 2);
+  llvm::PHINode* square = b_.CreatePHI(type, 2);
+  llvm::PHINode* bits = b_.CreatePHI(b_.getInt64Ty(), 2);
+  llvm::Value* next_product = b_.CreateMul(product, b_.CreateSelect(b_.CreateTrunc(bits, b_.getInt1Ty()), square, one));
+  llvm::Value* next_bits = b_.CreateLShr(bits, 1);
+  product->addIncoming(one, before);
+  product->addIncoming(next_product, loop);
+  square->addIncoming(base, before);
+  square->addIncoming(b_.CreateMul(square, square), loop);
+  bits->addIncoming(all_bits, before);
+  bits->addIncoming(next_bits, loop);
+  b_.CreateCondBr(b_.CreateIsNull(next_bits), after, loop);
+
+  b_.SetInsertPoint(after);
+  return next_product;
+}
+
+llvm::Value* Scalars::float_call(Function function, llvm::Value* x, llvm::Value* y) {
+  llvm::Value* one = llvm::ConstantFP::get(x->getType(), 1.0);
+  // clang-format off
+  switch (function) {
+    case Function::Sqrt: return b_.CreateUnaryIntrinsic(Intrinsic::sqrt, x);
+    case Function::Abs: return b_.CreateUnaryIntrinsic(Intrinsic::fabs, x);
+    case Function::Floor: return b_.CreateUnaryIntrinsic(Intrinsic::floor, x);
+    case Function::Ceil: return b_.CreateUnaryIntrinsic(Intrinsic::ceil, x);
+    case Function::Round: return b_.CreateUnaryIntrinsic(Intrinsic::round, x);
+    case Function::Trunc: return b_.CreateUnaryIntrinsic(Intrinsic::trunc, x);
+    case Function::Rsqrt: return b_.CreateFDiv(one, b_.CreateUnaryIntrinsic(Intrinsic::sqrt, x));
+    case Function::Sigmoid: return b_.CreateFDiv(one, b_.CreateFAdd(one, libm_call("exp", b_.CreateFNeg(x), nullptr)));
+    case Function::Mod: return float_floor_mod(x, y);
+    default: break;
+  }
+  // clang-format on
+  const FunctionInfo& info = function_info(function);
+  if (info.domain == Domain::Integer) throw Error("'" + std::string(info.name) + "' has no meaning on floats");
+  return libm_call(info.name, x, y);
+}
+
+llvm::Value* Scalars::libm_call(std::string_view name, llvm::Value* x, llvm::Value* y) {
+  llvm::Type* type = x->getType();
+  llvm::SmallVector<llvm::Value*, 2> arguments = {x};
+  if (y != nullptr) arguments.push_back(y);
+  const llvm::SmallVector<llvm::Type*, 2> parameters(arguments.size(), type);
+  llvm::Function* function = c_function(b_, std::string(name) + (type->isFloatTy() ? "f" : ""), type, parameters);
+  // No kernel reads errno.
+  function->setDoesNotAccessMemory();
+  function->setWillReturn();
+  function->setSpeculatable();
+  return b_.CreateCall(function, arguments);
+}
+
+}  // namespace tc::llvm_module

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+
+#include <tc/ir/expr.h>
+
+namespace tc::llvm_module {
+
+/// Declares a function of the C library. Throws Error if a kernel has taken its name.
+llvm::Function* c_function(llvm::IRBuilder<>& builder, const std::string& name, llvm::Type* result,
+                           llvm::ArrayRef<llvm::Type*> parameters);
+
+/// A new block at the end of the function that `builder` is in.
+llvm::BasicBlock* new_block(llvm::IRBuilder<>& builder, const llvm::Twine& name);
+
+/// Emits operations on scalars of the IR's types.
+///
+/// In a register a 16-bit float is the float32 that equals it, and every result is rounded again. float32 has enough
+/// digits that this gives the correctly rounded sum, product, quotient and root.
+class Scalars {
+ public:
+  explicit Scalars(llvm::IRBuilder<>& builder) : b_(builder) {}
+
+  llvm::Type* register_type(Type type) const;
+  llvm::Type* memory_type(Type type) const;
+  llvm::Value* from_memory(llvm::Value* stored, Type type);
+  llvm::Value* to_memory(llvm::Value* value, Type type);
+
+  llvm::Value* constant(Value value) const;
+  llvm::Value* convert(llvm::Value* value, Type from, Type to);
+
+  llvm::Value* unary(Op op, Type type, llvm::Value* x);
+  /// An operator from Add to Ge, on operands of `type`.
+  llvm::Value* binary(Op op, Type type, llvm::Value* x, llvm::Value* y);
+  /// `y` is null for a function of one argument.
+  llvm::Value* call(Function function, Type type, llvm::Value* x, llvm::Value* y);
+
+ private:
+  llvm::Value* compare(Op op, Type type, llvm::Value* x, llvm::Value* y);
+  llvm::Value* integer_arithmetic(Op op, Type type, llvm::Value* x, llvm::Value* y);
+  llvm::Value* float_arithmetic(Op op, Type type, llvm::Value* x, llvm::Value* y);
+  llvm::Value* divide(Op op, Type type, llvm::Value* x, llvm::Value* y);
+  llvm::Value* float_floor_mod(llvm::Value* x, llvm::Value* y);
+  llvm::Value* integer_call(Function function, Type type, llvm::Value* x, llvm::Value* y);
+  llvm::Value* float_call(Function function, llvm::Value* x, llvm::Value* y);
+  llvm::Value* integer_power(llvm::Value* base, llvm::Value* exponent);
+  llvm::Value* libm_call(std::string_view name, llvm::Value* x, llvm::Value* y);
+
+  llvm::Value* round(llvm::Value* value, Type type);
+  llvm::Value* integer_to_odd_double(llvm::Value* value, Type from);
+  llvm::Value* double_to_odd_float(llvm::Value* value);
+
+  llvm::IRBuilder<>& b_;
+};
+
+}  // namespace tc::llvm_module

@@ -1,0 +1,226 @@
+#include <tc/codegen/llvm/module/statements.h>
+
+#include <tc/codegen/llvm/module/expressions.h>
+#include <tc/codegen/survey.h>
+#include <tc/ir/eval/array.h>
+
+namespace tc::llvm_module {
+namespace {
+
+/// Local buffers go on the stack until they fill this many bytes, and then on the heap.
+constexpr std::int64_t kStackBytes = std::int64_t{64} * 1024;
+
+class Statements {
+ public:
+  Statements(llvm::Function& function, const CpuOptions& options, std::vector<FailedCheck>* checks)
+      : function_(function), b_(&function.getEntryBlock()), checks_(b_, checks) {
+    llvm::FastMathFlags flags;
+    flags.setAllowContract(options.fast_math);
+    b_.setFastMathFlags(flags);
+  }
+
+  void emit(const Kernel& kernel) {
+    checks_.location = kernel.location;
+    bind_parameters(kernel.parameters);
+    emit(kernel.body);
+    if (checks_.enabled()) {
+      b_.CreateRet(b_.getInt32(0));
+    } else {
+      b_.CreateRetVoid();
+    }
+  }
+
+ private:
+  using VariableScope = ScopedMap<std::string_view, Variable>::Scope;
+  using BufferScope = ScopedMap<std::string_view, Memory>::Scope;
+
+  void bind_parameters(const std::vector<KernelParameter>& parameters) {
+    for (unsigned i = 0; i < parameters.size(); ++i) {
+      const KernelParameter& parameter = parameters[i];
+      if (parameter.shape) continue;
+      llvm::Value* value = function_.getArg(i);
+      if (value->getType()->is16bitFPTy())
+        value = scalars_.from_memory(b_.CreateBitCast(value, b_.getInt16Ty()), parameter.type);
+      expressions_.variables.add(parameter.name, {value, parameter.type});
+    }
+    for (unsigned i = 0; i < parameters.size(); ++i) {
+      const KernelParameter& parameter = parameters[i];
+      if (parameter.shape)
+        expressions_.buffers.add(parameter.name, {function_.getArg(i), extents_of(*parameter.shape)});
+    }
+  }
+
+  std::vector<llvm::Value*> extents_of(const std::vector<Expr>& shape) {
+    std::vector<llvm::Value*> extents;
+    extents.reserve(shape.size());
+    for (const Expr extent : shape) extents.push_back(expressions_.emit(extent, Type::Int64));
+    return extents;
+  }
+
+  void bind(Expr var, llvm::Value* value) {
+    if (llvm::isa<llvm::Instruction>(value) && !value->hasName()) value->setName(var.text());
+    expressions_.variables.add(var.text(), {value, var.type()});
+  }
+
+  void emit(const Block& block) {
+    const VariableScope variables(expressions_.variables);
+    const BufferScope buffers(expressions_.buffers);
+    const std::size_t outer_allocations = checks_.heap.size();
+    const Location outer_location = checks_.location;
+    for (const Stmt& stmt : block.stmts) {
+      checks_.location = stmt.location;
+      std::visit([this](const auto& node) { this->emit(node); }, stmt.node);
+    }
+    checks_.free_heap(outer_allocations);
+    checks_.heap.resize(outer_allocations);
+    checks_.location = outer_location;
+  }
+
+  /// `keep_going` and `advance` emit the test and the next value, given the variable's present one.
+  void emit_loop(Expr var, llvm::Value* first, const Block& body, const auto& keep_going, const auto& advance) {
+    const VariableScope scope(expressions_.variables);
+    llvm::BasicBlock* before = b_.GetInsertBlock();
+    llvm::BasicBlock* test = new_block(b_, "for");
+    llvm::BasicBlock* trip = new_block(b_, "for.body");
+    llvm::BasicBlock* after = new_block(b_, "for.end");
+    b_.CreateBr(test);
+
+    b_.SetInsertPoint(test);
+    llvm::PHINode* value = b_.CreatePHI(first->getType(), 2);
+    value->addIncoming(first, before);
+    bind(var, value);
+    b_.CreateCondBr(keep_going(value), trip, after);
+
+    b_.SetInsertPoint(trip);
+    emit(body);
+    llvm::Value* next = advance(value);
+    value->addIncoming(next, b_.GetInsertBlock());
+    b_.CreateBr(test);
+    b_.SetInsertPoint(after);
+  }
+
+  void emit(const For& loop) {
+    const Type type = loop.var.type();
+    llvm::Value* begin = expressions_.emit(loop.begin, type);
+    llvm::Value* end = expressions_.emit(loop.end, type);
+    emit_loop(
+        loop.var, begin, loop.body, [&](llvm::Value* i) { return scalars_.binary(Op::Lt, type, i, end); },
+        [&](llvm::Value* i) { return scalars_.binary(Op::Add, type, i, llvm::ConstantInt::get(i->getType(), 1)); });
+  }
+
+  void emit(const PolyFor& loop) {
+    const Type type = loop.var.type();
+    emit_loop(
+        loop.var, expressions_.emit(loop.begin, type), loop.body,
+        [&](llvm::Value* /*i*/) { return expressions_.emit(loop.condition, Type::Bool); },
+        [&](llvm::Value* i) { return expressions_.advance({i, type}, loop.step); });
+  }
+
+  void emit(const If& branch) {
+    llvm::Value* condition = expressions_.emit(branch.condition, Type::Bool);
+    llvm::BasicBlock* then = new_block(b_, "then");
+    llvm::BasicBlock* otherwise = new_block(b_, "else");
+    llvm::BasicBlock* after = new_block(b_, "if.end");
+    b_.CreateCondBr(condition, then, otherwise);
+    b_.SetInsertPoint(then);
+    emit(branch.then);
+    b_.CreateBr(after);
+    b_.SetInsertPoint(otherwise);
+    if (branch.otherwise) emit(*branch.otherwise);
+    b_.CreateBr(after);
+    b_.SetInsertPoint(after);
+  }
+
+  void emit(const Let& let) {
+    const Type type = let.var.type();
+    bind(let.var, let.value ? expressions_.emit(let.value, type) : scalars_.constant({type, 0}));
+  }
+
+  void emit(const Allocate& allocation) {
+    const Buffer& buffer = allocation.buffer;
+    Memory memory{nullptr, extents_of(buffer.shape)};
+    const auto width = static_cast<std::int64_t>(byte_width(buffer.element));
+    const std::int64_t bytes_each = width + (checks_.enabled() ? 1 : 0);
+    const std::optional<std::int64_t> known = constant_size(buffer, checks_.location);
+    llvm::Value* size = known ? b_.getInt64(*known) : element_count(buffer, memory.extents);
+    if (known && *known * bytes_each <= stack_left_) {
+      stack_left_ -= *known * bytes_each;
+      memory.base = on_stack(*known * bytes_each);
+    } else {
+      memory.base = on_heap(b_.CreateMul(size, b_.getInt64(bytes_each)), buffer);
+    }
+    memory.base->setName(buffer.name);
+    if (checks_.enabled()) {
+      memory.written = b_.CreateGEP(b_.getInt8Ty(), memory.base, b_.CreateMul(size, b_.getInt64(width)));
+      b_.CreateMemSet(memory.written, b_.getInt8(0), size, llvm::Align(1));
+    }
+    expressions_.buffers.add(buffer.name, std::move(memory));
+  }
+
+  llvm::Value* element_count(const Buffer& buffer, const std::vector<llvm::Value*>& extents) {
+    llvm::Value* size = b_.getInt64(1);
+    for (llvm::Value* extent : extents) {
+      checks_.require(b_.CreateIsNotNeg(extent), "'" + buffer.name + "' has a negative extent");
+      checks_.operation(Op::Mul, Type::Int64, size, extent);
+      size = b_.CreateNSWMul(size, extent);
+    }
+    checks_.require(b_.CreateICmpULE(size, b_.getInt64(kMostElements)),
+                    "'" + buffer.name + "' is too large for any memory");
+    return size;
+  }
+
+  llvm::Value* on_stack(std::int64_t bytes) {
+    llvm::IRBuilder<> entry(&function_.getEntryBlock(), function_.getEntryBlock().begin());
+    llvm::AllocaInst* slot = entry.CreateAlloca(llvm::ArrayType::get(b_.getInt8Ty(), bytes));
+    slot->setAlignment(llvm::Align(16));
+    return slot;
+  }
+
+  llvm::Value* on_heap(llvm::Value* bytes, const Buffer& buffer) {
+    // malloc(0) may give null.
+    llvm::Value* asked = b_.CreateOr(bytes, 1);
+    llvm::Value* base = b_.CreateCall(c_function(b_, "malloc", b_.getPtrTy(), {b_.getInt64Ty()}), {asked});
+    checks_.require(b_.CreateIsNotNull(base), "there is not enough memory for '" + buffer.name + "'");
+    checks_.heap.push_back(base);
+    return base;
+  }
+
+  void emit(const Store& store) { expressions_.store(store.target, store.value); }
+
+  void emit(const Evaluate& evaluate) { expressions_.emit(evaluate.value, evaluate.value.type()); }
+
+  void emit(const Assume& assume) {
+    llvm::Value* condition = expressions_.emit(assume.condition, Type::Bool);
+    checks_.require(condition, "the assumption does not hold");
+    b_.CreateAssumption(condition);
+  }
+
+  void emit(const ScheduleBlock& block) {
+    std::vector<llvm::Value*> values;
+    values.reserve(block.bindings.size());
+    for (const Binding& binding : block.bindings)
+      values.push_back(expressions_.emit(binding.value, binding.var.type()));
+    const VariableScope scope(expressions_.variables);
+    for (std::size_t i = 0; i < values.size(); ++i) bind(block.bindings[i].var, values[i]);
+    emit(block.body);
+  }
+
+  void emit(const FunctionDef& /*function*/) const { throw Error("a function cannot hold another", checks_.location); }
+  void emit(const Wrapper& wrapper) { emit(wrapper.body); }
+
+  llvm::Function& function_;
+  llvm::IRBuilder<> b_;
+  Scalars scalars_{b_};
+  Checks checks_;
+  Expressions expressions_{b_, scalars_, checks_};
+  std::int64_t stack_left_ = kStackBytes;
+};
+
+}  // namespace
+
+void emit_body(const Kernel& kernel, llvm::Function& function, const CpuOptions& options,
+               std::vector<FailedCheck>* checks) {
+  Statements(function, options, checks).emit(kernel);
+}
+
+}  // namespace tc::llvm_module

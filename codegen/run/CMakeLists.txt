@@ -1,0 +1,9 @@
+tc_library(tc_codegen_run
+  SOURCES
+    bind.cpp
+    compare.cpp
+    execute.cpp
+    npy.cpp
+    sizes.cpp
+  PUBLIC tc_ir_eval
+  PRIVATE tc_codegen_llvm tc_codegen_cuda tc_ir_text fmt::fmt)

@@ -1,0 +1,167 @@
+#include <tc/codegen/run/bind.h>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <random>
+
+#include <tc/codegen/run/npy.h>
+#include <tc/codegen/run/sizes.h>
+#include <tc/ir/eval/floats.h>
+#include <tc/ir/eval/operations.h>
+#include <tc/ir/text/printer.h>
+
+namespace tc {
+namespace {
+
+template <class Number>
+std::optional<Number> parse_number(std::string_view text) {
+  Number number{};
+  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return failure == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+}
+
+std::optional<Value> parse_scalar(std::string_view text, Type type) {
+  if (type == Type::Bool) {
+    if (text == "true" || text == "1") return Value::boolean(true);
+    return text == "false" || text == "0" ? std::optional(Value::boolean(false)) : std::nullopt;
+  }
+  if (is_float(type)) {
+    const std::optional<double> number = parse_number<double>(text);
+    return number ? std::optional(Value::real(type, round_to(type, *number))) : std::nullopt;
+  }
+  std::optional<Value> wide;
+  if (is_signed(type)) {
+    if (const auto number = parse_number<std::int64_t>(text)) wide = Value::integer(Type::Int64, *number);
+  } else if (const auto number = parse_number<std::uint64_t>(text)) {
+    wide = Value{Type::UInt64, *number};
+  }
+  if (!wide) return std::nullopt;
+  const std::optional<Value> value = convert(*wide, type);
+  return value && value->bits == wide->bits ? value : std::nullopt;
+}
+
+/// A parameter's values depend on its name and not its position, so two versions of a kernel get the same inputs.
+std::mt19937_64 generator_for(const std::string& name, std::uint64_t seed) {
+  std::vector<std::uint64_t> words = {seed, seed >> 32};
+  for (const char letter : name) words.push_back(static_cast<unsigned char>(letter));
+  std::seed_seq sequence(words.begin(), words.end());
+  return std::mt19937_64(sequence);
+}
+
+/// Floats lie in [-1, 1). Integers lie in 1..6, so that they can be divisors, shift counts and most indices.
+Value draw(Type type, std::mt19937_64& generator) {
+  const std::uint64_t bits = generator();
+  if (type == Type::Bool) return Value::boolean((bits & 1) != 0);
+  if (is_integer(type)) return {type, 1 + (bits % 6)};
+  return Value::real(type, round_to(type, (static_cast<double>(bits >> 11) * 0x1p-52) - 1));
+}
+
+class Binder {
+ public:
+  Binder(const Kernel& kernel, std::uint64_t seed) : kernel_(kernel), seed_(seed), arrays_(kernel.parameters.size()) {}
+
+  void assign(const std::string& assignment) {
+    const std::size_t equals = assignment.find('=');
+    if (equals == std::string::npos || equals == 0 || equals + 1 == assignment.size()) {
+      throw Error("'" + assignment + "' is not NAME=NUMBER or NAME=FILE.npy");
+    }
+    const std::size_t position = position_of(assignment.substr(0, equals));
+    const KernelParameter& parameter = kernel_.parameters[position];
+    const std::string text = assignment.substr(equals + 1);
+    if (arrays_[position] || scalars_.contains(parameter.name)) throw Error("'" + parameter.name + "' is given twice");
+    if (parameter.shape) {
+      if (parse_number<double>(text)) throw Error("'" + parameter.name + "' is a buffer, and takes a .npy file");
+      arrays_[position] = read_npy(text);
+    } else if (const std::optional<Value> value = parse_scalar(text, parameter.type)) {
+      scalars_.emplace(parameter.name, *value);
+    } else {
+      throw Error(fmt::format("'{}' has type {}, and '{}' is not such a value", parameter.name,
+                              type_name(parameter.type), text));
+    }
+  }
+
+  BoundArguments finish() {
+    complete_scalars();
+    if (const Stmt* broken = broken_assumption(kernel_, scalars_)) {
+      throw Error("the arguments break the assumption " + to_string(broken->as<Assume>()->condition), broken->location);
+    }
+    std::string drawn;
+    for (std::size_t i = 0; i < arrays_.size(); ++i) {
+      const KernelParameter& parameter = kernel_.parameters[i];
+      std::optional<Array>& array = arrays_[i];
+      if (!parameter.shape) {
+        bound_.arguments.emplace_back(scalars_.at(parameter.name));
+        continue;
+      }
+      if (!array && parameter.read) drawn += (drawn.empty() ? "" : ", ") + parameter.name;
+      bound_.arguments.emplace_back(array ? std::move(*array) : make_array(parameter));
+    }
+    if (!drawn.empty()) bound_.notes.push_back(fmt::format("filled {} with random values from seed {}", drawn, seed_));
+    check_arguments(kernel_, bound_.arguments);
+    return std::move(bound_);
+  }
+
+ private:
+  std::size_t position_of(const std::string& name) const {
+    std::string names;
+    for (std::size_t i = 0; i < kernel_.parameters.size(); ++i) {
+      if (kernel_.parameters[i].name == name) return i;
+      names += (i == 0 ? "; it has " : ", ") + kernel_.parameters[i].name;
+    }
+    throw Error(fmt::format("'{}' has no parameter '{}'{}", kernel_.name, name, names));
+  }
+
+  void complete_scalars() {
+    infer_sizes(kernel_, arrays_, scalars_);
+    const Valuation settled = scalars_;
+    choose_sizes(kernel_, scalars_);
+    for (const KernelParameter& parameter : kernel_.parameters) {
+      if (parameter.shape || settled.contains(parameter.name)) continue;
+      std::mt19937_64 generator = generator_for(parameter.name, seed_);
+      const Value value = scalars_.emplace(parameter.name, draw(parameter.type, generator)).first->second;
+      bound_.notes.push_back(fmt::format("{} is not given; using {}", parameter.name,
+                                         is_signed(value.type) ? std::to_string(value.as_int()) : to_string(value)));
+    }
+  }
+
+  Array make_array(const KernelParameter& parameter) const {
+    Array array(parameter.type, shape_of(parameter, scalars_));
+    if (!parameter.read) return array;
+    std::mt19937_64 generator = generator_for(parameter.name, seed_);
+    for (std::size_t i = 0; i < array.size(); ++i) array.set(i, draw(parameter.type, generator));
+    return array;
+  }
+
+  const Kernel& kernel_;
+  std::uint64_t seed_;
+  std::vector<std::optional<Array>> arrays_;
+  Valuation scalars_;
+  BoundArguments bound_;
+};
+
+}  // namespace
+
+BoundArguments bind_arguments(const Kernel& kernel, const std::vector<std::string>& assignments, std::uint64_t seed) {
+  Binder binder(kernel, seed);
+  for (const std::string& assignment : assignments) binder.assign(assignment);
+  return binder.finish();
+}
+
+std::vector<std::filesystem::path> write_outputs(const Kernel& kernel, std::span<const Argument> arguments,
+                                                 const std::filesystem::path& directory) {
+  check_arguments(kernel, arguments);
+  std::error_code failure;
+  std::filesystem::create_directories(directory, failure);
+  if (failure) throw Error("cannot make this folder: " + failure.message(), {}, {directory.string(), ""});
+  std::vector<std::filesystem::path> paths;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    if (!kernel.parameters[i].written) continue;
+    paths.push_back(directory / (kernel.parameters[i].name + ".npy"));
+    write_npy(paths.back(), std::get<Array>(arguments[i]));
+  }
+  return paths;
+}
+
+}  // namespace tc

@@ -1,0 +1,110 @@
+#include <tc/codegen/run/execute.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include <tc/codegen/cuda/launch.h>
+#include <tc/codegen/llvm/cpu.h>
+#include <tc/ir/eval/interpreter.h>
+
+namespace tc {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// Given the seconds that a run took, says whether to run again.
+using Again = std::function<bool(double)>;
+
+constexpr std::size_t kFewestRuns = 3;
+constexpr std::size_t kMostRuns = 1000;
+constexpr double kSecondsToSpend = 0.25;
+
+double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
+
+/// Arguments in the form that compiled code takes.
+class Addresses {
+ public:
+  explicit Addresses(std::span<Argument> arguments) : scalars_(arguments.size()) {
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      auto* array = std::get_if<Array>(&arguments[i]);
+      std::byte* address = array != nullptr ? array->data() : reinterpret_cast<std::byte*>(&scalars_[i]);
+      if (array == nullptr) write_value(std::get<Value>(arguments[i]), address);
+      addresses_.push_back(address);
+    }
+  }
+
+  void* const* get() const { return addresses_.data(); }
+
+ private:
+  std::vector<std::uint64_t> scalars_;
+  std::vector<void*> addresses_;
+};
+
+/// The first contents of the buffers that a kernel writes.
+class Snapshot {
+ public:
+  Snapshot(const Kernel& kernel, std::span<Argument> arguments) {
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      auto* array = std::get_if<Array>(&arguments[i]);
+      if (array != nullptr && kernel.parameters[i].written) saved_.emplace_back(array, *array);
+    }
+  }
+
+  void restore() const {
+    for (const auto& [array, first] : saved_) std::copy_n(first.data(), first.byte_size(), array->data());
+  }
+
+ private:
+  std::vector<std::pair<Array*, Array>> saved_;
+};
+
+void repeat(const Snapshot& snapshot, const Again& again, const std::function<void()>& run) {
+  for (bool wanted = true; wanted;) {
+    snapshot.restore();
+    const Clock::time_point start = Clock::now();
+    run();
+    wanted = again(seconds_since(start));
+  }
+}
+
+void run_on_cpu(const Kernel& kernel, std::span<Argument> arguments, const CpuOptions& options, const Again& again) {
+  const Snapshot snapshot(kernel, arguments);
+  const Addresses addresses(arguments);
+  // A trial with checks turns what would crash this process into a located error.
+  CpuKernel(kernel, options, CpuKernel::Checks::Undefined)(addresses.get());
+  const CpuKernel compiled(kernel, options);
+  repeat(snapshot, again, [&] { compiled(addresses.get()); });
+}
+
+void run(const Kernel& kernel, std::span<Argument> arguments, const ExecuteOptions& options, const Again& again) {
+  check_arguments(kernel, arguments);
+  switch (options.device) {
+    case Device::Cpu:
+      return run_on_cpu(kernel, arguments, {options.fast_math}, again);
+    case Device::Cuda:
+      return cuda::run_on_gpu(kernel, arguments, options.fast_math, again);
+    case Device::Interpreter:
+      return repeat(Snapshot(kernel, arguments), again, [&] { interpret(kernel, arguments); });
+  }
+}
+
+}  // namespace
+
+void execute(const Kernel& kernel, std::span<Argument> arguments, const ExecuteOptions& options) {
+  run(kernel, arguments, options, [](double /*seconds*/) { return false; });
+}
+
+Timing time_kernel(const Kernel& kernel, std::span<const Argument> arguments, const ExecuteOptions& options) {
+  std::vector<Argument> scratch(arguments.begin(), arguments.end());
+  std::vector<double> times;
+  Clock::time_point start;
+  run(kernel, scratch, options, [&](double seconds) {
+    if (times.empty()) start = Clock::now();
+    times.push_back(seconds);
+    return times.size() < kFewestRuns || (times.size() < kMostRuns && seconds_since(start) < kSecondsToSpend);
+  });
+  std::ranges::sort(times);
+  return {times.front(), times[times.size() / 2], static_cast<int>(times.size())};
+}
+
+}  // namespace tc

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include <tc/ir/kernel/kernel.h>
+
+// Questions that both back ends ask about a kernel.
+namespace tc {
+
+/// Keeps a size in bytes far inside int64.
+inline constexpr std::int64_t kMostElements = std::int64_t{1} << 56;
+
+/// How deep a walk over the kernel's statements and expressions recurses.
+std::size_t nesting_depth(const Kernel& kernel);
+
+/// Visits each distinct expression at or below `roots` once, without recursing.
+void for_each_subexpression(std::vector<Expr> roots, const std::function<void(Expr)>& visit);
+
+/// The same for all the expressions in a kernel's body.
+void for_each_subexpression(const Kernel& kernel, const std::function<void(Expr)>& visit);
+
+/// The value of an integer expression that has no variable or load.
+std::optional<std::int64_t> constant_integer(Expr expr);
+
+/// The number of elements, if every extent is constant. Throws Error if one is negative or the buffer is absurdly
+/// large.
+std::optional<std::int64_t> constant_size(const Buffer& buffer, Location location);
+
+/// Throws Error if two kernels would define one symbol. That is the kernel's name, or what `symbol_for` makes of it.
+void require_distinct_names(const std::vector<Kernel>& kernels, std::string (*symbol_for)(std::string_view) = nullptr);
+
+}  // namespace tc
