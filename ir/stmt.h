@@ -19,6 +19,8 @@ struct Block {
   std::vector<Stmt> stmts;
   /// False where the source gives a body no braces.
   bool braced = true;
+  /// The `//` lines after the last statement, as written.
+  std::vector<std::string> closing_comments;
 };
 
 enum class LoopKind : std::uint8_t { Plain, Serial, Default, Parallel, Unroll, Vectorize, ThreadBind };
@@ -132,6 +134,9 @@ struct Stmt {
   std::vector<std::string> comments;
   /// Followed by `, ` and not by a line break.
   bool comma_after = false;
+  bool blank_line_before = false;
+  /// The `//` comment that ends its last line.
+  std::string trailing_comment;
 
   template <class Kind>
   Kind* as() {
@@ -146,6 +151,8 @@ struct Stmt {
 /// The contents of one file: functions, wrappers and bare statements. Its expressions belong to one Context.
 struct Program {
   std::vector<Stmt> stmts;
+  /// The `//` lines after the last statement, as written.
+  std::vector<std::string> closing_comments;
 };
 
 /// Visits the blocks directly under `stmt`.

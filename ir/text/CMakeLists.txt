@@ -1,5 +1,15 @@
 tc_library(tc_ir_text
   SOURCES
+    expr_printer.cpp
+    expr_typing.cpp
+    free_names.cpp
+    inference.cpp
     lexer.cpp
+    literal.cpp
+    parser.cpp
+    statement_printer.cpp
+    statement_syntax.cpp
+    statement_typing.cpp
+    syntax.cpp
   PUBLIC tc_ir
-  PRIVATE Boost::headers fmt::fmt)
+  PRIVATE tc_ir_eval Boost::headers fmt::fmt)

@@ -11,6 +11,9 @@
 
 namespace tc::text {
 
+/// The deepest expression that is read. Each operator of `a + b + c` is one level.
+inline constexpr std::uint32_t kMaxExpressionDepth = 50'000;
+
 enum class SyntaxKind : std::uint8_t {
   /// `value` is the literal in the type that it has alone, and `text` its spelling.
   Literal,
@@ -23,6 +26,8 @@ enum class SyntaxKind : std::uint8_t {
   Cast,
   /// `text[operands]`.
   Index,
+  /// `get_addr(operands[0])`.
+  Address,
   /// A form without meaning. `text` has kHole for each operand.
   Form,
 };
@@ -31,6 +36,8 @@ enum class SyntaxKind : std::uint8_t {
 struct Syntax {
   SyntaxKind kind = SyntaxKind::Literal;
   Op op = Op::Literal;
+  /// Its value is made only of numbers whose spelling names no type.
+  bool untyped = false;
   std::uint32_t depth = 1;
   /// For an operator, that of its symbol.
   Location location;
@@ -50,6 +57,12 @@ enum class LineBreaks : std::uint8_t {
   /// Outside brackets, a token that starts a line does not continue a complete expression.
   EndExpression,
 };
+
+/// The number of tokens that spell a type, such as `const float32<4>*`, starting `ahead` of the cursor. 0 for no type.
+std::size_t type_length(const TokenCursor& tokens, std::size_t ahead = 0);
+
+/// Consumes the type at the cursor and returns its printed form.
+std::string take_type(TokenCursor& tokens);
 
 /// Reads one expression, and stops at the first token that cannot continue it. Throws Error.
 const Syntax& parse_expression(TokenCursor& tokens, SyntaxArena& arena, LineBreaks line_breaks = LineBreaks::AreSpace);

@@ -1,0 +1,111 @@
+#include <algorithm>
+
+#include <tc/ir/deep_stack.h>
+#include <tc/ir/functions.h>
+#include <tc/ir/text/operators.h>
+#include <tc/ir/text/printer.h>
+
+namespace tc {
+namespace {
+
+/// Whether the source's name for a call still says the right type: a rewrite may have changed the operands'.
+bool spelling_holds(Expr e) {
+  if (e.text().empty()) return false;
+  const std::optional<Callee> callee = find_callee(e.text());
+  if (!callee) return false;
+  const Type type = operand_type(e);
+  return !is_known(type) || callee->type == type;
+}
+
+class ExprPrinter {
+ public:
+  explicit ExprPrinter(std::string& out) : out_(out) {}
+
+  void print(Expr e) {
+    switch (e.op()) {
+      case Op::Literal:
+        out_ += e.text().empty() ? to_string(e.value()) : std::string(e.text());
+        return;
+      case Op::Var:
+        out_ += e.text();
+        return;
+      case Op::Load:
+        return list(e.text(), '[', e.operands(), ']');
+      case Op::Cast:
+        return call(type_name(e.type()), e.operands());
+      case Op::Neg:
+        return call("-", e.operands());
+      case Op::Not:
+        out_ += '!';
+        return print(e[0]);
+      case Op::Call:
+        return function(e);
+      case Op::Extern:
+        return call(e.text(), e.operands());
+      case Op::Verbatim:
+        return verbatim(e);
+      default:
+        return operation(e);
+    }
+  }
+
+ private:
+  void operation(Expr e) {
+    if (const std::string_view name = call_name(e.op()); !name.empty()) {
+      return call(spelling_holds(e) ? e.text() : name, e.operands());
+    }
+    out_ += '(';
+    print(e[0]);
+    out_.append(" ").append(std::ranges::find(text::kInfixOperators, e.op(), &text::InfixOperator::op)->symbol) += ' ';
+    print(e[1]);
+    out_ += ')';
+  }
+
+  void function(Expr e) {
+    if (spelling_holds(e)) return call(e.text(), e.operands());
+    const std::string_view name = function_info(e.function()).name;
+    const Type type = operand_type(e);
+    if (!is_known(type) || text::common_type_of(e.operands()) == type) return call(name, e.operands());
+    // The plain name takes its type from the arguments, so their conversion must show.
+    out_.append(name) += '(';
+    for (const Expr& argument : e.operands()) {
+      if (&argument != e.operands().begin()) out_ += ", ";
+      call(type_name(type), {&argument, 1});
+    }
+    out_ += ')';
+  }
+
+  void verbatim(Expr e) {
+    std::size_t next = 0;
+    for (const char c : e.text()) {
+      if (c == kHole) {
+        print(e[next++]);
+      } else {
+        out_ += c;
+      }
+    }
+  }
+
+  void call(std::string_view name, Operands operands) { list(name, '(', operands, ')'); }
+
+  void list(std::string_view name, char opening, Operands operands, char closing) {
+    out_.append(name) += opening;
+    for (const Expr& operand : operands) {
+      if (&operand != operands.begin()) out_ += ", ";
+      print(operand);
+    }
+    out_ += closing;
+  }
+
+  std::string& out_;
+};
+
+}  // namespace
+
+std::string to_string(Expr expr) {
+  std::string out;
+  with_stack_for(expr.depth(), [&] { ExprPrinter(out).print(expr); });
+  return out;
+}
+
+}  // namespace tc

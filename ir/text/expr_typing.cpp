@@ -1,0 +1,357 @@
+#include <tc/ir/text/expr_typing.h>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/container/small_vector.hpp>
+#include <span>
+
+#include <tc/ir/deep_stack.h>
+#include <tc/ir/eval/operations.h>
+#include <tc/ir/functions.h>
+#include <tc/ir/text/operators.h>
+#include <tc/ir/text/printer.h>
+#include <tc/ir/text/rule_typing.h>
+
+namespace tc::text {
+namespace {
+
+using Exprs = boost::container::small_vector<Expr, 4>;
+using Expected = std::optional<Type>;
+
+Operands view(const Exprs& exprs) { return {exprs.data(), exprs.size()}; }
+
+bool any_opaque(const Exprs& exprs) {
+  return std::ranges::any_of(exprs, [](Expr e) { return e.type() == Type::Opaque; });
+}
+
+/// `value` in `type`, if a rule's untyped number can take that type.
+Value adapt(Value value, Type type) {
+  if (!is_float(type) && (!is_integer(type) || is_float(value.type))) return value;
+  const std::optional<Value> converted = convert(value, type);
+  if (!converted) return value;
+  if (is_float(value.type)) return *converted;
+  const std::optional<Value> back = convert(*converted, Type::Int64);
+  const bool holds = back && back->bits == value.bits && (!is_unsigned(type) || value.as_int() >= 0);
+  return holds ? *converted : value;
+}
+
+Type extern_type(std::string_view callee) {
+  // These count or locate elements: the suffix is the type of the elements.
+  for (const std::string_view part : {"_num_", "_find_", "argm", "argidx"}) {
+    if (callee.find(part) != std::string_view::npos) return Type::Unknown;
+  }
+  return type_suffix(callee).value_or(Type::Unknown);
+}
+
+std::string indexed_form(std::string_view base, std::size_t indices) {
+  std::string form = std::string(base) + '[';
+  for (std::size_t i = 0; i < indices; ++i) form.append(i == 0 ? "" : ", ").push_back(kHole);
+  return form + ']';
+}
+
+void require_integer(const Source& source, const Syntax& syntax, Expr expr, std::string_view role) {
+  if (!is_float(expr.type()) && expr.type() != Type::Bool) return;
+  throw Error(fmt::format("{} must be an integer, found {}", role, type_name(expr.type())), syntax.location, source);
+}
+
+void require_condition(const Source& source, const Syntax& syntax, Expr expr) {
+  if (!is_float(expr.type())) return;
+  throw Error(fmt::format("a condition must be a bool or an integer, found {}", type_name(expr.type())),
+              syntax.location, source);
+}
+
+class Typer {
+ public:
+  Typer(Context& context, const Source& source, const Environment& environment)
+      : context_(context), source_(source), environment_(environment) {}
+
+  Expr type(const Syntax& node, Expected expected = std::nullopt) {
+    switch (node.kind) {
+      case SyntaxKind::Literal:
+        return literal(node, expected);
+      case SyntaxKind::Name:
+        return variable(node);
+      case SyntaxKind::Operator:
+        return operation(node, node.op,
+                         values(node, 0, is_comparison(node.op) || is_logical(node.op) ? Expected() : expected));
+      case SyntaxKind::Call:
+        return call(node, expected);
+      case SyntaxKind::Cast:
+        return context_.cast(node.value.type, type(*node.operands[0]));
+      default:
+        return memory_or_form(node);
+    }
+  }
+
+ private:
+  bool in_rule() const { return environment_.dialect == Dialect::Rule; }
+
+  [[noreturn]] void fail(const Syntax& node, const std::string& cause) const {
+    throw Error(cause, node.location, source_);
+  }
+
+  Expr literal(const Syntax& node, Expected expected) {
+    if (in_rule()) return context_.literal(node.untyped && expected ? adapt(node.value, *expected) : node.value);
+    return context_.literal(node.value, node.text == to_string(node.value) ? std::string_view() : node.text);
+  }
+
+  /// The operands from `first` on, which convert to one type. In a rule the typed ones lend it to the others.
+  Exprs values(const Syntax& node, std::size_t first, Expected expected) {
+    const auto operands = std::span(node.operands).subspan(first);
+    Exprs exprs(operands.size());
+    Expected neighbour;
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      if (in_rule() && operands[i]->untyped) continue;
+      exprs[i] = type(*operands[i]);
+      neighbour = common_type(neighbour.value_or(exprs[i].type()), exprs[i].type());
+    }
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      if (!exprs[i]) exprs[i] = type(*operands[i], neighbour ? neighbour : expected);
+    }
+    return exprs;
+  }
+
+  Expr operation(const Syntax& node, Op op, const Exprs& operands, std::string_view spelling = {}) {
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      if (is_logical(op)) require_condition(source_, *node.operands[i], operands[i]);
+    }
+    if (needs_integers(op)) reject_floats(node, operands);
+    if (operands.size() == 1) return context_.unary(op, operands[0], spelling);
+    return context_.binary(op, operands[0], operands[1], spelling);
+  }
+
+  void reject_floats(const Syntax& node, const Exprs& operands) const {
+    for (const Expr operand : operands) {
+      if (!is_float(operand.type())) continue;
+      fail(node, fmt::format("'{}' needs integers, found {}", node.text, type_name(operand.type())));
+    }
+  }
+
+  // Names
+
+  const Declaration* given(std::string_view name) const {
+    if (environment_.declarations == nullptr) return nullptr;
+    const auto found = environment_.declarations->find(name);
+    return found == environment_.declarations->end() ? nullptr : &found->second;
+  }
+
+  bool is_buffer(std::string_view name) const {
+    if (const Symbol* symbol = environment_.scope.find(name)) return symbol->rank.has_value();
+    const Declaration* declaration = given(name);
+    return declaration != nullptr && declaration->shape;
+  }
+
+  Type inferred(NameMap<Type> InferredTypes::* table, std::string_view name) const {
+    if (environment_.inferred == nullptr) return Type::Unknown;
+    const NameMap<Type>& types = environment_.inferred->*table;
+    const auto found = types.find(name);
+    return found == types.end() ? Type::Unknown : found->second;
+  }
+
+  Expr variable(const Syntax& node) {
+    if (is_buffer(node.text)) fail(node, fmt::format("'{}' is a buffer and needs indices", node.text));
+    return context_.var(node.text, variable_type(node));
+  }
+
+  Type variable_type(const Syntax& node) const {
+    if (const Symbol* symbol = environment_.scope.find(node.text)) return symbol->type;
+    if (const Declaration* declaration = given(node.text)) return declaration->type;
+    if (environment_.dialect == Dialect::Expression) return Type::Int32;
+    const std::optional<Type> convention = conventional_type(node.text);
+    if (environment_.dialect == Dialect::Dump)
+      return convention.value_or(inferred(&InferredTypes::variables, node.text));
+    const bool is_thread_index = convention == Type::Int32;
+    if (is_thread_index && !in_rule()) return Type::Int32;
+    fail(node, fmt::format("'{}' is not declared", node.text));
+  }
+
+  /// The element type of the indexed name, or Opaque for a pointer or vector variable.
+  Type element_type(const Syntax& node) const {
+    if (const Symbol* symbol = environment_.scope.find(node.text)) {
+      if (symbol->rank) {
+        check_rank(node, *symbol->rank);
+      } else if (symbol->type != Type::Opaque) {
+        fail(node, fmt::format("'{}' is a scalar and cannot be indexed", node.text));
+      }
+      return symbol->type;
+    }
+    if (const Declaration* declaration = given(node.text)) {
+      if (declaration->shape) check_rank(node, declaration->shape->size());
+      return declaration->type;
+    }
+    if (environment_.dialect == Dialect::TypedFunction) fail(node, fmt::format("'{}' is not declared", node.text));
+    return inferred(&InferredTypes::buffers, node.text);
+  }
+
+  void check_rank(const Syntax& node, std::size_t rank) const {
+    if (node.operands.size() == rank) return;
+    fail(node, fmt::format("'{}' takes {} {}, found {}", node.text, rank, rank == 1 ? "index" : "indices",
+                           node.operands.size()));
+  }
+
+  // Memory, and forms without meaning
+
+  Expr memory_or_form(const Syntax& node) {
+    if (in_rule()) fail(node, "a rule can use only variables, literals, operators, casts and known functions");
+    if (node.kind == SyntaxKind::Index) return load(node);
+    if (node.kind == SyntaxKind::Address) return address(*node.operands[0]);
+    return context_.verbatim(node.text, Type::Opaque, view(arguments(node)));
+  }
+
+  Expr load(const Syntax& node) {
+    const Type element = element_type(node);
+    Exprs indices;
+    for (const Syntax* index : node.operands) {
+      indices.push_back(type(*index));
+      if (indices.back().type() != Type::Bool) require_integer(source_, *index, indices.back(), "an index");
+    }
+    if (element == Type::Opaque) {
+      const std::string form = indexed_form({&kHole, 1}, indices.size());
+      indices.insert(indices.begin(), context_.var(node.text, Type::Opaque));
+      return context_.verbatim(form, Type::Opaque, view(indices));
+    }
+    if (!any_opaque(indices)) return context_.load(node.text, element, view(indices));
+    return context_.verbatim(indexed_form(node.text, indices.size()), Type::Opaque, view(indices));
+  }
+
+  /// The cell becomes part of the form: as an operand it would be a read, and could give way to its value.
+  Expr address(const Syntax& place) {
+    const Expr cell = argument(place);
+    if (place.kind != SyntaxKind::Index) {
+      return context_.verbatim(fmt::format("get_addr({})", kHole), Type::Opaque, {&cell, 1});
+    }
+    const std::string form =
+        cell.op() == Op::Load ? indexed_form(cell.text(), cell.operands().size()) : std::string(cell.text());
+    return context_.verbatim("get_addr(" + form + ')', Type::Opaque, cell.operands());
+  }
+
+  /// Here a whole buffer may be named.
+  Expr argument(const Syntax& node) {
+    if (node.kind == SyntaxKind::Name && is_buffer(node.text)) return context_.var(node.text, Type::Opaque);
+    return type(node);
+  }
+
+  Exprs arguments(const Syntax& node) {
+    Exprs exprs;
+    for (const Syntax* operand : node.operands) exprs.push_back(argument(*operand));
+    return exprs;
+  }
+
+  // Calls
+
+  std::optional<Callee> callee_of(const Syntax& node) const {
+    for (const Function function : {Function::Gcd, Function::Pow2}) {
+      const FunctionInfo& info = function_info(function);
+      if (in_rule() && node.text == info.name) return Callee{Op::Call, function, info.arity, {}};
+    }
+    return find_callee(node.text);
+  }
+
+  Expr call(const Syntax& node, Expected expected) {
+    const std::optional<Callee> callee = callee_of(node);
+    if (!callee) return extern_call(node);
+    check_arity(node, callee->arity);
+    if (callee->op == Op::Select) return select(node, expected);
+    if (callee->type) expected = callee->type;
+    Exprs operands = values(node, 0, expected);
+    if (callee->op == Op::Call) return function_call(node, *callee, operands);
+    if (!callee->type) return operation(node, callee->op, operands);
+    convert_all(node, operands, *callee->type);
+    return operation(node, callee->op, operands, in_rule() ? std::string_view() : node.text);
+  }
+
+  Expr extern_call(const Syntax& node) {
+    if (in_rule()) fail(node, fmt::format("'{}' is not a known function", node.text));
+    return context_.extern_call(node.text, extern_type(node.text), view(arguments(node)));
+  }
+
+  void check_arity(const Syntax& node, std::size_t arity) const {
+    if (node.operands.size() == arity) return;
+    fail(node, fmt::format("'{}' takes {} argument{}, found {}", node.text, arity, arity == 1 ? "" : "s",
+                           node.operands.size()));
+  }
+
+  Expr select(const Syntax& node, Expected expected) {
+    const Expr condition = type(*node.operands[0]);
+    require_condition(source_, *node.operands[0], condition);
+    const Exprs arms = values(node, 1, expected);
+    return context_.select(condition, arms[0], arms[1]);
+  }
+
+  /// Makes the conversion that a suffix implies explicit, where the operands would otherwise compute in another type.
+  void convert_all(const Syntax& node, Exprs& operands, Type type) {
+    if (!is_float(type)) reject_floats(node, operands);
+    const Type common = common_type_of(view(operands));
+    if (!is_known(common) || common == type) return;
+    for (Expr& operand : operands) {
+      if (operand.type() != type) operand = context_.cast(type, operand);
+    }
+  }
+
+  Expr function_call(const Syntax& node, const Callee& callee, Exprs& operands) {
+    const Type common = common_type_of(view(operands));
+    Type result = common == Type::Opaque ? common : callee.type.value_or(common);
+    const bool is_integer_log = in_rule() && callee.function == Function::Log2 && is_integer(result);
+    const Function function = is_integer_log ? Function::ILog2 : callee.function;
+    const FunctionInfo& info = function_info(function);
+    if (info.domain == Domain::Integer) reject_floats(node, operands);
+    if (info.domain == Domain::Integer && is_float(result)) fail(node, fmt::format("'{}' needs integers", info.name));
+    if (info.domain == Domain::Float && is_known(result) && !is_float(result)) {
+      // Old dumps print the float 2 as `2`.
+      if (environment_.dialect != Dialect::Dump) {
+        fail(node, fmt::format("'{}' needs a float, found {}", node.text, type_name(result)));
+      }
+      result = Type::Unknown;
+    }
+    if (info.returns_bool && result != Type::Opaque) {
+      if (is_float(result)) convert_all(node, operands, result);
+      result = Type::Bool;
+    }
+    return context_.call(function, result, view(operands),
+                         in_rule() || node.text == info.name ? std::string_view() : node.text);
+  }
+
+  Context& context_;
+  const Source& source_;
+  const Environment& environment_;
+};
+
+}  // namespace
+
+Expr type_expr(Context& context, const Source& source, const Environment& environment, const Syntax& syntax,
+               std::optional<Type> expected) {
+  Expr result;
+  with_stack_for(syntax.depth, [&] { result = Typer(context, source, environment).type(syntax, expected); });
+  return result;
+}
+
+Expr type_rule_expr(Context& context, const Source& source, const Syntax& syntax, std::span<const TypedName> variables,
+                    std::optional<Type> expected) {
+  Environment environment{.dialect = Dialect::Rule};
+  for (const TypedName& variable : variables) environment.scope.declare(variable.name, {variable.type, {}});
+  return type_expr(context, source, environment, syntax, expected);
+}
+
+Expr type_condition(Context& context, const Source& source, const Environment& environment, const Syntax& syntax) {
+  const Expr expr = type_expr(context, source, environment, syntax);
+  require_condition(source, syntax, expr);
+  return expr;
+}
+
+Expr type_loop_bound(Context& context, const Source& source, const Environment& environment, const Syntax& syntax) {
+  const Expr expr = type_expr(context, source, environment, syntax);
+  require_integer(source, syntax, expr, "a loop bound");
+  return expr;
+}
+
+Expr type_extent(Context& context, const Source& source, const Environment& environment, const Syntax& syntax) {
+  const Expr expr = type_expr(context, source, environment, syntax);
+  require_integer(source, syntax, expr, "an extent");
+  if (expr.op() == Op::Literal && is_signed(expr.type()) && expr.value().as_int() < 0) {
+    throw Error("an extent cannot be negative", syntax.location, source);
+  }
+  return expr;
+}
+
+}  // namespace tc::text

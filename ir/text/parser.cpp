@@ -1,0 +1,62 @@
+#include <tc/ir/text/parser.h>
+
+#include <tc/ir/text/expr_typing.h>
+#include <tc/ir/text/statement_typing.h>
+
+namespace tc {
+namespace {
+
+std::vector<Expr> parse_shape(Context& context, text::TokenCursor& tokens, const Declarations& declarations) {
+  // As in the dumps that it describes, `S0` is an int64, and any other name in an extent an int32.
+  text::InferredTypes integers;
+  const text::Environment environment{.declarations = &declarations, .inferred = &integers};
+  std::vector<Expr> shape;
+  while (!tokens.accept("]")) {
+    if (!shape.empty() && !tokens.accept(",")) tokens.fail_expected("',' or ']'");
+    text::SyntaxArena arena;
+    const text::Syntax& syntax = text::parse_expression(tokens, arena);
+    integers.variables.clear();
+    for (const text::Syntax& node : arena.nodes) {
+      if (node.kind == text::SyntaxKind::Name) integers.variables.emplace(node.text, Type::Int32);
+    }
+    shape.push_back(text::type_extent(context, tokens.source(), environment, syntax));
+  }
+  return shape;
+}
+
+}  // namespace
+
+Program parse_program(Context& context, const Source& source, const Declarations& declarations) {
+  text::TokenCursor tokens(source);
+  text::SyntaxArena arena;
+  const text::ProgramSyntax syntax = text::parse_statements(tokens, arena);
+  return text::type_program(context, source, syntax, arena, declarations);
+}
+
+Expr parse_expr(Context& context, const Source& source, const Declarations& declarations) {
+  text::TokenCursor tokens(source);
+  text::SyntaxArena arena;
+  const text::Syntax& syntax = text::parse_expression(tokens, arena);
+  if (!tokens.at_end()) tokens.fail_expected("the end of the expression");
+  text::Environment environment{.dialect = text::Dialect::Expression, .declarations = &declarations};
+  const Expr survey = text::type_expr(context, source, environment, syntax);
+  if (!survey.has_load()) return survey;
+  const text::InferredTypes inferred = text::infer_types(survey);
+  environment.inferred = &inferred;
+  return text::type_expr(context, source, environment, syntax);
+}
+
+void parse_declaration(Context& context, const Source& source, Declarations& declarations) {
+  text::TokenCursor tokens(source);
+  const text::Token& name = tokens.expect_name("a name");
+  tokens.expect("=");
+  const std::optional<Type> type = type_named(tokens.peek().text);
+  if (!type) tokens.fail_expected("a type such as int32 or float32");
+  tokens.next();
+  Declaration declaration{*type, std::nullopt};
+  if (tokens.accept("[")) declaration.shape = parse_shape(context, tokens, declarations);
+  if (!tokens.at_end()) tokens.fail_expected("the end of the declaration");
+  declarations.insert_or_assign(std::string(name.text), std::move(declaration));
+}
+
+}  // namespace tc

@@ -1,0 +1,291 @@
+#include <tc/ir/text/syntax.h>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include <tc/ir/deep_stack.h>
+#include <tc/ir/text/literal.h>
+#include <tc/ir/text/operators.h>
+
+namespace tc::text {
+namespace {
+
+// In the printed form one level takes up to two of the parser's: a parenthesis and an operand.
+constexpr std::size_t kMaxRecursion = (2 * std::size_t{kMaxExpressionDepth}) + 2;
+
+using Children = std::vector<const Syntax*>;
+
+bool is_base_type(std::string_view name) {
+  return type_named(name) || name == "void" || name == "string" || name.starts_with("CudaVectorType::") ||
+         (name.starts_with("cinn_") && name.ends_with("_t"));
+}
+
+/// `count` holes with `separator` between them.
+std::string holes(std::size_t count, std::string_view separator) {
+  std::string text;
+  for (std::size_t i = 0; i < count; ++i) text.append(i == 0 ? "" : separator).push_back(kHole);
+  return text;
+}
+
+bool is_untyped(const Syntax& node) {
+  if (node.kind != SyntaxKind::Operator && node.kind != SyntaxKind::Call) return false;
+  if (node.operands.empty() || is_comparison(node.op) || is_logical(node.op)) return false;
+  const auto values = node.operands.begin() + (node.text == "select" ? 1 : 0);
+  return std::all_of(values, node.operands.end(), [](const Syntax* operand) { return operand->untyped; });
+}
+
+class ExpressionParser {
+ public:
+  ExpressionParser(TokenCursor& tokens, SyntaxArena& arena, LineBreaks line_breaks)
+      : tokens_(tokens), arena_(arena), line_breaks_(line_breaks) {}
+
+  /// Operators that bind less tightly than `precedence` end the expression.
+  const Syntax* expression(int precedence = 0) {
+    if (++recursion_ > kMaxRecursion) fail_depth(tokens_.peek().location);
+    const Syntax* result = nullptr;
+    if (recursion_ == kShallowDepth) {
+      run_on_own_stack(kMaxRecursion, [&] { result = chain(precedence); });
+    } else {
+      result = chain(precedence);
+    }
+    --recursion_;
+    return result;
+  }
+
+ private:
+  static constexpr int kUnaryPrecedence = 11;
+
+  const Syntax* chain(int precedence) {
+    const Syntax* left = unary();
+    while (continues()) {
+      const auto* infix = std::ranges::find(kInfixOperators, tokens_.peek().text, &InfixOperator::symbol);
+      if (infix == kInfixOperators.end() || infix->precedence < precedence) break;
+      const Token& symbol = tokens_.next();
+      left = make(SyntaxKind::Operator, symbol, symbol.text, {left, expression(infix->precedence + 1)}, infix->op);
+    }
+    return left;
+  }
+
+  const Syntax* unary() {
+    const Token& first = tokens_.peek();
+    if (const Syntax* number = literal()) return number;
+    if (const std::optional<Type> type = peek_type_prefix(tokens_)) {
+      for (int i = 0; i < 3; ++i) tokens_.next();
+      return cast(first, *type, expression(kUnaryPrecedence));
+    }
+    for (const auto& [symbol, op] : {std::pair("-", Op::Neg), std::pair("!", Op::Not), std::pair("~", Op::BitNot)}) {
+      if (tokens_.accept(symbol))
+        return make(SyntaxKind::Operator, first, first.text, {expression(kUnaryPrecedence)}, op);
+    }
+    const Syntax* base = primary();
+    while (continues() && tokens_.at("[")) base = indexed(first, base);
+    return base;
+  }
+
+  const Syntax* literal() {
+    const Token& first = tokens_.peek();
+    std::optional<Literal> literal = accept_literal(tokens_);
+    if (!literal) return nullptr;
+    const std::string_view spelling = literal->spelling == first.text ? first.text : keep(std::move(literal->spelling));
+    Syntax* node = make(SyntaxKind::Literal, first, spelling, {});
+    node->value = literal->value;
+    node->untyped = literal->untyped;
+    return node;
+  }
+
+  const Syntax* primary() {
+    const Token& first = tokens_.peek();
+    if (tokens_.at("(")) return parenthesized();
+    if (first.kind == TokenKind::String) return make(SyntaxKind::Form, first, tokens_.next().text, {});
+    if (first.kind != TokenKind::Name || first.text == "and" || first.text == "or") {
+      tokens_.fail_expected("an expression");
+    }
+    if (const std::size_t length = type_length(tokens_); length > 0 && tokens_.at("(", length)) return written_cast();
+    tokens_.next();
+    if (const Syntax* form = irregular_form(first)) return form;
+    if (continues() && tokens_.at("(")) return call(first);
+    return make(SyntaxKind::Name, first, first.text, {});
+  }
+
+  const Syntax* parenthesized() {
+    open("(");
+    const Syntax* inner = expression();
+    close(")");
+    return inner;
+  }
+
+  const Syntax* written_cast() {
+    const Token& first = tokens_.peek();
+    const std::string spelling = take_type(tokens_);
+    const Syntax* operand = parenthesized();
+    if (const std::optional<Type> type = type_named(spelling)) return cast(first, *type, operand);
+    return form(first, spelling + '(' + kHole + ')', {operand});
+  }
+
+  const Syntax* indexed(const Token& first, const Syntax* base) {
+    Children indices = list("[", "]");
+    if (base->kind == SyntaxKind::Name) return make(SyntaxKind::Index, first, base->text, std::move(indices));
+    if (base->kind == SyntaxKind::Literal || base->kind == SyntaxKind::Operator) {
+      tokens_.fail("only a buffer, a variable or a cast can be indexed", first.location);
+    }
+    std::string text = fmt::format("{}[{}]", kHole, holes(indices.size(), ", "));
+    indices.insert(indices.begin(), base);
+    return form(first, std::move(text), std::move(indices));
+  }
+
+  const Syntax* call(const Token& name) {
+    if (name.text == "Tensor") return tensor(name);
+    if (name.text == "Reduce") return reduction(name);
+    if (name.text == "get_addr") return make(SyntaxKind::Address, name, name.text, {parenthesized()});
+    if (name.text == "IterSplit" || name.text == "IterSum" || name.text == "Dim") {
+      tokens_.next();
+      return unparsed(name);
+    }
+    Children arguments = list("(", ")");
+    if (name.text != "Ramp" && name.text != "Broadcast" && name.text != "IterMark") {
+      return make(SyntaxKind::Call, name, name.text, std::move(arguments));
+    }
+    std::string text = fmt::format("{}({})", name.text, holes(arguments.size(), ","));
+    return form(name, std::move(text), std::move(arguments));
+  }
+
+  const Syntax* tensor(const Token& first) {
+    open("(");
+    const Token& name = tokens_.expect_name("a tensor's name");
+    tokens_.expect(",");
+    Children shape = list("[", "]");
+    close(")");
+    std::string text = fmt::format("Tensor({}, [{}])", name.text, holes(shape.size(), ","));
+    return form(first, std::move(text), std::move(shape));
+  }
+
+  const Syntax* reduction(const Token& first) {
+    open("(");
+    if (!tokens_.accept("&&") && !tokens_.accept("||")) tokens_.expect_name("a reduction's operator");
+    const std::string_view kind = tokens_.previous().text;
+    Children operands;
+    while (tokens_.accept(",")) operands.push_back(expression());
+    if (operands.empty()) tokens_.fail_expected("','");
+    close(")");
+    std::string text = fmt::format("Reduce({}, {})", kind, holes(operands.size(), ","));
+    return form(first, std::move(text), std::move(operands));
+  }
+
+  /// The forms that CINN prints outside the grammar of calls, or null. `name` has been consumed.
+  const Syntax* irregular_form(const Token& name) {
+    const bool takes_handle = name.text.starts_with("cinn_buffer_get_data_handle") ||
+                              name.text.starts_with("cinn_buffer_get_data_const_handle");
+    // These lack their opening parenthesis.
+    if (takes_handle && !tokens_.at("(")) return unparsed(name);
+    if (name.text == "_Buffer_" && tokens_.accept("<")) {
+      while (!tokens_.at(">") || !tokens_.at("(", 1)) skip_within_line("'>'");
+      tokens_.next();
+      tokens_.next();
+      return unparsed(name);
+    }
+    if (name.text.starts_with("pod_value_to_") && tokens_.at("*")) {
+      std::string callee(name.text);
+      while (tokens_.accept("*")) callee += '*';
+      return make(SyntaxKind::Call, name, keep(std::move(callee)), list("(", ")"));
+    }
+    return nullptr;
+  }
+
+  /// The text from `first` through the parenthesis that closes the one that is open.
+  const Syntax* unparsed(const Token& first) {
+    for (int open = 1; open > 0; skip_within_line("')'")) {
+      if (tokens_.at("(")) ++open;
+      if (tokens_.at(")")) --open;
+    }
+    return make(SyntaxKind::Form, first, tokens_.text_since(first), {});
+  }
+
+  void skip_within_line(std::string_view wanted) {
+    if (tokens_.peek().starts_line || tokens_.peek().kind == TokenKind::Invalid) tokens_.fail_expected(wanted);
+    tokens_.next();
+  }
+
+  Children list(std::string_view opening, std::string_view closing) {
+    Children items;
+    open(opening);
+    if (!tokens_.at(closing)) {
+      do {
+        items.push_back(expression());
+      } while (tokens_.accept(","));
+    }
+    close(closing);
+    return items;
+  }
+
+  void open(std::string_view bracket) {
+    tokens_.expect(bracket);
+    ++open_brackets_;
+  }
+
+  void close(std::string_view bracket) {
+    tokens_.expect(bracket);
+    --open_brackets_;
+  }
+
+  bool continues() const {
+    return line_breaks_ == LineBreaks::AreSpace || open_brackets_ > 0 || !tokens_.peek().starts_line;
+  }
+
+  std::string_view keep(std::string text) { return arena_.texts.emplace_back(std::move(text)); }
+
+  const Syntax* form(const Token& first, std::string text, Children operands) {
+    return make(SyntaxKind::Form, first, keep(std::move(text)), std::move(operands));
+  }
+
+  const Syntax* cast(const Token& first, Type type, const Syntax* operand) {
+    Syntax* node = make(SyntaxKind::Cast, first, type_name(type), {operand});
+    node->value.type = type;
+    return node;
+  }
+
+  Syntax* make(SyntaxKind kind, const Token& token, std::string_view text, Children operands, Op op = Op::Literal) {
+    Syntax& node = arena_.nodes.emplace_back(
+        Syntax{.kind = kind, .op = op, .location = token.location, .text = text, .operands = std::move(operands)});
+    for (const Syntax* operand : node.operands) node.depth = std::max(node.depth, operand->depth + 1);
+    if (node.depth > kMaxExpressionDepth) fail_depth(token.location);
+    node.untyped = is_untyped(node);
+    return &node;
+  }
+
+  [[noreturn]] void fail_depth(Location location) const {
+    tokens_.fail(fmt::format("the expression nests more than {} levels deep", kMaxExpressionDepth), location);
+  }
+
+  TokenCursor& tokens_;
+  SyntaxArena& arena_;
+  LineBreaks line_breaks_;
+  std::size_t recursion_ = 0;
+  std::size_t open_brackets_ = 0;
+};
+
+}  // namespace
+
+std::size_t type_length(const TokenCursor& tokens, std::size_t ahead) {
+  std::size_t at = ahead + (tokens.at("const", ahead) ? 1 : 0);
+  if (!is_base_type(tokens.peek(at++).text)) return 0;
+  if (tokens.at("<", at) && tokens.peek(at + 1).kind == TokenKind::Number && tokens.at(">", at + 2)) at += 3;
+  while (tokens.at("*", at)) ++at;
+  return at - ahead;
+}
+
+std::string take_type(TokenCursor& tokens) {
+  std::string spelling;
+  for (std::size_t left = type_length(tokens); left > 0; --left) {
+    spelling += tokens.next().text;
+    if (spelling == "const") spelling += ' ';
+  }
+  return spelling;
+}
+
+const Syntax& parse_expression(TokenCursor& tokens, SyntaxArena& arena, LineBreaks line_breaks) {
+  return *ExpressionParser(tokens, arena, line_breaks).expression();
+}
+
+}  // namespace tc::text
