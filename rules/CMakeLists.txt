@@ -19,3 +19,10 @@ tc_library(tc_rules
   PUBLIC tc_egraph tc_ir
   PRIVATE tc_ir_text)
 target_include_directories(tc_rules PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+
+tc_library(tc_rules_prover
+  SOURCES
+    counterexample.cpp
+    prover.cpp
+  PUBLIC tc_rules
+  PRIVATE tc_ir_eval tc_ir_smt Threads::Threads fmt::fmt)

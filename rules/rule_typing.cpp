@@ -1,9 +1,11 @@
 #include <tc/rules/rule_typing.h>
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <string>
 
+#include <tc/ir/text/printer.h>
 #include <tc/ir/text/rule_typing.h>
 #include <tc/rules/rule_checks.h>
 
@@ -52,6 +54,16 @@ std::optional<TypeChoice> unknown_choice(const RuleSyntax& rule) {
   return is_generic ? std::optional(choice) : std::nullopt;
 }
 
+std::string name_of(Type type) { return std::string(is_index(type) ? "int" : type_name(type)); }
+
+/// Whether `expr` counts or shifts the bits of an int32 or int64, which tells the two apart.
+bool depends_on_width(Expr expr) {
+  if (!expr) return false;
+  const bool uses_bits =
+      expr.op() == Op::Call && expr.function() >= Function::LogicalShr && expr.function() <= Function::Popc;
+  return (uses_bits && is_index(expr.type())) || std::ranges::any_of(expr.operands(), depends_on_width);
+}
+
 /// Types the expressions of one equation, whose variables are settled.
 class EquationTyper {
  public:
@@ -78,8 +90,6 @@ class EquationTyper {
   }
 
  private:
-  static std::string name_of(Type type) { return std::string(is_index(type) ? "int" : type_name(type)); }
-
   Context& context_;
   const Source& source_;
   std::vector<TypedName> variables_;
@@ -92,10 +102,12 @@ class InstanceBuilder {
                   std::size_t operator_choice)
       : context_(context), source_(source), rule_(rule), types_(types), operator_choice_(operator_choice) {}
 
-  RuleInstance build() && {
+  /// `index` is the type of the variables that are int32 or int64.
+  RuleInstance build(Type index = Type::Int64) && {
+    index_ = index;
     std::vector<TypedName> names;
     for (const VariableSyntax& variable : rule_.variables) {
-      names.push_back({variable.name, graph_type(types_[variable.type_set])});
+      names.push_back({variable.name, type_of(variable)});
       instance_.variables.push_back(context_.var(variable.name, names.back().type));
       if (variable.is_constant) instance_.constants.push_back(instance_.variables.back());
     }
@@ -107,13 +119,34 @@ class InstanceBuilder {
     const Expr condition = typer.predicate(resolve(equation.condition));
     for (const Syntax* lemma : rule_.lemmas) instance_.lemmas.push_back(typer.predicate(resolve(lemma)));
 
-    for (const Expr part : {instance_.left, condition, instance_.right}) require_domains(part);
+    for (const Expr part : {instance_.left, condition, instance_.right}) {
+      reject_mixed_types(part);
+      require_domains(part);
+    }
     require(condition);
     instance_.label = label();
     return std::move(instance_);
   }
 
  private:
+  Type type_of(const VariableSyntax& variable) const {
+    return is_index(types_[variable.type_set]) ? index_ : types_[variable.type_set];
+  }
+
+  /// A conversion in a rule is a node to match or to make, so it has to be written.
+  void reject_mixed_types(Expr expr) const {
+    if (!expr || expr.op() == Op::Var || expr.op() == Op::Literal) return;
+    const bool is_logical = expr.op() == Op::Not || expr.op() == Op::And || expr.op() == Op::Or;
+    for (std::size_t i = 0; i < expr.operands().size(); ++i) {
+      reject_mixed_types(expr[i]);
+      const Type wanted = is_logical || (expr.op() == Op::Select && i == 0) ? Type::Bool : operand_type(expr);
+      if (expr.op() == Op::Cast || graph_type(expr[i].type()) == graph_type(wanted)) continue;
+      throw Error("type mismatch: in " + to_string(expr) + ", " + to_string(expr[i]) + " is " +
+                      name_of(expr[i].type()) + " and not " + name_of(wanted) + "; write a cast",
+                  rule_.equation.location, source_);
+    }
+  }
+
   /// `syntax` with its operator variables and `cast_like` replaced by what they stand for.
   const Syntax* resolve(const Syntax* syntax) {
     if (syntax == nullptr) return nullptr;
@@ -131,7 +164,7 @@ class InstanceBuilder {
         own().text = variable->choices[operator_choice_].spelling;
       } else if (syntax->text == kCastLike) {
         own().kind = SyntaxKind::Cast;
-        own().value.type = graph_type(types_[variable_named(rule_, *syntax->operands[1])->type_set]);
+        own().value.type = type_of(*variable_named(rule_, *syntax->operands[1]));
         own().operands.pop_back();
       }
     }
@@ -189,10 +222,29 @@ class InstanceBuilder {
   const RuleSyntax& rule_;
   const TypeChoice& types_;
   std::size_t operator_choice_;
+  Type index_ = Type::Int64;
   std::deque<Syntax> arena_;
   std::vector<Expr> required_;
   RuleInstance instance_;
 };
+
+/// One instance, unless the rule can tell int32 from int64 and names both.
+std::vector<RuleInstance> instances_at(Context& context, const Source& source, const RuleSyntax& rule,
+                                       const TypeChoice& types, std::size_t operator_choice) {
+  std::vector<RuleInstance> instances;
+  const RuleInstance& wide =
+      instances.emplace_back(InstanceBuilder(context, source, rule, types, operator_choice).build());
+  if (!std::ranges::any_of(std::array{wide.left, wide.right, wide.condition}, depends_on_width)) return instances;
+
+  const auto names = [&](Type type) {
+    return std::ranges::any_of(rule.type_sets,
+                               [&](const TypeSet& set) { return std::ranges::count(set.members, type) != 0; });
+  };
+  if (!names(Type::Int32)) return instances;
+  if (!names(Type::Int64)) instances.clear();
+  instances.push_back(InstanceBuilder(context, source, rule, types, operator_choice).build(Type::Int32));
+  return instances;
+}
 
 bool is_listed(const RuleInstance& instance, const std::vector<RuleInstance>& instances) {
   return std::ranges::any_of(instances, [&](const RuleInstance& other) {
@@ -241,8 +293,9 @@ std::vector<RuleInstance> instantiate(Context& context, const Source& source, co
   for (std::size_t operators = 0; operators < operator_choices; ++operators) {
     const auto add = [&](const TypeChoice& types) {
       try {
-        RuleInstance instance = InstanceBuilder(context, source, rule, types, operators).build();
-        if (!is_listed(instance, instances)) instances.push_back(std::move(instance));
+        for (RuleInstance& instance : instances_at(context, source, rule, types, operators)) {
+          if (!is_listed(instance, instances)) instances.push_back(std::move(instance));
+        }
         return true;
       } catch (const Error&) {
         if (!may_skip) throw;

@@ -98,7 +98,7 @@ class Trial {
     const Answer answer = search(attempt);
     if (answer.result == z3::unsat) return {Verdict::Proved};
     if (!answer.model) return {};
-    Finding finding{Verdict::Refuted};
+    Finding finding{.verdict = Verdict::Refuted, .is_exact = encoder_.is_precise()};
     for (const Expr variable : theorem_.variables) {
       const std::optional<Value> value = value_in(*answer.model, encoder_.term(variable), variable.type());
       if (!value) return {Verdict::Refuted};
@@ -106,8 +106,6 @@ class Trial {
     }
     return finding;
   }
-
-  bool is_precise() const { return encoder_.is_precise(); }
 
  private:
   Answer search(Attempt attempt) {
@@ -194,7 +192,7 @@ Finding TheoremProver::decide(const Theorem& theorem) {
       if (getenv("kTrace")) fprintf(stderr, "[m%d -> %d]\n", (int)attempt.method, (int)finding.verdict);
       if (finding.verdict == Verdict::Undecided) continue;
       best = std::move(finding);
-      if (best.verdict == Verdict::Proved || trial.is_precise() || uses_vectors) break;
+      if (best.verdict == Verdict::Proved || best.is_exact || uses_vectors) break;
     } catch (const z3::exception& e) {
       if (getenv("kTrace")) fprintf(stderr, "[%s]\n", e.msg());
       continue;

@@ -25,6 +25,8 @@ struct Finding {
   Verdict verdict = Verdict::Undecided;
   /// The model's values of the variables. Empty if one of them does not fit its type.
   std::vector<Value> values;
+  /// Whether the model rests on no operation that Z3 was told only a part of.
+  bool is_exact = false;
 };
 
 /// A finding depends only on the theorems that this object was given so far, never on time.

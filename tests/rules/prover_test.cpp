@@ -1,0 +1,125 @@
+#include <tc/rules/prover.h>
+
+#include <gmock/gmock.h>
+
+#include <fstream>
+#include <sstream>
+
+#include <tc/tests/rules/rule_parameter.h>
+
+namespace tc {
+namespace {
+
+using testing::HasSubstr;
+
+std::vector<Rule> parse(const std::string& text) { return parse_rules(Source{"test.rules", text}); }
+
+RuleProof prove(const std::string& text) { return prove_rule(parse(text).at(0)); }
+
+std::vector<Rule> hard_rules() {
+  std::ostringstream text;
+  text << std::ifstream(TC_HARD_RULES).rdbuf();
+  return parse(text.str());
+}
+
+using TrueRule = testing::TestWithParam<Rule>;
+
+TEST_P(TrueRule, IsProved) {
+  const RuleProof proof = prove_rule(GetParam());
+  EXPECT_EQ(proof.verdict, RuleVerdict::Proved) << proof.detail;
+}
+
+INSTANTIATE_TEST_SUITE_P(Nonlinear, TrueRule, testing::ValuesIn(hard_rules()), RuleName());
+
+INSTANTIATE_TEST_SUITE_P(OtherTypes, TrueRule, testing::ValuesIn(parse(R"(
+  rule select_to_max(a: any, b: any): select(a > b, a, b) => max(b, a)
+  rule twice(x: float): x * 2.0 => x + x
+  rule times_one(x: float): x * 1.0 => x
+  rule add_negative_zero(x: float): x + -0.0 => x
+  rule widen_and_narrow(x: float32): float32(float64(x)) => x
+  rule wraps(x: uint8): x + 255 => x - 1
+  rule byte(x: int): int64(uint8(x)) => floormod(x, 256)
+  rule and_plus_or(x: int, y: int): (x & y) + (x | y) => x + y
+  rule de_morgan(a: bool, b: bool, op: and|or, dual: or|and): !op(a, b) => dual(!a, !b)
+  fast_math rule add_zero(x: float): x + 0.0 => x
+  fast_math rule divide_twice(x: float, y: float, z: float): x / y / z => x / (y * z)
+  fast_math rule root_squared(x: float): sqrt(x) * sqrt(x) => x  if x >= 0.0
+)")),
+                         RuleName());
+
+using FalseRule = testing::TestWithParam<Rule>;
+
+TEST_P(FalseRule, IsRefuted) {
+  const RuleProof proof = prove_rule(GetParam());
+  EXPECT_EQ(proof.verdict, RuleVerdict::Refuted) << proof.detail;
+}
+
+INSTANTIATE_TEST_SUITE_P(Rules, FalseRule, testing::ValuesIn(parse(R"(
+  rule div_out(x: int, y: int, c: int): (x * c + y) / c => x + y / c
+  rule div_out_positive(x: int, y: int, c: int): (x * c + y) / c => x + y / c  if c > 0
+  rule mod_mod(x: int, a: int, b: int): x % a % b => x % b
+  rule div_mul(x: int, y: int): x / y * y => x
+  rule div_self(x: int): x / x => 1
+  rule add_zero(x: float): x + 0.0 => x
+  rule sub_self(x: float): x - x => 0.0
+  rule max_commutes(a: float, b: float): max(a, b) => max(b, a)
+  rule successor(x: uint32): x + 1 > x => true
+  rule one_bad_type(x: any): x == x => true
+  rule one_bad_operator(x: int, y: int, op: +|-): op(x, y) => op(y, x)
+  rule any_mask(x: int, m: const int): x & m => floormod(x, m + 1)  if m >= 0
+  rule int32_is_unbounded(x: int32): x <= 2147483647 => true
+  rule rare_integer(x: int): x * 3 == 370371 => false
+  rule rare_product(x: int, y: int): x * y == 1147 => false  if x > 20 and y > 20
+  rule rare_vector(x: uint32): (x ^ 123456) == 0 => false
+  rule rare_negative(x: int16): x == -12345 => false
+  rule rare_bits(x: int): (x ^ 123456) == -77 => false
+  rule rare_float(x: float32): x == 1234.5 => false
+  fast_math rule wrong_over_reals(x: float, y: float): (x + y) * 2.0 => x * 2.0 + y
+)")),
+                         RuleName());
+
+TEST(Prover, ShowsSmallValuesAndBothSides) {
+  EXPECT_EQ(prove("rule r(x: int): x / x => 1").detail, "x = 0: the left side is 0 and the right side is 1");
+  EXPECT_EQ(prove("rule r(x: float32|float64): x + 0.0 => x").detail,
+            "with x: float32: x = -0.0: the left side is 0.0 and the right side is -0.0");
+}
+
+TEST(Prover, LeavesUndecidedWhatTheEvaluatorCannotShow) {
+  for (const char* rule :
+       {"rule r(x: float32): exp(log(x)) => x", "rule r(x: float32): pow(x, 2.0) => x * x",
+        "fast_math rule r(x: float32): log(exp(x)) => x", "rule r(x: int): x >> 63 => 0 if x >= 0",
+        "rule r(x: int): (x >> 63) & 1 => 0 if x >= 0", "rule r(x: int, n: int): (x - x) << n => 0"}) {
+    EXPECT_EQ(prove(rule).verdict, RuleVerdict::Undecided) << rule;
+  }
+}
+
+TEST(Prover, ReportsAConditionThatNeverHolds) {
+  EXPECT_EQ(prove("rule r(x: int): x + 1 => x if x * x < 0").verdict, RuleVerdict::NeverApplies);
+  EXPECT_EQ(prove("rule r(x: int): x + 1 => 98766 if x == 98765").verdict, RuleVerdict::Proved);
+  EXPECT_EQ(prove("rule r(x: int8|uint8): min(x, 0) => x if x < 0").verdict, RuleVerdict::Proved);
+}
+
+TEST(Prover, ProvesEachHaveLineBeforeAssumingIt) {
+  EXPECT_EQ(prove("rule r(x: int): x / x => 1 if x > 0 have x % x == 0").verdict, RuleVerdict::Proved);
+  EXPECT_EQ(prove("rule r(x: int): x * 3 == 370371 => false have x < 5").verdict, RuleVerdict::Refuted);
+  const RuleProof proof = prove("rule r(x: int): x * 1 => x have x == x have x > 0");
+  EXPECT_EQ(proof.verdict, RuleVerdict::Undecided);
+  EXPECT_THAT(proof.detail, HasSubstr("'have' number 2 does not follow"));
+}
+
+TEST(Prover, GivesTheSameReportOnAnyNumberOfThreads) {
+  const std::vector<Rule> rules = parse(R"(rule a(x: int): x / 1 => x
+rule b(x: int, y: int): x * y == 1147 => false  if x > 20 and y > 20
+rule c(x: int): x + 1 => x  if x < x)");
+  const auto report = [&](unsigned threads) {
+    const std::vector<RuleProof> proofs = prove_rules(rules, threads);
+    std::string lines;
+    for (std::size_t i = 0; i < rules.size(); ++i) lines += describe(rules[i], proofs.at(i)) + '\n';
+    return lines;
+  };
+  EXPECT_THAT(report(1), testing::StartsWith("test.rules:1:6: a: proved\ntest.rules:2:6: b: counterexample: x = "));
+  EXPECT_EQ(report(1), report(3));
+}
+
+}  // namespace
+}  // namespace tc
