@@ -1,17 +1,18 @@
 #include <tc/ir/smt/product_lemmas.h>
 
 #include <algorithm>
-#include <tuple>
+#include <array>
 
 namespace tc::smt {
 namespace {
 
-#define KNOB(name, value) const int name = getenv(#name) ? atoi(getenv(#name)) : value
-KNOB(kLemmasPerRound, 8);
-KNOB(kLastGeneration, 2);
-KNOB(kMostCofactors, 40);
-KNOB(kMostCandidates, 20000);
-KNOB(kTrace, 0);
+constexpr std::size_t kLemmasPerRound = 8;
+constexpr int kLastGeneration = 2;
+constexpr std::size_t kMostCofactors = 40;
+constexpr std::size_t kMostCandidates = 20'000;
+
+/// The points `(p, q)` about which the lemma gives the sign of `(a - p) * (b - q)`.
+constexpr std::array<std::array<int, 2>, 5> kCorners = {{{0, 0}, {1, 1}, {1, -1}, {-1, 1}, {-1, -1}}};
 
 bool holds(const Integer& a, const Integer& b, const Integer& product) {
   if (abs(a) <= 1 || abs(b) <= 1) return product == a * b;
@@ -60,7 +61,7 @@ void ProductLemmas::add_atom(const Polynomial& polynomial, int generation) {
 void ProductLemmas::add_cofactor(Multiplier& multiplier, const Polynomial& cofactor, int generation) {
   if (cofactor.degree() == 0 || std::ranges::count(multiplier.cofactors, cofactor) != 0) return;
   add_candidate(multiplier, cofactor, generation);
-  if (multiplier.cofactors.size() >= static_cast<std::size_t>(kMostCofactors)) return;
+  if (multiplier.cofactors.size() >= kMostCofactors) return;
   for (const Polynomial& other : multiplier.cofactors) {
     add_candidate(multiplier, cofactor - other, generation);
     add_candidate(multiplier, cofactor + other, generation);
@@ -70,7 +71,7 @@ void ProductLemmas::add_cofactor(Multiplier& multiplier, const Polynomial& cofac
 
 void ProductLemmas::add_candidate(Multiplier& multiplier, const Polynomial& polynomial, int generation) {
   if (polynomial.degree() == 0 || polynomial.degree() + multiplier.polynomial.degree() > highest_degree_ + 1) return;
-  if (candidates_.size() >= static_cast<std::size_t>(kMostCandidates)) return;
+  if (candidates_.size() >= kMostCandidates) return;
   const Polynomial positive = polynomial.up_to_sign();
   if (!multiplier.paired.insert(positive).second) return;
   candidates_.push_back(
@@ -91,12 +92,11 @@ std::vector<z3::expr> ProductLemmas::refine(const z3::model& model) {
   if (is_exact) return {};
 
   std::vector<z3::expr> lemmas = broken_lemmas(Tier::ByDivisor);
-  int tier = 0;
-  if (lemmas.empty()) lemmas = equation_lemmas(), tier = 1;
-  if (lemmas.empty()) lemmas = broken_lemmas(Tier::ByFactor), tier = 2;
-  if (lemmas.empty() && ++stalls_ % 2 == 1) lemmas = new_product_lemmas(), tier = 3;
-  if (lemmas.empty()) lemmas = tangent_lemmas(), tier = 4;
-  if (kTrace) fprintf(stderr, "%d:%zu/%zu ", tier, lemmas.size(), candidates_.size());
+  if (lemmas.empty()) lemmas = equation_lemmas();
+  if (lemmas.empty()) lemmas = broken_lemmas(Tier::ByFactor);
+  // Either of the last two could go on for ever, so they take turns.
+  if (lemmas.empty() && ++stalls_ % 2 == 1) lemmas = new_product_lemmas();
+  if (lemmas.empty()) lemmas = tangent_lemmas();
   return lemmas;
 }
 
@@ -199,7 +199,7 @@ std::vector<z3::expr> ProductLemmas::use(std::vector<std::size_t> places) {
   std::ranges::sort(places, {}, [&](std::size_t i) {
     return std::pair(candidates_[i].generation + static_cast<int>(candidates_[i].product.terms().size()), i);
   });
-  places.resize(std::min(places.size(), static_cast<std::size_t>(kLemmasPerRound)));
+  places.resize(std::min(places.size(), kLemmasPerRound));
   std::vector<z3::expr> lemmas;
   for (const std::size_t place : places) {
     candidates_[place].is_used = true;
@@ -211,20 +211,18 @@ std::vector<z3::expr> ProductLemmas::use(std::vector<std::size_t> places) {
 }
 
 z3::expr ProductLemmas::lemma(const Polynomial& a, const Polynomial& b) {
-  const Polynomial product = a * b;
-  z3::expr_vector clauses(linearizer_.conjuncts().front().ctx());
   const z3::expr x = linearizer_.linear_term(a);
   const z3::expr y = linearizer_.linear_term(b);
-  const z3::expr xy = linearizer_.linear_term(product);
-  for (const int s : {1, -1}) {
-    for (const int t : {1, -1}) {
-      const z3::expr sx = s * x;
-      const z3::expr ty = t * y;
-      const z3::expr p = (s * t) * xy;
-      clauses.push_back(z3::implies(sx >= 0 && ty >= 0, p >= 0));
-      clauses.push_back(z3::implies(sx >= 1 && ty >= 1, p >= sx + ty - 1));
-      clauses.push_back(z3::implies(sx <= 1 && ty >= 1, p <= sx + ty - 1));
-      clauses.push_back(z3::implies(sx >= 1 && ty <= 1, p <= sx + ty - 1));
+  const z3::expr xy = linearizer_.linear_term(a * b);
+  z3::expr_vector clauses(x.ctx());
+  for (const auto [p, q] : kCorners) {
+    for (const int s : {1, -1}) {
+      for (const int t : {1, -1}) {
+        const z3::expr product = xy - q * x - p * y;
+        const z3::expr x_side = s > 0 ? x >= p : x <= p;
+        const z3::expr y_side = t > 0 ? y >= q : y <= q;
+        clauses.push_back(z3::implies(x_side && y_side, s == t ? product >= -p * q : product <= -p * q));
+      }
     }
   }
   return z3::mk_and(clauses);

@@ -1,7 +1,7 @@
 #include <tc/ir/smt/search.h>
 
 #include <algorithm>
-#include <string_view>
+#include <string>
 
 #include <tc/ir/smt/product_lemmas.h>
 
@@ -59,8 +59,8 @@ z3::solver core_solver(z3::context& z3) {
   settings.set("random_seed", 0U);
   // Otherwise each check installs a handler for Ctrl-C, which belongs to the host program.
   settings.set("ctrl_c", false);
-  if (getenv("ARITH")) settings.set("arith.solver", (unsigned)atoi(getenv("ARITH")));
-  if (getenv("RELEV")) settings.set("relevancy", (unsigned)atoi(getenv("RELEV")));
+  // Tracking which atoms matter costs more than it saves on formulas this small.
+  settings.set("relevancy", 0U);
   solver.set(settings);
   return solver;
 }

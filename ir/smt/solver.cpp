@@ -28,8 +28,7 @@ struct Solver::State {
     query.divisors = encoder.divisors();
 
     solver.push();
-    const z3::check_result result =
-        (getenv("DIRECT") ? smt::search_directly : smt::search_with_lemmas)(solver, query, work_limit).result;
+    const z3::check_result result = smt::search_with_lemmas(solver, query, work_limit).result;
     solver.pop();
     if (result == z3::unsat) return Verdict::Proved;
     return result == z3::sat && has_all_facts && encoder.is_precise() ? Verdict::Refuted : Verdict::Undecided;

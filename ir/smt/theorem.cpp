@@ -189,12 +189,10 @@ Finding TheoremProver::decide(const Theorem& theorem) {
           state_->z3, theorem,
           {.typed_variables = false, .real_floats = theorem.over_reals, .index_width = uses_vectors ? width : 0});
       Finding finding = trial.run(attempt);
-      if (getenv("kTrace")) fprintf(stderr, "[m%d -> %d]\n", (int)attempt.method, (int)finding.verdict);
       if (finding.verdict == Verdict::Undecided) continue;
       best = std::move(finding);
       if (best.verdict == Verdict::Proved || best.is_exact || uses_vectors) break;
-    } catch (const z3::exception& e) {
-      if (getenv("kTrace")) fprintf(stderr, "[%s]\n", e.msg());
+    } catch (const z3::exception&) {
       continue;
     }
   }
