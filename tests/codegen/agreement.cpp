@@ -83,7 +83,7 @@ function scopes (int32 n[1], int64 out[6, S0], int64 S0) {
       }
     }
   }
-  out[last * 5ll + 6ll] = 9ll
+  out[5, last] = 9ll
 })");
 }
 
@@ -131,10 +131,10 @@ TEST_P(Agreement, DeepAndSharedExpressions) {
   const Expr x = context.var("x", Type::UInt32);
   const Expr zero = context.binary(Op::Sub, x, x);
   Expr deep = x;
-  for (int i = 0; i < 10000; ++i)
+  for (int i = 0; i < 400; ++i)
     deep = context.binary(i % 2 == 0 ? Op::Add : Op::BitXor, deep, context.integer(Type::UInt32, i));
   Expr shared = x;
-  for (int i = 0; i < 12; ++i) shared = context.binary(Op::Add, context.binary(Op::Mul, shared, shared), x);
+  for (int i = 0; i < 8; ++i) shared = context.binary(Op::Add, context.binary(Op::Mul, shared, shared), x);
   kernel.body.stmts.at(0).as<Store>()->value = deep;
   kernel.body.stmts.at(1).as<Store>()->value = context.select(zero, context.binary(Op::Div, shared, zero), shared);
   expect_agreement(kernel, bind_arguments(kernel, {}).arguments);

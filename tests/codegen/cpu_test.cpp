@@ -97,6 +97,13 @@ function f (int64 out[3], int64 S0) {
   EXPECT_EQ(std::get<Array>(arguments[0]).get(2).as_int(), 1002);
 }
 
+TEST_F(Cpu, RunsVeryDeepExpressions) {
+  const Kernel kernel = deep_kernel(context_, 50000);
+  std::vector<Argument> arguments = bind_arguments(kernel, {"x=42"}).arguments;
+  execute(kernel, arguments);
+  EXPECT_EQ(std::get<Array>(arguments[0]).get(0).as_int(), 42);
+}
+
 TEST_F(Cpu, UndefinedOperationsAreLocatedErrors) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"a[0] = 1 / (x - 1)", "division by zero"},  {"a[0] = (-2147483647 - x) % -x", "int32 overflow"},

@@ -72,6 +72,11 @@ extern "C" __global__ void __launch_bounds__(128) scale(const float* __restrict_
 )");
 }
 
+TEST(Cuda, VeryDeepExpressionsTakeALineALevel) {
+  Context context;
+  EXPECT_LT(std::ranges::count(emit_cuda({deep_kernel(context, 50000)}), '\n'), 50010);
+}
+
 TEST(Cuda, ContractsOnlyOnRequest) {
   if (!has_nvrtc()) GTEST_SKIP() << "NVRTC is not installed";
   Context context;

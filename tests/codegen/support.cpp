@@ -14,6 +14,13 @@ Kernel kernel_from(Context& context, const std::string& text) {
   return make_kernels(context, parse_program(context, {"test.ir", text})).kernels.at(0);
 }
 
+Kernel deep_kernel(Context& context, int depth) {
+  Kernel kernel = kernel_from(context, "function f (int32 out[1], int32 x) {\nout[0] = x\n}");
+  Expr& value = kernel.body.stmts.at(0).as<Store>()->value;
+  for (int i = 0; i < depth; ++i) value = context.binary(Op::BitOr, value, value);
+  return kernel;
+}
+
 std::string read_file(const std::filesystem::path& path) {
   std::ostringstream text;
   text << std::ifstream(path, std::ios::binary).rdbuf();

@@ -12,6 +12,9 @@ namespace tc::testing {
 /// The first kernel in `text`.
 Kernel kernel_from(Context& context, const std::string& text);
 
+/// A kernel whose one expression is `depth` levels deep, and as a tree would have 2 to that power of nodes.
+Kernel deep_kernel(Context& context, int depth);
+
 std::string read_file(const std::filesystem::path& path);
 
 /// A new folder, removed with its contents at the end of the scope.
