@@ -12,4 +12,4 @@ tc_library(tc_ir_text
     statement_typing.cpp
     syntax.cpp
   PUBLIC tc_ir
-  PRIVATE tc_ir_eval Boost::headers fmt::fmt)
+  PRIVATE tc_ir_operations Boost::headers fmt::fmt)

@@ -1,0 +1,104 @@
+#include <tc/ir/eval/evaluate.h>
+
+#include <fmt/format.h>
+
+#include <boost/container/small_vector.hpp>
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <type_traits>
+#include <utility>
+
+#include <tc/ir/deep_stack.h>
+#include <tc/ir/eval/operations.h>
+#include <tc/ir/eval/step.h>
+#include <tc/ir/eval/unbounded.h>
+
+namespace tc {
+namespace {
+
+bool is_true(const TotalValue& total) {
+  return is_index(total.value.type) ? total.number != 0 : tc::is_true(total.value);
+}
+
+/// `Scalar` is Value for the machine's meaning and TotalValue for the total one. The first failure ends the evaluation.
+template <class Scalar>
+class Evaluator {
+ public:
+  using Result = std::optional<Scalar>;
+
+  Evaluator(const Valuation& variables, std::string& reason) : variables_(variables), reason_(reason) {}
+
+  Result value_of(Expr expr) {
+    if (expr.op() == Op::Literal && is_known(expr.type())) return Scalar(expr.value());
+    if (const auto found = known_.find(expr); found != known_.end()) return found->second;
+    Result result = compute(expr);
+    if (result) known_.emplace(expr, *result);
+    return result;
+  }
+
+ private:
+  Result compute(Expr expr) {
+    const Op op = expr.op();
+    if (op == Op::Load || op == Op::Extern || op == Op::Verbatim || !is_known(expr.type())) {
+      return fail(quoted(expr, "a term") + " has no known value");
+    }
+    if (op == Op::Var) return variable(expr);
+    if (is_lazy(op)) return lazy(expr);
+    boost::container::small_vector<Scalar, 2> values;
+    for (const Expr operand : expr.operands()) {
+      Result value = value_of(operand);
+      if (!value) return std::nullopt;
+      values.push_back(std::move(*value));
+    }
+    const std::span<const Scalar> operands(values.data(), values.size());
+    if (Result result = step(expr, operands)) return result;
+    if constexpr (std::is_same_v<Scalar, Value>) {
+      return fail(why_undefined(expr, operands));
+    } else {
+      return fail(quoted(expr, "an operation") + " is an unknown function of its operands here");
+    }
+  }
+
+  Result variable(Expr var) {
+    const auto found = variables_.find(var.text());
+    if (found == variables_.end()) return fail(fmt::format("`{}` has no value", var.text()));
+    const std::optional<Value> value = convert(found->second, var.type());
+    return value ? Result(Scalar(*value)) : fail(why_unconvertible(found->second, var.type()));
+  }
+
+  Result lazy(Expr expr) {
+    const Result condition = value_of(expr[0]);
+    if (!condition) return std::nullopt;
+    const bool holds = is_true(*condition);
+    if (expr.op() == (holds ? Op::Or : Op::And)) return Scalar(Value::boolean(holds));
+    const Result chosen = value_of(expr[expr.op() == Op::Select && !holds ? 2 : 1]);
+    if (!chosen) return std::nullopt;
+    Result converted = convert(*chosen, expr.type());
+    return converted ? converted : fail("an integer is too large to convert");
+  }
+
+  Result fail(std::string reason) {
+    reason_ = std::move(reason);
+    return std::nullopt;
+  }
+
+  const Valuation& variables_;
+  std::string& reason_;
+  boost::unordered_flat_map<Expr, Scalar> known_;
+};
+
+}  // namespace
+
+Outcome evaluate(Expr expr, const Valuation& variables, Meaning meaning) {
+  Outcome outcome;
+  with_stack_for(expr.depth(), [&] {
+    if (meaning == Meaning::Machine) {
+      outcome.value = Evaluator<Value>(variables, outcome.reason).value_of(expr);
+    } else if (const auto total = Evaluator<TotalValue>(variables, outcome.reason).value_of(expr)) {
+      outcome.value = total->to_machine();
+      if (!outcome.value) outcome.reason = total->number.str() + " does not fit int64";
+    }
+  });
+  return outcome;
+}
+
+}  // namespace tc

@@ -1,0 +1,53 @@
+#include <tc/ir/eval/step.h>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <vector>
+
+#include <tc/ir/eval/operations.h>
+#include <tc/ir/text/printer.h>
+
+namespace tc {
+namespace {
+
+constexpr std::uint32_t kMaxQuotedDepth = 6;
+
+std::string fault(Expr expr, std::span<const Value> operands) {
+  const auto calls = [&](Function function) { return expr.op() == Op::Call && expr.function() == function; };
+  const std::string_view type = type_name(expr.type());
+  const Value last = convert(operands.back(), expr.type()).value_or(operands.back());
+  const bool divides = is_division(expr.op()) || calls(Function::Mod) || calls(Function::Remainder);
+  if (divides && last.bits == 0) return "division by zero";
+  const bool shifts = expr.op() == Op::Shl || expr.op() == Op::Shr || calls(Function::LogicalShr);
+  if (shifts && last.bits >= static_cast<std::uint64_t>(bit_width(expr.type()))) {
+    return fmt::format("a shift count outside the width of {}", type);
+  }
+  const bool overflows = expr.op() != Op::Call || divides || calls(Function::Abs) || calls(Function::Gcd) ||
+                         (calls(Function::Pow) && last.as_int() >= 0);
+  return overflows && is_index(expr.type()) ? fmt::format("{} overflow", type) : "an operand outside the domain";
+}
+
+}  // namespace
+
+std::optional<Value> step(Expr expr, std::span<const Value> operands) {
+  if (expr.op() == Op::Cast) return convert(operands[0], expr.type());
+  return expr.op() == Op::Call ? apply(expr.function(), expr.type(), operands) : apply(expr.op(), operands);
+}
+
+std::string why_undefined(Expr expr, std::span<const Value> operands) {
+  if (expr.op() == Op::Cast) return why_unconvertible(operands[0], expr.type());
+  std::vector<std::string> texts;
+  for (const Value operand : operands) texts.push_back(to_string(operand));
+  return fmt::format("{} in {}, on {}", fault(expr, operands), quoted(expr, "an operation"), fmt::join(texts, " and "));
+}
+
+std::string why_unconvertible(Value value, Type type) {
+  return fmt::format("{} is outside the range of {}", to_string(value), type_name(type));
+}
+
+std::string quoted(Expr expr, std::string_view otherwise) {
+  return expr.depth() <= kMaxQuotedDepth ? fmt::format("`{}`", to_string(expr)) : std::string(otherwise);
+}
+
+}  // namespace tc

@@ -1,0 +1,125 @@
+#include <tc/ir/eval/unbounded.h>
+
+#include <array>
+#include <limits>
+#include <vector>
+
+#include <tc/ir/eval/operations.h>
+#include <tc/ir/eval/step.h>
+
+namespace tc {
+namespace {
+
+using Number = std::optional<BigInt>;
+
+/// Repeated squaring must not exhaust memory.
+constexpr unsigned kMaxBits = 1U << 14;
+
+template <class Int>
+bool fits(const BigInt& number) {
+  return number >= std::numeric_limits<Int>::min() && number <= std::numeric_limits<Int>::max();
+}
+
+BigInt floor_div(const BigInt& a, const BigInt& b) { return (a / b) - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0); }
+BigInt floor_mod(const BigInt& a, const BigInt& b) { return a - (floor_div(a, b) * b); }
+BigInt power_of_two(const BigInt& exponent) { return BigInt(1) << exponent.convert_to<unsigned>(); }
+
+std::optional<TotalValue> lifted(std::optional<Value> value) {
+  return value ? std::optional(TotalValue(*value)) : std::nullopt;
+}
+
+Number unbounded_operator(Op op, const BigInt& a, const BigInt& b) {
+  const bool is_count = b >= 0 && b < 64;
+  // clang-format off
+  switch (op) {
+    case Op::Neg: return -a;
+    case Op::BitNot: return -a - 1;
+    case Op::Add: return a + b;
+    case Op::Sub: return a - b;
+    case Op::Mul: return a * b;
+    case Op::Div: return b == 0 ? b : a / b;
+    case Op::Mod: return b == 0 ? a : a % b;
+    case Op::FloorDiv: return b == 0 ? b : floor_div(a, b);
+    case Op::FloorMod: return b == 0 ? a : floor_mod(a, b);
+    case Op::Min: return a < b ? a : b;
+    case Op::Max: return a < b ? b : a;
+    case Op::BitAnd: return a & b;
+    case Op::BitOr: return a | b;
+    case Op::BitXor: return a ^ b;
+    case Op::Shl: return is_count ? Number(a * power_of_two(b)) : std::nullopt;
+    case Op::Shr: return is_count ? Number(floor_div(a, power_of_two(b))) : std::nullopt;
+    default: return std::nullopt;
+  }
+  // clang-format on
+}
+
+Number unbounded_call(Function function, const BigInt& a, const BigInt& b) {
+  // clang-format off
+  switch (function) {
+    case Function::Abs: return abs(a);
+    case Function::Gcd: return gcd(abs(a), abs(b));
+    case Function::Mod: return b != 0 ? Number(floor_mod(a, b)) : std::nullopt;
+    case Function::Pow2: return a >= 0 && a < 63 ? Number(power_of_two(a)) : std::nullopt;
+    case Function::ILog2: return a >= 1 ? Number(msb(a)) : std::nullopt;
+    default: return std::nullopt;
+  }
+  // clang-format on
+}
+
+/// An operation whose meaning is the machine's, wherever the machine has one.
+std::optional<TotalValue> bounded_step(Expr expr, const TotalValue& a, const TotalValue& b) {
+  std::vector<Value> values;
+  for (const TotalValue* operand : {&a, &b}) {
+    const std::optional<Value> value = operand->to_machine();
+    const Type type = operand->value.type;
+    if (!value || (type == Type::Int32 && !fits<std::int32_t>(operand->number))) return std::nullopt;
+    values.push_back({type, value->bits});
+  }
+  if (is_division(expr.op()) && !is_float(expr.type()) && values[1].bits == 0) {
+    return expr.op() == Op::Div || expr.op() == Op::FloorDiv ? b : a;
+  }
+  return lifted(step(expr, std::span<const Value>(values)));
+}
+
+}  // namespace
+
+std::optional<Value> TotalValue::to_machine() const {
+  if (!is_index(value.type)) return value;
+  if (!fits<std::int64_t>(number)) return std::nullopt;
+  return Value::integer(Type::Int64, number.convert_to<std::int64_t>());
+}
+
+std::optional<TotalValue> convert(const TotalValue& value, Type type) {
+  const Type from = value.value.type;
+  if (!is_index(from)) return lifted(convert(value.value, type));
+  if (type == from || type == Type::Int64) return TotalValue(type, value.number);
+  if (type == Type::Bool) return TotalValue(Value::boolean(value.number != 0));
+  if (is_integer(type)) {
+    const auto low_bits = floor_mod(value.number, power_of_two(64)).convert_to<std::uint64_t>();
+    return lifted(convert(Value{Type::UInt64, low_bits}, type));
+  }
+  const std::optional<Value> machine = value.to_machine();
+  return machine ? lifted(convert(*machine, type)) : std::nullopt;
+}
+
+std::optional<TotalValue> step(Expr expr, std::span<const TotalValue> operands) {
+  const Op op = expr.op();
+  if (op == Op::Cast) return convert(operands[0], expr.type());
+  const Type type = operand_type(expr);
+  if (op == Op::Call && !is_exact(expr.function())) return std::nullopt;
+  const std::optional<TotalValue> a = convert(operands.front(), type);
+  const std::optional<TotalValue> b = convert(operands.back(), type);
+  if (!a || !b) return std::nullopt;
+  if (!is_index(type)) return bounded_step(expr, *a, *b);
+  if (is_comparison(op)) {
+    const std::array order = {Value::integer(type, a->number.compare(b->number)), Value::integer(type, 0)};
+    return lifted(tc::apply(op, order));
+  }
+  Number number = op == Op::Call ? unbounded_call(expr.function(), a->number, b->number)
+                                 : unbounded_operator(op, a->number, b->number);
+  if (!number) return bounded_step(expr, *a, *b);
+  if (*number != 0 && msb(abs(*number)) > kMaxBits) return std::nullopt;
+  return TotalValue(type, std::move(*number));
+}
+
+}  // namespace tc

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include <tc/ir/context.h>
+
+namespace tc {
+
+/// One end of an interval: a polynomial over the atoms of a BoundAlgebra, or unknown. Unknown absorbs arithmetic.
+class Bound {
+ public:
+  /// Unknown.
+  Bound() = default;
+  Bound(std::int64_t number);  // NOLINT(google-explicit-constructor)
+
+  bool known() const { return known_; }
+  std::optional<std::int64_t> constant() const;
+
+  friend Bound operator+(Bound a, const Bound& b);
+  friend Bound operator*(const Bound& a, const Bound& b);
+  friend Bound operator-(const Bound& a) { return a * -1; }
+  friend Bound operator-(const Bound& a, const Bound& b) { return a + -b; }
+
+ private:
+  friend class BoundAlgebra;
+  /// The sorted numbers of the atoms in a product.
+  using Monomial = std::vector<std::size_t>;
+
+  Bound(Monomial monomial, std::int64_t coefficient);
+
+  bool known_ = false;
+  std::map<Monomial, std::int64_t> terms_;
+};
+
+/// Compares, divides and prints bounds. What is no polynomial becomes a new atom.
+class BoundAlgebra {
+ public:
+  explicit BoundAlgebra(Context& context) : context_(context) {}
+
+  /// `expr` is an integer over the kernel's scalar parameters, and never below `least`.
+  Bound atom(Expr expr, std::optional<std::int64_t> least);
+
+  /// Whether `a <= b` is certain.
+  bool at_most(const Bound& a, const Bound& b) const;
+
+  Bound min(const Bound& a, const Bound& b);
+  Bound max(const Bound& a, const Bound& b);
+  /// `divisor` must be positive.
+  Bound floor_div(const Bound& dividend, const Bound& divisor);
+
+  /// An int64 expression. `bound` must be known.
+  Expr to_expr(const Bound& bound) const;
+
+ private:
+  struct Atom {
+    Expr expr;
+    std::optional<std::int64_t> least;
+  };
+
+  std::optional<std::int64_t> least(const Bound& bound) const;
+
+  Context& context_;
+  std::vector<Atom> atoms_;
+};
+
+}  // namespace tc

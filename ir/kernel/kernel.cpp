@@ -1,0 +1,279 @@
+#include <tc/ir/kernel/kernel.h>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <utility>
+
+#include <tc/ir/deep_stack.h>
+#include <tc/ir/kernel/free_names.h>
+#include <tc/ir/kernel/launch.h>
+#include <tc/ir/kernel/nesting.h>
+#include <tc/ir/kernel/retype.h>
+#include <tc/ir/kernel/shapes.h>
+#include <tc/ir/text/printer.h>
+
+namespace tc {
+namespace {
+
+bool is_size_name(std::string_view name) {
+  return name.size() > 1 && name[0] == 'S' && name.find_first_not_of("0123456789", 1) == std::string_view::npos;
+}
+
+bool mentions(std::string_view name, std::string_view word) { return name.find(word) != std::string_view::npos; }
+
+/// As `--type` takes it.
+std::string describe(Type element, const std::vector<Expr>& shape) {
+  std::vector<std::string> extents;
+  extents.reserve(shape.size());
+  for (const Expr extent : shape) {
+    extents.push_back(extent.op() == Op::Literal ? std::to_string(extent.value().as_int()) : to_string(extent));
+  }
+  return fmt::format("{}[{}]", type_name(element), fmt::join(extents, ","));
+}
+
+/// Makes the kernel of one function. A null header stands for the statements outside any function.
+class Builder {
+ public:
+  Builder(Context& context, const KernelOptions& options, std::vector<std::string>& notes, Kernel start,
+          const std::vector<Parameter>* header)
+      : context_(context), options_(options), notes_(notes), kernel_(std::move(start)), header_(header) {}
+
+  Kernel build() && {
+    if (header_ != nullptr) read_declarations(*header_);
+    free_ = find_free_names(kernel_.body, names_);
+    if (header_ != nullptr) {
+      for (const Parameter& parameter : *header_) add_from_header(parameter);
+    }
+    for (const bool buffers : {true, false}) {
+      for (const FreeName& name : free_) {
+        if (name.is_buffer == buffers && !has_parameter(name.name)) add_undeclared(name);
+      }
+    }
+    add_sizes_of_shapes();
+    apply_types(context_, kernel_.body, names_);
+    bind_free_threads(context_, kernel_, thread_indices_, options_, notes_);
+    fill_in_shapes();
+    allocate_temporaries();
+    assume_sizes();
+    kernel_.launch = find_launch(context_, kernel_);
+    return std::move(kernel_);
+  }
+
+ private:
+  void read_declarations(const std::vector<Parameter>& header) {
+    for (const Parameter& parameter : header) {
+      if (parameter.type == Type::Opaque) {
+        throw Error(fmt::format("cannot run `{}`, which is a vector or a pointer", parameter.name), kernel_.location);
+      }
+      if (is_known(parameter.type)) names_[parameter.name] = {parameter.type, parameter.shape};
+    }
+  }
+
+  const FreeName* find_use(std::string_view name) const {
+    const auto found = std::ranges::find(free_, name, &FreeName::name);
+    return found == free_.end() ? nullptr : &*found;
+  }
+
+  bool has_parameter(std::string_view name) const {
+    return std::ranges::find(kernel_.parameters, name, &KernelParameter::name) != kernel_.parameters.end();
+  }
+
+  void add_from_header(const Parameter& parameter) {
+    std::string name = parameter.name;
+    const bool is_typed = is_known(parameter.type);
+    if (!is_typed && name.starts_with('_') && find_use(name) == nullptr) name.erase(0, 1);
+    if (has_parameter(name)) throw Error(fmt::format("two parameters are named `{}`", name), kernel_.location);
+    const auto given = options_.declarations.find(name);
+    const bool is_given_scalar = given != options_.declarations.end() && !given->second.shape && name == parameter.name;
+    const bool is_buffer = is_typed ? parameter.shape.has_value() : !is_size_name(name) && !is_given_scalar;
+    const FreeName* use = find_use(name);
+    add_parameter(use != nullptr ? *use
+                                 : FreeName{.name = name, .is_buffer = is_buffer, .first_use = kernel_.location});
+  }
+
+  void add_undeclared(const FreeName& use) {
+    if (!use.is_buffer && axis_named(use.name)) {
+      names_[use.name] = {is_integer(use.type) ? use.type : Type::Int32};
+      thread_indices_.push_back(context_.var(use.name, names_[use.name].type));
+    } else if (header_ != nullptr && use.written) {
+      declare(use);
+      temporaries_.push_back(&use);
+    } else {
+      add_parameter(use);
+      if (header_ != nullptr)
+        notes_.push_back(fmt::format("`{}` is added to the parameters of `{}`", use.name, kernel_.name));
+    }
+  }
+
+  void add_parameter(const FreeName& use) {
+    const bool is_declared = names_.contains(use.name) || options_.declarations.contains(use.name);
+    const Declaration& declaration = declare(use);
+    const bool is_size = !is_declared && !use.is_buffer && is_size_name(use.name) && is_index(declaration.type);
+    kernel_.parameters.push_back(
+        {use.name, declaration.type, declaration.shape, use.is_buffer && use.read, use.written, is_size});
+    // Until the shape is inferred, an empty one marks it as a buffer.
+    if (use.is_buffer && !declaration.shape) kernel_.parameters.back().shape.emplace();
+  }
+
+  /// Settles the type of a name: by the header, else by the options, else by its uses.
+  const Declaration& declare(const FreeName& use) {
+    const bool in_header = names_.contains(use.name);
+    if (!in_header) {
+      const auto given = options_.declarations.find(use.name);
+      names_[use.name] = given != options_.declarations.end() ? given->second : Declaration{inferred_type(use)};
+    }
+    const Declaration& declaration = names_[use.name];
+    if (declaration.shape ? !use.is_buffer : use.is_buffer && in_header) {
+      throw Error(fmt::format("`{}` is used both as a buffer and as a scalar", use.name), use.first_use);
+    }
+    if (use.is_buffer && !declaration.shape) shapeless_.push_back(use.name);
+    return declaration;
+  }
+
+  Type inferred_type(const FreeName& use) {
+    if (use.conflicting_type != Type::Unknown) {
+      throw Error(fmt::format("`{}` is used both as {} and as {}; give its type with --type", use.name,
+                              type_name(use.type), type_name(use.conflicting_type)),
+                  use.first_use);
+    }
+    if (is_known(use.type)) return use.type;
+    if (!use.is_buffer && is_size_name(use.name)) return Type::Int64;
+    const Type type = use.needs_integer ? Type::Int32 : Type::Float32;
+    if (!use.is_buffer) notes_.push_back(fmt::format("`{}` is taken as {}", use.name, type_name(type)));
+    return type;
+  }
+
+  /// A given shape may name a size that the body does not.
+  void add_sizes_of_shapes() {
+    Block extents;
+    for (auto& [name, declaration] : names_) {
+      for (const Expr extent : declaration.shape.value_or(std::vector<Expr>())) {
+        if (extent.has_load()) throw Error(fmt::format("the shape of `{}` reads memory", name), kernel_.location);
+        extents.stmts.push_back({Evaluate{extent}, kernel_.location});
+      }
+    }
+    for (FreeName& size : find_free_names(extents, names_)) {
+      if (is_size_name(size.name)) size.type = Type::Int64;
+      size.needs_integer = true;
+      if (!names_.contains(size.name)) add_undeclared(size);
+    }
+    for (auto& [name, declaration] : names_) {
+      if (!declaration.shape) continue;
+      Block local{{{Allocate{{name, declaration.type, *declaration.shape}}, kernel_.location}}};
+      apply_types(context_, local, names_);
+      declaration.shape = local.stmts[0].as<Allocate>()->buffer.shape;
+    }
+  }
+
+  void fill_in_shapes() {
+    const std::vector<std::vector<Expr>> shapes = infer_shapes(context_, kernel_, shapeless_);
+    for (std::size_t i = 0; i < shapes.size(); ++i) {
+      Declaration& buffer = names_[shapeless_[i]];
+      buffer.shape = shapes[i];
+      notes_.push_back(fmt::format("`{}` is taken as {}", shapeless_[i], describe(buffer.type, shapes[i])));
+    }
+    for (KernelParameter& parameter : kernel_.parameters) parameter.shape = names_[parameter.name].shape;
+  }
+
+  void allocate_temporaries() {
+    if (temporaries_.empty()) return;
+    const Launch launch = find_launch(context_, kernel_);
+    std::vector<Stmt> allocations;
+    for (const FreeName* use : temporaries_) {
+      // Without a barrier no thread can rely on another's stores, so a buffer for each is right.
+      const bool shared = launch.has_barrier && mentions(use->name, "shared");
+      if (launch.has_barrier && !shared && !mentions(use->name, "local")) {
+        throw Error(fmt::format("cannot tell whether threads share `{}`; declare it", use->name), use->first_use);
+      }
+      const Declaration& buffer = names_[use->name];
+      const std::vector<Expr> shape = buffer.shape.value_or(std::vector<Expr>());
+      allocations.push_back({Allocate{{use->name, buffer.type, shape}, shared}, use->first_use});
+      notes_.push_back(fmt::format("`{}` is not a parameter, so it is taken as a {} buffer", use->name,
+                                   shared ? "shared" : "local"));
+    }
+    std::vector<Stmt>& stmts = (launch.has_barrier ? kernel_.body : thread_body(kernel_.body)).stmts;
+    stmts.insert(stmts.begin(), allocations.begin(), allocations.end());
+  }
+
+  void assume_sizes() {
+    std::vector<Stmt> facts;
+    for (const KernelParameter& parameter : kernel_.parameters) {
+      if (!parameter.is_implicit_size) continue;
+      const Expr size = context_.var(parameter.name, parameter.type);
+      const Expr from = context_.binary(Op::Ge, size, context_.integer(parameter.type, 1));
+      const Expr to = context_.binary(Op::Le, size, context_.integer(parameter.type, kLargestSize));
+      facts.push_back({Assume{context_.binary(Op::And, from, to)}, kernel_.location});
+    }
+    kernel_.body.stmts.insert(kernel_.body.stmts.begin(), facts.begin(), facts.end());
+  }
+
+  Context& context_;
+  const KernelOptions& options_;
+  std::vector<std::string>& notes_;
+  Kernel kernel_;
+  const std::vector<Parameter>* header_;
+  std::vector<FreeName> free_;
+  /// What is settled so far about the parameters and free names.
+  Declarations names_;
+  std::vector<std::string> shapeless_;
+  std::vector<const FreeName*> temporaries_;
+  std::vector<Expr> thread_indices_;
+};
+
+/// A kernel as the text gives it.
+struct Draft {
+  Kernel kernel;
+  const std::vector<Parameter>* header = nullptr;
+};
+
+bool holds_function(const Block& block) {
+  bool found = false;
+  for (const Stmt& stmt : block.stmts) {
+    walk(stmt, [&](const Stmt& inner) { found = found || inner.as<FunctionDef>() != nullptr; });
+  }
+  return found;
+}
+
+std::vector<Stmt>& bare_statements(std::vector<Draft>& drafts, Location location) {
+  const auto found = std::ranges::find_if(drafts, [](const Draft& draft) { return draft.header == nullptr; });
+  Draft& draft = found != drafts.end() ? *found : drafts.emplace_back(Draft{{.name = "kernel", .location = location}});
+  return draft.kernel.body.stmts;
+}
+
+void gather(const std::vector<Stmt>& stmts, std::vector<Draft>& drafts) {
+  for (const Stmt& stmt : stmts) {
+    const auto* block = stmt.as<Block>();
+    if (const auto* function = stmt.as<FunctionDef>()) {
+      drafts.push_back(
+          {{.name = function->name, .body = function->body, .location = stmt.location}, &function->parameters});
+    } else if (const auto* wrapper = stmt.as<Wrapper>()) {
+      gather(wrapper->body.stmts, drafts);
+    } else if (block != nullptr && holds_function(*block)) {
+      gather(block->stmts, drafts);
+    } else {
+      bare_statements(drafts, stmt.location).push_back(stmt);
+    }
+  }
+}
+
+}  // namespace
+
+Kernels make_kernels(Context& context, const Program& program, const KernelOptions& options) {
+  Kernels result;
+  with_stack_for(nesting_depth(program.stmts), [&] {
+    std::vector<Draft> drafts;
+    gather(program.stmts, drafts);
+    for (Draft& draft : drafts) {
+      if (!options.function.empty() && draft.kernel.name != options.function) continue;
+      result.kernels.push_back(Builder(context, options, result.notes, std::move(draft.kernel), draft.header).build());
+    }
+  });
+  if (result.kernels.empty() && !options.function.empty()) {
+    throw Error(fmt::format("there is no function named `{}`", options.function));
+  }
+  return result;
+}
+
+}  // namespace tc

@@ -1,0 +1,167 @@
+#include <tc/ir/kernel/launch.h>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include <tc/ir/kernel/range_walk.h>
+#include <tc/ir/text/printer.h>
+
+namespace tc {
+namespace {
+
+constexpr std::size_t kFirstBlockAxis = 3;
+
+const For* as_bound_loop(const Stmt& stmt) {
+  const auto* loop = stmt.as<For>();
+  return loop != nullptr && loop->kind == LoopKind::ThreadBind ? loop : nullptr;
+}
+
+std::size_t axis_of(std::string_view name) {
+  return static_cast<std::size_t>(std::ranges::find(kAxisNames, name) - kAxisNames.begin());
+}
+
+/// The most threads that any guard lets through. Every use outside a guard's condition must lie under one.
+Expr extent_from_guards(Context& context, const Kernel& kernel, Expr index) {
+  const auto refusal = [&](Location location) {
+    return Error(fmt::format("no guard bounds `{}`; give the launch size with {} X,Y,Z", index.text(),
+                             axis_of(index.text()) < kFirstBlockAxis ? "--grid" : "--block"),
+                 location);
+  };
+  RangeWalk walk(context, kernel);
+  std::optional<Bound> extent;
+  Location last_use = kernel.location;
+  const auto include_here = [&] {
+    const Bound end = walk.is_free(index) ? walk.range(index).high + 1 : Bound();
+    if (end.known()) extent = walk.algebra().max(extent.value_or(0), end);
+    return end.known();
+  };
+  walk.run({.guarded = [&](const If&) { include_here(); },
+            .use =
+                [&](Expr use, const Stmt& stmt) {
+                  if (use != index || !walk.is_free(use)) return;
+                  last_use = stmt.location;
+                  // A name for the index does no work, and neither does a test of it.
+                  if (stmt.as<Store>() == nullptr && stmt.as<For>() == nullptr) return;
+                  if (!include_here()) throw refusal(stmt.location);
+                }});
+  if (!extent || !extent->known()) throw refusal(last_use);
+  return walk.algebra().to_expr(*extent);
+}
+
+/// Whether every store and local buffer in `block` lies under `loops` bound loops, and no buffer is shared.
+bool works_only_under(const Block& block, std::size_t loops) {
+  return std::ranges::all_of(block.stmts, [&](const Stmt& stmt) {
+    const auto* local = stmt.as<Allocate>();
+    if (local != nullptr && local->shared) return false;
+    if (local != nullptr || stmt.as<Store>() != nullptr) return loops == 0;
+    const std::size_t loops_left = loops - (as_bound_loop(stmt) != nullptr ? 1 : 0);
+    bool all = true;
+    for_each_block(stmt, [&](const Block& inner) { all = all && works_only_under(inner, loops_left); });
+    return all;
+  });
+}
+
+Expr larger(Context& context, Expr a, Expr b) {
+  if (!a || a == b) return b;
+  if (a.op() != Op::Literal || b.op() != Op::Literal) return context.binary(Op::Max, a, b);
+  return a.value().as_int() < b.value().as_int() ? b : a;
+}
+
+Expr extent_of(RangeWalk& walk, const For& loop, Location location) {
+  if (!axis_named(loop.argument)) {
+    throw Error(fmt::format("cannot run a loop bound to `{}`, which is not a thread axis", loop.argument), location);
+  }
+  if (!walk.algebra().at_most(0, walk.range(loop.begin).low)) {
+    throw Error(fmt::format("the loop bound to `{}` may begin below 0", loop.argument), location);
+  }
+  if (const Expr end = walk.over_parameters(loop.end)) return end;
+  const Bound end = walk.range(loop.end).high;
+  if (!end.known()) throw Error(fmt::format("the end of the loop bound to `{}` has no bound", loop.argument), location);
+  return walk.algebra().to_expr(end);
+}
+
+/// The one block under `block` that all its work lies in, if no more than one trip of a thread enters it.
+Block* sole_inner_block(Block& block, bool& is_bound) {
+  const auto works = [](const Stmt& stmt) { return stmt.as<Assume>() == nullptr; };
+  bool loads = false;
+  for (const Stmt& stmt : block.stmts) for_each_expr(stmt, [&](Expr expr) { loads = loads || expr.has_load(); });
+  if (loads || std::ranges::count_if(block.stmts, works) != 1) return nullptr;
+  Stmt& stmt = *std::ranges::find_if(block.stmts, works);
+  is_bound = as_bound_loop(stmt) != nullptr;
+  if (is_bound) return &stmt.as<For>()->body;
+  if (auto* named = stmt.as<ScheduleBlock>()) return &named->body;
+  if (auto* branch = stmt.as<If>()) return branch->otherwise ? nullptr : &branch->then;
+  return stmt.as<Block>();
+}
+
+}  // namespace
+
+std::optional<std::size_t> axis_named(std::string_view name) {
+  const std::size_t axis = axis_of(name);
+  return axis < kAxisCount ? std::optional(axis) : std::nullopt;
+}
+
+bool Launch::has_threads() const {
+  return std::ranges::any_of(extents, [](Expr extent) { return static_cast<bool>(extent); });
+}
+
+void bind_free_threads(Context& context, Kernel& kernel, std::vector<Expr> indices, const KernelOptions& options,
+                       std::vector<std::string>& notes) {
+  std::ranges::sort(indices, {}, [](Expr index) { return axis_of(index.text()); });
+  std::vector<For> loops;
+  for (const Expr index : indices) {
+    const std::size_t axis = axis_of(index.text());
+    const auto& given = axis < kFirstBlockAxis ? options.grid : options.block;
+    Expr end = given ? context.integer(Type::Int64, (*given)[axis % kFirstBlockAxis])
+                     : extent_from_guards(context, kernel, index);
+    if (!given) {
+      const std::string size = end.op() == Op::Literal ? std::to_string(end.value().as_int()) : to_string(end);
+      notes.push_back(fmt::format("`{}` is taken to have the size {}, from its guards", index.text(), size));
+    }
+    if (end.op() == Op::Literal && end.value().as_int() > kLargestSize) {
+      throw Error(fmt::format("`{}` cannot have the size {}", index.text(), end.value().as_int()), kernel.location);
+    }
+    if (end.type() != index.type()) {
+      const bool folds = end.op() == Op::Literal && bit_width(index.type()) >= 32;
+      end = folds ? context.integer(index.type(), end.value().as_int()) : context.cast(index.type(), end);
+    }
+    loops.push_back(
+        {index, context.integer(index.type(), 0), end, {}, LoopKind::ThreadBind, std::string(index.text())});
+  }
+  for (; !loops.empty(); loops.pop_back()) {
+    loops.back().body = std::exchange(kernel.body, {});
+    kernel.body.stmts.push_back({std::move(loops.back()), kernel.location});
+  }
+}
+
+Launch find_launch(Context& context, const Kernel& kernel) {
+  Launch launch;
+  std::size_t bound_loops = 0;
+  RangeWalk walk(context, kernel);
+  walk.run({.statement = [&](const Stmt& stmt) {
+    if (const auto* call = stmt.as<Evaluate>()) launch.has_barrier = launch.has_barrier || call->value.has_extern();
+    const For* loop = as_bound_loop(stmt);
+    if (loop == nullptr) return;
+    const Expr end = extent_of(walk, *loop, stmt.location);
+    Expr& extent = launch.extents[axis_of(loop->argument)];
+    if (extent) launch.perfect_nest = false;
+    extent = larger(context, extent, end);
+    ++bound_loops;
+  }});
+  if (bound_loops == 0) return launch;
+  launch.perfect_nest = launch.perfect_nest && !launch.has_barrier && works_only_under(kernel.body, bound_loops);
+  return launch;
+}
+
+Block& thread_body(Block& body) {
+  Block* innermost = &body;
+  bool is_bound = false;
+  for (Block* block = &body; block != nullptr; block = sole_inner_block(*block, is_bound)) {
+    if (is_bound) innermost = block;
+  }
+  return *innermost;
+}
+
+}  // namespace tc

@@ -1,0 +1,24 @@
+#include <tc/ir/kernel/nesting.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace tc {
+
+std::size_t nesting_depth(const std::vector<Stmt>& stmts) {
+  std::size_t deepest = 0;
+  std::vector<std::pair<const std::vector<Stmt>*, std::size_t>> pending = {{&stmts, 1}};
+  while (!pending.empty()) {
+    const std::vector<Stmt>* level = pending.back().first;
+    const std::size_t depth = pending.back().second;
+    pending.pop_back();
+    deepest = std::max(deepest, depth);
+    for (const Stmt& stmt : *level) {
+      for_each_expr(stmt, [&](Expr expr) { deepest = std::max(deepest, depth + expr.depth()); });
+      for_each_block(stmt, [&](const Block& block) { pending.emplace_back(&block.stmts, depth + 1); });
+    }
+  }
+  return deepest;
+}
+
+}  // namespace tc

@@ -1,0 +1,167 @@
+#include <tc/ir/kernel/range_walk.h>
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+namespace tc {
+namespace {
+
+/// A longer definition is known only by its range, so that a chain of lets cannot nest without end.
+constexpr std::uint32_t kMaxInlinedDepth = 32;
+/// What lies under a lazy operation is visited afresh with its condition known, down to this many levels.
+constexpr int kMaxOpenGuards = 8;
+
+}  // namespace
+
+RangeWalk::RangeWalk(Context& context, const Kernel& kernel) : context_(context), kernel_(kernel), intervals_(context) {
+  for (const KernelParameter& parameter : kernel.parameters) {
+    if (parameter.shape || !is_integer(parameter.type)) continue;
+    std::optional<std::int64_t> least;
+    if (is_unsigned(parameter.type)) least = 0;
+    if (parameter.is_implicit_size) least = 1;
+    const Expr var = context.var(parameter.name, parameter.type);
+    const Bound itself = algebra().atom(var, least);
+    intervals_.narrow(var, {itself, itself});
+  }
+}
+
+void RangeWalk::run(Visitor visitor) {
+  visitor_ = std::move(visitor);
+  walk(kernel_.body);
+}
+
+Expr RangeWalk::over_parameters(Expr expr) {
+  const Expr closed = close(expr);
+  return closed.has_load() || varying_.contains(closed) ? Expr() : closed;
+}
+
+bool RangeWalk::is_free(Expr use) const {
+  return use.op() == Op::Load ? locals_.find(use.text()) == nullptr : variables_.find(use.text()) == nullptr;
+}
+
+Expr RangeWalk::close(Expr expr) {
+  if (expr.op() == Op::Var) {
+    const Expr* meaning = variables_.find(expr.text());
+    return meaning != nullptr ? *meaning : expr;
+  }
+  if (const auto found = closed_.find(expr); found != closed_.end()) return found->second;
+  std::vector<Expr> operands;
+  for (const Expr operand : expr.operands()) operands.push_back(close(operand));
+  const Expr closed = context_.with_operands(expr, operands);
+  if (std::ranges::any_of(operands, [&](Expr operand) { return varying_.contains(operand); })) varying_.insert(closed);
+  return closed_[expr] = closed;
+}
+
+Expr RangeWalk::fresh(Type type, const Interval& interval) {
+  const Expr var = context_.var("#" + std::to_string(fresh_count_++), type);
+  varying_.insert(var);
+  intervals_.narrow(var, interval);
+  return var;
+}
+
+Expr RangeWalk::definition(Expr var, Expr value) {
+  if (!value) return fresh(var.type(), {});
+  const Expr closed = close(value.type() == var.type() ? value : context_.cast(var.type(), value));
+  return closed.has_load() || closed.depth() > kMaxInlinedDepth ? fresh(var.type(), intervals_.of(closed)) : closed;
+}
+
+void RangeWalk::declare(Expr var, Expr meaning) {
+  variables_.declare(var.text(), meaning);
+  closed_.clear();
+}
+
+void RangeWalk::walk(const Block& block) {
+  const auto walk_all = [&] {
+    for (const Stmt& stmt : block.stmts) walk(stmt);
+  };
+  intervals_.in_scope([&] { locals_.in_scope([&] { variables_.in_scope(walk_all); }); });
+  closed_.clear();
+}
+
+void RangeWalk::walk(const Stmt& stmt) {
+  visitor_.statement(stmt);
+  if (stmt.as<PolyFor>() == nullptr) {
+    std::unordered_set<Expr> seen;
+    for_each_expr(stmt, [&](Expr expr) { visit_uses(expr, stmt, seen); });
+  }
+  if (const auto* let = stmt.as<Let>()) return declare(let->var, definition(let->var, let->value));
+  if (const auto* local = stmt.as<Allocate>()) return locals_.declare(local->buffer.name, local);
+  if (const auto* fact = stmt.as<Assume>()) return intervals_.assume(close(fact->condition), true);
+  const auto enter_node = [&] {
+    if (const auto* block = stmt.as<Block>()) walk(*block);
+    if (const auto* loop = stmt.as<For>()) enter(*loop);
+    if (const auto* loop = stmt.as<PolyFor>()) enter(*loop, stmt);
+    if (const auto* branch = stmt.as<If>()) enter(*branch);
+    if (const auto* block = stmt.as<ScheduleBlock>()) enter(*block);
+  };
+  intervals_.in_scope([&] { variables_.in_scope(enter_node); });
+  closed_.clear();
+}
+
+void RangeWalk::walk_guarded(Expr condition, bool truth, const std::function<void()>& work) {
+  intervals_.in_scope([&] {
+    intervals_.assume(close(condition), truth);
+    work();
+  });
+}
+
+void RangeWalk::visit_uses(Expr expr, const Stmt& stmt, std::unordered_set<Expr>& seen) {
+  if (!seen.insert(expr).second) return;
+  if (expr.op() == Op::Var || expr.op() == Op::Load) visitor_.use(expr, stmt);
+  for (std::size_t i = 0; i < expr.operands().size(); ++i) {
+    if (i == 0 || !is_lazy(expr.op()) || open_guards_ == kMaxOpenGuards) {
+      visit_uses(expr[i], stmt, seen);
+      continue;
+    }
+    std::unordered_set<Expr> seen_under_guard;
+    ++open_guards_;
+    walk_guarded(expr[0], i == 1 && expr.op() != Op::Or, [&] { visit_uses(expr[i], stmt, seen_under_guard); });
+    --open_guards_;
+  }
+}
+
+void RangeWalk::enter(const For& loop) {
+  const Interval trips{range(loop.begin).low, range(loop.end).high - 1};
+  declare(loop.var, fresh(loop.var.type(), trips));
+  walk(loop.body);
+}
+
+void RangeWalk::enter(const PolyFor& loop, const Stmt& stmt) {
+  const auto visit = [&](Expr expr) {
+    std::unordered_set<Expr> seen;
+    visit_uses(expr, stmt, seen);
+  };
+  visit(loop.begin);
+  const Interval begin = range(loop.begin);
+  const Expr counter = fresh(loop.var.type(), {});
+  declare(loop.var, counter);
+  const Interval step = range(loop.step);
+  intervals_.narrow(counter, {algebra().at_most(0, step.low) ? begin.low : Bound(),
+                              algebra().at_most(step.high, 0) ? begin.high : Bound()});
+  visit(loop.condition);
+  walk_guarded(loop.condition, true, [&] {
+    walk(loop.body);
+    visit(loop.step);
+  });
+}
+
+void RangeWalk::enter(const If& branch) {
+  walk_guarded(branch.condition, true, [&] {
+    visitor_.guarded(branch);
+    walk(branch.then);
+  });
+  if (!branch.otherwise) return;
+  const Block& otherwise = *branch.otherwise;
+  walk_guarded(branch.condition, false, [&] { walk(otherwise); });
+}
+
+void RangeWalk::enter(const ScheduleBlock& block) {
+  std::vector<Expr> meanings;
+  meanings.reserve(block.bindings.size());
+  for (const Binding& binding : block.bindings) meanings.push_back(definition(binding.var, binding.value));
+  for (std::size_t i = 0; i < meanings.size(); ++i) declare(block.bindings[i].var, meanings[i]);
+  walk(block.body);
+}
+
+}  // namespace tc

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <functional>
+#include <unordered_map>
+#include <unordered_set>
+
+#include <tc/ir/kernel/intervals.h>
+#include <tc/ir/kernel/kernel.h>
+#include <tc/ir/kernel/scoped_names.h>
+
+namespace tc {
+
+/// Walks a kernel's body, knowing at each place what ranges the loops and guards around it give to its integers.
+/// The ends of those ranges speak only of the scalar parameters.
+class RangeWalk {
+ public:
+  struct Visitor {
+    /// Called in the scope where the statement stands.
+    std::function<void(const Stmt&)> statement = [](const Stmt&) {};
+    /// Called on entry to an `if`'s first branch, with its condition known.
+    std::function<void(const If&)> guarded = [](const If&) {};
+    /// Called for each variable and load in a statement, with the conditions of the lazy operations above it known.
+    std::function<void(Expr, const Stmt&)> use = [](Expr, const Stmt&) {};
+  };
+
+  RangeWalk(Context& context, const Kernel& kernel);
+
+  void run(Visitor visitor);
+
+  BoundAlgebra& algebra() { return intervals_.algebra(); }
+  Interval range(Expr expr) { return intervals_.of(close(expr)); }
+
+  /// `expr` over the scalar parameters alone, or null if it depends on more.
+  Expr over_parameters(Expr expr);
+  /// Whether a variable or load refers to no declaration inside the body.
+  bool is_free(Expr use) const;
+
+ private:
+  Expr close(Expr expr);
+  Expr fresh(Type type, const Interval& interval);
+  Expr definition(Expr var, Expr value);
+  void declare(Expr var, Expr meaning);
+
+  void walk(const Block& block);
+  void walk(const Stmt& stmt);
+  void walk_guarded(Expr condition, bool truth, const std::function<void()>& work);
+  void visit_uses(Expr expr, const Stmt& stmt, std::unordered_set<Expr>& seen);
+  void enter(const For& loop);
+  void enter(const PolyFor& loop, const Stmt& stmt);
+  void enter(const If& branch);
+  void enter(const ScheduleBlock& block);
+
+  Context& context_;
+  const Kernel& kernel_;
+  Intervals intervals_;
+  Visitor visitor_;
+  /// Each declared variable in closed form: over free variables, and fresh ones that nothing shadows.
+  ScopedNames<Expr> variables_;
+  ScopedNames<const Allocate*> locals_;
+  std::unordered_map<Expr, Expr> closed_;
+  /// The closed forms that mention a fresh variable.
+  std::unordered_set<Expr> varying_;
+  int fresh_count_ = 0;
+  int open_guards_ = 0;
+};
+
+}  // namespace tc

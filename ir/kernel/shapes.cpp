@@ -1,0 +1,85 @@
+#include <tc/ir/kernel/shapes.h>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include <tc/ir/kernel/range_walk.h>
+
+namespace tc {
+namespace {
+
+/// How far the accesses to one buffer reach.
+class Reach {
+ public:
+  Reach(RangeWalk& walk, std::string_view buffer) : walk_(&walk), buffer_(buffer) {}
+
+  void include(Expr load, Location location) {
+    const std::size_t rank = load.operands().size();
+    location_ = location;
+    if (rank == 1) return widen(flat_.emplace(flat_.value_or(0)), load, 0);
+    std::vector<Bound>& extents = extents_ ? *extents_ : extents_.emplace(rank, Bound(0));
+    if (extents.size() != rank) refuse(fmt::format("it has both {} and {} indices", extents.size(), rank));
+    for (std::size_t i = 0; i < rank; ++i) widen(extents[i], load, i);
+  }
+
+  std::vector<Expr> shape() const {
+    BoundAlgebra& algebra = walk_->algebra();
+    std::vector<Bound> extents = extents_.value_or(std::vector<Bound>{flat_.value_or(0)});
+    if (extents_ && flat_) {
+      if (extents.empty()) extents.emplace_back(1);
+      Bound row = 1;
+      for (std::size_t i = 1; i < extents.size(); ++i) row = row * (extents[i] = algebra.max(extents[i], 1));
+      extents[0] = algebra.max(extents[0], algebra.floor_div(*flat_ + row - 1, row));
+    }
+    std::vector<Expr> shape;
+    for (const Bound& extent : extents) {
+      if (!extent.known()) refuse("it is too large");
+      shape.push_back(algebra.to_expr(extent));
+    }
+    return shape;
+  }
+
+ private:
+  void widen(Bound& extent, Expr load, std::size_t position) {
+    const Interval range = walk_->range(load[position]);
+    extent = walk_->algebra().max(extent, range.high + 1);
+    if (!extent.known() || !range.low.known()) refuse(fmt::format("index {} has no bound", position + 1));
+  }
+
+  [[noreturn]] void refuse(const std::string& why) const {
+    throw Error(
+        fmt::format("cannot infer the shape of `{0}`: {1}; give it with --type '{0}=TYPE[EXTENT,...]'", buffer_, why),
+        location_);
+  }
+
+  RangeWalk* walk_;
+  std::string_view buffer_;
+  Location location_;
+  /// Of the accesses with a single index, which address the flattened buffer.
+  std::optional<Bound> flat_;
+  /// Of all other accesses.
+  std::optional<std::vector<Bound>> extents_;
+};
+
+}  // namespace
+
+std::vector<std::vector<Expr>> infer_shapes(Context& context, const Kernel& kernel,
+                                            const std::vector<std::string>& buffers) {
+  if (buffers.empty()) return {};
+  RangeWalk walk(context, kernel);
+  std::vector<Reach> reaches;
+  reaches.reserve(buffers.size());
+  for (const std::string& buffer : buffers) reaches.emplace_back(walk, buffer);
+  walk.run({.use = [&](Expr use, const Stmt& stmt) {
+    if (use.op() != Op::Load || !walk.is_free(use)) return;
+    const auto found = std::find(buffers.begin(), buffers.end(), use.text());
+    if (found != buffers.end()) reaches[found - buffers.begin()].include(use, stmt.location);
+  }});
+  std::vector<std::vector<Expr>> shapes;
+  shapes.reserve(reaches.size());
+  for (const Reach& reach : reaches) shapes.push_back(reach.shape());
+  return shapes;
+}
+
+}  // namespace tc
