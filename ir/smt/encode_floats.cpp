@@ -22,7 +22,7 @@ z3::expr Encoder::float_from(const z3::expr& value, Type from, Type to) {
     if (is_float(from)) return value;
     return z3::to_real(value.is_bv() ? z3::bv2int(value, is_signed(from)) : value);
   }
-  if (is_unbounded(from)) return approximate(Op::Cast, to, {value});
+  if (is_z3_int(from)) return approximate(Op::Cast, to, {value});
   const z3::expr nearest = wrap(Z3_mk_fpa_rne(z3_));
   if (is_float(from)) return wrap(Z3_mk_fpa_to_fp_float(z3_, nearest, value, sort_of(to)));
   return wrap(is_signed(from) ? Z3_mk_fpa_to_fp_signed(z3_, nearest, value, sort_of(to))
@@ -30,9 +30,8 @@ z3::expr Encoder::float_from(const z3::expr& value, Type from, Type to) {
 }
 
 z3::expr Encoder::float_to_integer(const z3::expr& value, Type from, Type to) {
-  const z3::expr any = unknown("as!" + std::string(type_name(to)), to, {value});
-  z3::expr undefined = is_index(to) ? within_type(any, to) : any;
-  if (encoding_.real_floats || is_unbounded(to)) {
+  z3::expr undefined = within_type(unknown("as!" + std::string(type_name(to)), to, {value}), to);
+  if (encoding_.real_floats || is_z3_int(to)) {
     is_precise_ = false;
     return undefined;
   }
@@ -68,6 +67,10 @@ z3::expr Encoder::float_operate(Op op, Type type, const z3::expr& a, const z3::e
 
 z3::expr Encoder::float_call(Function function, Type type, const Terms& arguments) {
   const z3::expr& x = arguments.front();
+  // Z3 4.8.12 cannot round a bfloat16 to a whole number. A float32 holds the number, and a bfloat16 the result.
+  if (type == Type::BFloat16 && function >= Function::Floor && function <= Function::Trunc) {
+    return convert(float_call(function, Type::Float32, {convert(x, type, Type::Float32)}), Type::Float32, type);
+  }
   const auto rounded = [&](Z3_ast mode) { return wrap(Z3_mk_fpa_round_to_integral(z3_, wrap(mode), x)); };
   const auto is = [&](Function kind) { return float_call(kind, type, arguments); };
   // clang-format off

@@ -1,4 +1,5 @@
 #include <bit>
+#include <utility>
 
 #include <tc/ir/smt/encoder.h>
 
@@ -6,6 +7,7 @@ namespace tc::smt {
 namespace {
 
 constexpr int kShiftLimit = 64;
+constexpr std::uint64_t kHighestPower = 4;
 
 /// The number that `term` is, if it is a plain one that is not negative.
 bool is_natural(const z3::expr& term, std::uint64_t& number) {
@@ -19,10 +21,11 @@ z3::expr Encoder::power_of_two(unsigned exponent) {
 }
 
 z3::expr Encoder::within_type(const z3::expr& value, Type type) {
-  if (!is_unbounded(type)) return vector_wrap(value, type, type);
-  const std::int64_t largest = INT64_MAX >> (64 - bit_width(type));
-  axioms_.push_back(value >= z3_.int_val(-largest - 1));
-  axioms_.push_back(value <= z3_.int_val(largest));
+  if (!is_integer(type)) return value;
+  if (!is_z3_int(type)) return vector_wrap(value, type, type);
+  const z3::expr end = power_of_two(bit_width(type) - (is_signed(type) ? 1 : 0));
+  axioms_.push_back(value >= (is_signed(type) ? -end : z3_.int_val(0)));
+  axioms_.push_back(value < end);
   return value;
 }
 
@@ -89,12 +92,14 @@ z3::expr Encoder::integer_gcd(const z3::expr& a, const z3::expr& b) {
   return divisor;
 }
 
-z3::expr Encoder::integer_shift(Op op, const z3::expr& a, const z3::expr& count) {
+z3::expr Encoder::integer_shift(Op op, Type type, const z3::expr& a, const z3::expr& count) {
   const z3::expr power = integer_pow2(count);
-  z3::expr shifted = op == Op::Shl ? a * power : integer_quotient(true, a, power);
-  if (power.is_numeral()) return shifted;
-  const z3::expr undefined = unknown(op == Op::Shl ? "shl" : "shr", Type::Int64, {a, count});
-  return z3::ite(count >= 0 && count < kShiftLimit, shifted, undefined);
+  z3::expr shifted = integer_operate(op == Op::Shl ? Op::Mul : Op::FloorDiv, type, a, power);
+  const int limit = is_index(type) ? kShiftLimit : bit_width(type);
+  if (std::uint64_t known = 0; is_natural(count, known) && std::cmp_less(known, limit)) return shifted;
+  const std::string name = (op == Op::Shl ? "shl!" : "shr!") + std::string(is_index(type) ? "" : type_name(type));
+  const z3::expr undefined = unknown(name, type, {a, count});
+  return z3::ite(count >= 0 && count < limit, shifted, is_index(type) ? undefined : within_type(undefined, type));
 }
 
 // `|` and `^` follow from `&`, of which a mask of low bits is known exactly, and anything else by its bounds.
@@ -103,7 +108,7 @@ z3::expr Encoder::integer_bitwise(Op op, const z3::expr& a, const z3::expr& b) {
   if (op == Op::BitXor) return a + b - 2 * integer_bitwise(Op::BitAnd, a, b);
   if (a.is_numeral() && !b.is_numeral()) return integer_bitwise(op, b, a);
   if (std::uint64_t mask = 0; is_natural(b, mask) && std::has_single_bit(mask + 1)) {
-    return integer_operate(Op::FloorMod, a, z3_.int_val(mask + 1));
+    return exact_operate(Op::FloorMod, a, z3_.int_val(mask + 1));
   }
   z3::expr both = approximate(op, Type::Int64, {a, b});
   axioms_.push_back(both == approximate(op, Type::Int64, {b, a}));
@@ -114,7 +119,7 @@ z3::expr Encoder::integer_bitwise(Op op, const z3::expr& a, const z3::expr& b) {
   return both;
 }
 
-z3::expr Encoder::integer_operate(Op op, const z3::expr& a, const z3::expr& b) {
+z3::expr Encoder::exact_operate(Op op, const z3::expr& a, const z3::expr& b) {
   // clang-format off
   switch (op) {
     case Op::Neg: return -a;
@@ -124,7 +129,6 @@ z3::expr Encoder::integer_operate(Op op, const z3::expr& a, const z3::expr& b) {
     case Op::Mul: return a * b;
     case Op::Div: case Op::FloorDiv: return integer_quotient(op == Op::FloorDiv, a, b);
     case Op::Mod: case Op::FloorMod: return a - integer_quotient(op == Op::FloorMod, a, b) * b;
-    case Op::Shl: case Op::Shr: return integer_shift(op, a, b);
     case Op::Lt: return a < b;
     case Op::Le: return a <= b;
     default: return integer_bitwise(op, a, b);
@@ -132,19 +136,30 @@ z3::expr Encoder::integer_operate(Op op, const z3::expr& a, const z3::expr& b) {
   // clang-format on
 }
 
+z3::expr Encoder::integer_operate(Op op, Type type, const z3::expr& a, const z3::expr& b) {
+  if (op == Op::Shl || op == Op::Shr) return integer_shift(op, type, a, b);
+  const z3::expr exact = exact_operate(op, a, b);
+  const bool may_leave_range = op <= Op::Mul || (is_signed(type) && (op == Op::Div || op == Op::FloorDiv));
+  return may_leave_range && !is_index(type) ? integer_wrap(exact, type) : exact;
+}
+
 z3::expr Encoder::integer_call(Function function, Type type, const z3::expr& a, const z3::expr& b) {
-  if (function == Function::Gcd) return integer_gcd(a, b);
-  if (function == Function::Pow2) return integer_pow2(a);
-  if (function == Function::ILog2) return integer_log2(a);
-  if (std::uint64_t exponent = 0; function == Function::Pow && is_natural(b, exponent) && exponent <= 4) {
+  if (function >= Function::Gcd) {
+    const z3::expr exact = function == Function::Gcd    ? integer_gcd(a, b)
+                           : function == Function::Pow2 ? integer_pow2(a)
+                                                        : integer_log2(a);
+    return is_index(type) ? exact : integer_wrap(exact, type);
+  }
+  if (std::uint64_t exponent = 0; function == Function::Pow && is_natural(b, exponent) && exponent <= kHighestPower) {
     z3::expr power = z3_.int_val(1);
-    for (; exponent > 0; --exponent) power = power * a;
+    for (; exponent > 0; --exponent) power = integer_operate(Op::Mul, type, power, a);
     return power;
   }
   z3::expr otherwise = approximate(function, type, {a, b});
   if (function != Function::LogicalShr) return otherwise;
-  const z3::expr shifted = integer_shift(Op::Shr, a, b);
-  return z3::ite(a >= 0 && a < power_of_two(bit_width(type) - 1) && b >= 0 && b < bit_width(type), shifted, otherwise);
+  const z3::expr shifted = integer_shift(Op::Shr, type, a, b);
+  const z3::expr end = power_of_two(bit_width(type) - (is_signed(type) ? 1 : 0));
+  return z3::ite(a >= 0 && a < end && b >= 0 && b < bit_width(type), shifted, otherwise);
 }
 
 }  // namespace tc::smt

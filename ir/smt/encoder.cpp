@@ -85,7 +85,7 @@ z3::expr Encoder::literal(Value value) {
 
 z3::sort Encoder::sort_of(Type type) {
   if (type == Type::Bool) return z3_.bool_sort();
-  if (is_unbounded(type)) return z3_.int_sort();
+  if (is_z3_int(type)) return z3_.int_sort();
   if (is_integer(type)) return z3_.bv_sort(is_index(type) ? encoding_.index_width : bit_width(type));
   if (!is_known(type)) return z3_.uninterpreted_sort("unknown");
   if (encoding_.real_floats) return z3_.real_sort();
@@ -122,9 +122,8 @@ z3::expr Encoder::variable(Expr expr) {
   const Type type = expr.type();
   const std::string name =
       std::string(expr.text()) + (expr.op() == Op::Load ? "[]!" : "!") + std::string(type_name(type));
-  if (!is_index(type)) return unknown(name, type, indices);
-  if (encoding_.typed_variables) return within_type(unknown(name, type, indices), type);
-  if (is_unbounded(type)) return unknown(name, type, indices);
+  if (!is_index(type) || encoding_.typed_variables) return within_type(unknown(name, type, indices), type);
+  if (is_z3_int(type)) return unknown(name, type, indices);
   return resize(unknown(name, type, indices).extract(kPatternVariableWidth - 1, 0), true, encoding_.index_width);
 }
 
@@ -157,10 +156,7 @@ z3::expr Encoder::approximate(Function function, Type type, const Terms& argumen
 
 z3::expr Encoder::convert(const z3::expr& value, Type from, Type to) {
   if (from == to || (from == Type::Int32 && to == Type::Int64)) return value;
-  if (!is_known(from)) {
-    const z3::expr result = unknown("as!" + std::string(type_name(to)), to, {value});
-    return is_index(to) ? within_type(result, to) : result;
-  }
+  if (!is_known(from)) return within_type(unknown("as!" + std::string(type_name(to)), to, {value}), to);
   const auto number = [&](Type type, int whole) {
     return literal(is_float(type) ? Value::real(type, whole) : Value::integer(type, whole));
   };
@@ -171,10 +167,9 @@ z3::expr Encoder::convert(const z3::expr& value, Type from, Type to) {
   }
   if (is_float(to)) return float_from(value, from, to);
   if (is_float(from)) return float_to_integer(value, from, to);
-  if (is_unbounded(from)) return is_index(to) ? integer_wrap(value, to) : z3::int2bv(bit_width(to), value);
-  if (!is_unbounded(to)) return vector_wrap(value, from, to);
-  if (bit_width(from) < bit_width(to)) return z3::bv2int(value, is_signed(from));
-  return z3::bv2int(resize(value, false, bit_width(to)), true);
+  if (!is_z3_int(from)) return vector_wrap(value, from, to);
+  const bool always_fits = !is_index(from) && bit_width(from) < bit_width(to) && (is_unsigned(from) || is_signed(to));
+  return always_fits ? value : integer_wrap(value, to);
 }
 
 z3::expr Encoder::operate(Op op, Type type, const z3::expr& a, const z3::expr& b) {
@@ -184,7 +179,7 @@ z3::expr Encoder::operate(Op op, Type type, const z3::expr& a, const z3::expr& b
   if (op == Op::Max) return z3::ite(operate(Op::Lt, type, a, b), b, a);
   if (is_float(type)) return encoding_.real_floats ? real_operate(op, type, a, b) : float_operate(op, type, a, b);
   if (op == Op::Eq) return a == b;
-  if (is_unbounded(type)) return integer_operate(op, a, b);
+  if (is_z3_int(type)) return integer_operate(op, type, a, b);
   if (type != Type::Bool) return vector_operate(op, type, a, b);
 
   // A bool computes as an unsigned integer of one bit.
@@ -207,8 +202,8 @@ z3::expr Encoder::call(Function function, Type type, const Terms& arguments) {
   if (function == Function::Remainder) return operate(Op::Mod, type, a, b);
   if (function == Function::Mod) return operate(Op::FloorMod, type, a, b);
   if (type == Type::Bool) return approximate(function, type, arguments);
-  if (function == Function::Abs) return is_signed(type) ? z3::ite(a < 0, -a, a) : a;
-  return is_unbounded(type) ? integer_call(function, type, a, b) : vector_call(function, type, a, b);
+  if (function == Function::Abs) return is_signed(type) ? z3::ite(a < 0, operate(Op::Neg, type, a, a), a) : a;
+  return is_z3_int(type) ? integer_call(function, type, a, b) : vector_call(function, type, a, b);
 }
 
 }  // namespace tc::smt

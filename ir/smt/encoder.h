@@ -16,8 +16,8 @@ struct Encoding {
   bool typed_variables = true;
   /// Whether floats are real numbers, in which `x / 0` is 0.
   bool real_floats = false;
-  /// 0 makes int32 and int64 Z3's unbounded integers, whose bit operators are only partly known. Anything else makes
-  /// them vectors of this width, which must be one that no intermediate wraps in: see `width_for`.
+  /// 0 makes all integers Z3's own, whose bit operators are only partly known. Anything else makes them all vectors,
+  /// and is the width of int32 and int64, in which no intermediate may wrap: see `width_for`.
   unsigned index_width = 0;
 };
 
@@ -47,7 +47,7 @@ class Encoder {
   /// What defines the symbols in the terms so far. Together they hold for any values of the variables.
   const std::vector<z3::expr>& axioms() const { return axioms_; }
 
-  /// The unbounded integers that the terms so far divide by.
+  /// Those of Z3's own integers that the terms so far divide by.
   const std::vector<z3::expr>& divisors() const { return divisors_; }
 
   /// Whether a model gives the terms so far the values that they really have, up to undefined results.
@@ -65,9 +65,9 @@ class Encoder {
   z3::expr convert(const z3::expr& value, Type from, Type to);
   z3::expr operate(Op op, Type type, const z3::expr& a, const z3::expr& b);
   z3::expr call(Function function, Type type, const Terms& arguments);
-  bool is_unbounded(Type type) const { return is_index(type) && encoding_.index_width == 0; }
+  bool is_z3_int(Type type) const { return is_integer(type) && encoding_.index_width == 0; }
 
-  // encode_integers.cpp: Z3's unbounded integers.
+  // encode_integers.cpp: Z3's own integers.
   z3::expr power_of_two(unsigned exponent);
   z3::expr within_type(const z3::expr& value, Type type);
   z3::expr integer_wrap(const z3::expr& value, Type type);
@@ -75,12 +75,13 @@ class Encoder {
   z3::expr integer_pow2(const z3::expr& exponent);
   z3::expr integer_log2(const z3::expr& value);
   z3::expr integer_gcd(const z3::expr& a, const z3::expr& b);
-  z3::expr integer_shift(Op op, const z3::expr& a, const z3::expr& count);
+  z3::expr integer_shift(Op op, Type type, const z3::expr& a, const z3::expr& count);
   z3::expr integer_bitwise(Op op, const z3::expr& a, const z3::expr& b);
-  z3::expr integer_operate(Op op, const z3::expr& a, const z3::expr& b);
+  z3::expr exact_operate(Op op, const z3::expr& a, const z3::expr& b);
+  z3::expr integer_operate(Op op, Type type, const z3::expr& a, const z3::expr& b);
   z3::expr integer_call(Function function, Type type, const z3::expr& a, const z3::expr& b);
 
-  // encode_vectors.cpp: wrapping types, and int32 and int64 when they have a width.
+  // encode_vectors.cpp: integers as bit-vectors.
   z3::expr resize(const z3::expr& value, bool is_signed, unsigned width);
   z3::expr vector_wrap(const z3::expr& value, Type from, Type to);
   z3::expr vector_divide(Op op, Type type, const z3::expr& a, const z3::expr& b);

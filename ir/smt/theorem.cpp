@@ -22,9 +22,8 @@ struct Attempt {
 
 /// What a theorem holds that bears on the choice of method.
 struct Contents {
-  bool index = false;
-  bool index_bits = false;
-  bool finite = false;
+  bool integers = false;
+  bool needs_bits = false;
 
   void add(Expr expr) {
     if (!expr) return;
@@ -32,9 +31,10 @@ struct Contents {
     const bool counts_bits =
         expr.op() == Op::Call && expr.function() >= Function::LogicalShr && expr.function() <= Function::Popc;
     const bool is_bitwise = expr.op() >= Op::BitAnd && expr.op() <= Op::BitXor;
-    index |= is_index(expr.type());
-    index_bits |= is_index(expr.type()) && (is_bitwise || counts_bits);
-    finite |= !is_index(expr.type()) && expr.type() != Type::Bool;
+    const bool shifts_by_variable = (expr.op() == Op::Shl || expr.op() == Op::Shr) && expr[1].op() != Op::Literal;
+    integers |= is_integer(expr.type());
+    needs_bits |=
+        is_bitwise || counts_bits || shifts_by_variable || (!is_index(expr.type()) && expr.type() != Type::Bool);
   }
 };
 
@@ -49,16 +49,15 @@ std::vector<Attempt> attempts_for(const Theorem& theorem) {
   Contents contents;
   for (const Expr part : parts_of(theorem)) contents.add(part);
   if (theorem.over_reals) return {{Method::Reals, 2'000'000}, {Method::Nonlinear, 2'000'000}};
-  if (!contents.index_bits && !contents.finite) {
-    return {{Method::Lemmas, 3'000'000}, {Method::Nonlinear, 1'000'000}, {Method::Lemmas, 30'000'000}};
+  if (!contents.needs_bits) {
+    return {{Method::Lemmas, 2'000'000}, {Method::Nonlinear, 300'000}, {Method::Lemmas, 10'000'000}};
   }
-  std::vector<Attempt> attempts;
-  if (contents.index) attempts.push_back({Method::Lemmas, 200'000});
-  if (!theorem.constants.empty()) {
-    attempts.insert(attempts.end(), {{Method::Bits, 2'000'000}, {Method::BitsByCases, 20'000'000}});
-  }
-  attempts.push_back({Method::Bits, 200'000'000});
-  return attempts;
+  if (!contents.integers) return {{Method::Bits, 200'000'000}};
+  return {{Method::Lemmas, 200'000},
+          {Method::Bits, 2'000'000},
+          {Method::BitsByCases, 20'000'000},
+          {Method::Lemmas, 2'000'000},
+          {Method::Bits, 200'000'000}};
 }
 
 std::optional<Value> value_in(const z3::model& model, const z3::expr& term, Type type) {

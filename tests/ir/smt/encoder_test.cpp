@@ -56,7 +56,7 @@ class EncoderTest : public testing::TestWithParam<int> {
     const std::optional<Value> expected = evaluate(expr, {}, Meaning::Total).value;
     if (!expected) return;
     expect_value(expr, *expected, width_for(expr));
-    if (is_index(expr.type()) || is_index(type())) expect_value(expr, *expected, 0);
+    if (is_integer(expr.type()) || is_integer(type())) expect_value(expr, *expected, 0);
   }
 
   /// Where the encoding is not precise, it must at least allow the true value.
