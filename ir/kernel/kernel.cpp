@@ -108,11 +108,12 @@ class Builder {
   }
 
   void add_parameter(const FreeName& use) {
-    const bool is_declared = names_.contains(use.name) || options_.declarations.contains(use.name);
+    const bool in_header = names_.contains(use.name);
+    const bool is_declared = in_header || options_.declarations.contains(use.name);
     const Declaration& declaration = declare(use);
     const bool is_size = !is_declared && !use.is_buffer && is_size_name(use.name) && is_index(declaration.type);
-    kernel_.parameters.push_back(
-        {use.name, declaration.type, declaration.shape, use.is_buffer && use.read, use.written, is_size});
+    kernel_.parameters.push_back({use.name, declaration.type, declaration.shape, use.is_buffer && use.read, use.written,
+                                  is_size, in_header && use.is_buffer});
     // Until the shape is inferred, an empty one marks it as a buffer.
     if (use.is_buffer && !declaration.shape) kernel_.parameters.back().shape.emplace();
   }

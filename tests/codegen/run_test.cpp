@@ -119,8 +119,8 @@ TEST_F(Running, RejectsArgumentsThatDoNotFit) {
   EXPECT_THAT(bind({"x=3"}), throws_error(".npy"));
   EXPECT_THAT(bind({"S0=9"}), throws_error("assumption"));
   EXPECT_THAT(bind({"x=" + saved(Type::Float64, {11, 7})}), throws_error("float64"));
-  EXPECT_THAT(bind({"x=" + saved(Type::Float32, {11, 6})}), throws_error("'x'"));
-  EXPECT_THAT(bind({"x=" + saved(Type::Float32, {11, 7}), "S0=12"}), throws_error("'x'"));
+  EXPECT_THAT(bind({"x=" + saved(Type::Float32, {11, 6})}), throws_error("not float32[11, 6]"));
+  EXPECT_THAT(bind({"x=" + saved(Type::Float32, {11, 7}), "S0=12"}), throws_error("must be float32[12, 7]"));
 }
 
 TEST_F(Running, ComparesBitsOrWithinATolerance) {
