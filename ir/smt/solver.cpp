@@ -10,7 +10,6 @@ namespace tc {
 
 struct Solver::State {
   z3::context z3;
-  z3::solver solver = smt::core_solver(z3);
 
   Verdict implies(Operands facts, Expr claim, unsigned work_limit) {
     smt::Encoder encoder(z3, {});
@@ -27,9 +26,9 @@ struct Solver::State {
     query.conjuncts.insert(query.conjuncts.end(), encoder.axioms().begin(), encoder.axioms().end());
     query.divisors = encoder.divisors();
 
-    solver.push();
+    // Never one solver with push and pop: reused that way, Z3 4.8.12 has called satisfiable questions unsatisfiable.
+    z3::solver solver = smt::core_solver(z3);
     const z3::check_result result = smt::search_with_lemmas(solver, query, work_limit).result;
-    solver.pop();
     if (result == z3::unsat) return Verdict::Proved;
     return result == z3::sat && has_all_facts && encoder.is_precise() ? Verdict::Refuted : Verdict::Undecided;
   }
@@ -50,7 +49,7 @@ Verdict Solver::implies(Operands facts, Expr claim, unsigned work_limit) {
       if (!state_) state_ = std::make_unique<State>();
       verdict = state_->implies(facts, claim, work_limit);
     } catch (const z3::exception&) {
-      // The solver may still hold a part of this question.
+      // Whatever went wrong is not to reach the next question.
       state_.reset();
     }
   });

@@ -1,5 +1,5 @@
 tc_test(rules_test
   LABEL rules
   SOURCES builtin_test.cpp language_test.cpp prover_test.cpp
-  LIBRARIES tc_rules_prover tc_ir_text)
+  LIBRARIES tc_rules_prover tc_ir_smt tc_ir_text)
 target_compile_definitions(rules_test PRIVATE TC_HARD_RULES="${CMAKE_CURRENT_SOURCE_DIR}/hard.rules")

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <tc/egraph/optimizer.h>
+#include <tc/ir/text/printer.h>
 #include <tc/rules/prover.h>
 #include <tc/tests/rules/rule_parameter.h>
 
@@ -13,6 +15,34 @@ using BuiltinRule = testing::TestWithParam<Rule>;
 TEST_P(BuiltinRule, IsProved) {
   const RuleProof proof = prove_rule(GetParam());
   EXPECT_EQ(proof.verdict, RuleVerdict::Proved) << describe(GetParam(), proof);
+}
+
+/// An optimizer takes only the expressions of the context that it is given.
+Expr copy_into(Context& context, Expr expr) {
+  std::vector<Expr> operands;
+  for (const Expr operand : expr.operands()) operands.push_back(copy_into(context, operand));
+  return context.with_operands(expr, operands);
+}
+
+std::int64_t cost_of(Context& context, Expr expr) {
+  Optimizer optimizer{RuleSet()};
+  optimizer.simplify(context, expr);
+  return optimizer.statistics().cost_before;
+}
+
+TEST(BuiltinRules, ReachTheirExamples) {
+  Optimizer optimizer(builtin_rules());
+  for (const Rule& rule : parse_rules(builtin_rule_files())) {
+    for (const RuleExample& example : rule.examples) {
+      Context context;
+      Options options{.overflow = Overflow::Ignore, .fast_math = rule.fast_math};
+      if (example.facts) options.assumptions = {copy_into(context, example.facts)};
+      const Expr result = optimizer.simplify(context, copy_into(context, example.input), options);
+      EXPECT_LE(cost_of(context, result), cost_of(context, copy_into(context, example.expected)))
+          << rule.file << ':' << example.location.line << ": " << to_string(example.input) << " became "
+          << to_string(result) << ", not " << to_string(example.expected);
+    }
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Rules, BuiltinRule, testing::ValuesIn(parse_rules(builtin_rule_files())), RuleName());

@@ -1,5 +1,8 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
+#include <array>
+
 #include <tc/ir/text/printer.h>
 #include <tc/rules/rule.h>
 

@@ -3,8 +3,12 @@
 #include <gmock/gmock.h>
 
 #include <fstream>
+#include <map>
 #include <sstream>
 
+#include <tc/ir/smt/solver.h>
+#include <tc/ir/text/printer.h>
+#include <tc/rules/counterexample.h>
 #include <tc/tests/rules/rule_parameter.h>
 
 namespace tc {
@@ -46,6 +50,47 @@ INSTANTIATE_TEST_SUITE_P(OtherTypes, TrueRule, testing::ValuesIn(parse(R"(
   fast_math rule root_squared(x: float): sqrt(x) * sqrt(x) => x  if x >= 0.0
 )")),
                          RuleName());
+
+/// `expr` with one operator changed into a close relative, or one side of an `and` dropped, in every possible way.
+std::vector<Expr> mutants_of(Context& context, Expr expr) {
+  const std::map<Op, Op> relatives = {{Op::Div, Op::FloorDiv}, {Op::FloorDiv, Op::Div}, {Op::Mod, Op::FloorMod},
+                                      {Op::FloorMod, Op::Mod}, {Op::Lt, Op::Le},        {Op::Gt, Op::Ge},
+                                      {Op::Ne, Op::Ge},        {Op::Eq, Op::Le}};
+  std::vector<Expr> mutants;
+  if (expr.op() == Op::And) mutants = {expr[0], expr[1]};
+  if (relatives.contains(expr.op())) mutants.push_back(context.binary(relatives.at(expr.op()), expr[0], expr[1]));
+  for (std::size_t i = 0; i < expr.operands().size(); ++i) {
+    std::vector<Expr> operands(expr.operands().begin(), expr.operands().end());
+    for (const Expr mutant : mutants_of(context, expr[i])) {
+      operands[i] = mutant;
+      mutants.push_back(context.with_operands(expr, operands));
+    }
+  }
+  return mutants;
+}
+
+// `prove_rule` would stop at the evaluator's counterexample. Here Z3 is asked all the same, which tests the lemmas.
+TEST(Prover, Z3ProvesNoMutantThatTheEvaluatorRefutes) {
+  Context context;
+  Solver solver;
+  int refuted = 0;
+  for (const Rule& rule : hard_rules()) {
+    for (const Expr RuleInstance::* const part : {&RuleInstance::left, &RuleInstance::condition}) {
+      RuleInstance mutant = rule.instances.back();
+      if (!(mutant.*part)) continue;
+      for (const Expr changed : mutants_of(context, mutant.*part)) {
+        (part == &RuleInstance::left ? mutant.left : mutant.condition) = changed;
+        if (!rules::sample(mutant, 2000).counterexample) continue;
+        ++refuted;
+        const Expr premise = mutant.condition ? mutant.condition : context.boolean(true);
+        const Expr claim = context.binary(Op::Eq, mutant.left, mutant.right);
+        EXPECT_NE(solver.implies({&premise, 1}, claim, 200'000), Verdict::Proved)
+            << to_string(claim) << " if " << to_string(premise);
+      }
+    }
+  }
+  EXPECT_GT(refuted, 80);
+}
 
 using FalseRule = testing::TestWithParam<Rule>;
 

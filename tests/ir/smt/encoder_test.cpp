@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <functional>
 
@@ -67,10 +68,8 @@ class EncoderTest : public testing::TestWithParam<int> {
     const auto is_possible = [&](const z3::expr& claim) {
       Query query{encoder.axioms()};
       query.conjuncts.push_back(claim);
-      solver_.push();
-      const z3::check_result result = search_directly(solver_, query, 10'000'000).result;
-      solver_.pop();
-      return result;
+      z3::solver solver = core_solver(z3_);
+      return search_directly(solver, query, 10'000'000).result;
     };
     SCOPED_TRACE(to_string(expr) + " is " + to_string(expected) + ", at width " + std::to_string(index_width));
     EXPECT_EQ(is_possible(agrees), z3::sat);
@@ -80,7 +79,6 @@ class EncoderTest : public testing::TestWithParam<int> {
   }
 
   z3::context z3_;
-  z3::solver solver_ = core_solver(z3_);
 };
 
 TEST_P(EncoderTest, Operators) {
