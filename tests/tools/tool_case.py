@@ -43,13 +43,13 @@ class ToolCase(unittest.TestCase):
             self.skipTest(done.stderr.strip())
 
     def needs_llvm(self) -> None:
-        self.needs("LLVM.*not", "--emit=llvm")
+        self.needs("has no LLVM back end", "--emit=llvm")
 
     def needs_nvrtc(self) -> None:
-        self.needs("NVRTC.*not", "--emit=ptx")
+        self.needs("needs NVRTC", "--emit=ptx")
 
     def needs_gpu(self) -> None:
-        self.needs("no (CUDA )?(GPU|driver)|(NVRTC|driver).*not", "run", "--device=cuda")
+        self.needs("there is no GPU|needs NVRTC", "run", "--device=cuda")
 
 
 def main() -> None:
