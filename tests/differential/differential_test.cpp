@@ -20,6 +20,28 @@ using Choices = std::vector<std::uint8_t>;
 constexpr int kPointsPerCase = 40;
 constexpr std::size_t kChoicesPerCase = 250;
 
+/// Always long, so that every case is rich. Shrinking drops a tail or a short run of choices, or sets one to 0.
+rc::Gen<Choices> any_choices() {
+  const auto choice = rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint8_t>());
+  return rc::gen::shrink(rc::gen::noShrink(rc::gen::container<Choices>(kChoicesPerCase, choice)),
+                         [](const Choices& all) {
+                           std::vector<Choices> smaller;
+                           const auto size = static_cast<std::ptrdiff_t>(all.size());
+                           for (std::ptrdiff_t cut = size; cut > 0; cut /= 2)
+                             smaller.emplace_back(all.begin(), all.end() - cut);
+                           for (std::ptrdiff_t run = 8; run > 0; --run) {
+                             for (std::ptrdiff_t start = 0; start + run <= size; ++start) {
+                               Choices& shorter = smaller.emplace_back(all);
+                               shorter.erase(shorter.begin() + start, shorter.begin() + start + run);
+                             }
+                           }
+                           for (std::size_t i = 0; i < all.size(); ++i) {
+                             if (all[i] != 0) smaller.emplace_back(all)[i] = 0;
+                           }
+                           return rc::seq::fromContainer(std::move(smaller));
+                         });
+}
+
 Valuation draw_point(std::mt19937_64& random, std::string& description) {
   Valuation point;
   for (const Variable& variable : free_variables()) {
@@ -110,8 +132,7 @@ class Differential : public testing::TestWithParam<Effort> {
     // RapidCheck reads its settings from the environment, and would otherwise take a new seed on every run.
     const char* given = std::getenv("RC_PARAMS");
     setenv("RC_PARAMS", (std::string("seed=1 max_success=400 ") + (given != nullptr ? given : "")).c_str(), 1);
-    const auto choice = rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint8_t>());
-    ASSERT_TRUE(rc::check([&] { check(*rc::gen::container<Choices>(kChoicesPerCase, choice)); }));
+    ASSERT_TRUE(rc::check([&] { check(*any_choices()); }));
     std::cout << cases_ << " cases, " << defined_ << " defined, " << changed_ << " defined and changed\n";
     EXPECT_GE(defined_ * 2, cases_);
     EXPECT_GE(changed_ * 5, cases_);
