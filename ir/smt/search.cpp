@@ -11,6 +11,9 @@ namespace {
 /// What choosing one round's lemmas counts as, in Z3's units.
 constexpr unsigned kWorkPerRound = 1000;
 
+/// A search that goes on longer is chasing ever larger numbers, whose cost Z3's units leave out.
+constexpr unsigned kMostRounds = 200;
+
 /// The count is the context's, and wraps.
 unsigned work_so_far(const z3::solver& solver) {
   const z3::stats statistics = solver.statistics();
@@ -23,10 +26,13 @@ unsigned work_so_far(const z3::solver& solver) {
 }
 
 Answer check(z3::solver& solver, unsigned work_limit) {
+  const unsigned start = work_so_far(solver);
   // To Z3, 0 means no limit.
   solver.ctx().set("rlimit", std::to_string(std::max(work_limit, 1U)).c_str());
   const z3::check_result result = solver.check();
   solver.ctx().set("rlimit", "0");
+  // An interrupted solver may be in a state that it draws wrong conclusions from.
+  if (work_so_far(solver) - start >= work_limit) return {};
   return {result, result == z3::sat ? std::optional(solver.get_model()) : std::nullopt};
 }
 
@@ -35,7 +41,7 @@ Answer refine_until_decided(z3::solver& solver, const Query& query, unsigned wor
   for (const z3::expr& conjunct : linearizer.conjuncts()) solver.add(conjunct);
   std::optional<ProductLemmas> lemmas;
   const unsigned start = work_so_far(solver);
-  for (std::uint64_t rounds = 0, spent = 0; spent < work_limit; ++rounds) {
+  for (std::uint64_t rounds = 0, spent = 0; spent < work_limit && rounds < kMostRounds; ++rounds) {
     Answer answer = check(solver, static_cast<unsigned>(work_limit - spent));
     if (!answer.model) return answer;
     if (!lemmas) {

@@ -23,7 +23,8 @@ struct Answer {
 /// Z3's core solver, without the tactics that take most of the time of a small question.
 z3::solver core_solver(z3::context& z3);
 
-// Both add to `solver`, and give up after `work_limit` of Z3's resource units.
+// Both add to `solver`, and give up after `work_limit` of Z3's resource units. A solver that gave up must not be used
+// again.
 
 /// Leaves the query to `solver` as it is.
 Answer search_directly(z3::solver& solver, const Query& query, unsigned work_limit);

@@ -26,7 +26,7 @@ struct Solver::State {
     query.conjuncts.insert(query.conjuncts.end(), encoder.axioms().begin(), encoder.axioms().end());
     query.divisors = encoder.divisors();
 
-    // Never one solver with push and pop: reused that way, Z3 4.8.12 has called satisfiable questions unsatisfiable.
+    // Never one solver with push and pop: once it has run out of work, Z3 4.8.12 goes on to prove false claims.
     z3::solver solver = smt::core_solver(z3);
     const z3::check_result result = smt::search_with_lemmas(solver, query, work_limit).result;
     if (result == z3::unsat) return Verdict::Proved;

@@ -50,14 +50,14 @@ std::vector<Attempt> attempts_for(const Theorem& theorem) {
   for (const Expr part : parts_of(theorem)) contents.add(part);
   if (theorem.over_reals) return {{Method::Reals, 2'000'000}, {Method::Nonlinear, 2'000'000}};
   if (!contents.needs_bits) {
-    return {{Method::Lemmas, 2'000'000}, {Method::Nonlinear, 300'000}, {Method::Lemmas, 10'000'000}};
+    return {{Method::Lemmas, 5'000'000}, {Method::Nonlinear, 200'000}};
   }
-  if (!contents.integers) return {{Method::Bits, 200'000'000}};
+  if (!contents.integers) return {{Method::Bits, 60'000'000}};
   return {{Method::Lemmas, 200'000},
           {Method::Bits, 2'000'000},
           {Method::BitsByCases, 20'000'000},
           {Method::Lemmas, 2'000'000},
-          {Method::Bits, 200'000'000}};
+          {Method::Bits, 60'000'000}};
 }
 
 std::optional<Value> value_in(const z3::model& model, const z3::expr& term, Type type) {
