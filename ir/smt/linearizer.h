@@ -16,7 +16,7 @@ struct Atom {
   bool is_equation = false;
 };
 
-/// Thrown when multiplying out gives too many terms.
+/// Thrown when multiplying out gives too many terms, or refining takes too many lemmas.
 struct TooLarge {};
 
 /// Makes nonlinear integer formulas linear: it multiplies them out and gives each product of unknowns a symbol of its

@@ -7,6 +7,8 @@ namespace tc::smt {
 namespace {
 
 constexpr std::size_t kLemmasPerRound = 8;
+/// Tangents bring ever larger coefficients, whose cost Z3's units leave out.
+constexpr int kMostStalls = 10;
 constexpr int kLastGeneration = 2;
 constexpr std::size_t kMostCofactors = 40;
 constexpr std::size_t kMostCandidates = 20'000;
@@ -181,8 +183,10 @@ std::vector<z3::expr> ProductLemmas::new_product_lemmas() {
   return use(std::move(chosen));
 }
 
-// The same lemma about the model's own point, which it rules out. This ends the search where a factor has few values.
+// The same lemma about the model's own point, which it rules out. This ends the search where a factor has very few
+// values.
 std::vector<z3::expr> ProductLemmas::tangent_lemmas() {
+  if (stalls_ > kMostStalls) throw TooLarge();
   std::vector<z3::expr> lemmas;
   for (const auto& [monomial, product] : values_) {
     if (monomial.size() < 2) continue;

@@ -19,7 +19,7 @@ class ProductLemmas {
   ProductLemmas(Linearizer& linearizer, const std::vector<Polynomial>& divisors);
 
   /// Lemmas that `model` breaks or that name new products, the most promising first. There are none only if it gives
-  /// every product its true value.
+  /// every product its true value. Throws TooLarge once it is clear that they lead nowhere.
   std::vector<z3::expr> refine(const z3::model& model);
 
  private:

@@ -11,7 +11,7 @@ namespace {
 /// What choosing one round's lemmas counts as, in Z3's units.
 constexpr unsigned kWorkPerRound = 1000;
 
-/// A search that goes on longer is chasing ever larger numbers, whose cost Z3's units leave out.
+/// A search that goes on longer seldom ends in a proof.
 constexpr unsigned kMostRounds = 200;
 
 /// The count is the context's, and wraps.
@@ -67,6 +67,8 @@ z3::solver core_solver(z3::context& z3) {
   settings.set("ctrl_c", false);
   // Tracking which atoms matter costs more than it saves on formulas this small.
   settings.set("relevancy", 0U);
+  // This last resort of the nonlinear solver does not keep to the limit on work.
+  settings.set("arith.nl.nra", false);
   solver.set(settings);
   return solver;
 }
