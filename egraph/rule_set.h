@@ -18,6 +18,8 @@ enum class Strategy : std::uint8_t {
   Final,
   /// Like Plain, but only once the other rewrites have nothing left to do, and never at the `fast` effort.
   Explore,
+  /// Applied once, after saturation, to replaced forms too. The result is for extraction alone.
+  Late,
 };
 
 /// One rule at one choice of types and operators: `left` equals `right` wherever `condition` holds.

@@ -54,10 +54,27 @@ void collect_uses(const RuleSyntax& rule, const Syntax* syntax, std::vector<cons
   }
 }
 
+/// A part `term == c` of the condition binds the constant `c` to the value of the term, which must be bound already.
+void bind_by_equations(const RuleSyntax& rule, const Syntax* condition, std::vector<const Syntax*>& bound) {
+  if (condition == nullptr || condition->kind != SyntaxKind::Operator) return;
+  if (condition->op == Op::And) {
+    for (const Syntax* part : condition->operands) bind_by_equations(rule, part, bound);
+  }
+  if (condition->op != Op::Eq) return;
+  const VariableSyntax* variable = variable_named(rule, *condition->operands[1]);
+  std::vector<const Syntax*> used;
+  collect_uses(rule, condition->operands[0], used);
+  const auto is_bound = [&](const Syntax* use) { return std::ranges::count(bound, use->text, &Syntax::text) != 0; };
+  if (variable != nullptr && variable->is_constant && std::ranges::all_of(used, is_bound)) {
+    bound.push_back(condition->operands[1]);
+  }
+}
+
 void check_bindings(const RuleSyntax& rule, const Source& source) {
   std::vector<const Syntax*> bound;
   std::vector<const Syntax*> used;
   collect_uses(rule, rule.equation.left, bound);
+  bind_by_equations(rule, rule.equation.condition, bound);
   collect_uses(rule, rule.equation.right, used);
   collect_uses(rule, rule.equation.condition, used);
   for (const Syntax* lemma : rule.lemmas) collect_uses(rule, lemma, used);

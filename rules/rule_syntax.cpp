@@ -70,15 +70,17 @@ class RuleReader {
 
  private:
   void read_marks() {
-    while (tokens_.at("fast_math") || tokens_.at("final") || tokens_.at("explore")) {
+    while (tokens_.at("fast_math") || tokens_.at("final") || tokens_.at("explore") || tokens_.at("late")) {
       const text::Token& mark = tokens_.next();
       if (mark.text == "fast_math") {
         rule_.fast_math = true;
         continue;
       }
       if (rule_.strategy != Strategy::Plain)
-        tokens_.fail("a rule takes only one of 'final' and 'explore'", mark.location);
-      rule_.strategy = mark.text == "final" ? Strategy::Final : Strategy::Explore;
+        tokens_.fail("a rule takes only one of 'final', 'explore' and 'late'", mark.location);
+      rule_.strategy = mark.text == "final"  ? Strategy::Final
+                       : mark.text == "late" ? Strategy::Late
+                                             : Strategy::Explore;
     }
   }
 

@@ -94,6 +94,13 @@ TEST(RuleLanguage, IntIsTwoInstancesOnlyWhereTheWidthShows) {
   EXPECT_EQ(parse_one("rule r(x: int32): logical_right_shift(x, 0) => x").instances.at(0).left.type(), Type::Int32);
 }
 
+TEST(RuleLanguage, AnEquationInTheConditionBindsAConstant) {
+  const std::string head = "late rule r(x: int, d: int, q: const int): x % d => x - q * d if ";
+  EXPECT_EQ(parse_one(head + "d > 0 and x / d == q").strategy, Strategy::Late);
+  EXPECT_THAT(error_of(head + "d > 0 or x / d == q"), HasSubstr("'q' is unbound"));
+  EXPECT_THAT(error_of(head + "x / q == q"), HasSubstr("'q' is unbound"));
+}
+
 TEST(RuleLanguage, CastsToTheTypeOfAVariable) {
   const Rule rule = parse_one("rule r(x: int8|uint16): cast_like(int64(x), x) => x");
   EXPECT_EQ(rule.instances.at(1).left.op(), Op::Cast);
