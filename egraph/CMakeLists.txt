@@ -1,0 +1,45 @@
+tc_library(tc_egraph
+  SOURCES
+    decide/bounds.cpp
+    decide/elimination.cpp
+    decide/encoder.cpp
+    decide/ladder.cpp
+    decide/premises.cpp
+    decide/problem.cpp
+    decide/products.cpp
+    decide/samples.cpp
+    decide/search.cpp
+    decide/z3_question.cpp
+    engine.cpp
+    extract/choices.cpp
+    extract/cost_model.cpp
+    extract/extractor.cpp
+    extract/safety.cpp
+    extract/selection.cpp
+    extract/sum_layout.cpp
+    extract/sum_writer.cpp
+    graph/analysis.cpp
+    graph/egraph.cpp
+    graph/folding.cpp
+    graph/form.cpp
+    graph/loader.cpp
+    graph/normal_form.cpp
+    graph/range.cpp
+    graph/rebuild.cpp
+    match/assembler.cpp
+    match/compiler.cpp
+    match/instance.cpp
+    match/matcher.cpp
+    match/runner.cpp
+    match/sum_planner.cpp
+    match/sum_split.cpp
+    match/summands.cpp
+    optimizer.cpp
+    rule_set.cpp
+    scope/dead_branches.cpp
+    scope/expr_simplifier.cpp
+    scope/implicit_ranges.cpp
+    scope/program_rewriter.cpp
+    scope/scope.cpp
+  PUBLIC tc_ir
+  PRIVATE tc_ir_operations tc_ir_smt Boost::headers)

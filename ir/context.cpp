@@ -69,6 +69,7 @@ Context::~Context() = default;
 Expr Context::intern(Op op, Type type, std::uint64_t bits, std::string_view text, Operands operands) {
   ExprNode node{op, result_type(op, operands, type), own_contents(op), size(), 1, bits, text, operands};
   if (const auto found = storage_->nodes.find(&node); found != storage_->nodes.end()) return Expr(*found);
+  if (node.type == Type::Opaque) node.contents |= detail::kOpaque;
   for (const Expr operand : operands) {
     node.contents |= operand.node_->contents;
     node.depth = std::max(node.depth, operand.depth() + 1);

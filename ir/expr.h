@@ -92,7 +92,7 @@ class Operands {
 
 namespace detail {
 
-enum Contents : std::uint8_t { kLoad = 1, kLazy = 2, kExtern = 4, kVerbatim = 8 };
+enum Contents : std::uint8_t { kLoad = 1, kLazy = 2, kExtern = 4, kVerbatim = 8, kOpaque = 16 };
 
 struct ExprNode {
   Op op;
@@ -136,6 +136,7 @@ class Expr {
   bool has_lazy() const { return (node_->contents & detail::kLazy) != 0; }
   bool has_extern() const { return (node_->contents & detail::kExtern) != 0; }
   bool has_verbatim() const { return (node_->contents & detail::kVerbatim) != 0; }
+  bool has_opaque() const { return (node_->contents & detail::kOpaque) != 0; }
 
   friend bool operator==(Expr a, Expr b) { return a.node_ == b.node_; }
   friend bool operator!=(Expr a, Expr b) { return a.node_ != b.node_; }

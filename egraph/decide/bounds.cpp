@@ -1,0 +1,59 @@
+#include <tc/egraph/decide/bounds.h>
+
+#include <algorithm>
+
+namespace tc::egraph {
+
+template <class Encode>
+Outcome Bounds::ask(std::uint64_t support, bool with_wide_bounds, std::int64_t& steps, Encode encode) {
+  // Only facts that are linked to the question by shared variables can bear on it.
+  for (std::uint64_t before = 0; before != support;) {
+    before = support;
+    for (const Premises::Premise& premise : premises_.all()) {
+      if ((premise.support & support) != 0) support |= premise.support;
+    }
+  }
+  problem_.clear();
+  encoder_.clear(with_wide_bounds);
+  parts_.clear();
+  try {
+    encode();
+    for (const Premises::Premise& premise : premises_.all()) {
+      if (!premise.is_in_range && (premise.support & support) != 0) parts_.push_back(encoder_.premise(premise.claim));
+    }
+    steps -= static_cast<std::int64_t>(problem_.rows().mark());
+    return search_.run(problem_.all(parts_), steps);
+  } catch (const TooLarge&) {
+  } catch (const CoefficientOverflow&) {
+  }
+  steps -= static_cast<std::int64_t>(problem_.rows().mark());
+  return Outcome::Unknown;
+}
+
+Outcome Bounds::check(Claim claim, std::int64_t& steps) {
+  const std::uint64_t support = claim.id == kTrue ? ~std::uint64_t{0} : graph_[claim.id].support;
+  return ask(support, false, steps, [&] { parts_.push_back(encoder_.goal(claim)); });
+}
+
+Outcome Bounds::check_overflow(const Fit& goal, std::span<const Fit> known, std::int64_t& steps) {
+  constexpr std::size_t kMostKnown = 24;
+  const std::uint64_t support = graph_[goal.value].support;
+  return ask(support | graph_[goal.where].support, true, steps, [&] {
+    const Range limits = Range::of_type(goal.type);
+    const Range& range = graph_[goal.value].range;
+    parts_.push_back(encoder_.goal({goal.where, true}));
+    parts_.push_back(
+        problem_.any({range.lo < limits.lo ? encoder_.at_most(goal.value, limits.lo - 1) : Problem::kNever,
+                      range.hi > limits.hi ? encoder_.at_least(goal.value, limits.hi + 1) : Problem::kNever}));
+    for (const Fit& fit : known) {
+      const Range fitting = Range::of_type(fit.type);
+      if ((graph_[fit.value].support & support) == 0 || graph_[fit.value].range.within(fitting)) continue;
+      const FormulaId fits =
+          problem_.all({encoder_.at_least(fit.value, fitting.lo), encoder_.at_most(fit.value, fitting.hi)});
+      parts_.push_back(problem_.any({fits, encoder_.goal({fit.where, false})}));
+      if (parts_.size() > kMostKnown) break;
+    }
+  });
+}
+
+}  // namespace tc::egraph

@@ -1,0 +1,294 @@
+#include <tc/egraph/decide/encoder.h>
+
+#include <boost/container/small_vector.hpp>
+
+namespace tc::egraph {
+namespace {
+
+using Formulas = boost::container::small_vector<FormulaId, 8>;
+
+constexpr Wide kWideBound = Wide{1} << 30;
+constexpr int kDeepest = 60;
+
+std::span<const FormulaId> view(const Formulas& formulas) { return {formulas.data(), formulas.size()}; }
+
+class Descent {
+ public:
+  explicit Descent(int& depth) : depth_(depth) {
+    if (++depth_ > kDeepest) throw TooLarge();
+  }
+  Descent(const Descent&) = delete;
+  Descent& operator=(const Descent&) = delete;
+  ~Descent() { --depth_; }
+
+ private:
+  int& depth_;
+};
+
+}  // namespace
+
+void Encoder::clear(bool with_wide_bounds) {
+  values_.clear();
+  formulas_.clear();
+  quotients_.clear();
+  depth_ = 0;
+  in_premise_ = false;
+  with_wide_bounds_ = with_wide_bounds;
+  is_approximate_ = false;
+}
+
+FormulaId Encoder::goal(Claim claim) {
+  in_premise_ = false;
+  return formula(claim.id, claim.truth);
+}
+
+FormulaId Encoder::premise(Claim claim) {
+  in_premise_ = true;
+  const FormulaId result = formula(claim.id, claim.truth);
+  in_premise_ = false;
+  return result;
+}
+
+FormulaId Encoder::at_least(ClassId value, Wide lo) {
+  return problem_.at_least_zero(problem_.rows().scaled(this->value(value), 1, -lo));
+}
+
+FormulaId Encoder::at_most(ClassId value, Wide hi) {
+  return problem_.at_least_zero(problem_.rows().scaled(this->value(value), -1, hi));
+}
+
+/// A constant under a premise may be constant because of that premise, which would then say nothing.
+NodeId Encoder::defining_node(ClassId id) const {
+  return in_premise_ && graph_.is_constant(id) ? graph_.origin(id) : graph_[id].head;
+}
+
+FormulaId Encoder::no_less(const Row& a, const Row& b, Wide margin) {
+  return problem_.at_least_zero(problem_.rows().combine(a, 1, b, -1, -margin));
+}
+
+Row& Encoder::row_of(int unknown) {
+  Row& row = problem_.rows().make();
+  row.add(unknown, 1);
+  return row;
+}
+
+void Encoder::restrict(int unknown, FormulaId ceiling, FormulaId floor) {
+  Problem::Unknown& restricted = problem_.unknown(unknown);
+  restricted.ceiling = problem_.all({restricted.ceiling, ceiling});
+  restricted.floor = problem_.all({restricted.floor, floor});
+}
+
+int Encoder::add_unknown(const Range& range) {
+  const int unknown = problem_.add_unknown();
+  const auto bound = [&](Wide limit, std::int64_t sign) {
+    if (magnitude(limit) >= kUnbounded || (!with_wide_bounds_ && limit * sign <= -kWideBound)) return Problem::kAlways;
+    Row& row = problem_.rows().make(-limit * sign);
+    row.add(unknown, sign);
+    return problem_.at_least_zero(row);
+  };
+  restrict(unknown, bound(range.hi, -1), bound(range.lo, 1));
+  return unknown;
+}
+
+const Row& Encoder::free_value(const Range& range) { return row_of(add_unknown(range)); }
+
+const Row& Encoder::value(ClassId id) {
+  const NodeId at = defining_node(id);
+  if (const Row* const* known = values_.find(at)) {
+    if (*known != nullptr) return **known;
+    is_approximate_ = true;
+    return free_value(graph_[id].range);
+  }
+  const Descent descent(depth_);
+  values_[at] = nullptr;
+  const Row& row = node_value(graph_.node(at));
+  values_[at] = &row;
+  return row;
+}
+
+const Row& Encoder::node_value(const Node& node) {
+  const Range& range = graph_[node.owner].range;
+  const auto operand = [&](std::size_t i) { return node.operands[i].id; };
+  const Shape& shape = node.shape;
+  if (shape.is_linear()) return sum(node.operands);
+  if (shape.sort == kInt && is_division(shape.op)) return division(node);
+  if (shape.sort == kInt && shape.op == Op::Select)
+    return choice(operand(0), value(operand(1)), value(operand(2)), range);
+  if (shape.is_flat() && shape.op == Op::Mul) {
+    const Row* total = &value(operand(0));
+    for (std::size_t i = 1; i < node.operands.size; ++i) total = &multiply(*total, value(operand(i)));
+    return *total;
+  }
+  if (shape.is_flat() && shape.sort == kInt) return extremum(node);
+  if (shape.sort == kInt && shape.op == Op::Cast && shape.domain == Type::Bool) {
+    return choice(operand(0), problem_.rows().make(1), problem_.rows().make(0), range);
+  }
+  if (shape.sort == kInt && shape.op == Op::Call && static_cast<Function>(shape.payload) == Function::Abs) {
+    return absolute(node);
+  }
+  is_approximate_ |= !shape.is_leaf() && is_known(shape.domain);
+  return free_value(range);
+}
+
+const Row& Encoder::sum(const Form& form) {
+  Row& row = problem_.rows().make(form.constant);
+  for (const Term& term : form) row.add(value(term.id), term.coefficient);
+  return row;
+}
+
+Row& Encoder::multiply(const Row& a, const Row& b) {
+  if (!fits_int64(a.constant) || !fits_int64(b.constant)) throw TooLarge();
+  const auto a_constant = static_cast<std::int64_t>(a.constant);
+  Row& row = problem_.rows().scaled(a, static_cast<std::int64_t>(b.constant));
+  for_each_unknown(b.unknowns(), [&](int v) {
+    row.add(v, checked_mul(b[v], a_constant));
+    for_each_unknown(a.unknowns(), [&](int u) { row.add(problem_.product(u, v), checked_mul(a[u], b[v])); });
+  });
+  return row;
+}
+
+const Row& Encoder::extremum(const Node& node) {
+  boost::container::small_vector<const Row*, 8> operands;
+  for (const Term& operand : node.operands) operands.push_back(&value(operand.id));
+  const int unknown = add_unknown(graph_[node.owner].range);
+  const Row& self = row_of(unknown);
+  Formulas below;
+  Formulas above;
+  for (const Row* operand : operands) {
+    below.push_back(no_less(*operand, self));
+    above.push_back(no_less(self, *operand));
+  }
+  if (node.shape.op == Op::Min) {
+    restrict(unknown, problem_.all(view(below)), problem_.any(view(above)));
+  } else {
+    restrict(unknown, problem_.any(view(below)), problem_.all(view(above)));
+  }
+  return self;
+}
+
+const Row& Encoder::choice(ClassId condition, const Row& then, const Row& otherwise, const Range& range) {
+  const FormulaId holds = formula(condition, true);
+  const FormulaId fails = formula(condition, false);
+  const int unknown = add_unknown(range);
+  const Row& self = row_of(unknown);
+  restrict(unknown,
+           problem_.any({problem_.all({holds, no_less(then, self)}), problem_.all({fails, no_less(otherwise, self)})}),
+           problem_.any({problem_.all({holds, no_less(self, then)}), problem_.all({fails, no_less(self, otherwise)})}));
+  return self;
+}
+
+const Row& Encoder::absolute(const Node& node) {
+  const Row& operand = value(node.operands[0].id);
+  const Row& opposite = problem_.rows().scaled(operand, -1);
+  const int unknown = add_unknown(graph_[node.owner].range);
+  const Row& self = row_of(unknown);
+  restrict(unknown, problem_.any({no_less(operand, self), no_less(opposite, self)}),
+           problem_.all({no_less(self, operand), no_less(self, opposite)}));
+  return self;
+}
+
+const Row& Encoder::division(const Node& node) {
+  const Row& dividend = value(node.operands[0].id);
+  const Row& divisor = value(node.operands[1].id);
+  const Row& whole = row_of(quotient(node, dividend, divisor));
+  if (!is_remainder(node.shape.op)) return whole;
+  return problem_.rows().combine(dividend, 1, multiply(whole, divisor), -1);
+}
+
+/// The quotient is defined by where it leaves the remainder, for each sign that the operands may have.
+int Encoder::quotient(const Node& node, const Row& dividend, const Row& divisor) {
+  const ClassId x = graph_.find(node.operands[0].id);
+  const ClassId d = graph_.find(node.operands[1].id);
+  const Range& x_range = graph_[x].range;
+  const Range& d_range = graph_[d].range;
+  const bool rounds_down = is_floor(node.shape.op) || (x_range.lo >= 0 && d_range.lo >= 0);
+  for (const Quotient& known : quotients_) {
+    if (known.dividend == x && known.divisor == d && known.is_floor == rounds_down) return known.unknown;
+  }
+  const bool is_linear = divisor.unknowns() == 0;
+  Range range = is_linear ? Range{} : range_of(rounds_down ? Op::FloorDiv : Op::Div, x_range, d_range);
+  const int unknown = add_unknown(range);
+  quotients_.push_back({x, d, rounds_down, unknown});
+
+  RowPool& rows = problem_.rows();
+  const Row& zero = rows.make();
+  const Row& left = rows.combine(dividend, 1, multiply(row_of(unknown), divisor), -1);
+  if (is_linear && divisor.constant > 0 && rounds_down) {
+    restrict(unknown, no_less(left, zero), no_less(divisor, left, 1));
+    return unknown;
+  }
+  const auto leaves_up_to = [&](const Row& size) {
+    return problem_.all({no_less(left, zero), no_less(size, left, 1)});
+  };
+  const auto leaves_down_to = [&](const Row& size) {
+    return problem_.all({no_less(zero, left), no_less(left, rows.scaled(size, -1), 1)});
+  };
+  const auto with_divisor_sign = [&](std::int64_t sign) {
+    if (sign > 0 ? d_range.hi <= 0 : d_range.lo >= 0) return Problem::kNever;
+    const Row& size = rows.scaled(divisor, sign);
+    if (rounds_down)
+      return problem_.all({no_less(size, zero, 1), sign > 0 ? leaves_up_to(size) : leaves_down_to(size)});
+    const FormulaId up = x_range.hi < 0 ? Problem::kNever : problem_.all({no_less(dividend, zero), leaves_up_to(size)});
+    const FormulaId down =
+        x_range.lo >= 0 ? Problem::kNever : problem_.all({no_less(zero, dividend, 1), leaves_down_to(size)});
+    return problem_.all({no_less(size, zero, 1), problem_.any({up, down})});
+  };
+  FormulaId by_zero = Problem::kNever;
+  if (d_range.contains(0)) {
+    by_zero = problem_.all({problem_.is_zero(rows.scaled(divisor, 1)), problem_.is_zero(row_of(unknown)),
+                            problem_.is_zero(rows.combine(left, 1, dividend, -1))});
+  }
+  const FormulaId definition = problem_.any({with_divisor_sign(1), with_divisor_sign(-1), by_zero});
+  restrict(unknown, definition, definition);
+  return unknown;
+}
+
+FormulaId Encoder::formula(ClassId id, bool truth) {
+  const NodeId at = defining_node(id);
+  const std::uint32_t key = (at * 2) + (truth ? 1 : 0);
+  if (const FormulaId* known = formulas_.find(key)) return *known;
+  const Descent descent(depth_);
+  const FormulaId result = node_formula(at, truth);
+  return formulas_[key] = result;
+}
+
+FormulaId Encoder::test(const Node& node, bool truth) {
+  const Row& tested = value(node.operands[0].id);
+  RowPool& rows = problem_.rows();
+  if (node.shape.op == Op::Ge)
+    return problem_.at_least_zero(truth ? rows.scaled(tested, 1) : rows.scaled(tested, -1, -1));
+  if (truth == (node.shape.op == Op::Eq)) return problem_.is_zero(rows.scaled(tested, 1));
+  return problem_.any(
+      {problem_.at_least_zero(rows.scaled(tested, 1, -1)), problem_.at_least_zero(rows.scaled(tested, -1, -1))});
+}
+
+FormulaId Encoder::node_formula(NodeId id, bool truth) {
+  const Node& node = graph_.node(id);
+  const Op op = node.shape.op;
+  const auto operand = [&](std::size_t i, bool wanted) { return formula(node.operands[i].id, wanted); };
+  const auto by_first = [&](FormulaId then, FormulaId otherwise) {
+    return problem_.any({problem_.all({operand(0, true), then}), problem_.all({operand(0, false), otherwise})});
+  };
+  if (op == Op::Literal) return (node.shape.payload != 0) == truth ? Problem::kAlways : Problem::kNever;
+  if (node.shape.is_integer_test()) return test(node, truth);
+  if (op == Op::Not) return operand(0, !truth);
+  if (op == Op::Select) return by_first(operand(1, truth), operand(2, truth));
+  if ((op == Op::Eq || op == Op::Ne) && node.shape.domain == Type::Bool) {
+    const bool agree = truth == (op == Op::Eq);
+    return by_first(operand(1, agree), operand(1, !agree));
+  }
+  if (op == Op::And || op == Op::Or) {
+    Formulas parts;
+    for (std::size_t i = 0; i < node.operands.size; ++i) parts.push_back(operand(i, truth));
+    return truth == (op == Op::And) ? problem_.all(view(parts)) : problem_.any(view(parts));
+  }
+  // Any other truth value is the sign of an unknown of its own.
+  is_approximate_ |= !node.shape.is_leaf() && is_known(node.shape.domain);
+  if (values_.find(id) == nullptr) {
+    const Row& sign = free_value({});
+    values_[id] = &sign;
+  }
+  return problem_.at_least_zero(problem_.rows().scaled(*values_[id], truth ? 1 : -1, truth ? -1 : 0));
+}
+
+}  // namespace tc::egraph

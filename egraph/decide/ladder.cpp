@@ -1,0 +1,123 @@
+#include <tc/egraph/decide/ladder.h>
+
+#include <algorithm>
+
+#include <tc/egraph/decide/z3_question.h>
+#include <tc/egraph/graph/analysis.h>
+#include <tc/egraph/graph/normal_form.h>
+
+namespace tc::egraph {
+
+void Ladder::start(Context& context, Effort effort) {
+  context_ = &context;
+  solver_.reset();
+  effort_ = effort;
+  budget_ = Budget::of(effort);
+  z3_calls_left_ = budget_.z3_calls;
+}
+
+void Ladder::start_graph() {
+  samples_.clear();
+  answers_.clear();
+  renew_budget();
+}
+
+template <class Question>
+Outcome Ladder::within_budget(Question question) {
+  if (steps_left_ <= 0) return Outcome::Unknown;
+  std::int64_t steps = budget_.steps_per_question;
+  const Outcome outcome = question(steps);
+  steps_left_ -= budget_.steps_per_question - steps;
+  return outcome;
+}
+
+bool Ladder::refutes(const Lanes& truth) {
+  const bool is_refuted = samples_.differs(truth, 1);
+  statistics_.refuted_by_samples += static_cast<int>(is_refuted);
+  return is_refuted;
+}
+
+std::optional<bool> Ladder::glance(Op op, const Form& value) {
+  if (const Range truth = range_of_test(op, graph_.range(value)); truth.is_point()) {
+    ++statistics_.settled_by_analyses;
+    return truth.lo == 1;
+  }
+  Lanes lanes;
+  samples_.of(value, lanes);
+  for (std::int64_t& lane : lanes) lane = static_cast<int>(op == Op::Ge ? lane >= 0 : (lane == 0) == (op == Op::Eq));
+  return refutes(lanes) ? std::optional(false) : std::nullopt;
+}
+
+Ladder::Answer Ladder::climb(Claim claim) {
+  const Lanes lanes = samples_.of(claim.id);
+  if (samples_.differs(lanes, claim.truth ? 1 : 0)) {
+    ++statistics_.refuted_by_samples;
+    return Answer::Refuted;
+  }
+  if (steps_left_ <= 0) return Answer::Open;
+  const Outcome outcome =
+      within_budget([&](std::int64_t& steps) { return bounds_.check({claim.id, !claim.truth}, steps); });
+  if (outcome == Outcome::Impossible) {
+    ++statistics_.proved_by_bounds;
+    return Answer::Proved;
+  }
+  // Starting Z3 costs as much as a thousand such questions, so it is spared those that it would understand no better.
+  const bool is_for_z3 = bounds_.was_approximate() || (outcome == Outcome::Unknown && effort_ == Effort::Max);
+  return is_for_z3 ? Answer::OpenForZ3 : Answer::Open;
+}
+
+Ladder::Answer Ladder::climb_to_z3(Claim claim) {
+  if (z3_calls_left_ <= 0) return Answer::Open;
+  --z3_calls_left_;
+  ++statistics_.z3_calls;
+  if (!solver_) solver_ = std::make_unique<Solver>();
+  if (ask_z3(*solver_, *context_, graph_, loader_, premises_, claim, budget_.z3_work) != Verdict::Proved)
+    return Answer::Open;
+  ++statistics_.proved_by_z3;
+  return Answer::Proved;
+}
+
+bool Ladder::proves(Claim claim, Reach reach) {
+  claim.id = graph_.find(claim.id);
+  if (const Range& range = graph_[claim.id].range; range.is_point()) {
+    ++statistics_.settled_by_analyses;
+    return (range.lo == 1) == claim.truth;
+  }
+  const std::uint32_t key = (graph_[claim.id].head * 2) + (claim.truth ? 1 : 0);
+  const Answer cached = answers_[key];
+  Answer answer = cached == Answer::None ? climb(claim) : cached;
+  if (answer == Answer::OpenForZ3 && reach == Reach::Z3) answer = climb_to_z3(claim);
+  statistics_.cache_hits += static_cast<int>(answer == cached);
+  statistics_.left_open += static_cast<int>(cached == Answer::None && answer >= Answer::OpenForZ3);
+  answers_[key] = answer;
+  return answer == Answer::Proved;
+}
+
+std::optional<std::int64_t> Ladder::only_value(ClassId id, Reach reach) {
+  const Lanes lanes = samples_.of(id);
+  const std::optional<std::int64_t> candidate = samples_.common_value(lanes);
+  if (graph_[id].sort == Type::Bool) {
+    for (const bool truth : {true, false}) {
+      const bool is_plausible = candidate ? (*candidate != 0) == truth : !samples_.satisfies_facts();
+      if (is_plausible && proves({id, truth}, reach)) return truth ? 1 : 0;
+    }
+    return std::nullopt;
+  }
+  if (!candidate) return std::nullopt;
+  const Form excess = graph_.scratch().add(graph_.form(id), Form::of_constant(*candidate), -1);
+  return proves({test(graph_, Op::Eq, excess), true}, reach) ? candidate : std::nullopt;
+}
+
+bool Ladder::proves_fit(const Fit& goal, std::span<const Fit> known) {
+  std::int64_t steps = budget_.steps_per_question;
+  return bounds_.check_overflow(goal, known, steps) == Outcome::Impossible;
+}
+
+bool Ladder::facts_contradict() {
+  const auto is_relation = [](const Premises::Premise& premise) { return !premise.is_in_range; };
+  if (std::none_of(premises_.all().begin(), premises_.all().end(), is_relation) || samples_.satisfies_facts())
+    return false;
+  return within_budget([&](std::int64_t& steps) { return bounds_.check({kTrue, true}, steps); }) == Outcome::Impossible;
+}
+
+}  // namespace tc::egraph

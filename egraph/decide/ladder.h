@@ -1,0 +1,74 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include <tc/egraph/budget.h>
+#include <tc/egraph/decide/bounds.h>
+#include <tc/egraph/decide/samples.h>
+#include <tc/egraph/graph/loader.h>
+#include <tc/egraph/statistics.h>
+#include <tc/ir/context.h>
+#include <tc/ir/smt/solver.h>
+
+namespace tc::egraph {
+
+/// Settles conditions by ever dearer means: the analyses, sample points, the bounds procedure, Z3. Unknown means no.
+class Ladder {
+ public:
+  enum class Reach : std::uint8_t { Bounds, Z3 };
+
+  Ladder(EGraph& graph, const Loader& loader, const Premises& premises, Statistics& statistics)
+      : graph_(graph), loader_(loader), premises_(premises), statistics_(statistics) {}
+
+  /// Starts an optimization, with a new Z3 if it comes to need one.
+  void start(Context& context, Effort effort);
+
+  /// Starts a graph, once its input is loaded. Answers are cached until the next.
+  void start_graph();
+
+  /// Gives the bounds procedure its whole allowance again, for extraction.
+  void renew_budget() { steps_left_ = budget_.bounds_steps.for_input(graph_.size()); }
+
+  bool proves(Claim claim, Reach reach);
+
+  /// The one value that an int or bool class can have, if that can be shown.
+  std::optional<std::int64_t> only_value(ClassId id, Reach reach);
+
+  /// The two cheapest rungs, for `value op 0`. They need no node.
+  std::optional<bool> glance(Op op, const Form& value);
+
+  /// Whether a sample point makes these lanes false.
+  bool refutes(const Lanes& truth);
+
+  bool proves_fit(const Fit& goal, std::span<const Fit> known);
+  bool facts_contradict();
+
+  Samples& samples() { return samples_; }
+
+ private:
+  enum class Answer : std::uint8_t { None, Proved, Refuted, OpenForZ3, Open };
+
+  Answer climb(Claim claim);
+  Answer climb_to_z3(Claim claim);
+
+  template <class Question>
+  Outcome within_budget(Question question);
+
+  EGraph& graph_;
+  const Loader& loader_;
+  const Premises& premises_;
+  Statistics& statistics_;
+  Samples samples_{graph_, premises_};
+  Bounds bounds_{graph_, premises_};
+  /// By head and truth, so that a class is asked about again once it has a simpler head.
+  IdMap<Answer> answers_;
+  Context* context_ = nullptr;
+  std::unique_ptr<Solver> solver_;
+  Effort effort_ = Effort::Default;
+  Budget budget_ = Budget::of(effort_);
+  std::int64_t steps_left_ = 0;
+  int z3_calls_left_ = 0;
+};
+
+}  // namespace tc::egraph

@@ -1,0 +1,129 @@
+#include <tc/egraph/decide/products.h>
+
+#include <algorithm>
+
+#include <tc/egraph/graph/range.h>
+
+namespace tc::egraph {
+namespace {
+
+using Factors = Problem::Factors;
+using Bounds = std::array<Range, kMostUnknowns>;
+
+constexpr Wide kLargestUsefulBound = Wide{1} << 20;
+
+/// Intervals from single-unknown rows, carried a few times through the longer ones.
+Bounds bounds_from(const std::vector<const Row*>& rows) {
+  constexpr int kPasses = 2;
+  Bounds bounds{};
+  for (int pass = 0; pass < kPasses; ++pass) {
+    for (const Row* row : rows) {
+      if (std::popcount(row->unknowns()) > 3 || !fits_int64(row->constant)) continue;
+      for_each_unknown(row->unknowns(), [&](int u) {
+        Range rest = Range::exactly(static_cast<std::int64_t>(row->constant));
+        for_each_unknown(row->unknowns() & ~bit_of(u), [&](int v) { rest = add_scaled(rest, bounds[v], (*row)[v]); });
+        if (!rest.has_hi()) return;
+        const Wide scale = (*row)[u];
+        const Range tighter = intersect(bounds[u], scale > 0 ? Range::between(ceil_div(-rest.hi, scale), kUnbounded)
+                                                             : Range::between(-kUnbounded, floor_div(-rest.hi, scale)));
+        if (!tighter.is_empty()) bounds[u] = tighter;
+      });
+    }
+  }
+  return bounds;
+}
+
+Range range_of_product(const Factors& factors, const Bounds& bounds) {
+  Range range = Range::exactly(1);
+  for (const int factor : factors) range = range_of(Op::Mul, range, bounds[factor]);
+  return range;
+}
+
+/// Each product without one of its factors, and each factor.
+std::vector<Factors> multipliers_of(Problem& problem) {
+  std::vector<Factors> multipliers;
+  const auto note = [&](const Factors& factors) {
+    if (std::find(multipliers.begin(), multipliers.end(), factors) == multipliers.end()) multipliers.push_back(factors);
+  };
+  for_each_unknown(problem.products(), [&](int u) {
+    const Factors& factors = problem.unknown(u).factors;
+    for (std::size_t i = 0; i < factors.size(); ++i) {
+      Factors rest = factors;
+      rest.erase(rest.begin() + static_cast<std::ptrdiff_t>(i));
+      note(rest);
+      note({factors[i]});
+    }
+  });
+  return multipliers;
+}
+
+/// `row * multiplier`, or null if that needs a product that the problem lacks.
+Row* times(Problem& problem, const Row& row, const Factors& multiplier, const Range& range) {
+  std::array<int, kMostUnknowns> products{};
+  for (Unknowns set = row.unknowns(); set != 0; set &= set - 1) {
+    const int u = std::countr_zero(set);
+    products[u] = problem.find_product(problem.merged_factors(problem.unknown(u).factors, multiplier));
+    if (products[u] < 0) return nullptr;
+  }
+  if (!fits_int32(row.constant)) return nullptr;
+  Row& result = problem.rows().make();
+  for_each_unknown(row.unknowns(), [&](int u) { result.add(products[u], row[u]); });
+  if (row.constant == 0) return &result;
+  if (const int itself = problem.find_product(multiplier); itself >= 0) {
+    result.add(itself, static_cast<std::int64_t>(row.constant));
+    return &result;
+  }
+  // The multiplier has no unknown, so the constant's share is replaced by the most that it can be.
+  const Wide extreme = row.constant > 0 ? range.hi : range.lo;
+  if (row.is_equation || range.lo < 0 || extreme > kLargestUsefulBound) return nullptr;
+  result.add_constant(extreme, static_cast<std::int64_t>(row.constant));
+  return &result;
+}
+
+void append(Row& row, std::vector<const Row*>& rows) {
+  row.tighten();
+  rows.push_back(&row);
+}
+
+void append_squares(Problem& problem, std::vector<const Row*>& rows) {
+  for_each_unknown(problem.products(), [&](int u) {
+    const Factors& factors = problem.unknown(u).factors;
+    if (factors.size() != 2 || factors[0] != factors[1]) return;
+    for (const int sign : {1, -1}) {
+      Row& row = problem.rows().make();
+      row.add(u, 1);
+      row.add(factors[0], sign);
+      append(row, rows);
+    }
+  });
+}
+
+}  // namespace
+
+void add_product_lemmas(Problem& problem, std::vector<const Row*>& rows) {
+  const Bounds bounds = bounds_from(rows);
+  const std::size_t given = rows.size();
+  for (const Factors& multiplier : multipliers_of(problem)) {
+    const Range range = range_of_product(multiplier, bounds);
+    const bool is_whole = problem.find_product(multiplier) >= 0;
+    for (std::size_t i = 0; i < given; ++i) {
+      const Row& row = *rows[i];
+      Row* scaled = times(problem, row, multiplier, range);
+      if (scaled == nullptr) continue;
+      if (row.is_equation) {
+        scaled->is_equation = true;
+        append(*scaled, rows);
+        continue;
+      }
+      if (magnitude(range.lo) <= kLargestUsefulBound) {
+        append(problem.rows().combine(*scaled, 1, row, static_cast<std::int64_t>(-range.lo)), rows);
+      }
+      if (magnitude(range.hi) <= kLargestUsefulBound && (is_whole || row.constant == 0)) {
+        append(problem.rows().combine(*scaled, -1, row, static_cast<std::int64_t>(range.hi)), rows);
+      }
+    }
+  }
+  append_squares(problem, rows);
+}
+
+}  // namespace tc::egraph

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include <tc/egraph/decide/premises.h>
+#include <tc/egraph/graph/id_map.h>
+
+namespace tc::egraph {
+
+inline constexpr std::size_t kLaneCount = 16;
+
+/// A value at each sample point, as the bits of a Value.
+using Lanes = std::array<std::int64_t, kLaneCount>;
+
+/// Sets `result` to a node's value at every point. Sums and comparisons take two operands here.
+void evaluate_lanes(const Shape& shape, std::span<const Lanes* const> operands, Lanes& result);
+
+/// The values of classes at a few fixed points, drawn to satisfy the facts.
+/// They only ever say no to a rewrite, so a value that wrapped or was guessed costs strength and never soundness.
+class Samples {
+ public:
+  Samples(const EGraph& graph, const Premises& premises) : graph_(graph), premises_(premises) {}
+
+  void clear();
+
+  /// The reference lasts until the next call.
+  const Lanes& of(ClassId id);
+  void of(const Form& form, Lanes& result);
+
+  /// Whether some point that satisfies the facts has a lane that is not `expected`.
+  bool differs(const Lanes& lanes, std::int64_t expected);
+
+  /// The value, if it is the same at all points that satisfy the facts.
+  std::optional<std::int64_t> common_value(const Lanes& lanes);
+
+  bool satisfies_facts();
+
+ private:
+  void prepare();
+  std::uint32_t failing_lanes(Claim claim);
+  void repair(const Premises::Premise& premise, std::uint32_t failing);
+  bool solve(const Node& test, bool truth, std::size_t lane);
+  void redraw(ClassId id, std::size_t lane);
+  std::int64_t draw(const Range& range, std::size_t lane);
+  std::uint64_t next_random();
+  Lanes& leaf(ClassId id);
+  Lanes compute(ClassId id);
+
+  const EGraph& graph_;
+  const Premises& premises_;
+  IdMap<Lanes> leaves_;
+  IdMap<Lanes> computed_;
+  std::uint64_t random_ = 0;
+  std::uint32_t valid_ = 0;
+  bool is_prepared_ = false;
+};
+
+}  // namespace tc::egraph

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <tc/egraph/decide/premises.h>
+#include <tc/egraph/graph/loader.h>
+#include <tc/ir/context.h>
+#include <tc/ir/smt/solver.h>
+
+namespace tc::egraph {
+
+/// Asks Z3 whether the premises imply `claim`. The expressions that say so are made in `context`.
+Verdict ask_z3(Solver& solver, Context& context, const EGraph& graph, const Loader& loader, const Premises& premises,
+               Claim claim, unsigned work_limit);
+
+}  // namespace tc::egraph

@@ -1,0 +1,50 @@
+#include <tc/egraph/engine.h>
+
+#include <tc/egraph/graph/normal_form.h>
+
+namespace tc::egraph {
+
+void Engine::start(Context& context, const Options& options, Target target, const LevelOf& level_of) {
+  context_ = &context;
+  options_ = &options;
+  level_of_ = &level_of;
+  ladder_.start(context, options.effort);
+  model_.start(target, level_of);
+}
+
+/// The result need only be right where the input is defined, which rules out a zero under a division that always runs.
+void Engine::assume_divisors_nonzero(Expr e) {
+  if (e.operands().empty() || std::exchange(seen_[e.id()], true)) return;
+  for (std::size_t i = 0; i < (is_lazy(e.op()) ? 1 : e.operands().size()); ++i) assume_divisors_nonzero(e[i]);
+  if (!is_division(e.op()) || !is_index(e.type()) || !is_index(e[1].type()) || e[1].op() == Op::Literal) return;
+  if (!graph_.is_constant(loader_.class_of(e[1]))) premises_.assume({loader_.load_truth(e[1]), true});
+}
+
+Expr Engine::rewrite(Expr e, std::span<const Fact> facts, Width width) {
+  graph_.clear();
+  loader_.clear(*level_of_);
+  premises_.clear();
+  evaluated_.clear();
+  for (const Fact& fact : facts) {
+    premises_.assume({loader_.load_truth(fact.condition), fact.truth});
+    if (fact.is_evaluated) evaluated_.push_back(fact.condition);
+    if (graph_.is_dead()) return e;
+  }
+  premises_.propagate();
+  const ClassId root = loader_.load(e);
+  if (!graph_.is_constant(root)) {
+    seen_.clear();
+    assume_divisors_nonzero(e);
+  }
+
+  ladder_.start_graph();
+  if (graph_.is_dead() || ladder_.facts_contradict()) return e;
+  runner_.run(root, *options_);
+  ++statistics_.graphs;
+  statistics_.nodes += graph_.size();
+  if (graph_.is_dead()) return e;
+  ladder_.renew_budget();
+  return extractor_.extract(*context_, e, width, evaluated_, options_->overflow);
+}
+
+}  // namespace tc::egraph

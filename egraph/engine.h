@@ -1,0 +1,47 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include <tc/egraph/extract/extractor.h>
+#include <tc/egraph/match/runner.h>
+#include <tc/egraph/scope/scope.h>
+
+namespace tc::egraph {
+
+/// One trip through the e-graph: load an expression under facts, saturate, extract.
+class Engine {
+ public:
+  Engine(const RuleSet& rules, Statistics& statistics)
+      : statistics_(statistics), runner_(graph_, ladder_, rules, statistics) {}
+
+  /// Starts an optimization. The arguments must outlive it.
+  void start(Context& context, const Options& options, Target target, const LevelOf& level_of);
+
+  /// Gives the next function a Z3 and an allowance of calls of its own.
+  void renew_z3() { ladder_.start(*context_, options_->effort); }
+
+  /// `e` is pure and scalar. The result is `e` or cheaper.
+  Expr rewrite(Expr e, std::span<const Fact> facts, Width width);
+
+  Cost cost(Expr e) { return model_.cost(e); }
+
+ private:
+  void assume_divisors_nonzero(Expr e);
+
+  Statistics& statistics_;
+  EGraph graph_;
+  Loader loader_{graph_};
+  Premises premises_{graph_};
+  Ladder ladder_{graph_, loader_, premises_, statistics_};
+  Runner runner_;
+  CostModel model_;
+  Extractor extractor_{graph_, loader_, ladder_, model_};
+  std::vector<Expr> evaluated_;
+  IdMap<bool> seen_;
+  Context* context_ = nullptr;
+  const Options* options_ = nullptr;
+  const LevelOf* level_of_ = nullptr;
+};
+
+}  // namespace tc::egraph

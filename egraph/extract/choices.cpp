@@ -1,0 +1,210 @@
+#include <tc/egraph/extract/choices.h>
+
+#include <algorithm>
+
+#include <tc/egraph/extract/sum_layout.h>
+
+namespace tc::egraph {
+namespace {
+
+constexpr std::size_t kMostParts = 96;
+constexpr std::uint32_t kLongestRegroupedSum = 24;
+
+bool is_widening(Expr e) {
+  return e.op() == Op::Cast && is_index(e.type()) && is_index(e[0].type()) && e.type() >= e[0].type();
+}
+
+bool is_printable(const Shape& shape) {
+  if (shape.is_leaf() || (shape.is_linear() && !shape.is_sum())) return false;
+  return shape.op != Op::Call || static_cast<Function>(shape.payload) < Function::Gcd;
+}
+
+}  // namespace
+
+void Choices::gather(Expr root) {
+  choices_.clear();
+  spans_.clear();
+  order_.clear();
+  sources_.clear();
+  sources_of_.clear();
+  is_indexed_.clear();
+  is_wide_ = false;
+  index_sources(root);
+  index_parts();
+  gather_class(loader_.class_of(root));
+}
+
+void Choices::index_sources(Expr e) {
+  if (std::exchange(is_indexed_[e.id()], true)) return;
+  for (const Expr operand : e.operands()) index_sources(operand);
+  is_wide_ |= e.type() == Type::Int64;
+  if (is_widening(e)) return;
+  const auto added = static_cast<std::uint32_t>(sources_.size());
+  sources_.push_back({e, kNone});
+  SourceList& list = sources_of_[loader_.class_of(e)];
+  (list.first == kNone ? list.first : sources_[list.last].next) = added;
+  list.last = added;
+}
+
+void Choices::index_parts() {
+  parts_.clear();
+  for (ClassId id = 0; id < graph_.size() && parts_.size() < kMostParts; ++id) {
+    if (graph_.find(id) != id || !graph_.head(id).shape.is_sum() || graph_.is_constant(id)) continue;
+    if (graph_[id].first != graph_[id].last || sources_of_.find(id) != nullptr) parts_.push_back(graph_.form(id));
+  }
+  std::sort(parts_.begin(), parts_.end(),
+            [](const Form& a, const Form& b) { return a.size != b.size ? a.size > b.size : a.id < b.id; });
+}
+
+Type Choices::source_type(ClassId id) const {
+  const SourceList* list = sources_of_.find(id);
+  Type narrowest = Type::Unknown;
+  for (std::uint32_t at = list != nullptr ? list->first : kNone; at != kNone; at = sources_[at].next) {
+    narrowest = std::min(narrowest, operand_type(sources_[at].expr));
+  }
+  return narrowest;
+}
+
+bool Choices::keeps_operand(Expr source, std::size_t i) const {
+  const Expr operand = source[i];
+  if (operand.op() != Op::Var) return operand.op() == Op::Literal;
+  return !is_division(source.op()) || i == 0 || !graph_.is_constant(loader_.class_of(operand));
+}
+
+void Choices::gather_class(ClassId id) {
+  if (spans_.find(id) != nullptr) return;
+  const std::uint32_t first = first_choice_ = static_cast<std::uint32_t>(choices_.size());
+  const bool is_constant = graph_.is_constant(id);
+  const SourceList* list = sources_of_.find(id);
+  for (std::uint32_t at = list != nullptr ? list->first : kNone; at != kNone; at = sources_[at].next) {
+    const Expr source = sources_[at].expr;
+    if (!is_constant || (source.op() == Op::Literal && !is_index(source.type()))) add_source(id, source);
+  }
+  if (is_constant) {
+    add(id, {.kind = Choice::Kind::Constant});
+  } else if (!graph_.head(id).shape.is_leaf() || choices_.size() == first || graph_.head(id).shape.op == Op::Load) {
+    if (graph_[id].sort == kInt) add_sums(id, id, Choice::Kind::Sum, {});
+    for (NodeId at = graph_[id].first; at != kNone; at = graph_.node(at).next) add_node(id, graph_.node(at));
+  }
+  const auto end = static_cast<std::uint32_t>(choices_.size());
+  spans_[id] = {first, end - first};
+  for (std::uint32_t i = first; i < end; ++i) {
+    for (const Term& operand : Form(choices_[i].operands)) gather_class(operand.id);
+  }
+  order_.push_back(id);
+}
+
+void Choices::add(ClassId id, Choice choice) {
+  const auto is_itself = [id](const Term& operand) { return operand.id == id; };
+  if (std::any_of(choice.operands.begin(), choice.operands.end(), is_itself)) return;
+  if (choice.kind != Choice::Kind::Source) {
+    const auto is_same = [&](const Choice& other) {
+      return other.kind == choice.kind && other.shape == choice.shape && other.operands == choice.operands;
+    };
+    if (std::any_of(choices_.begin() + first_choice_, choices_.end(), is_same)) return;
+    if (choice.kind == Choice::Kind::Sum) choice.cost = SumLayout(graph_, choice.operands).cost_as_value(model_);
+    if (choice.kind == Choice::Kind::Test)
+      choice.cost = SumLayout(graph_, choice.operands).cost_as_test(model_, choice.shape.op);
+  }
+  // Of two new divisions that cost the same, the one that CINN can print wins.
+  const int novelty = choice.kind == Choice::Kind::Source ? 0 : (is_floor(choice.shape.op) ? 2 : 1);
+  choice.cost = (choice.cost * kCostUnit) + novelty;
+  choices_.push_back(choice);
+}
+
+void Choices::add_source(ClassId id, Expr source) {
+  const std::size_t arity = source.operands().size();
+  Term* operands = graph_.scratch().allocate(arity);
+  std::uint32_t count = 0;
+  for (std::size_t i = 0; i < arity; ++i) {
+    if (!keeps_operand(source, i)) operands[count++] = {loader_.class_of(source[i]), 1};
+  }
+  const auto is_constant = [&](std::size_t i) { return graph_.is_constant(loader_.class_of(source[i])); };
+  const bool by_constant = arity == 2 && is_by_constant(source.op(), is_constant(0), is_constant(1));
+  const std::int64_t cost =
+      model_.operation(source.op(), operand_type(source), by_constant) * model_.weight(graph_[id].level);
+  add(id, {.kind = Choice::Kind::Source, .source = source, .operands = {operands, count, kNone, 0}, .cost = cost});
+}
+
+Form Choices::with_roots(const Form& operands, bool as_sum) const {
+  const auto is_ready = [&](const Term& term) {
+    return graph_.find(term.id) == term.id && !(as_sum && graph_.is_constant(term.id));
+  };
+  if (std::all_of(operands.begin(), operands.end(), is_ready)) return operands;
+  Term* terms = graph_.scratch().allocate(operands.size);
+  std::uint32_t count = 0;
+  std::int64_t constant = operands.constant;
+  for (const Term& term : operands) {
+    if (as_sum && graph_.is_constant(term.id)) {
+      constant = checked_add(constant, checked_mul(term.coefficient, graph_.head(term.id).operands.constant));
+    } else {
+      terms[count++] = {graph_.find(term.id), term.coefficient};
+    }
+  }
+  return as_sum ? graph_.scratch().collect({terms, count}, constant) : Form{terms, count, kNone, 0};
+}
+
+void Choices::add_node(ClassId id, const Node& node) {
+  const Shape shape = node.shape;
+  if (shape.is_sum() || !is_printable(shape)) return;
+  const Form operands = with_roots(node.operands, false);
+  if (shape.is_integer_test()) {
+    add(id, {.kind = Choice::Kind::Test, .shape = shape, .operands = operands});
+    add_sums(id, operands[0].id, Choice::Kind::Test, shape);
+    return;
+  }
+  const auto is_constant = [&](std::size_t i) { return graph_.is_constant(operands[i].id); };
+  const bool by_constant = operands.size == 2 && is_by_constant(shape.op, is_constant(0), is_constant(1));
+  const bool is_implicit = shape.op == Op::Cast && shape.sort == Type::Unknown;
+  const std::int64_t count = is_implicit ? 0 : (shape.is_flat() ? operands.size - 1 : 1);
+  const std::int64_t cost =
+      count * model_.operation(shape.op, shape.domain, by_constant) * model_.weight(graph_[id].level);
+  add(id, {.kind = Choice::Kind::Node, .shape = shape, .operands = operands, .cost = cost});
+}
+
+/// Replaces a multiple of `parts_[part]` in the sum by that part's class, if all its terms are there.
+bool Choices::regroup(Form& sum, std::size_t part) const {
+  const Form& reused = parts_[part];
+  const std::int64_t leading = reused.size <= sum.size ? sum.coefficient_of(reused[0].id) : 0;
+  if (leading == 0 || !divides(reused[0].coefficient, leading)) return false;
+  const std::int64_t scale = leading / reused[0].coefficient;
+  for (const Term& term : reused) {
+    if (Wide{term.coefficient} * scale != sum.coefficient_of(term.id)) return false;
+  }
+  sum = graph_.scratch().add(graph_.scratch().add(sum, reused, checked_mul(scale, -1)), graph_.atom(reused.id), scale);
+  return true;
+}
+
+/// Adds, as choices for `id`, the sums that equal `value`.
+void Choices::add_sums(ClassId id, ClassId value, Choice::Kind kind, const Shape& shape) {
+  const auto offer = [&](const Form& sum) {
+    if (!sum.is_constant()) add(id, {.kind = kind, .shape = shape, .operands = sum});
+  };
+  const auto offer_regrouped = [&](const Form& sum) {
+    for (std::size_t first = 0; first < parts_.size() && sum.size <= kLongestRegroupedSum; ++first) {
+      Form regrouped = sum;
+      if (parts_[first].id == value || !regroup(regrouped, first)) continue;
+      offer(regrouped);
+      bool has_more = false;
+      for (std::size_t next = 0; next < parts_.size() && regrouped.size > 1; ++next) {
+        has_more |= parts_[next].id != value && regroup(regrouped, next);
+      }
+      if (has_more) offer(regrouped);
+    }
+  };
+  try {
+    const Form flat = graph_.form(value);
+    offer(flat);
+    for (NodeId at = graph_[value].first; at != kNone; at = graph_.node(at).next) {
+      const Node& node = graph_.node(at);
+      if (!node.shape.is_sum() || node.operands == flat) continue;
+      const Form other = with_roots(node.operands, true);
+      offer(other);
+      if (!node.retired) offer_regrouped(other);
+    }
+    offer_regrouped(flat);
+  } catch (const CoefficientOverflow&) {  // NOLINT(bugprone-empty-catch): the choices so far stand.
+  }
+}
+
+}  // namespace tc::egraph

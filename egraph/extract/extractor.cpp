@@ -1,0 +1,254 @@
+#include <tc/egraph/extract/extractor.h>
+
+#include <algorithm>
+
+#include <tc/egraph/extract/sum_writer.h>
+#include <tc/egraph/graph/normal_form.h>
+
+namespace tc::egraph {
+namespace {
+
+using Ids = boost::container::small_vector<ClassId, 4>;
+using Exprs = boost::container::small_vector<Expr, 4>;
+
+template <class Vector>
+auto view(const Vector& all) {
+  return std::span(all.data(), all.size());
+}
+
+/// Whether `e` means the same whichever of int32 and int64 its integer operands are, short of overflow.
+bool takes_any_width(Expr e) {
+  if (e.op() == Op::Load || e.op() == Op::Cast) return true;
+  const auto is_integer = [](Expr operand) { return is_index(operand.type()); };
+  return e.op() != Op::Call &&
+         std::all_of(e.operands().begin() + (e.op() == Op::Select ? 1 : 0), e.operands().end(), is_integer);
+}
+
+bool can_leave_int32(Op op) {
+  return op == Op::Neg || (op >= Op::Add && op <= Op::FloorMod) || op == Op::Shl || op == Op::Shr;
+}
+
+}  // namespace
+
+Expr Extractor::extract(Context& context, Expr root, Width width, std::span<const Expr> evaluated, Overflow overflow) {
+  context_ = &context;
+  const ClassId id = loader_.class_of(root);
+  Expr best = root;
+  Cost best_cost = model_.cost(root);
+  const auto consider = [&](Expr e) {
+    if (e && (width == Width::Same || !is_index(e.type()))) e = with_type(context, e, root.type());
+    if (!e || e == best || sort_of(e.type()) != sort_of(root.type())) return;
+    if (const Cost cost = model_.cost(e); cost.improves_on(best_cost)) {
+      best = e;
+      best_cost = cost;
+    }
+  };
+  if (const std::optional<Value> value = graph_.constant(id)) {
+    consider(value->type == kInt ? integer_literal(context, value->as_int(), root.type()) : context.literal(*value));
+    return best;
+  }
+
+  constexpr int kMostAttempts = 4;
+  try {
+    choices_.gather(root);
+    safety_.start(root, evaluated, overflow);
+    has_new_ban_ = true;
+    for (int attempt = 0; attempt < kMostAttempts && has_new_ban_ && selection_.select(id); ++attempt) {
+      has_new_ban_ = false;
+      written_.clear();
+      steps_left_ = 500 + (16 * static_cast<std::int64_t>(choices_.classes().size()));
+      consider(write(id, is_index(root.type()) ? root.type() : usual_type(), kTrue));
+    }
+  } catch (const CoefficientOverflow&) {  // NOLINT(bugprone-empty-catch): the best so far stands.
+  }
+  return best;
+}
+
+Place Extractor::under(Place place, ClassId guard, bool truth) {
+  return conjunction(graph_, place, truth ? guard : negation(graph_, guard));
+}
+
+Expr Extractor::write(ClassId id, Type wanted, Place place) {
+  if (graph_[id].sort == kInt && graph_.is_constant(id))
+    return integer_literal(*context_, graph_.head(id).operands.constant, wanted);
+  const Written before = written_[id];
+  if (before.place == kTrue || before.place == place) {
+    reuses_at_places_ += before.place != kTrue ? 1 : 0;
+    return before.expr;
+  }
+  cycles_met_ += before.is_in_progress ? 1 : 0;
+  if (before.is_in_progress || before.failed_at == place || --steps_left_ < 0) return {};
+
+  const std::uint32_t reliance = safety_.uses_of_places() + reuses_at_places_;
+  const std::uint32_t cycles = cycles_met_;
+  const Type source_type = choices_.source_type(id);
+  written_[id].is_in_progress = true;
+  const Expr e = write_any_choice(id, is_index(source_type) ? source_type : wanted, place);
+  Written& after = written_[id];
+  after.is_in_progress = false;
+  if (e) {
+    after.expr = e;
+    after.place = reliance == safety_.uses_of_places() + reuses_at_places_ ? kTrue : place;
+  } else if (cycles == cycles_met_) {
+    after.failed_at = place;
+  }
+  return e;
+}
+
+Expr Extractor::write_any_choice(ClassId id, Type wanted, Place place) {
+  Choice* const picked = selection_.pick(id);
+  if (picked == nullptr) return {};
+  const auto attempt = [&](Choice& choice) {
+    const std::uint32_t cycles = cycles_met_;
+    const Expr e = write_choice(id, choice, wanted, place);
+    // The input's own operations are never banned, as each is safe where the input has it.
+    if (!e && choice.kind != Choice::Kind::Source && cycles == cycles_met_) has_new_ban_ = choice.is_banned = true;
+    return e;
+  };
+  if (const Expr e = picked->is_banned ? write_choice(id, *picked, wanted, place) : attempt(*picked)) return e;
+
+  boost::container::small_vector<std::pair<std::int64_t, Choice*>, 8> others;
+  for (Choice& choice : choices_.of(id)) {
+    const std::int64_t cost = selection_.tree_cost(choice);
+    if (&choice != picked && cost != Selection::kImpossible) others.emplace_back(cost, &choice);
+  }
+  std::sort(others.begin(), others.end());
+  for (const auto& [cost, choice] : others) {
+    if (const Expr e = attempt(*choice)) return e;
+  }
+  return {};
+}
+
+Expr Extractor::write_choice(ClassId id, const Choice& choice, Type wanted, Place place) {
+  if (choice.kind == Choice::Kind::Source) return write_source(id, choice.source, place);
+  if (choice.kind == Choice::Kind::Constant) return context_->literal({graph_[id].sort, graph_.head(id).shape.payload});
+  if (choice.kind == Choice::Kind::Node) return write_node(id, choice, wanted, place);
+  const SumWriter::WriteAtom write_atom = [this, wanted, place](ClassId atom) { return write(atom, wanted, place); };
+  SumWriter writer(*context_, graph_, safety_, wanted, place, write_atom);
+  return choice.kind == Choice::Kind::Sum ? writer.value(choice.operands)
+                                          : writer.test(choice.shape.op, choice.operands);
+}
+
+/// `made` if it is safe, widened first if it would compute in int32 what may need int64.
+Expr Extractor::checked(Expr made, ClassId id, std::span<const ClassId> operands, Type wanted, Place place) {
+  if (sort_of(made.type()) != graph_[id].sort) return {};
+  if (made.type() == Type::Int32 && wanted == Type::Int64 && can_leave_int32(made.op())) {
+    const bool stays_narrow = safety_.fits(id, Type::Int32, place) && safety_.allows(made, id, operands, place);
+    if (stays_narrow) return made;
+    Exprs widened(made.operands().begin(), made.operands().end());
+    Expr& chosen = widened.back().op() == Op::Literal ? widened.back() : widened.front();
+    chosen = is_index(chosen.type()) ? with_type(*context_, chosen, wanted) : context_->cast(wanted, chosen);
+    made = context_->with_operands(made, {widened.data(), widened.size()});
+  }
+  return safety_.allows(made, id, operands, place) ? made : Expr();
+}
+
+Expr Extractor::write_source(ClassId id, Expr source, Place place) {
+  if (source.op() == Op::Var || source.op() == Op::Literal) return source;
+  const bool any_width = takes_any_width(source);
+  Exprs operands;
+  Ids ids;
+  for (std::size_t i = 0; i < source.operands().size(); ++i) {
+    const Expr old = source[i];
+    ids.push_back(loader_.class_of(old));
+    if (choices_.keeps_operand(source, i)) {
+      operands.push_back(old);
+      continue;
+    }
+    const bool is_guarded = i > 0 && is_lazy(source.op());
+    const Place inner =
+        is_guarded ? under(place, loader_.load_truth(source[0]), i == 1 && source.op() != Op::Or) : place;
+    const Expr e = write(ids.back(), is_index(old.type()) ? old.type() : usual_type(), inner);
+    operands.push_back(
+        e && any_width && is_index(e.type()) && is_index(old.type()) ? e : with_type(*context_, e, old.type()));
+    if (!operands.back()) return {};
+  }
+  const bool is_same = std::equal(operands.begin(), operands.end(), source.operands().begin());
+  const Expr made = is_same ? source : context_->with_operands(source, {operands.data(), operands.size()});
+  return checked(made, id, view(ids), source.type(), place);
+}
+
+Expr Extractor::write_node(ClassId id, const Choice& choice, Type wanted, Place place) {
+  const Shape& shape = choice.shape;
+  if (shape.op == Op::And || shape.op == Op::Or) return write_logic(shape.op, choice.operands, place);
+  if (shape.is_flat()) return write_chain(id, shape.op, choice.operands, wanted, place);
+
+  const bool sees_width = shape.op == Op::Call && shape.exact == Type::Int32;
+  if (shape.sort != kInt || shape.op == Op::Cast) wanted = usual_type();
+  Exprs operands;
+  Ids ids;
+  for (const Term& operand : choice.operands) {
+    const bool is_arm = shape.op == Op::Select && !ids.empty();
+    const Type type = shape.op == Op::Select && !is_arm ? usual_type() : wanted;
+    operands.push_back(write(operand.id, type, is_arm ? under(place, ids[0], ids.size() == 1) : place));
+    ids.push_back(operand.id);
+    if (shape.op == Op::Call && shape.sort == kInt)
+      operands.back() = with_type(*context_, operands.back(), sees_width ? Type::Int32 : kInt);
+    if (!operands.back()) return {};
+  }
+  if (shape.commutes() && operands[0].op() == Op::Literal) {
+    std::swap(operands[0], operands[1]);
+    std::swap(ids[0], ids[1]);
+  }
+  // A conversion to an unknown type cannot be written. It stands only beside an operand of that type.
+  if (shape.op == Op::Cast && shape.sort == Type::Unknown) return operands[0];
+  Expr made;
+  if (shape.op == Op::Cast) {
+    made = context_->cast(shape.exact, operands[0]);
+  } else if (shape.op == Op::Call) {
+    made = context_->call(static_cast<Function>(shape.payload), shape.exact, {operands.data(), operands.size()});
+  } else if (shape.op == Op::Select) {
+    made = context_->select(operands[0], operands[1], operands[2]);
+  } else {
+    made = operands.size() == 1 ? context_->unary(shape.op, operands[0])
+                                : context_->binary(shape.op, operands[0], operands[1]);
+  }
+  const bool lacks_unknown_operand =
+      std::none_of(operands.begin(), operands.end(), [](Expr e) { return e.type() == Type::Unknown; });
+  return shape.domain == Type::Unknown && lacks_unknown_operand ? Expr() : checked(made, id, view(ids), wanted, place);
+}
+
+/// Each operand runs only where those before it leave the answer open, so one that needs a guard waits for it.
+Expr Extractor::write_logic(Op op, const Form& operands, Place place) {
+  Ids waiting;
+  for (const Term& operand : operands) waiting.push_back(operand.id);
+  Expr whole;
+  while (!waiting.empty()) {
+    Expr next;
+    const auto ready = std::find_if(waiting.begin(), waiting.end(),
+                                    [&](ClassId id) { return bool(next = write(id, usual_type(), place)); });
+    if (!next) return {};
+    whole = whole ? context_->binary(op, whole, next) : next;
+    place = under(place, *ready, op == Op::And);
+    waiting.erase(ready);
+  }
+  return whole;
+}
+
+/// A product, minimum or maximum: outer-loop operands first and the constant last.
+Expr Extractor::write_chain(ClassId id, Op op, const Form& operands, Type wanted, Place place) {
+  Ids ids;
+  for (const Term& operand : operands) ids.push_back(operand.id);
+  const auto key = [this](ClassId each) { return std::tuple(graph_.is_constant(each), graph_[each].level, each); };
+  std::sort(ids.begin(), ids.end(), [&](ClassId a, ClassId b) { return key(a) < key(b); });
+
+  // A product's partial results may fit in one order and not in another.
+  constexpr int kMostOrders = 6;
+  for (int order = 0; order < (op == Op::Mul ? kMostOrders : 1); ++order) {
+    Expr whole = write(ids[0], wanted, place);
+    ClassId so_far = ids[0];
+    for (std::size_t i = 1; i < ids.size() && whole; ++i) {
+      const Expr next = write(ids[i], wanted, place);
+      whole = next ? context_->binary(op, whole, next) : Expr();
+      if (op != Op::Mul || !whole) continue;
+      const std::array factors = {so_far, ids[i]};
+      so_far = i + 1 == ids.size() ? id : graph_.intern(product(graph_, graph_.form(so_far), graph_.form(ids[i])));
+      whole = checked(whole, so_far, factors, wanted, place);
+    }
+    if (whole || ids.size() == 2) return whole;
+    std::next_permutation(ids.begin(), ids.end(), [&](ClassId a, ClassId b) { return key(a) < key(b); });
+  }
+  return {};
+}
+
+}  // namespace tc::egraph

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <span>
+
+#include <tc/egraph/extract/safety.h>
+#include <tc/egraph/extract/selection.h>
+
+namespace tc::egraph {
+
+/// Whether a result must have the input's type, or may be int32 for int64 and the other way round, as an index may.
+enum class Width : std::uint8_t { Same, Any };
+
+/// Turns a class back into IR. Selection proposes, regardless of safety; writing checks each operation at its place,
+/// and falls back on the class's other choices, the last of which is the input's own.
+class Extractor {
+ public:
+  Extractor(EGraph& graph, Loader& loader, Ladder& ladder, CostModel& model)
+      : graph_(graph), loader_(loader), model_(model), safety_(graph, loader, ladder), choices_(graph, loader, model) {}
+
+  /// `root` itself unless something cheaper is safe. See Safety::start for `evaluated`.
+  Expr extract(Context& context, Expr root, Width width, std::span<const Expr> evaluated, Overflow overflow);
+
+ private:
+  struct Written {
+    Expr expr;
+    /// Where `expr` is safe.
+    Place place = kNone;
+    Place failed_at = kNone;
+    bool is_in_progress = false;
+  };
+
+  Expr write(ClassId id, Type wanted, Place place);
+  Expr write_any_choice(ClassId id, Type wanted, Place place);
+  Expr write_choice(ClassId id, const Choice& choice, Type wanted, Place place);
+  Expr write_source(ClassId id, Expr source, Place place);
+  Expr write_node(ClassId id, const Choice& choice, Type wanted, Place place);
+  Expr write_logic(Op op, const Form& operands, Place place);
+  Expr write_chain(ClassId id, Op op, const Form& operands, Type wanted, Place place);
+  Expr checked(Expr made, ClassId id, std::span<const ClassId> operands, Type wanted, Place place);
+  Place under(Place place, ClassId guard, bool truth);
+  Type usual_type() const { return choices_.is_wide() ? Type::Int64 : Type::Int32; }
+
+  EGraph& graph_;
+  Loader& loader_;
+  CostModel& model_;
+  Safety safety_;
+  Choices choices_;
+  Selection selection_{choices_};
+  Context* context_ = nullptr;
+  IdMap<Written> written_;
+  std::int64_t steps_left_ = 0;
+  /// Grows whenever a result was only safe because of its place.
+  std::uint32_t reuses_at_places_ = 0;
+  std::uint32_t cycles_met_ = 0;
+  bool has_new_ban_ = false;
+};
+
+}  // namespace tc::egraph

@@ -1,0 +1,143 @@
+#include <tc/egraph/extract/safety.h>
+
+#include <algorithm>
+
+#include <tc/egraph/graph/normal_form.h>
+
+namespace tc::egraph {
+namespace {
+
+bool is_arithmetic(Op op) { return op == Op::Add || op == Op::Sub || op == Op::Mul || op == Op::Neg; }
+bool calls(Expr e, Function function) { return e.op() == Op::Call && e.function() == function; }
+bool is_dividing(Expr e) { return is_division(e.op()) || calls(e, Function::Mod); }
+bool is_shifting(Expr e) { return e.op() == Op::Shl || e.op() == Op::Shr || calls(e, Function::LogicalShr); }
+bool can_overflow(Expr e) { return is_arithmetic(e.op()) || e.op() == Op::Shl || calls(e, Function::Abs); }
+
+}  // namespace
+
+void Safety::start(Expr root, std::span<const Expr> evaluated, Overflow overflow) {
+  constexpr int kMostProofs = 200;
+  root_ = root;
+  evaluated_ = evaluated;
+  overflow_ = overflow;
+  is_indexed_ = false;
+  proofs_left_ = kMostProofs;
+}
+
+void Safety::index() {
+  if (std::exchange(is_indexed_, true)) return;
+  evaluations_.clear();
+  last_evaluation_.clear();
+  recorded_at_.clear();
+  fits_.clear();
+  // Sharing under guards can have exponentially many places. Leaving some out only makes less certain.
+  most_evaluations_ = 1000 + (8 * std::size_t{graph_.size()});
+  record(root_, kTrue, false);
+  for (const Expr e : evaluated_) record(e, kTrue, false);
+  if (!root_.has_lazy()) return;
+  recorded_at_.clear();
+  record(root_, kTrue, true);
+}
+
+void Safety::record(Expr e, Place place, bool enters_guards) {
+  if (e.op() == Op::Literal || e.op() == Op::Var) return;
+  if (enters_guards && ((place == kTrue && !e.has_lazy()) || evaluations_.size() > most_evaluations_)) return;
+  if (const Place* before = recorded_at_.find(e.id()); before != nullptr && (*before == place || *before == kTrue))
+    return;
+  recorded_at_[e.id()] = place;
+  if (!enters_guards || place != kTrue) {
+    const ClassId value = loader_.class_of(e);
+    const std::uint32_t* last = last_evaluation_.find(value);
+    evaluations_.push_back({e, place, last != nullptr ? *last : kNone});
+    last_evaluation_[value] = static_cast<std::uint32_t>(evaluations_.size() - 1);
+    if (is_index(e.type()) && can_overflow(e)) fits_.push_back({value, e.type(), place});
+  }
+  for (std::size_t i = 0; i < e.operands().size(); ++i) {
+    if (i == 0 || !is_lazy(e.op())) {
+      record(e[i], place, enters_guards);
+    } else if (enters_guards) {
+      const ClassId guard = loader_.load_truth(e[0]);
+      record(e[i], conjunction(graph_, place, i == 1 && e.op() != Op::Or ? guard : negation(graph_, guard)), true);
+    }
+  }
+}
+
+bool Safety::holds(ClassId condition, Place place) {
+  if (condition == kTrue || condition == kFalse) return condition == kTrue;
+  uses_of_places_ += place != kTrue ? 1 : 0;
+  return condition == place ||
+         ladder_.proves({disjunction(graph_, negation(graph_, place), condition), true}, Ladder::Reach::Bounds);
+}
+
+template <class Accept>
+bool Safety::is_evaluated(ClassId value, Place place, Accept accept) {
+  index();
+  const std::uint32_t* last = last_evaluation_.find(graph_.find(value));
+  ClassId somewhere = kFalse;
+  for (std::uint32_t at = last != nullptr ? *last : kNone; at != kNone && somewhere != kTrue;
+       at = evaluations_[at].next) {
+    if (accept(evaluations_[at].expr)) somewhere = disjunction(graph_, somewhere, evaluations_[at].place);
+  }
+  return holds(somewhere, place);
+}
+
+bool Safety::fits(ClassId value, Type type, Place place) {
+  if (graph_[value].range.within(Range::of_type(type))) return true;
+  if (is_evaluated(value, place, [type](Expr e) { return e.type() <= type; })) return true;
+  if (--proofs_left_ < 0) return false;
+  uses_of_places_ += place != kTrue ? 1 : 0;
+  return ladder_.proves_fit({value, type, place}, fits_);
+}
+
+/// Whether the input certainly performs this very operation, in a type that is no more forgiving.
+bool Safety::repeats_input(Expr made, ClassId value, std::span<const ClassId> operands, Place place) {
+  return is_evaluated(value, place, [&](Expr e) {
+    const bool has_type =
+        e.type() == made.type() || (e.type() == Type::Int32 && made.type() == Type::Int64 && e.op() != Op::Load);
+    if (e.op() != made.op() || !has_type || e.operands().size() != operands.size()) return false;
+    if ((e.op() == Op::Load && e.text() != made.text()) || (e.op() == Op::Call && e.function() != made.function()))
+      return false;
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      if (loader_.class_of(e[i]) != graph_.find(operands[i])) return false;
+    }
+    return true;
+  });
+}
+
+bool Safety::can_divide(Expr made, std::span<const ClassId> operands, Place place) {
+  if (made[1].op() == Op::Literal && (made[1].type() == made.type() || is_index(made.type()))) {
+    const std::int64_t divisor = made[1].value().as_int();
+    if (divisor != 0 && divisor != -1) return true;
+  }
+  if (!is_index(made[0].type()) || !is_index(made[1].type())) return false;
+  const Form divisor = graph_.form(operands[1]);
+  if (!holds(test(graph_, Op::Ne, divisor), place)) return false;
+  if (!checks_overflow() || !graph_[operands[1]].range.contains(-1)) return true;
+  // The one quotient that overflows is the least value over -1.
+  return holds(test(graph_, Op::Ne, graph_.scratch().add(divisor, Form::of_constant(1))), place) ||
+         fits(graph_.intern(graph_.scratch().scaled(graph_.form(operands[0]), -1)), made.type(), place);
+}
+
+bool Safety::can_shift(Expr made, ClassId count, Place place) {
+  const Range allowed = Range::between(0, bit_width(made.type()) - 1);
+  if (graph_[count].range.within(allowed)) return true;
+  if (graph_[count].sort != kInt) return false;
+  const Form value = graph_.form(count);
+  const Form room = graph_.scratch().add(Form::of_constant(bit_width(made.type()) - 1), value, -1);
+  return holds(conjunction(graph_, test(graph_, Op::Ge, value), test(graph_, Op::Ge, room)), place);
+}
+
+bool Safety::allows(Expr made, ClassId value, std::span<const ClassId> operands, Place place) {
+  const Type type = made.type();
+  const auto repeats = [&] { return repeats_input(made, value, operands, place); };
+  if (made.op() == Op::Load) return repeats();
+  if (is_float(type) || type == Type::Bool)
+    return !(type == Type::Bool && (is_dividing(made) || is_shifting(made))) || repeats();
+  if (made.op() == Op::Cast) return is_integer(made[0].type()) || made[0].type() == Type::Bool || repeats();
+  if (!is_known(type)) return !(can_overflow(made) || is_dividing(made) || is_shifting(made)) || repeats();
+  if (is_dividing(made)) return can_divide(made, operands, place) || repeats();
+  if (is_shifting(made) && !can_shift(made, operands[1], place) && !repeats()) return false;
+  return !is_index(type) || !can_overflow(made) || !checks_overflow() || fits(value, type, place);
+}
+
+}  // namespace tc::egraph

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include <tc/egraph/decide/ladder.h>
+
+namespace tc::egraph {
+
+/// A place in an expression, as the bool class that holds wherever it runs. kTrue is the top.
+using Place = ClassId;
+
+/// Says whether an operation is defined at a place, wherever the input is. It knows the facts, and which operations the
+/// input is certain to evaluate there.
+class Safety {
+ public:
+  Safety(EGraph& graph, Loader& loader, Ladder& ladder) : graph_(graph), loader_(loader), ladder_(ladder) {}
+
+  /// `evaluated` are loaded expressions that have run by the time `root` does.
+  void start(Expr root, std::span<const Expr> evaluated, Overflow overflow);
+
+  bool checks_overflow() const { return overflow_ == Overflow::Safe; }
+
+  /// Whether `made`, whose operands are defined and have the values `operands`, is defined. Its value is `value`.
+  bool allows(Expr made, ClassId value, std::span<const ClassId> operands, Place place);
+
+  /// Whether a value fits int32 or int64, whatever the overflow mode.
+  bool fits(ClassId value, Type type, Place place);
+
+  /// Grows with each answer that relied on its place.
+  std::uint32_t uses_of_places() const { return uses_of_places_; }
+
+ private:
+  struct Evaluation {
+    Expr expr;
+    Place place;
+    std::uint32_t next;
+  };
+
+  void index();
+  void record(Expr e, Place place, bool enters_guards);
+  bool holds(ClassId condition, Place place);
+  bool can_divide(Expr made, std::span<const ClassId> operands, Place place);
+  bool can_shift(Expr made, ClassId count, Place place);
+  bool repeats_input(Expr made, ClassId value, std::span<const ClassId> operands, Place place);
+
+  template <class Accept>
+  bool is_evaluated(ClassId value, Place place, Accept accept);
+
+  EGraph& graph_;
+  Loader& loader_;
+  Ladder& ladder_;
+  Expr root_;
+  std::span<const Expr> evaluated_;
+  Overflow overflow_ = Overflow::Safe;
+  bool is_indexed_ = false;
+  std::vector<Evaluation> evaluations_;
+  /// By class.
+  IdMap<std::uint32_t> last_evaluation_;
+  /// By expression: where it was last recorded.
+  IdMap<Place> recorded_at_;
+  std::vector<Fit> fits_;
+  std::size_t most_evaluations_ = 0;
+  int proofs_left_ = 0;
+  std::uint32_t uses_of_places_ = 0;
+};
+
+}  // namespace tc::egraph

@@ -1,0 +1,124 @@
+#include <tc/egraph/extract/selection.h>
+
+#include <algorithm>
+
+namespace tc::egraph {
+namespace {
+
+/// Trying swaps takes quadratic time at worst.
+constexpr std::size_t kMostClassesForSwaps = 600;
+
+}  // namespace
+
+std::int64_t Selection::tree_cost(const Choice& choice) {
+  // A tree's cost can double with each level, and must not come to look impossible by that.
+  constexpr std::int64_t kHuge = kImpossible / 4;
+  if (choice.is_banned) return kImpossible;
+  std::int64_t total = choice.cost;
+  std::int64_t dearest = 0;
+  for (const Term& operand : choice.operands) {
+    const std::int64_t cost = states_[operand.id].tree_cost;
+    if (cost == kImpossible) return kImpossible;
+    total = std::min(total + cost, kHuge);
+    dearest = std::max(dearest, cost);
+  }
+  return choice.operands.size == 0 ? total : std::max(total, dearest + 1);
+}
+
+void Selection::pick_cheapest_trees() {
+  for (bool has_changed = true; has_changed;) {
+    has_changed = false;
+    for (const ClassId id : choices_.classes()) {
+      for (Choice& choice : choices_.of(id)) {
+        const std::int64_t cost = tree_cost(choice);
+        if (cost >= states_[id].tree_cost) continue;
+        states_[id] = {&choice, cost};
+        has_changed = true;
+      }
+    }
+  }
+}
+
+/// Counts one more or one fewer user of the choice's operands. Returns the cost that comes or goes with it.
+std::int64_t Selection::use(const Choice& choice, int change) {
+  std::int64_t total = choice.cost;
+  for (const Term& operand : choice.operands) {
+    State& state = states_[operand.id];
+    state.users += change;
+    if (state.users == (change > 0 ? 1 : 0)) total += use(*state.pick, change);
+  }
+  return total;
+}
+
+bool Selection::reaches(const Choice& choice, ClassId target) {
+  return std::any_of(choice.operands.begin(), choice.operands.end(), [&](const Term& operand) {
+    State& state = states_[operand.id];
+    return operand.id == target ||
+           (std::exchange(state.visited_in, searches_) != searches_ && reaches(*state.pick, target));
+  });
+}
+
+bool Selection::improve_class(ClassId id) {
+  const std::span<Choice> all = choices_.of(id);
+  Choice* const before = states_[id].pick;
+  if (all.size() < 2) return false;
+  Choice* best = before;
+  std::int64_t best_cost = use(*before, -1);
+  for (Choice& choice : all) {
+    if (&choice == before || choice.cost >= best_cost || tree_cost(choice) == kImpossible) continue;
+    const std::int64_t cost = use(choice, 1);
+    use(choice, -1);
+    if (cost >= best_cost) continue;
+    ++searches_;
+    if (reaches(choice, id)) continue;
+    best = &choice;
+    best_cost = cost;
+  }
+  use(*best, 1);
+  states_[id].pick = best;
+  return best != before;
+}
+
+/// Swaps single picks while that lowers the true cost, which it returns.
+std::int64_t Selection::improve(ClassId root) {
+  constexpr int kMostPasses = 3;
+  const std::span<const ClassId> classes = choices_.classes();
+  states_[root].users = 1;
+  use(*pick(root), 1);
+  bool has_changed = true;
+  for (int pass = 0; pass < kMostPasses && has_changed; ++pass) {
+    has_changed = false;
+    for (auto id = classes.rbegin(); id != classes.rend(); ++id)
+      has_changed |= states_[*id].users > 0 && improve_class(*id);
+  }
+  return use(*pick(root), -1);
+}
+
+bool Selection::select(ClassId root) {
+  const std::span<const ClassId> classes = choices_.classes();
+  states_.clear();
+  // Making every entry now keeps references to them valid.
+  for (const ClassId id : classes) states_[id] = {};
+  pick_cheapest_trees();
+  if (pick(root) == nullptr) return false;
+  if (classes.size() > kMostClassesForSwaps) return true;
+  const std::int64_t from_trees = improve(root);
+
+  // The cheapest trees may give up sharing that the input has, so the input's picks are a second start.
+  saved_.clear();
+  for (const ClassId id : classes) saved_.push_back(pick(id));
+  for (const ClassId id : classes) {
+    const std::span<Choice> all = choices_.of(id);
+    if (all.empty() || all[0].kind != Choice::Kind::Source || pick(id) == all.data() ||
+        tree_cost(all[0]) == kImpossible)
+      continue;
+    ++searches_;
+    if (!reaches(all[0], id)) states_[id].pick = all.data();
+  }
+  if (improve(root) >= from_trees) {
+    for (std::size_t i = 0; i < classes.size(); ++i) states_[classes[i]].pick = saved_[i];
+  }
+  return true;
+}
+
+}  // namespace tc::egraph

@@ -1,0 +1,167 @@
+#include <tc/egraph/graph/analysis.h>
+
+#include <algorithm>
+
+namespace tc::egraph {
+namespace {
+
+constexpr Range kEitherTruth = {0, 1, 1, 0};
+
+Range cast_range(const Node& node, const Range& operand) {
+  const Type from = node.shape.domain;
+  const Range whole = Range::of_type(node.shape.exact);
+  if (!is_integer(from) && from != Type::Bool) return whole;
+  if (node.shape.sort == Type::Bool) return range_of_test(Op::Ne, operand);
+  return is_integer(node.shape.sort) && operand.has_hi() && operand.within(whole) ? operand : whole;
+}
+
+Range call_range(const Node& node, const Range& operand) {
+  switch (static_cast<Function>(node.shape.payload)) {
+    case Function::Abs:
+      return Range::between(std::max<Wide>({0, operand.lo, -operand.hi}), std::max(operand.hi, -operand.lo));
+    case Function::Clz:
+    case Function::Popc:
+      return Range::between(0, bit_width(node.shape.exact));
+    default:
+      return {};
+  }
+}
+
+Range select_range(const Range& condition, const Range& then, const Range& otherwise) {
+  if (condition.is_point()) return condition.lo == 1 ? then : otherwise;
+  return hull(then, otherwise);
+}
+
+Range integer_range(const EGraph& graph, const Node& node) {
+  const auto operand = [&](std::size_t i) -> const Range& { return graph[node.operands[i].id].range; };
+  switch (node.shape.op) {
+    case Op::Add:
+    case Op::Sub:
+      return graph.range(node.operands);
+    case Op::BitNot:
+      return add_scaled(Range::exactly(-1), operand(0), -1);
+    case Op::Call:
+      return call_range(node, operand(0));
+    default:
+      break;
+  }
+  Range range = operand(0);
+  for (std::size_t i = 1; i < node.operands.size; ++i) range = range_of(node.shape.op, range, operand(i));
+  const bool is_square = node.shape.op == Op::Mul && node.operands.size == 2 && node.operands[0] == node.operands[1];
+  return is_square ? intersect(range, Range::between(0, kUnbounded)) : range;
+}
+
+Range truth_range(const EGraph& graph, const Node& node) {
+  const Op op = node.shape.op;
+  const Range& first = graph[node.operands[0].id].range;
+  if (node.shape.is_integer_test()) return range_of_test(op, first);
+  if (op == Op::Not) return range_of_test(Op::Eq, first);
+  if (op != Op::And && op != Op::Or) return kEitherTruth;
+  Range range = first;
+  for (const Term& term : node.operands)
+    range = range_of(op == Op::And ? Op::Min : Op::Max, range, graph[term.id].range);
+  return range;
+}
+
+void constrain_sum(EGraph& graph, const Form& sum, const Range& range) {
+  constexpr std::uint32_t kLongestSum = 8;
+  if (sum.size > kLongestSum) return;
+  for (const Term& term : sum) {
+    Range scaled = add_scaled(range, Range::exactly(sum.constant), -1);
+    for (const Term& other : sum) {
+      if (&other != &term) scaled = add_scaled(scaled, negated(graph[other.id].range), other.coefficient);
+    }
+    if (term.coefficient < 0) scaled = negated(scaled);
+    const Wide size = magnitude(term.coefficient);
+    constrain(graph, term.id,
+              size == 1 ? scaled
+                        : Range::between(scaled.has_lo() ? ceil_div(scaled.lo, size) : -kUnbounded,
+                                         scaled.has_hi() ? floor_div(scaled.hi, size) : kUnbounded));
+  }
+}
+
+void constrain_division(EGraph& graph, const Node& node, const Range& range) {
+  const ClassId dividend = node.operands[0].id;
+  const Range divisor = graph[node.operands[1].id].range;
+  if (!divisor.is_point() || divisor.lo <= 0) return;
+  if (is_remainder(node.shape.op)) {
+    if (range.is_point())
+      constrain(graph, dividend, Range::between(-kUnbounded, kUnbounded, divisor.remainder, range.lo));
+    return;
+  }
+  const Wide lowest = is_floor(node.shape.op) || range.lo > 0 ? 0 : 1 - divisor.lo;
+  const Range multiple = range_of(Op::Mul, range, divisor);
+  constrain(graph, dividend, add_scaled(multiple, Range::between(lowest, divisor.lo - 1), 1));
+}
+
+void constrain_test(EGraph& graph, const Node& node, bool holds) {
+  const ClassId tested = node.operands[0].id;
+  const Range now = graph[tested].range;
+  if (node.shape.op == Op::Ge) {
+    constrain(graph, tested, holds ? Range::between(0, kUnbounded) : Range::between(-kUnbounded, -1));
+  } else if (holds == (node.shape.op == Op::Eq)) {
+    constrain(graph, tested, Range::exactly(0));
+  } else {
+    constrain(graph, tested, Range::between(now.lo == 0 ? 1 : now.lo, now.hi == 0 ? -1 : now.hi));
+  }
+}
+
+void constrain_operands(EGraph& graph, const Node& node, const Range& range) {
+  const Op op = node.shape.op;
+  const auto constrain_each = [&](const Range& each) {
+    for (const Term& operand : node.operands) constrain(graph, operand.id, each);
+  };
+  if (node.shape.is_linear()) {
+    constrain_sum(graph, node.operands, range);
+  } else if (node.shape.is_flat() && (op == Op::Min || op == Op::And)) {
+    constrain_each(Range::between(range.lo, kUnbounded));
+  } else if (node.shape.is_flat() && (op == Op::Max || op == Op::Or)) {
+    constrain_each(Range::between(-kUnbounded, range.hi));
+  } else if (node.shape.sort == kInt && is_division(op)) {
+    constrain_division(graph, node, range);
+  } else if (op == Op::Not && range.is_point()) {
+    constrain_each(Range::exactly(1 - range.remainder));
+  } else if (node.shape.is_integer_test() && range.is_point()) {
+    constrain_test(graph, node, range.lo == 1);
+  }
+}
+
+}  // namespace
+
+Range range_of_test(Op op, const Range& range) {
+  if (op == Op::Ge) return range.lo >= 0 || range.hi < 0 ? Range::exactly(range.lo >= 0 ? 1 : 0) : kEitherTruth;
+  if (!range.contains(0)) return Range::exactly(op == Op::Ne ? 1 : 0);
+  return range.is_point() ? Range::exactly(op == Op::Eq ? 1 : 0) : kEitherTruth;
+}
+
+Range range_of(const EGraph& graph, const Node& node) {
+  const Shape& shape = node.shape;
+  const auto operand = [&](std::size_t i) -> const Range& { return graph[node.operands[i].id].range; };
+  if (shape.sort != Type::Bool && !is_integer(shape.sort)) return {};
+  switch (shape.op) {
+    case Op::Literal: {
+      const auto number = static_cast<std::int64_t>(shape.payload);
+      return number < 0 && is_unsigned(shape.sort) ? Range::of_type(shape.sort) : Range::exactly(number);
+    }
+    case Op::Var:
+    case Op::Load:
+      return Range::of_type(shape.exact);
+    case Op::Cast:
+      return cast_range(node, operand(0));
+    case Op::Select:
+      return select_range(operand(0), operand(1), operand(2));
+    default:
+      break;
+  }
+  if (shape.sort == kInt) return integer_range(graph, node);
+  return shape.sort == Type::Bool ? truth_range(graph, node) : Range::of_type(shape.sort);
+}
+
+void constrain(EGraph& graph, ClassId id, const Range& range) {
+  // The work is bounded by the size of the fact: each class is entered again only for a test's sake or a real gain.
+  const Node node = graph.node(graph.origin(id));
+  if (!graph.tighten(id, range) && !node.shape.is_integer_test()) return;
+  if (!graph.is_dead()) constrain_operands(graph, node, Range(graph[id].range));
+}
+
+}  // namespace tc::egraph

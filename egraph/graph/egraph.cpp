@@ -1,0 +1,207 @@
+#include <tc/egraph/graph/egraph.h>
+
+#include <algorithm>
+#include <boost/container/small_vector.hpp>
+
+#include <tc/egraph/graph/analysis.h>
+
+namespace tc::egraph {
+namespace {
+
+constexpr std::size_t kFirstTableSize = 256;
+
+std::uint32_t hash_of(const Shape& shape, const Form& operands) {
+  constexpr std::uint64_t kMultiplier = 0x9E3779B97F4A7C15;
+  std::uint64_t hash = (static_cast<std::uint64_t>(shape.op) << 56) ^ (static_cast<std::uint64_t>(shape.sort) << 48);
+  hash = (hash + shape.payload + (shape.payload >> 32) + static_cast<std::uint64_t>(operands.constant)) * kMultiplier;
+  for (const Term& term : operands) {
+    hash = ((hash >> 29) + hash + (static_cast<std::uint64_t>(term.coefficient) << 20) + term.id) * kMultiplier;
+  }
+  return static_cast<std::uint32_t>(hash >> 32);
+}
+
+}  // namespace
+
+void EGraph::clear() {
+  nodes_.clear();
+  classes_.clear();
+  parents_.clear();
+  table_.assign(kFirstTableSize, kNone);
+  stored_.release({});
+  scratch_.release({});
+  clock_ = 1;
+  leaves_ = 0;
+  dead_ = false;
+  literal(Value::boolean(false));
+  literal(Value::boolean(true));
+}
+
+NodeId& EGraph::slot_for(const Shape& shape, const Form& operands, std::uint32_t hash) {
+  for (std::size_t at = hash;; ++at) {
+    NodeId& slot = table_[at & (table_.size() - 1)];
+    if (slot == kNone) return slot;
+    const Node& node = nodes_[slot];
+    if (node.hash == hash && node.shape == shape && node.operands == operands) return slot;
+  }
+}
+
+void EGraph::grow_table() {
+  table_.assign(table_.size() * 4, kNone);
+  for (NodeId id = 0; id < size(); ++id) slot_for(nodes_[id].shape, nodes_[id].operands, nodes_[id].hash) = id;
+}
+
+ClassId EGraph::add(const Shape& shape, const Form& operands, std::uint8_t least_level) {
+  if (nodes_.size() * 2 >= table_.size()) grow_table();
+  const std::uint32_t hash = hash_of(shape, operands);
+  NodeId& slot = slot_for(shape, operands, hash);
+  if (slot != kNone) return find(nodes_[slot].owner);
+
+  const NodeId id = slot = size();
+  Form stored = stored_.copy({operands.terms, operands.size}, operands.constant);
+  nodes_.push_back({.shape = shape, .operands = stored, .owner = id, .hash = hash, .built_at = clock_});
+  Term* self = stored_.allocate(1);
+  *self = {id, 1};
+  Class founded{.range = range_of(*this, nodes_.back()),
+                .self = self,
+                .support = shape.is_leaf() ? std::uint64_t{1} << (leaves_++ % 64) : 0,
+                .first = id,
+                .last = id,
+                .origin = id,
+                .head = id,
+                .changed_at = clock_,
+                .sort = shape.sort,
+                .level = least_level};
+  for (const Term& operand : stored) {
+    const Class& used = (*this)[operand.id];
+    founded.support |= used.support;
+    founded.level = std::max(founded.level, used.level);
+  }
+  dead_ |= founded.range.is_empty();
+  classes_.push_back(founded);
+  parents_.push_back(id);
+  return id;
+}
+
+bool EGraph::is_flat(const Form& form) const {
+  return std::all_of(form.begin(), form.end(), [this](const Term& term) {
+    return parents_[term.id] == term.id && !nodes_[classes_[term.id].head].shape.is_sum();
+  });
+}
+
+Form EGraph::flattened(const Form& form) const {
+  if (is_flat(form)) return form;
+  boost::container::small_vector<Term, 16> terms;
+  std::int64_t constant = form.constant;
+  for (const Term& outer : form) {
+    const Form inner = this->form(outer.id);
+    constant = checked_add(constant, checked_mul(inner.constant, outer.coefficient));
+    for (const Term& term : inner) terms.push_back({term.id, checked_mul(term.coefficient, outer.coefficient)});
+  }
+  return scratch_.collect({terms.data(), terms.size()}, constant);
+}
+
+Form EGraph::form(ClassId id) const {
+  id = find(id);
+  const Node& speaker = nodes_[classes_[id].head];
+  if (!speaker.shape.is_sum()) return {classes_[id].self, 1, id, 0};
+  Form result = speaker.built_at == clock_ ? speaker.operands : flattened(speaker.operands);
+  result.id = id;
+  return result;
+}
+
+ClassId EGraph::intern(const Form& form) {
+  if (form.id != kNone) return find(form.id);
+  const Form flat = flattened(form);
+  return flat.is_atom() ? flat[0].id : add(Shape::plain(Op::Add, kInt), flat);
+}
+
+bool EGraph::is_constant(ClassId id) const {
+  const Node& speaker = head(id);
+  return speaker.shape.op == Op::Literal || (speaker.shape.is_sum() && speaker.operands.is_constant());
+}
+
+std::optional<Value> EGraph::constant(ClassId id) const {
+  if (!is_constant(id)) return std::nullopt;
+  const Node& speaker = head(id);
+  if (speaker.shape.is_sum()) return Value::integer(kInt, speaker.operands.constant);
+  return Value{speaker.shape.sort, speaker.shape.payload};
+}
+
+ClassId EGraph::literal(Value value) {
+  if (is_index(value.type)) return intern(Form::of_constant(value.as_int()));
+  return add({Op::Literal, value.type, value.type, value.type, value.bits}, {});
+}
+
+Range EGraph::range(const Form& form) const {
+  if (form.id != kNone) return (*this)[form.id].range;
+  Range total = Range::exactly(form.constant);
+  for (const Term& term : form) total = add_scaled(total, (*this)[term.id].range, term.coefficient);
+  return total;
+}
+
+bool EGraph::tighten(ClassId id, const Range& range) {
+  Class& tightened = classes_[find(id)];
+  if (range == tightened.range) return false;
+  const Range both = intersect(tightened.range, range);
+  dead_ |= both.is_empty();
+  if (dead_ || both == tightened.range) return false;
+  tightened.range = both;
+  tightened.changed_at = ++clock_;
+  return true;
+}
+
+bool EGraph::is_stale(NodeId id) const {
+  const Node& node = nodes_[id];
+  if (node.built_at == clock_) return false;
+  return std::any_of(node.operands.begin(), node.operands.end(), [&](const Term& operand) {
+    return parents_[operand.id] != operand.id || classes_[operand.id].head_changed_at > node.built_at;
+  });
+}
+
+bool EGraph::mentions(ClassId speaker, ClassId other) const {
+  const Node& node = head(speaker);
+  try {
+    const Form operands = node.shape.is_sum() ? form(speaker) : node.operands;
+    return std::any_of(operands.begin(), operands.end(), [&](const Term& term) { return find(term.id) == other; });
+  } catch (const CoefficientOverflow&) {
+    return true;
+  }
+}
+
+bool EGraph::result_speaks(ClassId matched, ClassId result, Prefer prefer) const {
+  const auto rank = [this](ClassId id) { return is_constant(id) ? 2 : static_cast<int>(head(id).shape.is_leaf()); };
+  const bool is_sum_for_atom = head(result).shape.is_sum() && !head(matched).shape.is_sum();
+  bool speaks = result < matched || prefer == Prefer::Result || (prefer == Prefer::Sum && is_sum_for_atom);
+  if (rank(result) != rank(matched)) speaks = rank(result) > rank(matched);
+
+  // A class is never defined by itself. Above all, flattening would not end on a linear form that mentions its class.
+  const ClassId speaker = speaks ? result : matched;
+  const ClassId other = speaks ? matched : result;
+  if (!mentions(speaker, other)) return speaks;
+  return head(other).shape.is_sum() && mentions(other, speaker) ? speaks : !speaks;
+}
+
+bool EGraph::merge(ClassId matched, ClassId result, Prefer prefer) {
+  matched = find(matched);
+  result = find(result);
+  if (matched == result) return false;
+  const Range both = intersect(classes_[matched].range, classes_[result].range);
+  dead_ |= both.is_empty() || (is_constant(matched) && is_constant(result));
+  if (dead_) return false;
+
+  const NodeId speaker = classes_[result_speaks(matched, result, prefer) ? result : matched].head;
+  Class& root = classes_[std::min(matched, result)];
+  const Class& joined = classes_[std::max(matched, result)];
+  parents_[std::max(matched, result)] = std::min(matched, result);
+  root.changed_at = ++clock_;
+  if (root.head != speaker) root.head_changed_at = clock_;
+  root.head = speaker;
+  root.range = both;
+  root.support |= joined.support;
+  root.level = std::min(root.level, joined.level);
+  nodes_[root.last].next = joined.first;
+  root.last = joined.last;
+  return true;
+}
+
+}  // namespace tc::egraph

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <numeric>
+#include <optional>
+#include <utility>
+
+#include <tc/ir/expr.h>
+
+// Arithmetic on the graph's unbounded integers, as far as they can be held.
+namespace tc::egraph {
+
+using Wide = __int128;
+
+/// Thrown where a coefficient would leave int64. Whoever catches it gives up the step, so coefficients never wrap.
+struct CoefficientOverflow {};
+
+inline std::int64_t checked_add(std::int64_t a, std::int64_t b) {
+  std::int64_t sum = 0;
+  if (__builtin_add_overflow(a, b, &sum)) throw CoefficientOverflow();
+  return sum;
+}
+
+inline std::int64_t checked_mul(std::int64_t a, std::int64_t b) {
+  std::int64_t product = 0;
+  if (__builtin_mul_overflow(a, b, &product)) throw CoefficientOverflow();
+  return product;
+}
+
+inline std::int64_t checked_abs(std::int64_t a) { return a < 0 ? checked_mul(a, -1) : a; }
+
+inline std::int64_t checked_gcd(std::int64_t a, std::int64_t b) {
+  return a == 1 || b == 1 ? 1 : std::gcd(checked_abs(a), checked_abs(b));
+}
+
+inline bool fits_int64(Wide n) { return n == static_cast<std::int64_t>(n); }
+inline bool fits_int32(Wide n) { return n == static_cast<std::int32_t>(n); }
+inline Wide magnitude(Wide n) { return n < 0 ? -n : n; }
+
+/// `b` is not 0. Most operands fit a machine word, where division is many times faster.
+inline Wide trunc_div(Wide a, Wide b) {
+  if (b == -1) return -a;
+  if (fits_int64(a) && fits_int64(b)) return static_cast<std::int64_t>(a) / static_cast<std::int64_t>(b);
+  return a / b;
+}
+
+inline Wide floor_div(Wide a, Wide b) {
+  const Wide quotient = trunc_div(a, b);
+  return (a < 0) != (b < 0) && quotient * b != a ? quotient - 1 : quotient;
+}
+
+inline Wide ceil_div(Wide a, Wide b) { return -floor_div(-a, b); }
+inline Wide floor_mod(Wide a, Wide b) { return a - (floor_div(a, b) * b); }
+
+/// Whether `n` is a multiple of the nonzero `divisor`, with a quotient that fits.
+inline bool divides(std::int64_t divisor, std::int64_t n) {
+  return divisor == -1 ? n != std::numeric_limits<std::int64_t>::min() : n % divisor == 0;
+}
+
+constexpr bool is_floor(Op op) { return op == Op::FloorDiv || op == Op::FloorMod; }
+constexpr bool is_remainder(Op op) { return op == Op::Mod || op == Op::FloorMod; }
+
+inline Wide total_division(Op op, Wide a, Wide b) {
+  if (b == 0) return is_remainder(op) ? a : 0;
+  const Wide quotient = is_floor(op) ? floor_div(a, b) : trunc_div(a, b);
+  return is_remainder(op) ? a - (quotient * b) : quotient;
+}
+
+/// An operator from Neg to Or in the total meaning, with truth as 0 and 1. A unary one ignores `b`.
+/// Empty where that meaning is an unknown function.
+inline std::optional<Wide> total_value(Op op, std::int64_t a, std::int64_t b) {
+  const bool is_shift_count = b >= 0 && b < 64;
+  switch (op) {
+      // clang-format off
+    case Op::Neg: return -Wide{a};
+    case Op::Not: return a == 0;
+    case Op::BitNot: return ~a;
+    case Op::Add: return Wide{a} + b;
+    case Op::Sub: return Wide{a} - b;
+    case Op::Mul: return Wide{a} * b;
+    case Op::Div: case Op::Mod: case Op::FloorDiv: case Op::FloorMod: return total_division(op, a, b);
+    case Op::Min: return a < b ? a : b;
+    case Op::Max: return a < b ? b : a;
+    case Op::BitAnd: return a & b;
+    case Op::BitOr: return a | b;
+    case Op::BitXor: return a ^ b;
+    case Op::Shl: return is_shift_count ? std::optional(a * (Wide{1} << b)) : std::nullopt;
+    case Op::Shr: return is_shift_count ? std::optional<Wide>(a >> b) : std::nullopt;
+    case Op::Eq: return a == b;
+    case Op::Ne: return a != b;
+    case Op::Lt: return a < b;
+    case Op::Le: return a <= b;
+    case Op::Gt: return a > b;
+    case Op::Ge: return a >= b;
+    case Op::And: return a != 0 && b != 0;
+    case Op::Or: return a != 0 || b != 0;
+    default: return std::nullopt;
+      // clang-format on
+  }
+}
+
+}  // namespace tc::egraph

@@ -1,0 +1,148 @@
+#include <tc/egraph/graph/loader.h>
+
+#include <array>
+#include <map>
+
+#include <tc/egraph/graph/normal_form.h>
+
+namespace tc::egraph {
+namespace {
+
+/// A longer sum is flattened only where it ends, since flattening each of its prefixes would take quadratic time.
+constexpr std::uint32_t kLongestFlatPrefix = 24;
+
+const Shape kUnflattened = Shape::plain(Op::Sub, kInt);
+
+bool is_linear(Expr e) {
+  if (!is_index(e.type())) return false;
+  for (const Expr operand : e.operands()) {
+    if (!is_index(operand.type())) return false;
+  }
+  if (e.op() == Op::Mul) return e[0].op() == Op::Literal || e[1].op() == Op::Literal;
+  return e.op() == Op::Add || e.op() == Op::Sub || e.op() == Op::Neg;
+}
+
+}  // namespace
+
+void Loader::clear(const LevelOf& level_of) {
+  level_of_ = &level_of;
+  classes_.clear();
+  symbols_.clear();
+  buffers_.clear();
+}
+
+ClassId Loader::load(Expr e) {
+  const ClassId id = load_part(e);
+  if (graph_.head(id).shape == kUnflattened) flatten(id);
+  return graph_.find(id);
+}
+
+ClassId Loader::load_truth(Expr e) {
+  const ClassId id = load(e);
+  if (e.type() == Type::Bool) return id;
+  try {
+    return converted(graph_, graph_.form(id), e.type(), Type::Bool).id;
+  } catch (const CoefficientOverflow&) {
+    return graph_.add(Shape::test(Op::Ne, kInt), graph_.atom(id));
+  }
+}
+
+ClassId Loader::load_part(Expr e) {
+  if (const ClassId* known = classes_.find(e.id())) return *known;
+  const ArenaScope scope(graph_.scratch());
+  ClassId id = kNone;
+  if (e.op() == Op::Var || e.op() == Op::Load) {
+    id = load_leaf(e);
+  } else if (e.op() == Op::Literal) {
+    id = graph_.literal(e.value());
+  } else {
+    id = is_linear(e) ? load_linear(e) : load_operator(e);
+  }
+  return classes_[e.id()] = id;
+}
+
+ClassId Loader::load_leaf(Expr e) {
+  std::uint64_t symbol = symbols_.size();
+  if (e.op() == Op::Load) symbol = buffers_.try_emplace({e.text(), e.type()}, symbol).first->second;
+  if (symbol == symbols_.size()) symbols_.push_back(e);
+
+  const auto count = static_cast<std::uint32_t>(e.operands().size());
+  Term* indices = graph_.scratch().allocate(count);
+  for (std::uint32_t i = 0; i < count; ++i) indices[i] = {load(e[i]), 1};
+  for (std::uint32_t i = 0; i < count; ++i) indices[i].id = graph_.find(indices[i].id);
+  const Type sort = sort_of(e.type());
+  return graph_.add({e.op(), sort, sort, e.type(), symbol}, {indices, count, kNone, 0}, (*level_of_)(e));
+}
+
+ClassId Loader::load_linear(Expr e) {
+  const std::size_t count = e.operands().size();
+  const ClassId first = load_part(e[0]);
+  const ClassId last = load_part(e[count - 1]);
+  try {
+    const std::array operands = {graph_.form(first), graph_.form(last)};
+    const bool is_long = operands[0].size + operands[1].size > kLongestFlatPrefix ||
+                         graph_.head(first).shape == kUnflattened || graph_.head(last).shape == kUnflattened;
+    if (!is_long) return graph_.intern(build_like(graph_, e, std::span(operands.data(), count)));
+  } catch (const CoefficientOverflow&) {  // NOLINT(bugprone-empty-catch): the sum stays unflattened.
+  }
+  return unflattened(e, graph_.atom(first), graph_.atom(last));
+}
+
+ClassId Loader::unflattened(Expr e, const Form& a, const Form& b) {
+  std::array terms = {a[0], b[0]};
+  std::uint32_t count = 2;
+  if (e.op() == Op::Mul) {
+    const bool scales_first = e[1].op() == Op::Literal;
+    terms[0] = {terms[scales_first ? 0 : 1].id, e[scales_first ? 1 : 0].value().as_int()};
+    count = 1;
+  } else if (e.op() == Op::Neg) {
+    terms[0].coefficient = -1;
+    count = 1;
+  } else if (e.op() == Op::Sub) {
+    terms[1].coefficient = -1;
+  }
+  return graph_.add(kUnflattened, {terms.data(), count, kNone, 0});
+}
+
+void Loader::flatten(ClassId id) {
+  const ArenaScope scope(graph_.scratch());
+  // Younger classes first, so that each is expanded once, with its whole coefficient.
+  std::map<ClassId, std::int64_t, std::greater<>> pending = {{graph_.find(id), 1}};
+  std::vector<Term> terms;
+  try {
+    while (!pending.empty()) {
+      const auto [part, scale] = *pending.begin();
+      pending.erase(pending.begin());
+      if (graph_.head(part).shape != kUnflattened) {
+        terms.push_back({part, scale});
+        continue;
+      }
+      for (const Term& term : graph_.head(part).operands) {
+        std::int64_t& total = pending[graph_.find(term.id)];
+        total = checked_add(total, checked_mul(scale, term.coefficient));
+      }
+    }
+    const NodeId unflattened = graph_[id].head;
+    graph_.merge(id, graph_.intern(graph_.scratch().collect(terms, 0)), Prefer::Result);
+    graph_.retire(unflattened);
+  } catch (const CoefficientOverflow&) {  // NOLINT(bugprone-empty-catch): the sum stays an atom.
+  }
+}
+
+ClassId Loader::load_operator(Expr e) {
+  const std::size_t count = e.operands().size();
+  std::array<ClassId, 3> ids{};
+  for (std::size_t i = 0; i < count; ++i) ids[i] = load(e[i]);
+  try {
+    std::array<Form, 3> operands;
+    for (std::size_t i = 0; i < count; ++i) operands[i] = graph_.form(ids[i]);
+    return graph_.intern(build_like(graph_, e, std::span(operands.data(), count)));
+  } catch (const CoefficientOverflow&) {
+    // It has no normal form, so it stands for itself, like a variable without a range.
+    symbols_.push_back(e);
+    const Type sort = sort_of(e.type());
+    return graph_.add({Op::Var, sort, sort, sort == kInt ? Type::Unknown : sort, symbols_.size() - 1}, {});
+  }
+}
+
+}  // namespace tc::egraph

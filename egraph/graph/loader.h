@@ -1,0 +1,50 @@
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include <tc/egraph/graph/egraph.h>
+#include <tc/egraph/graph/id_map.h>
+
+namespace tc::egraph {
+
+/// The depth of the innermost loop whose trips change a variable or a load.
+using LevelOf = std::function<std::uint8_t(Expr leaf)>;
+
+/// Puts pure scalar expressions into the graph, and remembers the class of each.
+class Loader {
+ public:
+  explicit Loader(EGraph& graph) : graph_(graph) {}
+
+  /// Call with EGraph::clear. `level_of` must outlive the loading.
+  void clear(const LevelOf& level_of);
+
+  ClassId load(Expr e);
+
+  /// `e` as a condition, of sort bool.
+  ClassId load_truth(Expr e);
+
+  /// For an expression that was loaded, or lies under one.
+  ClassId class_of(Expr e) const { return graph_.find(*classes_.find(e.id())); }
+
+  /// An expression with the name and type that a Var or Load node's payload stands for.
+  Expr symbol(std::uint64_t payload) const { return symbols_[payload]; }
+
+ private:
+  ClassId load_part(Expr e);
+  ClassId load_leaf(Expr e);
+  ClassId load_linear(Expr e);
+  ClassId load_operator(Expr e);
+  ClassId unflattened(Expr e, const Form& a, const Form& b);
+  void flatten(ClassId id);
+
+  EGraph& graph_;
+  const LevelOf* level_of_ = nullptr;
+  IdMap<ClassId> classes_;
+  std::vector<Expr> symbols_;
+  boost::unordered_flat_map<std::pair<std::string_view, Type>, std::uint64_t> buffers_;
+};
+
+}  // namespace tc::egraph

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstdint>
+
+#include <tc/egraph/graph/form.h>
+#include <tc/egraph/graph/range.h>
+#include <tc/ir/expr.h>
+
+namespace tc::egraph {
+
+using NodeId = std::uint32_t;
+
+/// The one sort of int32 and int64, which are unbounded in the graph.
+inline constexpr Type kInt = Type::Int64;
+
+constexpr Type sort_of(Type type) { return is_index(type) ? kInt : type; }
+
+/// A node without its operands. On kInt some operators have a form of their own:
+///  - Add is a sum in normal form, and with no terms a constant. There is no Neg and no Literal;
+///  - Sub is a sum that is not flattened, because it is very long or its coefficients would overflow;
+///  - Mul, Min and Max are flat and sorted, as And and Or are on bool;
+///  - Ge, Eq and Ne have one operand, which they compare with 0. There is no Lt, Le or Gt.
+/// On other sorts Gt and Ge are Lt and Le with their operands swapped.
+struct Shape {
+  Op op = Op::Literal;
+  Type sort = kInt;
+  /// The sort of the operands, where that differs: comparisons, casts and calls.
+  Type domain = kInt;
+  /// The result's type, where int32 and int64 mean different things: leaves, casts and bit counts.
+  Type exact = kInt;
+  /// A literal's bits, a call's function, or the index of a variable's or buffer's symbol.
+  std::uint64_t payload = 0;
+
+  static Shape plain(Op op, Type sort) { return {op, sort, sort, sort}; }
+  static Shape test(Op op, Type domain) { return {op, Type::Bool, domain, Type::Bool}; }
+
+  bool is_sum() const { return op == Op::Add && sort == kInt; }
+  bool is_linear() const { return (op == Op::Add || op == Op::Sub) && sort == kInt; }
+  bool is_leaf() const { return op == Op::Var || op == Op::Load; }
+  bool is_integer_test() const { return is_comparison(op) && domain == kInt; }
+  bool is_flat() const {
+    return op == Op::And || op == Op::Or || (sort == kInt && (op == Op::Mul || op == Op::Min || op == Op::Max));
+  }
+  bool commutes() const {
+    if (is_flat()) return true;
+    if (op == Op::BitAnd || op == Op::BitOr || op == Op::BitXor) return true;
+    return domain != kInt && (op == Op::Add || op == Op::Mul || op == Op::Eq || op == Op::Ne);
+  }
+
+  bool operator==(const Shape&) const = default;
+};
+
+/// A set of operators, for telling cheaply that a pattern cannot match.
+using OpMask = std::uint32_t;
+constexpr OpMask mask_of(Op op) { return OpMask{1} << (static_cast<unsigned>(op) % 32); }
+
+/// A node's operands never change. When one of them merges, the node is built anew and the old one retires.
+struct Node {
+  Shape shape;
+  /// Only sums have a constant, or coefficients other than 1.
+  Form operands;
+  ClassId owner = kNone;
+  NodeId next = kNone;
+  std::uint32_t hash = 0;
+  /// The graph's clock when the operands were last known to be canonical.
+  std::uint32_t built_at = 0;
+  /// It is no longer matched, but may still be extracted.
+  bool retired = false;
+};
+
+struct Class {
+  Range range;
+  /// The class as a term with coefficient 1.
+  const Term* self = nullptr;
+  /// One bit per variable or load that the value depends on. Bits are shared when there are more than 64.
+  std::uint64_t support = 0;
+  NodeId first = kNone;
+  NodeId last = kNone;
+  /// The node that made the class. Its operands are older classes, so origins never form a cycle.
+  NodeId origin = kNone;
+  /// The node that speaks for the class. If it is a sum it is the class's linear form; otherwise the class is an atom.
+  NodeId head = kNone;
+  std::uint32_t head_changed_at = 0;
+  /// When the class last gained a node or a tighter range.
+  std::uint32_t changed_at = 0;
+  Type sort = kInt;
+  /// The depth of the innermost loop whose trips change the value.
+  std::uint8_t level = 0;
+};
+
+}  // namespace tc::egraph

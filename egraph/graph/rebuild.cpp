@@ -1,0 +1,105 @@
+#include <tc/egraph/graph/rebuild.h>
+
+#include <algorithm>
+#include <boost/container/small_vector.hpp>
+
+#include <tc/egraph/graph/analysis.h>
+#include <tc/egraph/graph/normal_form.h>
+
+namespace tc::egraph {
+namespace {
+
+ClassId built_anew(EGraph& graph, const Node& node) {
+  if (node.shape.is_sum()) return graph.intern(node.operands);
+  boost::container::small_vector<Form, 4> operands;
+  for (const Term& operand : node.operands) operands.push_back(graph.form(operand.id));
+  return graph.intern(build(graph, node.shape, std::span<const Form>(operands.data(), operands.size())));
+}
+
+bool has_merged_operand(const EGraph& graph, const Node& node) {
+  return std::any_of(node.operands.begin(), node.operands.end(),
+                     [&](const Term& operand) { return graph.find(operand.id) != operand.id; });
+}
+
+void update_range(EGraph& graph, NodeId id) {
+  const Node& node = graph.node(id);
+  const ClassId owner = node.owner;
+  const bool has_news = std::any_of(node.operands.begin(), node.operands.end(),
+                                    [&](const Term& operand) { return graph[operand.id].changed_at > node.built_at; });
+  if (has_news) graph.tighten(owner, range_of(graph, node));
+  graph.mark_fresh(id);
+  if (graph[owner].range.is_point() && !graph.is_constant(owner)) {
+    graph.merge(owner, graph.intern(value_of(graph, owner)), Prefer::Result);
+  }
+}
+
+}  // namespace
+
+bool refresh(EGraph& graph, NodeId id) {
+  if (!graph.is_stale(id)) {
+    update_range(graph, id);
+    return true;
+  }
+  const Node node = graph.node(id);
+  const bool was_head = graph[node.owner].head == id;
+  const std::uint32_t size_before = graph.size();
+  const ArenaScope scope(graph.scratch());
+  try {
+    if (node.shape.is_linear() && !node.shape.is_sum()) throw CoefficientOverflow();
+    const ClassId result = built_anew(graph, node);
+    const bool was_apart = graph.merge(node.owner, result, was_head ? Prefer::Result : Prefer::Older);
+    const bool is_replaced = was_apart || graph.size() != size_before || node.shape.is_sum() ||
+                             has_merged_operand(graph, node) || graph.is_constant(result);
+    if (!is_replaced) {
+      graph.tighten(node.owner, range_of(graph, node));
+      graph.mark_fresh(id);
+      return true;
+    }
+  } catch (const CoefficientOverflow&) {  // NOLINT(bugprone-empty-catch): such a node retires like any other.
+  }
+  graph.retire(id);
+  return false;
+}
+
+bool rebuild(EGraph& graph) {
+  constexpr int kMostPasses = 16;
+  for (int pass = 0; pass < kMostPasses && !graph.is_dead(); ++pass) {
+    const std::uint32_t started_at = graph.clock();
+    for (NodeId id = 0, count = graph.size(); id < count; ++id) {
+      if (!graph.node(id).retired) refresh(graph, id);
+    }
+    if (graph.clock() == started_at) return true;
+  }
+  return false;
+}
+
+std::string broken_invariant(const EGraph& graph) {
+  std::uint32_t listed = 0;
+  for (ClassId id = 0; id < graph.size(); ++id) {
+    if (graph.find(id) != id) continue;
+    const auto fault = [id](const char* what) { return "class " + std::to_string(id) + ": " + what; };
+    if (graph.find(graph.head(id).owner) != id) return fault("its head belongs to another class");
+    if (graph[id].range.is_empty()) return fault("its range is empty");
+    for (NodeId at = graph[id].first; at != kNone; at = graph.node(at).next, ++listed) {
+      const Node& node = graph.node(at);
+      if (graph.find(node.owner) != id) return fault("it lists another class's node");
+      if (node.shape.sort != graph[id].sort) return fault("its nodes differ in sort");
+      if (node.retired) continue;
+      if (graph.is_stale(at)) return fault("a live node is stale");
+      const auto out_of_order = [&](const Term& a, const Term& b) {
+        return node.shape.is_sum() ? a.id >= b.id : a.id > b.id;
+      };
+      const bool is_sorted =
+          std::adjacent_find(node.operands.begin(), node.operands.end(), out_of_order) == node.operands.end();
+      if ((node.shape.is_sum() || node.shape.commutes()) && !is_sorted) return fault("operands are out of order");
+      if (!node.shape.is_sum()) continue;
+      for (const Term& term : node.operands) {
+        if (term.coefficient == 0) return fault("a coefficient is 0");
+        if (graph.head(term.id).shape.is_sum()) return fault("a sum is not flat");
+      }
+    }
+  }
+  return listed == graph.size() ? "" : "a node is in no class";
+}
+
+}  // namespace tc::egraph

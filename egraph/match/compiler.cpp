@@ -1,0 +1,196 @@
+#include <tc/egraph/match/compiler.h>
+
+#include <algorithm>
+
+#include <tc/egraph/graph/normal_form.h>
+#include <tc/egraph/match/sum_planner.h>
+
+namespace tc::egraph {
+namespace {
+
+class Compiler {
+ public:
+  Compiler(Context& context, const Rewrite& rewrite) : assembler_(context, rewrite) {}
+
+  std::optional<MatchProgram> compile() && {
+    if (!match_root(assembler_.explicit_form(assembler_.rewrite().left))) return std::nullopt;
+    sums_.plan();
+    for (const auto& [source, value] : waiting_) {
+      assembler_.emit({.step = Step::Equals, .in = source, .value = assembler_.template_of(value)});
+    }
+    return std::move(assembler_).finish();
+  }
+
+ private:
+  bool is_constant(Expr e) const { return assembler_.is_constant(e); }
+
+  std::vector<Summand> summands_of(std::initializer_list<std::pair<Expr, std::int64_t>> parts) const {
+    std::vector<Summand> summands;
+    for (const auto& [e, scale] : parts)
+      add_summands(e, scale, [this](Expr part) { return is_constant(part); }, summands);
+    return summands;
+  }
+
+  std::vector<Summand> tested_summands(Expr e) {
+    const bool is_less = e.op() == Op::Lt || e.op() == Op::Le;
+    const Expr margin = assembler_.context().integer(kInt, e.op() == Op::Lt || e.op() == Op::Gt ? 1 : 0);
+    return summands_of({{e[is_less ? 1 : 0], 1}, {e[is_less ? 0 : 1], -1}, {margin, -1}});
+  }
+
+  /// Notes the operators that `e` needs, for the rule's quick test.
+  void note_operators(Expr e, bool is_near) {
+    if (e.op() == Op::Var || is_constant(e)) return;
+    if (is_arithmetic(e)) {
+      note_operators(summands_of({{e, 1}}), is_near);
+      return;
+    }
+    const OpMask mask = mask_of(shape_of(e).op);
+    assembler_.program().deep |= mask;
+    assembler_.program().near |= is_near ? mask : 0;
+    note_operands(e, false);
+  }
+
+  void note_operators(const std::vector<Summand>& summands, bool is_near) {
+    for (const Summand& summand : summands) {
+      for (const Expr factor : summand.factors) note_operators(factor, is_near);
+    }
+  }
+
+  void note_operands(Expr e, bool is_near) {
+    if (shape_of(e).is_integer_test()) {
+      note_operators(tested_summands(e), is_near);
+    } else {
+      for (const Expr operand : operands_of(e)) note_operators(operand, is_near);
+    }
+  }
+
+  bool match_root(Expr left) {
+    if (left.op() == Op::Var || is_constant(left)) return false;
+    Shape& root = assembler_.program().root;
+    if (!is_arithmetic(left)) {
+      root = shape_of(left);
+      note_operands(left, true);
+      match_node(kRootRegister, left);
+      return true;
+    }
+    const std::vector<Summand> summands = summands_of({{left, 1}});
+    if (std::all_of(summands.begin(), summands.end(), [](const Summand& summand) { return summand.factors.empty(); }))
+      return false;
+    const std::vector<Expr>& factors = summands[0].factors;
+    const bool is_single = summands.size() == 1 && summands[0].coefficient == 1;
+    if (is_single && factors.size() == 1) return match_root(factors[0]);
+    note_operators(summands, true);
+    if (is_single && std::none_of(factors.begin(), factors.end(), [this](Expr e) { return is_constant(e); })) {
+      root = Shape::plain(Op::Mul, kInt);
+      match_list(kRootRegister, root, factors);
+    } else {
+      root = Shape::plain(Op::Add, kInt);
+      sums_.add(kRootRegister, summands, SumPlanner::Role::Root);
+    }
+    return true;
+  }
+
+  void match(Register source, Expr e) {
+    const bool is_whole = e.op() == Op::Var || is_constant(e);
+    if (is_whole && assembler_.is_bound(e)) {
+      assembler_.emit({.step = Step::Equals, .in = source, .value = assembler_.template_of(e)});
+    } else if (e.op() == Op::Var) {
+      assembler_.bind(e, source);
+    } else if (is_arithmetic(e)) {
+      sums_.add(source, summands_of({{e, 1}}), SumPlanner::Role::Operand);
+    } else if (is_whole) {
+      waiting_.emplace_back(source, e);
+    } else {
+      match_node(source, e);
+    }
+  }
+
+  /// In the node's order, and flat where the node is.
+  static std::vector<Expr> operands_of(Expr e) {
+    const Shape shape = shape_of(e);
+    std::vector<Expr> operands;
+    for (const Expr operand : e.operands()) {
+      const bool is_nested = shape.is_flat() && operand.op() == e.op();
+      for (const Expr inner : is_nested ? operands_of(operand) : std::vector{operand}) operands.push_back(inner);
+    }
+    if (e.op() == Op::Gt || e.op() == Op::Ge) std::swap(operands[0], operands[1]);
+    return operands;
+  }
+
+  void match_node(Register source, Expr e) {
+    const Shape shape = shape_of(e);
+    const std::vector<Expr> operands = operands_of(e);
+    if (shape.commutes()) {
+      match_list(source, shape, operands);
+      return;
+    }
+    const Register first = assembler_.new_register();
+    assembler_.emit({.step = Step::EachNode, .in = source, .out = first, .shape = shape});
+    if (shape.is_integer_test()) {
+      sums_.add(first, tested_summands(e), SumPlanner::Role::Tested, shape.op != Op::Ge);
+      return;
+    }
+    for (std::size_t i = 1; i < operands.size(); ++i) assembler_.new_register();
+    for (const bool variables_turn : {true, false}) {
+      for (std::size_t i = 0; i < operands.size(); ++i) {
+        if ((operands[i].op() == Op::Var) == variables_turn) match(static_cast<Register>(first + i), operands[i]);
+      }
+    }
+  }
+
+  /// The variable that takes all operands beyond the pattern's own. At the root only one that occurs nowhere else does.
+  std::vector<Expr>::iterator taker_among(std::vector<Expr>& operands, bool is_root) const {
+    auto taker = operands.end();
+    for (auto it = operands.begin(); it != operands.end(); ++it) {
+      if (it->op() != Op::Var || is_constant(*it)) continue;
+      const bool has_lone_taker = taker != operands.end() && assembler_.occurrences(*taker) == 1;
+      if (assembler_.occurrences(*it) == 1 || (!is_root && !has_lone_taker)) taker = it;
+    }
+    return taker;
+  }
+
+  void match_list(Register source, const Shape& shape, std::vector<Expr> operands) {
+    const bool is_root = source == kRootRegister;
+    Register list = source;
+    if (!is_root) {
+      list = assembler_.new_register();
+      assembler_.emit({.step = Step::EachList, .in = source, .out = list, .shape = shape});
+    }
+    const auto found = taker_among(operands, is_root);
+    const Expr taker = found == operands.end() ? Expr() : *found;
+    if (taker) operands.erase(found);
+    std::partition(operands.begin(), operands.end(), [this](Expr e) { return e.op() != Op::Var || is_constant(e); });
+    for (const Expr operand : operands) {
+      const Register picked = assembler_.new_register();
+      const Register rest = assembler_.new_register();
+      assembler_.emit({.step = Step::EachOperand, .in = std::exchange(list, rest), .out = picked, .rest = rest});
+      match(picked, operand);
+    }
+    if (taker) {
+      const Register joined = assembler_.new_register();
+      assembler_.emit({.step = Step::JoinList, .in = list, .out = joined, .shape = shape});
+      match(joined, taker);
+    } else if (is_root) {
+      assembler_.program().leftover = list;
+    } else {
+      assembler_.emit({.step = Step::IsZero, .in = list});
+    }
+  }
+
+  Assembler assembler_;
+  SumPlanner sums_{assembler_, [this](Register source, Expr e) { match(source, e); }};
+  /// Computed constants to compare once their variables are bound.
+  std::vector<std::pair<Register, Expr>> waiting_;
+};
+
+}  // namespace
+
+std::optional<MatchProgram> compile(Context& context, const Rewrite& rewrite) {
+  try {
+    return Compiler(context, rewrite).compile();
+  } catch (const CoefficientOverflow&) {
+    throw Error("rule '" + rewrite.name + "': a coefficient on the left does not fit int64", rewrite.location);
+  }
+}
+
+}  // namespace tc::egraph

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include <tc/egraph/decide/ladder.h>
+#include <tc/egraph/match/program.h>
+
+namespace tc::egraph {
+
+using Registers = std::array<Form, kRegisterCount>;
+
+/// A rule's templates under the bindings of one match.
+class Instance {
+ public:
+  Instance(EGraph& graph, Ladder& ladder, const MatchProgram& program, const Registers& registers)
+      : graph_(graph), ladder_(ladder), program_(program), registers_(registers) {}
+
+  /// For a constant template. Empty if it has no value that fits.
+  std::optional<std::int64_t> constant(TemplateId id) const;
+
+  /// Throws CoefficientOverflow if it has no normal form.
+  Form build(TemplateId id);
+
+  /// The value of an integer template, if it has the same one at every sample point.
+  std::optional<std::int64_t> likely_value(TemplateId id);
+
+  /// Every conjunct is glanced at before any is given nodes and a proof.
+  bool condition_holds();
+
+ private:
+  std::optional<bool> glance(TemplateId id);
+  void sample(TemplateId id, Lanes& result);
+
+  EGraph& graph_;
+  Ladder& ladder_;
+  const MatchProgram& program_;
+  const Registers& registers_;
+};
+
+}  // namespace tc::egraph

@@ -1,0 +1,227 @@
+#include <tc/egraph/match/matcher.h>
+
+#include <algorithm>
+
+#include <tc/egraph/graph/normal_form.h>
+#include <tc/egraph/match/sum_split.h>
+
+namespace tc::egraph {
+
+std::span<const ClassId> Matcher::match(const MatchProgram& program, NodeId id) {
+  results_.clear();
+  if (graph_.node(id).shape != program.root) return {};
+  program_ = &program;
+  root_ = id;
+  registers_[kRootRegister] = graph_.node(id).operands;
+  const ArenaScope scope(graph_.scratch());
+  try {
+    run(program.instructions.data());
+  } catch (const CoefficientOverflow&) {  // NOLINT(bugprone-empty-catch): the results so far stand.
+  }
+  return results_;
+}
+
+bool Matcher::run(const Instruction* step) {
+  for (const Instruction* end = program_->instructions.data() + program_->instructions.size(); step != end; ++step) {
+    steps_left_ -= 1 + (registers_[step->in].size / 8);
+    if (steps_left_ < 0) return true;
+    switch (step->step) {
+      case Step::EachNode:
+      case Step::EachList:
+        return each_node(step);
+      case Step::EachOperand:
+        return each_operand(step);
+      case Step::EachSum:
+        return each_sum(step);
+      case Step::EachTerm:
+        return each_term(step);
+      case Step::EachFactor:
+        return each_factor(step);
+      case Step::EachCoefficient:
+        return each_coefficient(step);
+      case Step::EachSign:
+        registers_[step->out] = registers_[step->in];
+        if (run(step + 1)) return true;
+        registers_[step->out] = graph_.scratch().scaled(registers_[step->in], -1);
+        break;
+      default:
+        if (!perform(*step)) return false;
+    }
+  }
+  return conclude();
+}
+
+bool Matcher::conclude() {
+  ++statistics_.matches;
+  Instance bound = instance();
+  if (!bound.condition_holds()) return false;
+  Form result = bound.build(program_->result);
+  if (const Form& leftover = registers_[program_->leftover]; program_->leftover != 0 && !leftover.is_zero()) {
+    result = program_->root.is_sum() ? graph_.scratch().add(result, leftover) : join(program_->root, leftover, &result);
+  }
+  const ClassId id = graph_.intern(result);
+  const ClassId owner = graph_.find(graph_.node(root_).owner);
+  const bool is_final = program_->rewrite->strategy == Strategy::Final;
+  if (id == owner && (!is_final || graph_[owner].head == root_)) return false;
+  results_.push_back(id);
+  return is_final;
+}
+
+Form Matcher::join(const Shape& shape, const Form& list, const Form* extra) {
+  boost::container::small_vector<Form, 8> operands;
+  for (const Term& operand : list) operands.push_back(graph_.form(operand.id));
+  if (extra != nullptr) operands.push_back(*extra);
+  return operands.size() == 1 ? operands[0]
+                              : build(graph_, shape, std::span<const Form>(operands.data(), operands.size()));
+}
+
+bool Matcher::perform(const Instruction& step) {
+  const Form& in = registers_[step.in];
+  const auto store = [&](const Split& split) {
+    registers_[step.out] = split.taken;
+    registers_[step.rest] = split.rest;
+    return true;
+  };
+  switch (step.step) {
+    case Step::IsConstant:
+      return in.is_constant() || (in.is_atom() && graph_.head(in[0].id).shape.op == Op::Literal);
+    case Step::IsZero:
+      return in.is_zero();
+    case Step::IsNotZero:
+      return !in.is_zero();
+    case Step::HasTerms:
+      return !in.is_constant();
+    case Step::Equals:
+      return in == instance().build(step.value);
+    case Step::Guard:
+      return instance().constant(step.value) == 1;
+    case Step::JoinList:
+      if (in.size > 0) registers_[step.out] = join(step.shape, in);
+      return in.size > 0;
+    case Step::Subtract: {
+      const Form part = instance().build(step.value);
+      const std::optional<Form> rest =
+          step.flag ? remove_present(graph_, in, part) : graph_.scratch().add(in, part, -1);
+      return rest && store({part, *rest});
+    }
+    case Step::TakeMultiples:
+      return store(take_multiples(graph_, in, instance().build(step.value)));
+    case Step::TakeConstant:
+      return store({Form::of_constant(in.constant), in.with_constant(0)});
+    case Step::TakeNegative:
+      return store(take_negative(graph_, in));
+    case Step::TakeFirstTerm:
+      return in.size > 0 && store({{in.terms, 1, kNone, 0}, {in.terms + 1, in.size - 1, kNone, in.constant}});
+    case Step::CommonPart:
+      registers_[step.out] =
+          common_part(graph_, in, step.scale, registers_[step.other], instance().build(step.value).constant);
+      return !registers_[step.out].is_zero();
+    case Step::Solve: {
+      const std::optional<std::int64_t> value = instance().likely_value(step.value);
+      registers_[step.out] = Form::of_constant(value.value_or(0));
+      return value.has_value();
+    }
+    default:
+      return false;
+  }
+}
+
+bool Matcher::each_node(const Instruction* step) {
+  const auto enter = [&](NodeId id) {
+    const Form operands = graph_.node(id).operands;
+    if (step->step == Step::EachList) {
+      registers_[step->out] = operands;
+    } else {
+      for (std::size_t i = 0; i < operands.size; ++i) registers_[step->out + i] = graph_.form(operands[i].id);
+    }
+    return run(step + 1);
+  };
+  if (step->in == kRootRegister) return enter(root_);
+  const Form& in = registers_[step->in];
+  if (in.id == kNone && !in.is_atom()) return false;
+  for (NodeId id = graph_[in.id != kNone ? in.id : in[0].id].first; id != kNone; id = graph_.node(id).next) {
+    const Node& node = graph_.node(id);
+    if (!node.retired && node.shape == step->shape && enter(id)) return true;
+  }
+  return false;
+}
+
+bool Matcher::each_operand(const Instruction* step) {
+  const Form list = registers_[step->in];
+  for (std::size_t i = 0; i < list.size; ++i) {
+    const ArenaScope scope(graph_.scratch());
+    registers_[step->out] = graph_.form(list[i].id);
+    registers_[step->rest] = graph_.scratch().without(list, i);
+    if (run(step + 1)) return true;
+  }
+  return false;
+}
+
+bool Matcher::each_sum(const Instruction* step) {
+  const Form in = registers_[step->in];
+  registers_[step->out] = in;
+  if (run(step + 1)) return true;
+  if (in.id == kNone) return false;
+  for (NodeId id = graph_[in.id].first; id != kNone; id = graph_.node(id).next) {
+    const Node& node = graph_.node(id);
+    if (node.retired || !node.shape.is_sum() || id == graph_[in.id].head || graph_.is_stale(id)) continue;
+    registers_[step->out] = node.operands;
+    if (run(step + 1)) return true;
+  }
+  return false;
+}
+
+bool Matcher::has_any(ClassId id, OpMask ops) const {
+  for (NodeId at = graph_[id].first; at != kNone; at = graph_.node(at).next) {
+    if (!graph_.node(at).retired && (mask_of(graph_.node(at).shape.op) & ops) != 0) return true;
+  }
+  return false;
+}
+
+bool Matcher::each_term(const Instruction* step) {
+  const Form sum = registers_[step->in];
+  for (std::size_t i = 0; i < sum.size; ++i) {
+    if (!has_any(sum[i].id, step->ops)) continue;
+    const ArenaScope scope(graph_.scratch());
+    steps_left_ -= sum.size / 8;
+    registers_[step->out] = graph_.atom(sum[i].id);
+    registers_[step->other] = Form::of_constant(sum[i].coefficient);
+    registers_[step->rest] = graph_.scratch().without(sum, i);
+    if (run(step + 1)) return true;
+  }
+  return false;
+}
+
+bool Matcher::each_factor(const Instruction* step) {
+  const Form sum = registers_[step->in];
+  Factors seen;
+  for (const Term& term : sum) {
+    for (const ClassId factor : factors_of(graph_, term.id)) {
+      if (!has_any(factor, step->ops) || std::find(seen.begin(), seen.end(), factor) != seen.end()) continue;
+      const ArenaScope scope(graph_.scratch());
+      steps_left_ -= sum.size / 2;
+      if (step->flag) seen.push_back(factor);
+      const Form among = step->flag ? sum : Form{&term, 1, kNone, 0};
+      const Split split = take_multiples(graph_, among, graph_.atom(factor));
+      if (split.taken.is_zero()) continue;
+      registers_[step->out] = graph_.form(factor);
+      registers_[step->other] = split.taken;
+      registers_[step->rest] = step->flag ? split.rest : graph_.scratch().add(sum, among, -1);
+      if (run(step + 1)) return true;
+    }
+  }
+  return false;
+}
+
+bool Matcher::each_coefficient(const Instruction* step) {
+  const Form& other = registers_[step->other];
+  const std::int64_t multiple = step->flag ? checked_gcd(other.content(), other.constant) : 0;
+  for (const std::int64_t choice : coefficient_choices(registers_[step->in], multiple)) {
+    const ArenaScope scope(graph_.scratch());
+    registers_[step->out] = Form::of_constant(choice);
+    if (run(step + 1)) return true;
+  }
+  return false;
+}
+
+}  // namespace tc::egraph

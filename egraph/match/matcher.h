@@ -1,0 +1,50 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include <tc/egraph/match/instance.h>
+
+namespace tc::egraph {
+
+/// Runs a MatchProgram on a node. It adds the nodes of the results, and merges nothing.
+class Matcher {
+ public:
+  Matcher(EGraph& graph, Ladder& ladder, Statistics& statistics)
+      : graph_(graph), ladder_(ladder), statistics_(statistics) {}
+
+  /// The classes that the rule says the node equals. A Final rule stops at its first result that is of use.
+  std::span<const ClassId> match(const MatchProgram& program, NodeId id);
+
+  /// Matching takes from this, and finds nothing once it is spent.
+  std::int64_t& steps_left() { return steps_left_; }
+
+ private:
+  // Each returns whether to stop searching.
+  bool run(const Instruction* step);
+  bool conclude();
+  bool each_node(const Instruction* step);
+  bool each_operand(const Instruction* step);
+  bool each_sum(const Instruction* step);
+  bool each_term(const Instruction* step);
+  bool each_factor(const Instruction* step);
+  bool each_coefficient(const Instruction* step);
+
+  /// Performs a step that has one outcome. Returns whether it succeeded.
+  bool perform(const Instruction& step);
+
+  bool has_any(ClassId id, OpMask ops) const;
+  Form join(const Shape& shape, const Form& list, const Form* extra = nullptr);
+  Instance instance() { return {graph_, ladder_, *program_, registers_}; }
+
+  EGraph& graph_;
+  Ladder& ladder_;
+  Statistics& statistics_;
+  const MatchProgram* program_ = nullptr;
+  NodeId root_ = kNone;
+  Registers registers_;
+  std::vector<ClassId> results_;
+  std::int64_t steps_left_ = 0;
+};
+
+}  // namespace tc::egraph

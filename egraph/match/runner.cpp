@@ -1,0 +1,193 @@
+#include <tc/egraph/match/runner.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include <tc/egraph/graph/rebuild.h>
+
+namespace tc::egraph {
+namespace {
+
+void check_invariants([[maybe_unused]] const EGraph& graph) {
+#ifndef NDEBUG
+  const std::string fault = graph.is_dead() ? "" : broken_invariant(graph);
+  if (!fault.empty()) throw std::logic_error("broken e-graph invariant: " + fault);
+#endif
+}
+
+}  // namespace
+
+void Runner::run(ClassId root, const Options& options) {
+  options_ = &options;
+  budget_ = Budget::of(options.effort);
+  most_nodes_ = budget_.nodes.for_input(graph_.size());
+  most_applications_ = graph_.size();
+  matcher_.steps_left() = budget_.match_steps.for_input(graph_.size());
+
+  // A root that is constant needs no saturation. Z3 is asked only after it, about the simpler form.
+  bool is_saturated = true;
+  if (!settle_constant(root, Ladder::Reach::Bounds)) {
+    is_saturated = saturate(root);
+    if (!settle_constant(root, Ladder::Reach::Z3)) run_late_rules();
+  }
+  ++(graph_.is_constant(root) ? statistics_.stopped_at_constant
+                              : (is_saturated ? statistics_.stopped_saturated : statistics_.stopped_at_budget));
+}
+
+bool Runner::is_exhausted() { return graph_.size() > most_nodes_ || matcher_.steps_left() < 0 || graph_.is_dead(); }
+
+bool Runner::saturate(ClassId root) {
+  summaries_.clear();
+  progress_.clear();
+  is_exploring_ = false;
+  for (round_ = 1; round_ <= budget_.rounds; ++round_) {
+    const std::uint32_t started_at = graph_.clock();
+    run_round(root);
+    if (graph_.is_constant(root)) return true;
+    if (is_exhausted()) return false;
+    const bool is_quiet = graph_.clock() == started_at && !has_paused_rule_;
+    if (is_quiet && (is_exploring_ || budget_.explorations == 0)) return true;
+    is_exploring_ |= is_quiet;
+  }
+  return false;
+}
+
+void Runner::run_round(ClassId root) {
+  ++statistics_.rounds;
+  applications_.clear();
+  has_paused_rule_ = false;
+  most_applications_ *= 2;
+  const std::uint32_t started_at = graph_.clock();
+  visit(root);
+  if (graph_.clock() != started_at && rebuild(graph_)) check_invariants(graph_);
+}
+
+void Runner::run_late_rules() {
+  matcher_.steps_left() = budget_.match_steps.for_input(graph_.size());
+  for (NodeId id = 0, count = graph_.size(); id < count; ++id) {
+    const auto rules = rules_.entries_for(graph_.node(id).shape);
+    if (progress_[id].round == 0 || graph_.is_constant(id)) continue;
+    for (auto rule = rules.rbegin(); rule != rules.rend() && rule->strategy == Strategy::Late; ++rule) {
+      if (!rule->fast_math || options_->fast_math) apply(*rule, id);
+    }
+  }
+}
+
+bool Runner::settle_constant(ClassId id, Ladder::Reach reach) {
+  if (graph_.is_constant(id)) return true;
+  const Type sort = graph_[id].sort;
+  if (sort != kInt && sort != Type::Bool) return false;
+  if (sort == kInt && options_->effort != Effort::Max) reach = Ladder::Reach::Bounds;
+  const ArenaScope scope(graph_.scratch());
+  try {
+    const std::optional<std::int64_t> value = ladder_.only_value(graph_.find(id), reach);
+    return value && graph_.merge(id, graph_.literal(Value::integer(sort, *value)), Prefer::Result);
+  } catch (const CoefficientOverflow&) {
+    return false;
+  }
+}
+
+void Runner::visit(ClassId id) {
+  if (summaries_[graph_.find(id)].round == round_) return;
+  // Rewriting a node may join the class to others, whose nodes then need their turn.
+  for (bool has_grown = true; has_grown;) {
+    has_grown = false;
+    id = graph_.find(id);
+    summaries_[id].round = round_;
+    for (NodeId at = graph_[id].first; at != kNone && !graph_.is_constant(id) && !has_grown;
+         at = graph_.node(at).next) {
+      if (graph_.node(at).retired || std::exchange(progress_[at].round, round_) == round_) continue;
+      has_grown = visit_node(at) && graph_.find(id) != id;
+    }
+  }
+
+  Summary summary{round_, 0, 0, graph_[id].changed_at};
+  for (NodeId at = graph_[id].first; at != kNone && !graph_.is_constant(id); at = graph_.node(at).next) {
+    const Node& node = graph_.node(at);
+    if (node.retired) continue;
+    const Summary below = summarize_operands(at);
+    const bool is_transparent = node.shape.sort == kInt && (node.shape.op == Op::Add || node.shape.op == Op::Mul);
+    summary.near |= mask_of(node.shape.op) | (is_transparent ? below.near : 0);
+    summary.deep |= mask_of(node.shape.op) | below.deep;
+    summary.changed_at = std::max(summary.changed_at, below.changed_at);
+  }
+  summaries_[graph_.find(id)] = summary;
+}
+
+Runner::Summary Runner::summarize_operands(NodeId id) {
+  Summary total{.changed_at = 1};
+  for (const Term& operand : graph_.node(id).operands) {
+    const Summary& summary = summaries_[graph_.find(operand.id)];
+    total.near |= summary.near;
+    total.deep |= summary.deep;
+    total.changed_at = std::max(total.changed_at, summary.changed_at);
+  }
+  return total;
+}
+
+/// Returns whether the graph may have changed.
+bool Runner::visit_node(NodeId id) {
+  const Form operands = graph_.node(id).operands;
+  for (const Term& operand : operands) visit(operand.id);
+  const Progress done = progress_[id];
+  generation_ = done.generation;
+  const NodeId first_new = graph_.size();
+  const bool is_live = refresh(graph_, id);
+  note_generation(first_new, generation_);
+  if (!is_live) return true;
+  if (is_exhausted() || operands.size == 0) return false;
+
+  const Summary below = summarize_operands(id);
+  const bool plain = below.changed_at > done.matched_at;
+  const bool explore = is_exploring_ && generation_ < budget_.explorations && below.changed_at > done.explored_at;
+  if (!plain && !explore) return false;
+  const std::uint32_t started_at = graph_.clock();
+  const Ladder::Reach reach = options_->effort == Effort::Max ? Ladder::Reach::Z3 : Ladder::Reach::Bounds;
+  if (plain && graph_[id].head == id && settle_constant(id, reach)) return true;
+  if (apply_rules(id, below, plain, explore)) {
+    progress_[id].matched_at = started_at;
+    if (explore) progress_[id].explored_at = started_at;
+  }
+  return graph_.clock() != started_at;
+}
+
+/// Returns whether every rule had its turn.
+bool Runner::apply_rules(NodeId id, const Summary& below, bool plain, bool explore) {
+  bool is_complete = true;
+  for (const RuleSet::Index::Entry& rule : rules_.entries_for(graph_.node(id).shape)) {
+    if (rule.strategy == Strategy::Late || (rule.strategy == Strategy::Explore && !explore)) break;
+    if ((rule.near & ~below.near) != 0 || (rule.deep & ~below.deep) != 0) continue;
+    if ((rule.strategy != Strategy::Explore && !plain) || (rule.fast_math && !options_->fast_math)) continue;
+    if (rule.strategy != Strategy::Final && applications_[rule.program] > most_applications_) {
+      has_paused_rule_ = true;
+      is_complete = false;
+    } else if (apply(rule, id) && rule.strategy == Strategy::Final) {
+      break;
+    }
+  }
+  return is_complete;
+}
+
+void Runner::note_generation(NodeId first_new, int generation) {
+  for (NodeId id = first_new; id < graph_.size() && generation > 0; ++id) progress_[id].generation = generation;
+}
+
+bool Runner::apply(const RuleSet::Index::Entry& rule, NodeId id) {
+  const NodeId first_new = graph_.size();
+  const std::span<const ClassId> results = matcher_.match(rules_.programs[rule.program], id);
+  if (!results.empty()) note_generation(first_new, generation_ + (rule.strategy == Strategy::Explore ? 1 : 0));
+  for (const ClassId result : results) {
+    const bool is_head = graph_[id].head == id;
+    Prefer prefer = Prefer::Older;
+    if (is_head && rule.strategy == Strategy::Final) prefer = Prefer::Result;
+    if (is_head && rule.strategy == Strategy::Plain) prefer = Prefer::Sum;
+    if (graph_.merge(id, result, prefer)) {
+      ++statistics_.applications;
+      ++applications_[rule.program];
+    }
+    if (rule.strategy == Strategy::Final && graph_[id].head != id) graph_.retire(id);
+  }
+  return !results.empty();
+}
+
+}  // namespace tc::egraph

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <tc/egraph/match/matcher.h>
+#include <tc/egraph/match/rule_index.h>
+
+namespace tc::egraph {
+
+/// Saturates the part of a graph that lies under a root.
+///
+/// A round walks that part operands first and rewrites as it goes, so one round carries a change all the way up.
+/// Everything else that merging left stale waits for the rebuild at the round's end. A node is matched again only if
+/// something below it has changed.
+class Runner {
+ public:
+  Runner(EGraph& graph, Ladder& ladder, const RuleSet& rules, Statistics& statistics)
+      : graph_(graph), ladder_(ladder), rules_(rules.index()), statistics_(statistics) {}
+
+  void run(ClassId root, const Options& options);
+
+ private:
+  /// What lies in and below a class.
+  struct Summary {
+    int round = 0;
+    /// Looking through sums and products only.
+    OpMask near = 0;
+    OpMask deep = 0;
+    std::uint32_t changed_at = 0;
+  };
+
+  struct Progress {
+    int round = 0;
+    /// How many explore rules it took to reach the node.
+    int generation = 0;
+    std::uint32_t matched_at = 0;
+    std::uint32_t explored_at = 0;
+  };
+
+  bool saturate(ClassId root);
+  void run_round(ClassId root);
+  void run_late_rules();
+  bool settle_constant(ClassId id, Ladder::Reach reach);
+  void visit(ClassId id);
+  bool visit_node(NodeId id);
+  Summary summarize_operands(NodeId id);
+  bool apply_rules(NodeId id, const Summary& below, bool plain, bool explore);
+  bool apply(const RuleSet::Index::Entry& rule, NodeId id);
+  void note_generation(NodeId first_new, int generation);
+  bool is_exhausted();
+
+  EGraph& graph_;
+  Ladder& ladder_;
+  const RuleSet::Index& rules_;
+  Statistics& statistics_;
+  Matcher matcher_{graph_, ladder_, statistics_};
+  IdMap<Summary> summaries_;
+  IdMap<Progress> progress_;
+  /// By program: the applications in this round.
+  IdMap<std::int64_t> applications_;
+
+  const Options* options_ = nullptr;
+  Budget budget_ = Budget::of(Effort::Default);
+  std::int64_t most_nodes_ = 0;
+  /// A rule that is applied more often than this in a round pauses until the next, where it may do twice as much.
+  std::int64_t most_applications_ = 0;
+  int round_ = 0;
+  /// That of the node being matched.
+  int generation_ = 0;
+  bool is_exploring_ = false;
+  bool has_paused_rule_ = false;
+};
+
+}  // namespace tc::egraph

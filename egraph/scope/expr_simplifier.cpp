@@ -1,0 +1,66 @@
+#include <tc/egraph/scope/expr_simplifier.h>
+
+#include <algorithm>
+
+namespace tc::egraph {
+namespace {
+
+bool is_pure_scalar(Expr e) { return !e.has_extern() && !e.has_verbatim() && !e.has_opaque(); }
+
+bool is_guarded(Expr e, std::size_t operand) { return operand > 0 && is_lazy(e.op()); }
+
+}  // namespace
+
+/// Calls `change(operand, index)` for each operand, in the scope of its guard.
+template <class Change>
+Expr ExprSimplifier::map_operands(Expr e, Change change) {
+  std::vector<Expr> operands(e.operands().begin(), e.operands().end());
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    const Scope::Nested nested(scope_);
+    // An unknown call in the guarded operand may change what the guard read.
+    if (is_guarded(e, i) && !(e[i].has_extern() && operands[0].has_load())) {
+      scope_.assume({operands[0], i == 1 && e.op() != Op::Or});
+    }
+    operands[i] = change(e[i], i);
+  }
+  return std::equal(operands.begin(), operands.end(), e.operands().begin()) ? e : context_.with_operands(e, operands);
+}
+
+Expr ExprSimplifier::simplify_operands(Expr e) {
+  const bool takes_places = e.op() == Op::Extern || e.op() == Op::Verbatim;
+  return map_operands(e, [&](Expr operand, std::size_t) {
+    if (takes_places && operand.op() == Op::Load) return simplify_operands(operand);
+    return simplify(operand, e.op() == Op::Load ? Width::Any : Width::Same);
+  });
+}
+
+Expr ExprSimplifier::rewrite(Expr e, Width width) {
+  return e.operands().empty() ? e : engine_.rewrite(e, scope_.facts_about(e), width);
+}
+
+Expr ExprSimplifier::rewrite_under_guards(Expr e) {
+  if (!e.has_lazy() || --guarded_work_left_ < 0) return e;
+  return map_operands(e, [&](Expr operand, std::size_t i) {
+    if (is_guarded(e, i)) {
+      guarded_work_left_ -= operand.depth();
+      if (guarded_work_left_ >= 0) operand = rewrite(operand, Width::Same);
+    }
+    return rewrite_under_guards(operand);
+  });
+}
+
+Expr ExprSimplifier::simplify(Expr e, Width width) {
+  if (e.operands().empty()) return e;
+  if (!is_pure_scalar(e)) return simplify_operands(e);
+  const Expr plain = rewrite(e, width);
+  if (!plain.has_lazy()) return plain;
+
+  const Cost cost = engine_.cost(plain);
+  guarded_work_left_ = 200 + (4 * cost.plain);
+  const Expr guarded = rewrite_under_guards(plain);
+  if (guarded == plain) return plain;
+  const Expr again = rewrite(guarded, width);
+  return engine_.cost(again).improves_on(cost) ? again : plain;
+}
+
+}  // namespace tc::egraph

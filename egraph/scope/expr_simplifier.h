@@ -1,0 +1,32 @@
+#pragma once
+
+#include <tc/egraph/engine.h>
+
+namespace tc::egraph {
+
+/// Simplifies any expression in a scope. It hands the engine the pure scalar parts, and each guarded operand once more
+/// under its guard.
+class ExprSimplifier {
+ public:
+  ExprSimplifier(Context& context, Engine& engine, Scope& scope) : context_(context), engine_(engine), scope_(scope) {}
+
+  Expr simplify(Expr e, Width width);
+
+  /// For an expression that may name a cell or a variable and not just its value: only what is below it changes.
+  Expr simplify_operands(Expr e);
+
+ private:
+  Expr rewrite(Expr e, Width width);
+  Expr rewrite_under_guards(Expr e);
+
+  template <class Change>
+  Expr map_operands(Expr e, Change change);
+
+  Context& context_;
+  Engine& engine_;
+  Scope& scope_;
+  /// Nested guards make quadratic work, and shared ones exponential, so the passes under guards share an allowance.
+  std::int64_t guarded_work_left_ = 0;
+};
+
+}  // namespace tc::egraph
