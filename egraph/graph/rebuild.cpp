@@ -46,10 +46,11 @@ bool refresh(EGraph& graph, NodeId id) {
   const ArenaScope scope(graph.scratch());
   try {
     if (node.shape.is_linear() && !node.shape.is_sum()) throw CoefficientOverflow();
+    const bool was_flat = !node.shape.is_sum() || graph.flattened(node.operands) == node.operands;
     const ClassId result = built_anew(graph, node);
     const bool was_apart = graph.merge(node.owner, result, was_head ? Prefer::Result : Prefer::Older);
-    const bool is_replaced = was_apart || graph.size() != size_before || node.shape.is_sum() ||
-                             has_merged_operand(graph, node) || graph.is_constant(result);
+    const bool is_replaced = was_apart || graph.size() != size_before || !was_flat || has_merged_operand(graph, node) ||
+                             graph.is_constant(result);
     if (!is_replaced) {
       graph.tighten(node.owner, range_of(graph, node));
       graph.mark_fresh(id);
