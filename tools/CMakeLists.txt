@@ -1,1 +1,2 @@
 add_subdirectory(tc-rewrite)
+add_subdirectory(bench)

@@ -16,6 +16,16 @@ class Simplify(ToolCase):
             self.assertEqual(self.simplified(text, "--effort=default"), result)
         self.assertEqual(self.simplified("--", "-h"), "-(h)")
 
+    def test_stats_count_a_side_condition_that_only_z3_settles(self) -> None:
+        rules = self.write("mod.rules", "rule small_mod(x: int, n: int): x % n => x  if 0 <= x and x < n")
+        words = ["simplify", "int32(u & v) % n", "--type=u=uint8", "--type=v=uint8", "--assume=int32(u) < n"]
+        words += ["--no-default-rules", f"--rules={rules}", "--stats=json"]
+        for effort, calls in {"default": 1, "fast": 0}.items():
+            done = self.tool(*words, f"--effort={effort}")
+            counts = json.loads(done.stderr)
+            self.assertEqual((counts["z3_calls"], counts["proved_by_z3"]), (calls, calls))
+            self.assertEqual("%" in done.stdout, calls == 0)
+
     def test_a_variable_may_be_named_like_a_command(self) -> None:
         self.assertEqual(self.simplified("run"), "run")
 

@@ -1,0 +1,173 @@
+#include <tc/egraph/graph/rebuild.h>
+#include <tc/egraph/match/runner.h>
+#include <tc/tests/egraph/support.h>
+
+// Many rules here are not true. They show what a pattern bound, by making it an operand of a bit operator.
+namespace tc::egraph {
+namespace {
+
+/// Whether saturation joins `goal` to `text`, whatever either costs.
+bool reaches(const std::string& text, const std::string& goal, const Given& given) {
+  const RuleSet rules = rules_of(given.rules);
+  Workbench bench(given.facts, given.options.effort);
+  const ClassId root = bench.load(text);
+  EXPECT_NE(root, bench.load(goal)) << "no rule is needed for " << goal;
+  bench.ladder.start_graph();
+  Runner(bench.graph, bench.ladder, rules, bench.statistics).run(root, given.options);
+  EXPECT_FALSE(bench.graph.is_dead()) << text;
+  rebuild(bench.graph);
+  EXPECT_EQ(broken_invariant(bench.graph), "") << text;
+  return bench.graph.find(root) == bench.load(goal);
+}
+
+bool fires(const std::string& text, const Given& given) { return simplify(text, given).statistics.applications > 0; }
+
+TEST(Match, ABoundConstantTakesEveryTermThatItDivides) {
+  const Given split{"rule r(x: int, y: int, c: int): (x * c + y) / c => x ^ y"};
+  EXPECT_TRUE(reaches("(i * 8 + j * 4 + k * 2 + n) / 4", "(i * 2 + j) ^ (k * 2 + n)", split));
+  EXPECT_TRUE(reaches("(i * 4 + k + 8) / 4", "(i + 2) ^ k", split));
+  EXPECT_TRUE(reaches("(k - i * 4) / 4", "-i ^ k", split));
+  EXPECT_FALSE(reaches("(i * 8 + j * 4 + k) / 4", "j ^ (i * 8 + k)", split));
+}
+
+TEST(Match, ASymbolicFactorTakesEveryTermThatHasIt) {
+  const Given split{"rule r(x: int, y: int, c: int): (x * c + y) / c => x ^ y"};
+  EXPECT_TRUE(reaches("(i * n + n * j * 3 + k) / n", "(i + j * 3) ^ k", split));
+  EXPECT_TRUE(reaches("(i * n * z * 8 + j * n + k) / (n * z * 4)", "(i * 2) ^ (j * n + k)", split));
+  EXPECT_TRUE(reaches("(i * n + n + k) / n", "(i + 1) ^ k", split));
+  EXPECT_TRUE(reaches("(i * n + i + k) / (n + 1)", "i ^ k", split));
+}
+
+TEST(Match, TheRestMayBeZero) {
+  const Given split{"rule r(x: int, y: int, c: int): (x * c + y) / c => x + y / c  if c > 0 and y == 0"};
+  EXPECT_TRUE(becomes("i * 4 / 4", "i", split));
+  EXPECT_TRUE(stays("(i * 4 + j) / 4", split));
+}
+
+TEST(Match, ARepeatedVariableTakesTheWholeCommonPart) {
+  const Given common{"rule r(x: int, a: int, b: int): min(x + a, x + b) => x + (a ^ b)"};
+  EXPECT_TRUE(reaches("min(i + j * 2 + k, n + j * 2 + i)", "i + j * 2 + (k ^ n)", common));
+  EXPECT_FALSE(reaches("min(i + j * 2 + k, n + j * 2 + i)", "i + ((j * 2 + k) ^ (j * 2 + n))", common));
+  EXPECT_TRUE(reaches("min(i + j, i)", "i + (j ^ 0)", common));
+  EXPECT_FALSE(fires("min(i + j, k + n)", common));
+}
+
+TEST(Match, AnUnboundConstantRangesOverCoefficientsAndTheirGcds) {
+  const auto where = [](int c) {
+    return Given{"rule r(x: int, y: int, c: const int, z: int): (x * c + y) / z => x ^ y  if c == " +
+                 std::to_string(c)};
+  };
+  const std::string text = "(i * 12 + j * 18 + k) / n";
+  EXPECT_TRUE(reaches(text, "i ^ (j * 18 + k)", where(12)));
+  EXPECT_TRUE(reaches(text, "j ^ (i * 12 + k)", where(18)));
+  EXPECT_TRUE(reaches(text, "(i * 2 + j * 3) ^ k", where(6)));
+  EXPECT_FALSE(fires(text, where(5)));
+}
+
+TEST(Match, AMissingCoefficientIsOne) {
+  const Given scaled{"rule r(x: int, y: int, c: const int): x / y * c % y => x ^ (c + 100)"};
+  EXPECT_TRUE(reaches("i / n * 3 % n", "i ^ 103", scaled));
+  EXPECT_TRUE(reaches("i / n % n", "i ^ 101", scaled));
+}
+
+TEST(Match, MinusMatchesANegativeCoefficient) {
+  const Given minus{"rule r(x: int, y: int, z: int): (x - y) / z => x ^ y"};
+  EXPECT_TRUE(reaches("(i + j * -2 + k - z) / n", "(i + k) ^ (j * 2 + z)", minus));
+  const Given remainder{"rule r(x: int, c: int): x - x / c * c => x % c"};
+  EXPECT_TRUE(reaches("i / 4 * -4 + i", "i % 4", remainder));
+  EXPECT_FALSE(fires("i / 4 * 4 + i", remainder));
+}
+
+TEST(Match, TermsThatThePatternLeavesOverAreKept) {
+  const Given rejoin{"rule r(x: int, c: int): x / c * c + x % c => x"};
+  EXPECT_TRUE(reaches("j + i % 4 + k + i / 4 * 4 + 7", "i + j + k + 7", rejoin));
+  EXPECT_FALSE(fires("i / 4 * 4 + j % 4 + k", rejoin));
+  const Given absorb{"rule r(x: int, y: int): min(x, max(x, y)) => x"};
+  EXPECT_TRUE(reaches("min(min(k, max(j, i)), i)", "min(i, k)", absorb));
+  const Given logic{"rule r(a: bool, b: bool): a and (a or b) => a"};
+  EXPECT_TRUE(reaches("(q or p) and i < j and p", "p and i < j", logic));
+}
+
+TEST(Match, TheConditionMayBindAConstant) {
+  const Given bound{"rule r(y: int, g: const int, k: const int): floormod(y, g) => y - k * g  if floordiv(y, g) == k",
+                    "16 <= i and i < 24 and 16 <= j and j < 25"};
+  EXPECT_TRUE(reaches("floormod(i, 8)", "i - 16", bound));
+  EXPECT_FALSE(fires("floormod(j, 8)", bound));
+}
+
+TEST(Match, ConstTypesAndRepeatsRestrictAVariable) {
+  const Given constant{"rule r(x: int, c: const int): x / c => x ^ c"};
+  EXPECT_TRUE(fires("i / 3", constant));
+  EXPECT_FALSE(fires("i / n", constant));
+  const Given repeated{"rule r(x: int): x ^ x => 0"};
+  EXPECT_TRUE(becomes("(i + j) ^ (j + i)", "0", repeated));
+  EXPECT_TRUE(becomes("l ^ l", "0ll", repeated));
+  EXPECT_FALSE(fires("i ^ j", repeated));
+  EXPECT_FALSE(fires("u ^ u", repeated));
+}
+
+TEST(Match, AConditionMustBeProved) {
+  const std::string rule = "rule r(x: int, y: int, c: int): (x * c + y) / c => x  if x >= 0 and 0 <= y and y < c";
+  EXPECT_TRUE(becomes("(j * n + k) / n", "j", {rule, "j >= 0 and 0 <= k and k < n"}));
+  EXPECT_TRUE(stays("(j * n + k) / n", {rule, "j >= 0 and 0 <= k and k <= n"}));
+  EXPECT_TRUE(stays("(j * n + k) / n", {rule, "0 <= k and k < n"}));
+}
+
+TEST(Match, FastMathRulesNeedTheOption) {
+  const std::string rule = "fast_math rule r(x: float): x + 0.0 => x";
+  EXPECT_TRUE(stays("f + 0.0f", {rule}));
+  EXPECT_TRUE(becomes("f + 0.0f", "f", {rule, "", {.fast_math = true}}));
+}
+
+const char* const kDivToXor = " rule first(x: int, y: int): x / y => x ^ y\n";
+const char* const kDivToOr = " rule second(x: int, y: int): x / y => x | y\n";
+const char* const kXorToAnd = " rule third(x: int, y: int): x ^ y => x & y\n";
+
+TEST(Strategy, FinalHidesTheMatchedFormButFromLateRules) {
+  const std::string first = kDivToXor;
+  EXPECT_TRUE(reaches("i / j", "i | j", {first + kDivToOr}));
+  EXPECT_FALSE(reaches("i / j", "i | j", {"final" + first + kDivToOr}));
+  EXPECT_TRUE(reaches("i / j", "i | j", {"final" + first + "late" + kDivToOr}));
+  EXPECT_TRUE(reaches("i / j", "i & j", {"final" + first + kXorToAnd}));
+}
+
+TEST(Strategy, ExtractionMayStillChooseWhatFinalReplaced) {
+  const Given expand{"final rule r(x: int, y: int): x % y => x - x / y * y"};
+  EXPECT_TRUE(fires("i % n + j - j", expand));
+  EXPECT_TRUE(becomes("i % n + j - j", "i % n", expand));
+}
+
+TEST(Strategy, ExploreWaitsForTheOthersAndSkipsTheFastEffort) {
+  const std::string explore = std::string("explore") + kDivToXor;
+  EXPECT_TRUE(reaches("i / j", "i & j", {explore + kXorToAnd}));
+  EXPECT_FALSE(reaches("i / j", "i ^ j", {explore, "", {.effort = Effort::Fast}}));
+  const std::string slower = "rule a(x: int, y: int): x % y => x | y\n final rule b(x: int): x | x => 5\n";
+  EXPECT_FALSE(reaches("i % i", "i ^ 9", {"explore rule e(x: int): x % x => x ^ 9\n" + slower}));
+}
+
+TEST(Strategy, ALateResultIsNotMatched) {
+  const Given late{std::string("late") + kDivToXor + kXorToAnd};
+  EXPECT_TRUE(becomes("i / j", "i ^ j", late));
+  EXPECT_FALSE(reaches("i / j", "i & j", late));
+}
+
+TEST(NoRules, SelectsMinimaAndDivisionsStay) {
+  const Given given{.facts = "0 <= i and i < 8 and i < n and j >= 0"};
+  for (const char* text : {"min(i, n)", "max(i, 0)", "min(i, 8)", "select(i < j, i, j)", "select(p, i, i)", "i % 8",
+                           "(j * 8 + i) / 8", "j * 4 / 2", "j / 2 / 2", "floordiv(j, 4)", "j / 1",
+                           "select(f < g, f, g)", "j / 8 * 8 + j % 8", "select(true, i, j)"}) {
+    EXPECT_TRUE(stays(text, given));
+  }
+}
+
+TEST(NoRules, ConstantsAreStillFound) {
+  const Given given{.facts = "0 <= i and i < 8 and i < n"};
+  EXPECT_TRUE(becomes("i / 8", "0", given));
+  EXPECT_TRUE(becomes("max(i, 9)", "9", given));
+  EXPECT_TRUE(becomes("(i * 4 + 1) % 2", "1", given));
+  EXPECT_TRUE(becomes("select(i < n, 3, j)", "3", given));
+  EXPECT_TRUE(becomes("min(i, n) - i", "0", given));
+}
+
+}  // namespace
+}  // namespace tc::egraph
