@@ -34,7 +34,8 @@ function(tc_test name)
   # Test bodies take longer to optimize than to run.
   target_compile_options(${name} PRIVATE -O0)
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${arg_LABEL})
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+    PROPERTIES LABELS ${arg_LABEL})
 endfunction()
 
 # tc_tool_test(SCRIPT LABEL label CLASSES ...): one CTest case for each unittest class of a script that runs tc-rewrite.

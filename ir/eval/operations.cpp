@@ -74,7 +74,7 @@ Result integer_binary(Op op, Value left, Value right) {
   switch (op) {
     case Op::Add: return arithmetic(type, a + b);
     case Op::Sub: return arithmetic(type, a - b);
-    case Op::Mul: return arithmetic(type, is_signed(type) ? a * b : Wide{left.bits * right.bits});
+    case Op::Mul: return arithmetic(type, is_signed(type) ? a * b : Wide{std::uint64_t{left.bits * right.bits}});
     case Op::Min: return a < b ? left : right;
     case Op::Max: return a < b ? right : left;
     case Op::BitAnd: return wrap(type, a & b);

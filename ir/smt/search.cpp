@@ -46,6 +46,7 @@ Answer refine_until_decided(z3::solver& solver, const Query& query, unsigned wor
     if (!answer.model) return answer;
     if (!lemmas) {
       std::vector<Polynomial> divisors;
+      divisors.reserve(query.divisors.size());
       for (const z3::expr& divisor : query.divisors) divisors.push_back(linearizer.polynomial(divisor));
       lemmas.emplace(linearizer, divisors);
     }

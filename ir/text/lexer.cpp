@@ -131,6 +131,7 @@ const Token& TokenCursor::expect_name(std::string_view what) {
 }
 
 std::string_view TokenCursor::text_since(const Token& first) const {
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the view has an end, so it needs no terminator.
   return {first.text.data(), previous().text.data() + previous().text.size()};
 }
 
