@@ -7,6 +7,8 @@ add_custom_command(
   DEPENDS ${rule_files} EmbedRules.cmake
   COMMENT "Embedding the rule files"
   VERBATIM)
+# A target of its own, so that `./dev lint` can make it without compiling anything.
+add_custom_target(tc_embedded_rules DEPENDS "${embedded}")
 
 tc_library(tc_rules
   SOURCES
@@ -18,6 +20,7 @@ tc_library(tc_rules
     "${embedded}"
   PUBLIC tc_egraph tc_ir
   PRIVATE tc_ir_text)
+add_dependencies(tc_rules tc_embedded_rules)
 target_include_directories(tc_rules PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 
 tc_library(tc_rules_prover

@@ -18,6 +18,7 @@ class KernelTest : public testing::Test {
     Valuation scalars;
     for (const KernelParameter& parameter : kernel.parameters) scalars[parameter.name] = Value::integer(Type::Int64, 5);
     std::vector<Argument> arguments;
+    arguments.reserve(kernel.parameters.size());
     for (const KernelParameter& parameter : kernel.parameters) {
       arguments.push_back(parameter.shape ? Argument(Array(parameter.type, shape_of(parameter, scalars)))
                                           : Argument(Value::integer(parameter.type, 5)));
