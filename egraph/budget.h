@@ -30,7 +30,7 @@ struct Budget {
 
   static constexpr Budget of(Effort effort) {
     if (effort == Effort::Fast) return {2, 0, {60, 4}, {2'000, 200}, 1'500, {3'000, 100}, 0, 0};
-    if (effort == Effort::Default) return {8, 2, {400, 12}, {30'000, 1'500}, 10'000, {60'000, 1'000}, 8, 30'000};
+    if (effort == Effort::Default) return {8, 2, {400, 12}, {30'000, 1'500}, 6'000, {16'000, 100}, 8, 30'000};
     return {24, 5, {4'000, 60}, {1'000'000, 10'000}, 200'000, {2'000'000, 10'000}, 400, 3'000'000};
   }
 };

@@ -37,6 +37,7 @@ Expr Engine::rewrite(Expr e, std::span<const Fact> facts, Width width) {
     assume_divisors_nonzero(e);
   }
 
+  charge(graph_.size());
   ladder_.start_graph();
   if (graph_.is_dead() || ladder_.facts_contradict()) return e;
   runner_.run(root, *options_);

@@ -24,6 +24,10 @@ class Engine {
   /// `e` is pure and scalar. The result is `e` or cheaper.
   Expr rewrite(Expr e, std::span<const Fact> facts, Width width);
 
+  /// A running count of the nodes built, and of what callers charge as their like.
+  std::int64_t work() const { return work_; }
+  void charge(std::int64_t work) { work_ += work; }
+
   Cost cost(Expr e) { return model_.cost(e); }
 
  private:
@@ -39,6 +43,7 @@ class Engine {
   Extractor extractor_{graph_, loader_, ladder_, model_};
   std::vector<Expr> evaluated_;
   IdMap<bool> seen_;
+  std::int64_t work_ = 0;
   Context* context_ = nullptr;
   const Options* options_ = nullptr;
   const LevelOf* level_of_ = nullptr;

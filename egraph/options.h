@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include <tc/ir/expr.h>
@@ -25,6 +26,9 @@ struct Options {
   bool no_alias = false;
   /// Predicates over the free variables. They belong to the Context of the input.
   std::vector<Expr> assumptions;
+  /// Free variables that the caller has declared, which therefore get no range from their names, as `S0` otherwise
+  /// does.
+  std::vector<std::string> declared;
   /// The launch sizes, which bound free `blockIdx.*` and `threadIdx.*`.
   std::optional<std::array<std::int64_t, 3>> grid;
   std::optional<std::array<std::int64_t, 3>> block;

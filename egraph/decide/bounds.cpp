@@ -26,7 +26,8 @@ Outcome Bounds::ask(std::uint64_t support, bool with_wide_bounds, std::int64_t& 
   } catch (const TooLarge&) {
   } catch (const CoefficientOverflow&) {
   }
-  steps -= static_cast<std::int64_t>(problem_.rows().mark());
+  constexpr std::int64_t kStepsToUnwind = 500;
+  steps -= kStepsToUnwind + static_cast<std::int64_t>(problem_.rows().mark());
   return Outcome::Unknown;
 }
 

@@ -26,6 +26,12 @@ class Bounds {
   /// Whether `goal` can fail, given the facts and `known`.
   Outcome check_overflow(const Fit& goal, std::span<const Fit> known, std::int64_t& steps);
 
+  /// After Outcome::Possible: calls `visit(leaf, value)` for the variables and loads of the solution.
+  template <class Visit>
+  void for_each_solved_leaf(Visit visit) const {
+    for (const auto& [leaf, unknown] : encoder_.leaves()) visit(leaf, search_.solution(unknown));
+  }
+
   /// Whether the last question involved something that only Z3 knows the meaning of.
   bool was_approximate() const { return encoder_.is_approximate(); }
 

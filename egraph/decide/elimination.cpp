@@ -1,6 +1,7 @@
 #include <tc/egraph/decide/elimination.h>
 
 #include <algorithm>
+#include <limits>
 
 namespace tc::egraph {
 namespace {
@@ -13,95 +14,114 @@ bool has_coefficients(const Row& row, const Row& other, std::int64_t sign) {
   return true;
 }
 
-bool is_unit(std::int64_t coefficient) { return coefficient == 1 || coefficient == -1; }
-
 }  // namespace
 
 /// Returns false at a contradiction. Of parallel inequalities only the tightest stays; opposite ones that meet become
 /// an equation.
 bool Elimination::insert(const Row& row) {
-  if (row.unknowns() == 0) return !row.is_false();
-  for (const Row*& other : rows_) {
-    if (other->unknowns() != row.unknowns() || other->is_equation || row.is_equation) continue;
-    if (other->positive == row.positive && has_coefficients(row, *other, 1)) {
-      if (row.constant >= other->constant) return true;
+  const Unknowns unknowns = row.unknowns();
+  if (unknowns == 0) return !row.is_false();
+  const Entry entry = row.is_equation ? Entry{unknowns, unknowns, &row} : Entry{row.positive, row.negative, &row};
+  for (Entry& other : rows_) {
+    if (row.is_equation) break;
+    if (other.rising == entry.rising && other.falling == entry.falling && has_coefficients(row, *other.row, 1)) {
+      if (row.constant >= other.row->constant) return true;
       other = rows_.back();
       rows_.pop_back();
       return insert(row);
     }
-    if (other->positive == row.negative && row.constant + other->constant <= 0 && has_coefficients(row, *other, -1)) {
-      if (row.constant + other->constant < 0) return false;
+    const bool is_opposite = other.rising == entry.falling && other.falling == entry.rising;
+    if (is_opposite && row.constant + other.row->constant <= 0 && has_coefficients(row, *other.row, -1)) {
+      if (row.constant + other.row->constant < 0) return false;
       Row& equation = pool_.scaled(row, 1);
       equation.is_equation = true;
-      other = &equation;
+      other = {unknowns, unknowns, &equation};
       return true;
     }
   }
-  rows_.push_back(&row);
+  rows_.push_back(entry);
   return true;
+}
+
+/// An unknown that is bounded on one side only can always satisfy its rows, which therefore go.
+void Elimination::drop_one_sided() {
+  while (true) {
+    Unknowns rising = 0;
+    Unknowns falling = 0;
+    for (const Entry& entry : rows_) {
+      rising |= entry.rising;
+      falling |= entry.falling;
+    }
+    if (rising == falling) return;
+    for_each_unknown(rising ^ falling, [this](int unknown) { set_aside(unknown); });
+  }
+}
+
+void Elimination::set_aside(int unknown) {
+  stages_.push_back({unknown, bounds_.size()});
+  std::size_t kept = 0;
+  for (const Entry entry : rows_) {
+    if (((entry.rising | entry.falling) & bit_of(unknown)) != 0) {
+      bounds_.push_back(entry.row);
+    } else {
+      rows_[kept++] = entry;
+    }
+  }
+  rows_.resize(kept);
 }
 
 /// Prefers what loses no integer information: an equation with a unit coefficient, then an unknown whose bounds on one
 /// side all have unit coefficients. Among those, the one that adds the fewest rows.
 int Elimination::cheapest_unknown(const Row*& equation) const {
-  Unknowns positive = 0;
-  Unknowns negative = 0;
-  for (const Row* row : rows_) {
-    positive |= row->is_equation ? row->unknowns() : row->positive;
-    negative |= row->is_equation ? row->unknowns() : row->negative;
-    if (!row->is_equation) continue;
-    equation = row;
-    for (Unknowns set = row->unknowns(); set != 0; set &= set - 1) {
-      if (is_unit(row->coefficients[std::countr_zero(set)])) return std::countr_zero(set);
+  struct Side {
+    int count;
+    std::uint64_t sizes;
+  };
+  std::array<std::array<Side, 2>, kMostUnknowns> sides;
+  Unknowns all = 0;
+  for (const Entry& entry : rows_) {
+    const Row& row = *entry.row;
+    for_each_unknown(row.unknowns() & ~all, [&](int u) { sides[u] = {}; });
+    all |= row.unknowns();
+    if (row.is_equation) equation = &row;
+    for (Unknowns set = row.unknowns(); set != 0; set &= set - 1) {
+      const int u = std::countr_zero(set);
+      const std::int64_t size = checked_abs(row.coefficients[u]);
+      if (row.is_equation && size == 1) return u;
+      Side& side = sides[u][(row.positive >> u) & 1];
+      ++side.count;
+      side.sizes |= static_cast<std::uint64_t>(size - 1);
     }
-  }
-  if ((positive ^ negative) != 0) {
-    equation = nullptr;
-    return std::countr_zero(positive ^ negative);
   }
   if (equation != nullptr) return std::countr_zero(equation->unknowns());
 
   constexpr int kPenaltyForLoss = 1000;
-  int best = -1;
-  int best_growth = 0;
-  for_each_unknown(positive, [&](int u) {
-    std::array<int, 2> counts{};
-    std::array<std::int64_t, 2> largest{};
-    for (const Row* row : rows_) {
-      const std::int64_t coefficient = (*row)[u];
-      if (coefficient == 0) continue;
-      const std::size_t side = coefficient > 0 ? 1 : 0;
-      ++counts[side];
-      largest[side] = std::max(largest[side], checked_abs(coefficient));
-    }
-    const auto loss =
-        static_cast<int>(std::bit_width(static_cast<std::uint64_t>(std::min(largest[0], largest[1]) - 1)));
-    const int growth = (counts[0] * counts[1]) - counts[0] - counts[1] + (loss * kPenaltyForLoss);
-    if (best < 0 || growth < best_growth) {
-      best = u;
-      best_growth = growth;
-    }
+  std::pair best = {std::numeric_limits<int>::max(), -1};
+  for_each_unknown(all, [&](int u) {
+    const auto [below, above] = sides[u];
+    const auto loss = static_cast<int>(std::bit_width(std::min(below.sizes, above.sizes)));
+    best = std::min(best, {(below.count * above.count) - below.count - above.count + (loss * kPenaltyForLoss), u});
   });
-  return best;
+  return best.second;
 }
 
 /// Returns false at a contradiction.
 bool Elimination::eliminate(int unknown, const Row* equation, std::int64_t& steps) {
   const std::size_t first = bounds_.size();
-  stages_.push_back({unknown, first});
-  std::erase_if(rows_, [&](const Row* row) {
-    if ((row->unknowns() & bit_of(unknown)) == 0) return false;
-    bounds_.push_back(row);
-    return true;
-  });
+  steps -= static_cast<std::int64_t>(rows_.size() / 4);
+  set_aside(unknown);
 
   // `kept` is scaled by a positive number, so it may be an inequality. So may `pivot` if the signs are opposite.
   const auto cancel = [&](const Row& kept, const Row& pivot) {
-    if (--steps < 0) throw TooLarge();
+    steps -= 1 + static_cast<std::int64_t>(rows_.size() / 32);
+    if (steps < 0) throw TooLarge();
     const std::int64_t a = kept.coefficients[unknown];
     const std::int64_t b = pivot.coefficients[unknown];
     const std::int64_t common = checked_gcd(a, b);
-    Row& row = pool_.combine(kept, checked_abs(b) / common, pivot, checked_mul(a, b > 0 ? -1 : 1) / common);
+    const std::int64_t kept_scale = checked_abs(b);
+    const std::int64_t pivot_scale = checked_mul(a, b > 0 ? -1 : 1);
+    Row& row = common == 1 ? pool_.combine(kept, kept_scale, pivot, pivot_scale)
+                           : pool_.combine(kept, kept_scale / common, pivot, pivot_scale / common);
     row.is_equation = kept.is_equation;
     row.tighten();
     return insert(row);
@@ -127,7 +147,9 @@ bool Elimination::is_infeasible(std::span<const Row* const> rows, std::int64_t& 
   steps -= static_cast<std::int64_t>(rows.size());
   if (steps < 0) throw TooLarge();
   bool is_consistent = std::all_of(rows.begin(), rows.end(), [this](const Row* row) { return insert(*row); });
-  while (is_consistent && !rows_.empty()) {
+  while (is_consistent) {
+    drop_one_sided();
+    if (rows_.empty()) break;
     const Row* equation = nullptr;
     const int unknown = cheapest_unknown(equation);
     is_consistent = eliminate(unknown, equation, steps);

@@ -24,7 +24,7 @@ class Elimination {
   /// After a feasible answer: an unknown with room for no integer, or -1 if the point satisfies every row.
   /// Its value at the point is the integer just below that room.
   int gap() const { return gap_; }
-  Wide point(int unknown) const { return point_[unknown]; }
+  Wide point(int unknown) const { return (assigned_ & bit_of(unknown)) != 0 ? point_[unknown] : 0; }
 
  private:
   struct Stage {
@@ -32,13 +32,22 @@ class Elimination {
     std::size_t first_bound;
   };
 
+  /// A row, with the unknowns that it bounds from below and from above at hand.
+  struct Entry {
+    Unknowns rising;
+    Unknowns falling;
+    const Row* row;
+  };
+
   bool insert(const Row& row);
+  void drop_one_sided();
+  void set_aside(int unknown);
   int cheapest_unknown(const Row*& equation) const;
   bool eliminate(int unknown, const Row* equation, std::int64_t& steps);
   void find_point();
 
   RowPool& pool_;
-  std::vector<const Row*> rows_;
+  std::vector<Entry> rows_;
   /// The rows that bounded each unknown when it was eliminated.
   std::vector<const Row*> bounds_;
   std::vector<Stage> stages_;

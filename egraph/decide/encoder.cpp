@@ -1,5 +1,6 @@
 #include <tc/egraph/decide/encoder.h>
 
+#include <algorithm>
 #include <boost/container/small_vector.hpp>
 
 namespace tc::egraph {
@@ -31,6 +32,7 @@ void Encoder::clear(bool with_wide_bounds) {
   values_.clear();
   formulas_.clear();
   quotients_.clear();
+  leaves_.clear();
   depth_ = 0;
   in_premise_ = false;
   with_wide_bounds_ = with_wide_bounds;
@@ -127,7 +129,9 @@ const Row& Encoder::node_value(const Node& node) {
     return absolute(node);
   }
   is_approximate_ |= !shape.is_leaf() && is_known(shape.domain);
-  return free_value(range);
+  const int unknown = add_unknown(range);
+  if (shape.is_leaf()) leaves_.emplace_back(node.owner, unknown);
+  return row_of(unknown);
 }
 
 const Row& Encoder::sum(const Form& form) {
@@ -187,9 +191,24 @@ const Row& Encoder::absolute(const Node& node) {
   return self;
 }
 
+/// Whether `divisor` is one product, and each term of `dividend` has all its factors.
+bool Encoder::is_multiple(const Row& dividend, const Row& divisor) {
+  if (!std::has_single_bit(divisor.unknowns()) || divisor.constant != 0 || dividend.constant != 0) return false;
+  const int by = std::countr_zero(divisor.unknowns());
+  const Problem::Factors& wanted = problem_.unknown(by).factors;
+  bool divides_all = true;
+  for_each_unknown(dividend.unknowns(), [&](int u) {
+    const Problem::Factors& factors = problem_.unknown(u).factors;
+    divides_all &= divides(divisor[by], dividend[u]) &&
+                   std::includes(factors.begin(), factors.end(), wanted.begin(), wanted.end());
+  });
+  return divides_all;
+}
+
 const Row& Encoder::division(const Node& node) {
   const Row& dividend = value(node.operands[0].id);
   const Row& divisor = value(node.operands[1].id);
+  if (is_remainder(node.shape.op) && is_multiple(dividend, divisor)) return problem_.rows().make();
   const Row& whole = row_of(quotient(node, dividend, divisor));
   if (!is_remainder(node.shape.op)) return whole;
   return problem_.rows().combine(dividend, 1, multiply(whole, divisor), -1);

@@ -27,6 +27,9 @@ class Encoder {
   /// Whether something was taken as a free unknown although it has a meaning, such as a bit operation or a product.
   bool is_approximate() const { return is_approximate_ || problem_.products() != 0; }
 
+  /// The integer variables and loads met so far, and their unknowns.
+  const std::vector<std::pair<ClassId, int>>& leaves() const { return leaves_; }
+
  private:
   struct Quotient {
     ClassId dividend;
@@ -42,6 +45,7 @@ class Encoder {
   Row& multiply(const Row& a, const Row& b);
   const Row& extremum(const Node& node);
   const Row& choice(ClassId condition, const Row& then, const Row& otherwise, const Range& range);
+  bool is_multiple(const Row& dividend, const Row& divisor);
   const Row& division(const Node& node);
   int quotient(const Node& node, const Row& dividend, const Row& divisor);
   const Row& absolute(const Node& node);
@@ -62,6 +66,7 @@ class Encoder {
   /// By node and truth.
   IdMap<FormulaId> formulas_;
   std::vector<Quotient> quotients_;
+  std::vector<std::pair<ClassId, int>> leaves_;
   int depth_ = 0;
   bool in_premise_ = false;
   bool with_wide_bounds_ = false;

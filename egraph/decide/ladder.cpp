@@ -61,6 +61,11 @@ Ladder::Answer Ladder::climb(Claim claim) {
     ++statistics_.proved_by_bounds;
     return Answer::Proved;
   }
+  if (outcome == Outcome::Possible && !bounds_.was_approximate()) {
+    // The point that refutes this condition tends to refute its neighbours too.
+    samples_.start_new_point();
+    bounds_.for_each_solved_leaf([this](ClassId leaf, Wide value) { samples_.move_to(leaf, value); });
+  }
   // Starting Z3 costs as much as a thousand such questions, so it is spared those that it would understand no better.
   const bool is_for_z3 = bounds_.was_approximate() || (outcome == Outcome::Unknown && effort_ == Effort::Max);
   return is_for_z3 ? Answer::OpenForZ3 : Answer::Open;
@@ -68,6 +73,12 @@ Ladder::Answer Ladder::climb(Claim claim) {
 
 Ladder::Answer Ladder::climb_to_z3(Claim claim) {
   if (z3_calls_left_ <= 0) return Answer::Open;
+  constexpr std::uint64_t kLastTries = 24;
+  for (std::uint64_t variant = 1; variant <= kLastTries; ++variant) {
+    more_samples_.clear(variant);
+    const Lanes lanes = more_samples_.of(claim.id);
+    if (more_samples_.differs(lanes, claim.truth ? 1 : 0)) return Answer::Refuted;
+  }
   --z3_calls_left_;
   ++statistics_.z3_calls;
   if (!solver_) solver_ = std::make_unique<Solver>();

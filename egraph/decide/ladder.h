@@ -60,6 +60,8 @@ class Ladder {
   const Premises& premises_;
   Statistics& statistics_;
   Samples samples_{graph_, premises_};
+  /// For a last look before Z3.
+  Samples more_samples_{graph_, premises_};
   Bounds bounds_{graph_, premises_};
   /// By head and truth, so that a class is asked about again once it has a simpler head.
   IdMap<Answer> answers_;

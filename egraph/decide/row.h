@@ -97,7 +97,11 @@ class RowPool {
 
   Row& scaled(const Row& a, std::int64_t scale, Wide constant = 0) {
     Row& row = make(constant);
-    row.add(a, scale);
+    if (scale == 0) return row;
+    row.add_constant(a.constant, scale);
+    row.positive = scale > 0 ? a.positive : a.negative;
+    row.negative = scale > 0 ? a.negative : a.positive;
+    for_each_unknown(a.unknowns(), [&](int u) { row.coefficients[u] = checked_mul(a.coefficients[u], scale); });
     return row;
   }
 

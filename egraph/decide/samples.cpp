@@ -89,10 +89,24 @@ void evaluate_lanes(const Shape& shape, std::span<const Lanes* const> operands, 
   }
 }
 
-void Samples::clear() {
+void Samples::start_new_point() {
+  ++new_points_;
+  computed_.clear();
+  is_prepared_ = false;
+}
+
+void Samples::move_to(ClassId leaf_id, Wide value) {
+  // Every other lane, so that both near and far points remain.
+  const std::size_t lane = (new_points_ * 2 - 1) % kLaneCount;
+  const bool is_allowed = fits_int32(value) && graph_[leaf_id].range.contains(static_cast<std::int64_t>(value));
+  if (is_allowed) leaf(leaf_id)[lane] = static_cast<std::int64_t>(value);
+}
+
+void Samples::clear(std::uint64_t variant) {
+  new_points_ = 0;
   leaves_.clear();
   computed_.clear();
-  random_ = 0x2545F4914F6CDD1D;
+  random_ = 0x2545F4914F6CDD1D * (variant + 1);
   is_prepared_ = false;
 }
 
@@ -196,14 +210,14 @@ std::uint32_t Samples::failing_lanes(Claim claim) {
 }
 
 void Samples::prepare() {
-  constexpr int kRepairPasses = 4;
+  const int repair_passes = new_points_ == 0 ? 4 : 0;
   is_prepared_ = true;
-  for (int pass = 0; pass <= kRepairPasses; ++pass) {
+  for (int pass = 0; pass <= repair_passes; ++pass) {
     valid_ = kAllLanes;
     for (const Premises::Premise& premise : premises_.all()) {
       const std::uint32_t failing = premise.is_in_range ? 0 : failing_lanes(premise.claim);
       valid_ &= ~failing;
-      if (failing != 0 && pass < kRepairPasses) repair(premise, failing);
+      if (failing != 0 && pass < repair_passes) repair(premise, failing);
     }
     if (valid_ == kAllLanes) return;
   }

@@ -25,7 +25,12 @@ class Samples {
  public:
   Samples(const EGraph& graph, const Premises& premises) : graph_(graph), premises_(premises) {}
 
-  void clear();
+  /// Each `variant` has other points.
+  void clear(std::uint64_t variant = 0);
+
+  /// Gives up one point for a new one, whose leaves `move_to` then sets.
+  void start_new_point();
+  void move_to(ClassId leaf_id, Wide value);
 
   /// The reference lasts until the next call.
   const Lanes& of(ClassId id);
@@ -41,6 +46,7 @@ class Samples {
 
  private:
   void prepare();
+
   std::uint32_t failing_lanes(Claim claim);
   void repair(const Premises::Premise& premise, std::uint32_t failing);
   bool solve(const Node& test, bool truth, std::size_t lane);
@@ -56,6 +62,8 @@ class Samples {
   IdMap<Lanes> computed_;
   std::uint64_t random_ = 0;
   std::uint32_t valid_ = 0;
+  std::size_t new_points_ = 0;
+
   bool is_prepared_ = false;
 };
 

@@ -19,6 +19,9 @@ class Search {
   /// Takes from `steps`, and throws TooLarge when they run out.
   Outcome run(FormulaId formula, std::int64_t& steps);
 
+  /// After Outcome::Possible: an unknown's value in the solution.
+  Wide solution(int unknown) const { return elimination_.point(unknown); }
+
  private:
   void require(FormulaId id);
   void define(Unknowns rising, Unknowns falling);

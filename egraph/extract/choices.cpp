@@ -58,11 +58,11 @@ void Choices::index_parts() {
 
 Type Choices::source_type(ClassId id) const {
   const SourceList* list = sources_of_.find(id);
-  Type narrowest = Type::Unknown;
+  Type widest = Type::Bool;
   for (std::uint32_t at = list != nullptr ? list->first : kNone; at != kNone; at = sources_[at].next) {
-    narrowest = std::min(narrowest, operand_type(sources_[at].expr));
+    widest = std::max(widest, operand_type(sources_[at].expr));
   }
-  return narrowest;
+  return widest;
 }
 
 bool Choices::keeps_operand(Expr source, std::size_t i) const {

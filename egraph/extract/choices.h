@@ -50,7 +50,7 @@ class Choices {
     return {choices_.data() + span.first, span.count};
   }
 
-  /// The type that the input computes the class in, the narrower if both. Unknown if the input does not compute it.
+  /// The type that the input computes the class in, the wider if both. Bool if the input does not compute it.
   Type source_type(ClassId id) const;
 
   /// Whether the input has int64 values.

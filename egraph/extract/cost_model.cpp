@@ -14,13 +14,13 @@ constexpr CostTable kGeneric = {
 
 constexpr CostTable kCpu = {
     .add = 1, .multiply = 3, .divide_by_constant = 6, .divide = 26, .floor = 3,
-    .min_max = 1, .compare = 1, .logic = 1, .select = 2, .shift_left = 1, .mask_by_constant = 1, .bitwise = 1,
+    .min_max = 1, .compare = 1, .logic = 1, .select = 3, .shift_left = 1, .mask_by_constant = 1, .bitwise = 1,
     .cast = 1, .load = 4, .call = 20,
     .float_add = 2, .float_multiply = 3, .float_divide_by_constant = 12, .float_divide = 12, .loop_weight = 1};
 
 constexpr CostTable kCuda = {
     .add = 1, .multiply = 2, .divide_by_constant = 6, .divide = 40, .floor = 4,
-    .min_max = 1, .compare = 1, .logic = 1, .select = 2, .shift_left = 1, .mask_by_constant = 1, .bitwise = 1,
+    .min_max = 1, .compare = 1, .logic = 1, .select = 3, .shift_left = 1, .mask_by_constant = 1, .bitwise = 1,
     .cast = 1, .load = 12, .call = 12,
     .float_add = 1, .float_multiply = 1, .float_divide_by_constant = 10, .float_divide = 10, .loop_weight = 1};
 // clang-format on

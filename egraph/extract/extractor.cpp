@@ -129,6 +129,12 @@ Expr Extractor::write_choice(ClassId id, const Choice& choice, Type wanted, Plac
                                           : writer.test(choice.shape.op, choice.operands);
 }
 
+/// `e`, whose value is `id`, in another width. Null if it may not fit.
+Expr Extractor::as_type(Expr e, ClassId id, Type type, Place place) {
+  const bool narrows = e && e.type() == Type::Int64 && type == Type::Int32;
+  return narrows && !safety_.fits(id, type, place) ? Expr() : with_type(*context_, e, type);
+}
+
 /// `made` if it is safe, widened first if it would compute in int32 what may need int64.
 Expr Extractor::checked(Expr made, ClassId id, std::span<const ClassId> operands, Type wanted, Place place) {
   if (sort_of(made.type()) != graph_[id].sort) return {};
@@ -160,12 +166,12 @@ Expr Extractor::write_source(ClassId id, Expr source, Place place) {
         is_guarded ? under(place, loader_.load_truth(source[0]), i == 1 && source.op() != Op::Or) : place;
     const Expr e = write(ids.back(), is_index(old.type()) ? old.type() : usual_type(), inner);
     operands.push_back(
-        e && any_width && is_index(e.type()) && is_index(old.type()) ? e : with_type(*context_, e, old.type()));
+        e && any_width && is_index(e.type()) && is_index(old.type()) ? e : as_type(e, ids.back(), old.type(), inner));
     if (!operands.back()) return {};
   }
   const bool is_same = std::equal(operands.begin(), operands.end(), source.operands().begin());
   const Expr made = is_same ? source : context_->with_operands(source, {operands.data(), operands.size()});
-  return checked(made, id, view(ids), source.type(), place);
+  return checked(made, id, view(ids), is_index(source.type()) ? choices_.source_type(id) : source.type(), place);
 }
 
 Expr Extractor::write_node(ClassId id, const Choice& choice, Type wanted, Place place) {
@@ -183,15 +189,17 @@ Expr Extractor::write_node(ClassId id, const Choice& choice, Type wanted, Place 
     operands.push_back(write(operand.id, type, is_arm ? under(place, ids[0], ids.size() == 1) : place));
     ids.push_back(operand.id);
     if (shape.op == Op::Call && shape.sort == kInt)
-      operands.back() = with_type(*context_, operands.back(), sees_width ? Type::Int32 : kInt);
+      operands.back() = as_type(operands.back(), operand.id, sees_width ? Type::Int32 : kInt, place);
     if (!operands.back()) return {};
   }
   if (shape.commutes() && operands[0].op() == Op::Literal) {
     std::swap(operands[0], operands[1]);
     std::swap(ids[0], ids[1]);
   }
-  // A conversion to an unknown type cannot be written. It stands only beside an operand of that type.
-  if (shape.op == Op::Cast && shape.sort == Type::Unknown) return operands[0];
+  // A conversion to an unknown type cannot be written. It is implied by an operand of that type beside it, and only
+  // where that operand is an alternative to it, not in new arithmetic.
+  if (shape.op == Op::Cast && shape.sort == Type::Unknown)
+    return as_type(operands[0], ids[0], static_cast<Type>(shape.payload), place);
   Expr made;
   if (shape.op == Op::Cast) {
     made = context_->cast(shape.exact, operands[0]);
@@ -203,9 +211,11 @@ Expr Extractor::write_node(ClassId id, const Choice& choice, Type wanted, Place 
     made = operands.size() == 1 ? context_->unary(shape.op, operands[0])
                                 : context_->binary(shape.op, operands[0], operands[1]);
   }
-  const bool lacks_unknown_operand =
-      std::none_of(operands.begin(), operands.end(), [](Expr e) { return e.type() == Type::Unknown; });
-  return shape.domain == Type::Unknown && lacks_unknown_operand ? Expr() : checked(made, id, view(ids), wanted, place);
+  const auto unknown =
+      std::count_if(operands.begin(), operands.end(), [](Expr e) { return e.type() == Type::Unknown; });
+  const bool chooses = shape.op == Op::Select || shape.op == Op::Min || shape.op == Op::Max;
+  if (shape.domain == Type::Unknown && unknown < (chooses ? 1 : std::ssize(operands))) return {};
+  return checked(made, id, view(ids), wanted, place);
 }
 
 /// Each operand runs only where those before it leave the answer open, so one that needs a guard waits for it.

@@ -37,6 +37,7 @@ class Extractor {
   Expr write_logic(Op op, const Form& operands, Place place);
   Expr write_chain(ClassId id, Op op, const Form& operands, Type wanted, Place place);
   Expr checked(Expr made, ClassId id, std::span<const ClassId> operands, Type wanted, Place place);
+  Expr as_type(Expr e, ClassId id, Type type, Place place);
   Place under(Place place, ClassId guard, bool truth);
   Type usual_type() const { return choices_.is_wide() ? Type::Int64 : Type::Int32; }
 

@@ -31,7 +31,7 @@ inline std::int64_t checked_mul(std::int64_t a, std::int64_t b) {
 inline std::int64_t checked_abs(std::int64_t a) { return a < 0 ? checked_mul(a, -1) : a; }
 
 inline std::int64_t checked_gcd(std::int64_t a, std::int64_t b) {
-  return a == 1 || b == 1 ? 1 : std::gcd(checked_abs(a), checked_abs(b));
+  return a == 1 || b == 1 || a == -1 || b == -1 ? 1 : std::gcd(checked_abs(a), checked_abs(b));
 }
 
 inline bool fits_int64(Wide n) { return n == static_cast<std::int64_t>(n); }
@@ -40,7 +40,7 @@ inline Wide magnitude(Wide n) { return n < 0 ? -n : n; }
 
 /// `b` is not 0. Most operands fit a machine word, where division is many times faster.
 inline Wide trunc_div(Wide a, Wide b) {
-  if (b == -1) return -a;
+  if (b == 1 || b == -1) return b == 1 ? a : -a;
   if (fits_int64(a) && fits_int64(b)) return static_cast<std::int64_t>(a) / static_cast<std::int64_t>(b);
   return a / b;
 }

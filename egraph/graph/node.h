@@ -28,7 +28,8 @@ struct Shape {
   Type domain = kInt;
   /// The result's type, where int32 and int64 mean different things: leaves, casts and bit counts.
   Type exact = kInt;
-  /// A literal's bits, a call's function, or the index of a variable's or buffer's symbol.
+  /// A literal's bits, a call's function, the index of a variable's or buffer's symbol, or for a
+  /// conversion to Unknown the operand's exact type, which has a share in the result's.
   std::uint64_t payload = 0;
 
   static Shape plain(Op op, Type sort) { return {op, sort, sort, sort}; }

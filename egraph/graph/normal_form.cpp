@@ -29,7 +29,7 @@ void append_flat(const EGraph& graph, const Shape& shape, ClassId id, Terms& ter
   for (const Term& inner : speaker.operands) terms.push_back({graph.find(inner.id), 1});
 }
 
-/// A product is a coefficient times a list of factors, each with no common divisor and a positive first coefficient.
+/// A product is a coefficient times a list of factors.
 Form build_product(EGraph& graph, std::span<const Form> operands) {
   const Shape shape = Shape::plain(Op::Mul, kInt);
   std::int64_t scale = 1;
@@ -49,10 +49,9 @@ Form build_product(EGraph& graph, std::span<const Form> operands) {
   Terms factors;
   for (const Form& operand : operands) {
     if (operand.is_constant()) continue;
-    const std::int64_t common =
-        checked_gcd(operand.content(), operand.constant) * (operand[0].coefficient < 0 ? -1 : 1);
-    scale = checked_mul(scale, common);
-    append_flat(graph, shape, graph.intern(graph.scratch().divided(operand, common)), factors);
+    const Term factor = as_factor(graph, operand);
+    scale = checked_mul(scale, factor.coefficient);
+    append_flat(graph, shape, factor.id, factors);
   }
   sort_by_class(factors);
   return graph.scratch().scaled(value_of(graph, graph.add(shape, as_operands(factors))), scale);
@@ -139,7 +138,8 @@ Form tested(EGraph& graph, Op op, const Form& a, const Form& b) {
 Form converted(EGraph& graph, const Form& value, Type from, Type to) {
   if (from == to || (from == Type::Int32 && to == Type::Int64)) return value;
   if (is_index(from) && to == Type::Bool) return graph.atom(test(graph, Op::Ne, value));
-  return build(graph, {Op::Cast, sort_of(to), sort_of(from), to}, {value});
+  const std::uint64_t source = to == Type::Unknown ? static_cast<std::uint64_t>(from) : 0;
+  return build(graph, {Op::Cast, sort_of(to), sort_of(from), to, source}, {value});
 }
 
 Form build_like(EGraph& graph, Expr e, std::span<const Form> operands) {
@@ -159,6 +159,11 @@ Form build_like(EGraph& graph, Expr e, std::span<const Form> operands) {
   if (shape.sort == kInt && op == Op::Neg) return graph.scratch().scaled(values[0], -1);
   if (op == Op::Gt || op == Op::Ge) std::swap(values[0], values[1]);
   return build(graph, shape, std::span(values.data(), operands.size()));
+}
+
+Term as_factor(EGraph& graph, const Form& value) {
+  const std::int64_t common = checked_gcd(value.content(), value.constant) * (value[0].coefficient < 0 ? -1 : 1);
+  return {graph.intern(graph.scratch().divided(value, common)), common};
 }
 
 Form product(EGraph& graph, const Form& a, const Form& b) { return build(graph, Shape::plain(Op::Mul, kInt), {a, b}); }

@@ -26,6 +26,10 @@ Form tested(EGraph& graph, Op op, const Form& a, const Form& b);
 /// `value`, which has the type `from`, as a `to`.
 Form converted(EGraph& graph, const Form& value, Type from, Type to);
 
+/// A value that is not constant, as a multiple of the class that products hold for it: one whose coefficients have no
+/// common divisor, and whose first is positive.
+Term as_factor(EGraph& graph, const Form& value);
+
 Form product(EGraph& graph, const Form& a, const Form& b);
 
 /// The class, or its constant if the analyses leave it only one value.

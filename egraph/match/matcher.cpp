@@ -164,8 +164,10 @@ bool Matcher::each_sum(const Instruction* step) {
   if (in.id == kNone) return false;
   for (NodeId id = graph_[in.id].first; id != kNone; id = graph_.node(id).next) {
     const Node& node = graph_.node(id);
-    if (node.retired || !node.shape.is_sum() || id == graph_[in.id].head || graph_.is_stale(id)) continue;
-    registers_[step->out] = node.operands;
+    const bool is_product = node.shape.op == Op::Mul && graph_.head(in.id).shape.is_sum();
+    if (node.retired || !(node.shape.is_sum() || is_product) || id == graph_[in.id].head || graph_.is_stale(id))
+      continue;
+    registers_[step->out] = is_product ? graph_.atom(in.id) : node.operands;
     if (run(step + 1)) return true;
   }
   return false;

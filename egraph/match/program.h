@@ -53,7 +53,7 @@ enum class Step : std::uint8_t {
   /// The operator `shape` on a list that is not empty.
   JoinList,
 
-  /// Each sum of the class.
+  /// Each sum of the class, a product being a sum of one term.
   EachSum,
   EachSign,
   /// Each term whose atom has one of `ops`: its atom, its coefficient in `other`, and the `rest`.

@@ -11,7 +11,7 @@ std::optional<Form> divide_term(EGraph& graph, const Term& term, const Term& div
   if (!divides(divisor.coefficient, term.coefficient)) return std::nullopt;
   Form quotient = Form::of_constant(term.coefficient / divisor.coefficient);
   if (term.id == divisor.id) return quotient;
-  if (graph.head(term.id).shape.op != Op::Mul) return std::nullopt;
+
   Factors left = factors_of(graph, term.id);
   for (const ClassId factor : factors_of(graph, divisor.id)) {
     const auto found = std::find(left.begin(), left.end(), factor);
@@ -27,7 +27,7 @@ std::optional<Form> divide_term(EGraph& graph, const Term& term, const Term& div
 Form expanded(EGraph& graph, const Form& monomial, const Form& polynomial) {
   Form total = graph.scratch().scaled(monomial, polynomial.constant);
   for (const Term& term : polynomial) {
-    total = graph.scratch().add(total, product(graph, monomial, graph.atom(term.id)), term.coefficient);
+    total = graph.scratch().add(total, product(graph, monomial, graph.form(term.id)), term.coefficient);
   }
   return total;
 }
@@ -48,15 +48,25 @@ Split take_symbolic_multiples(EGraph& graph, const Form& sum, const Form& diviso
 }  // namespace
 
 Factors factors_of(const EGraph& graph, ClassId atom) {
-  const Node& speaker = graph.head(atom);
-  if (speaker.shape.op != Op::Mul) return {graph.find(atom)};
+  NodeId at = graph[atom].head;
+  if (graph.node(at).shape.is_sum()) {
+    at = graph[atom].first;
+    while (at != kNone && (graph.node(at).retired || graph.node(at).shape.op != Op::Mul)) at = graph.node(at).next;
+  }
+  if (at == kNone || graph.node(at).shape.op != Op::Mul) return {graph.find(atom)};
   Factors factors;
-  for (const Term& factor : speaker.operands) factors.push_back(graph.find(factor.id));
+  for (const Term& factor : graph.node(at).operands) factors.push_back(graph.find(factor.id));
   return factors;
 }
 
 Split take_multiples(EGraph& graph, const Form& sum, const Form& divisor) {
-  if (!divisor.is_constant()) return take_symbolic_multiples(graph, sum, divisor);
+  if (!divisor.is_constant()) {
+    const Split split = take_symbolic_multiples(graph, sum, divisor);
+    if (!split.taken.is_zero() || (divisor.size == 1 && divisor.constant == 0)) return split;
+    // Where products are not multiplied out, a divisor that is a sum is one of their factors.
+    const Term factor = as_factor(graph, divisor);
+    return take_symbolic_multiples(graph, sum, {&factor, 1, kNone, 0});
+  }
   const std::int64_t by = divisor.constant;
   if (by == 0) return {{}, sum};
   FormArena& arena = graph.scratch();

@@ -19,6 +19,7 @@ Expr ExprSimplifier::map_operands(Expr e, Change change) {
     const Scope::Nested nested(scope_);
     // An unknown call in the guarded operand may change what the guard read.
     if (is_guarded(e, i) && !(e[i].has_extern() && operands[0].has_load())) {
+      engine_.charge(operands[0].depth());
       scope_.assume({operands[0], i == 1 && e.op() != Op::Or});
     }
     operands[i] = change(e[i], i);
@@ -39,12 +40,9 @@ Expr ExprSimplifier::rewrite(Expr e, Width width) {
 }
 
 Expr ExprSimplifier::rewrite_under_guards(Expr e) {
-  if (!e.has_lazy() || --guarded_work_left_ < 0) return e;
+  if (!e.has_lazy() || engine_.work() > guarded_work_limit_) return e;
   return map_operands(e, [&](Expr operand, std::size_t i) {
-    if (is_guarded(e, i)) {
-      guarded_work_left_ -= operand.depth();
-      if (guarded_work_left_ >= 0) operand = rewrite(operand, Width::Same);
-    }
+    if (is_guarded(e, i) && engine_.work() <= guarded_work_limit_) operand = rewrite(operand, Width::Same);
     return rewrite_under_guards(operand);
   });
 }
@@ -52,11 +50,13 @@ Expr ExprSimplifier::rewrite_under_guards(Expr e) {
 Expr ExprSimplifier::simplify(Expr e, Width width) {
   if (e.operands().empty()) return e;
   if (!is_pure_scalar(e)) return simplify_operands(e);
+  const std::int64_t work_before = engine_.work();
   const Expr plain = rewrite(e, width);
   if (!plain.has_lazy()) return plain;
 
   const Cost cost = engine_.cost(plain);
-  guarded_work_left_ = 200 + (4 * cost.plain);
+  constexpr std::int64_t kLeastAllowance = 3000;
+  guarded_work_limit_ = engine_.work() + kLeastAllowance + (3 * (engine_.work() - work_before));
   const Expr guarded = rewrite_under_guards(plain);
   if (guarded == plain) return plain;
   const Expr again = rewrite(guarded, width);

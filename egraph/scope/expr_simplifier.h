@@ -26,7 +26,7 @@ class ExprSimplifier {
   Engine& engine_;
   Scope& scope_;
   /// Nested guards make quadratic work, and shared ones exponential, so the passes under guards share an allowance.
-  std::int64_t guarded_work_left_ = 0;
+  std::int64_t guarded_work_limit_ = 0;
 };
 
 }  // namespace tc::egraph

@@ -41,7 +41,9 @@ std::vector<Expr> implicit_ranges(Context& context, const std::vector<Stmt>& stm
     const auto declares = [e](const Parameter& parameter) {
       return parameter.name == e.text() && parameter.type != Type::Unknown;
     };
-    if (!range || std::any_of(parameters.begin(), parameters.end(), declares)) return;
+    if (!range || std::find(options.declared.begin(), options.declared.end(), e.text()) != options.declared.end())
+      return;
+    if (std::any_of(parameters.begin(), parameters.end(), declares)) return;
     ranges.push_back(context.binary(Op::Ge, e, context.integer(Type::Int64, range->lo)));
     ranges.push_back(context.binary(Op::Le, e, context.integer(Type::Int64, range->hi)));
   };

@@ -97,6 +97,8 @@ void ProgramRewriter::rewrite(For& loop) {
   // A bound that mentions the name means the outer variable, which the loop's own now hides.
   if (!scope_.mentions(loop.begin, name)) scope_.assume({context_.binary(Op::Ge, loop.var, loop.begin)});
   if (!scope_.mentions(loop.end, name)) scope_.assume({context_.binary(Op::Lt, loop.var, loop.end)});
+  forget_effects_of(loop.begin);
+  forget_effects_of(loop.end);
   forget_effects_of(loop.body);
   rewrite(loop.body);
 }

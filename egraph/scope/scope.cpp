@@ -25,6 +25,8 @@ bool Scope::mentions(Expr e, std::string_view name) {
 
 void Scope::assume(Fact fact) {
   const Expr condition = fact.condition;
+  // A call in one part may change what another part read.
+  if (condition.has_extern() && condition.has_load()) return;
   if (condition.op() == Op::Not) {
     assume({condition[0], !fact.truth, fact.is_evaluated});
   } else if (condition.op() == (fact.truth ? Op::And : Op::Or)) {

@@ -48,6 +48,7 @@ OptimizedFile optimize_file(Context& context, Optimizer& optimizer, const Reques
   Declarations names = request.assumptions.empty() ? Declarations() : free_names(file.before);
   names.insert(file.declarations.begin(), file.declarations.end());
   file.options = read_options(context, request, names);
+  for (const auto& [name, declaration] : file.declarations) file.options.declared.push_back(name);
   const bool for_cuda = request.emit == Emit::Cuda || request.emit == Emit::Ptx || request.device == Device::Cuda;
   if (for_cuda && !file.options.target) file.options.target = Target::Cuda;
 
