@@ -24,14 +24,16 @@ struct Budget {
   /// Row operations of the bounds procedure: for one question, and for all of them.
   std::int64_t steps_per_question;
   Allowance bounds_steps;
+  /// Passes of extraction over the classes, looking for sharing. With none, sums are not regrouped either.
+  int sharing_passes;
   /// For one function, or one expression by itself.
   int z3_calls;
   unsigned z3_work;
 
   static constexpr Budget of(Effort effort) {
-    if (effort == Effort::Fast) return {2, 0, {60, 4}, {2'000, 200}, 1'500, {3'000, 100}, 0, 0};
-    if (effort == Effort::Default) return {8, 2, {400, 12}, {30'000, 1'500}, 6'000, {16'000, 100}, 8, 30'000};
-    return {24, 5, {4'000, 60}, {1'000'000, 10'000}, 200'000, {2'000'000, 10'000}, 400, 3'000'000};
+    if (effort == Effort::Fast) return {1, 0, {30, 2}, {1'000, 60}, 1'000, {500, 10}, 0, 0, 0};
+    if (effort == Effort::Default) return {6, 2, {200, 4}, {15'000, 300}, 5'000, {6'000, 60}, 2, 8, 30'000};
+    return {24, 5, {4'000, 60}, {1'000'000, 10'000}, 200'000, {2'000'000, 10'000}, 4, 400, 3'000'000};
   }
 };
 

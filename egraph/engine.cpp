@@ -45,7 +45,7 @@ Expr Engine::rewrite(Expr e, std::span<const Fact> facts, Width width) {
   statistics_.nodes += graph_.size();
   if (graph_.is_dead()) return e;
   ladder_.renew_budget();
-  return extractor_.extract(*context_, e, width, evaluated_, options_->overflow);
+  return extractor_.extract(*context_, e, width, evaluated_, *options_);
 }
 
 }  // namespace tc::egraph

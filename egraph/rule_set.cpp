@@ -18,7 +18,7 @@ RuleSet::RuleSet(std::vector<Rewrite> rewrites, std::vector<std::shared_ptr<cons
       if (!program) continue;
       const auto number = static_cast<std::uint32_t>(index->programs.size());
       index->entries[Index::key_of(program->root)].push_back(
-          {program->near, program->deep, number, strategy, rewrite.fast_math});
+          {program->near, program->twice, program->deep, number, strategy, rewrite.fast_math});
       index->programs.push_back(std::move(*program));
     }
   }

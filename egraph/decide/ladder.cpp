@@ -62,6 +62,7 @@ Ladder::Answer Ladder::climb(Claim claim) {
     return Answer::Proved;
   }
   if (outcome == Outcome::Possible && !bounds_.was_approximate()) {
+    steps_left_ -= graph_.size() / 4;
     // The point that refutes this condition tends to refute its neighbours too.
     samples_.start_new_point();
     bounds_.for_each_solved_leaf([this](ClassId leaf, Wide value) { samples_.move_to(leaf, value); });
@@ -72,9 +73,10 @@ Ladder::Answer Ladder::climb(Claim claim) {
 }
 
 Ladder::Answer Ladder::climb_to_z3(Claim claim) {
-  if (z3_calls_left_ <= 0) return Answer::Open;
+  if (z3_calls_left_ <= 0 || steps_left_ <= 0) return Answer::Open;
   constexpr std::uint64_t kLastTries = 24;
   for (std::uint64_t variant = 1; variant <= kLastTries; ++variant) {
+    steps_left_ -= graph_.size() / 4;
     more_samples_.clear(variant);
     const Lanes lanes = more_samples_.of(claim.id);
     if (more_samples_.differs(lanes, claim.truth ? 1 : 0)) return Answer::Refuted;

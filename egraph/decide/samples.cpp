@@ -13,7 +13,7 @@ namespace {
 constexpr std::uint32_t kAllLanes = (1U << kLaneCount) - 1;
 
 /// How far from 0 each point lies. Near points meet equalities; far ones get past constants.
-constexpr std::array<std::uint64_t, kLaneCount> kReach = {1,  1,   2,   3,   5,    9,    17,    40,
+constexpr std::array<std::uint64_t, kLaneCount> kReach = {1,  1,   2,   2,   4,    6,    12,    30,
                                                           70, 150, 300, 700, 2500, 6000, 40000, 300000};
 
 template <class Operation>
@@ -96,7 +96,7 @@ void Samples::start_new_point() {
 }
 
 void Samples::move_to(ClassId leaf_id, Wide value) {
-  // Every other lane, so that both near and far points remain.
+  // Only the lanes of mixed scale, so that both near and far points remain.
   const std::size_t lane = (new_points_ * 2 - 1) % kLaneCount;
   const bool is_allowed = fits_int32(value) && graph_[leaf_id].range.contains(static_cast<std::int64_t>(value));
   if (is_allowed) leaf(leaf_id)[lane] = static_cast<std::int64_t>(value);
@@ -117,7 +117,8 @@ std::uint64_t Samples::next_random() {
 
 std::int64_t Samples::draw(const Range& range, std::size_t lane) {
   constexpr Wide kFar = Wide{1} << 30;
-  const Wide reach = kReach[lane];
+  // On every other lane each variable has a scale of its own, so that one can dwarf a product of others.
+  const Wide reach = kReach[lane % 2 == 0 ? lane + 1 : next_random() % kLaneCount];
   Wide centre = std::clamp<Wide>(0, range.lo, range.hi);
   if (lane % 4 == 3 && range.hi < kFar) centre = range.hi;
   if (lane % 4 == 1 && range.lo > -kFar) centre = range.lo;

@@ -8,6 +8,8 @@ namespace tc::egraph {
 namespace {
 
 constexpr std::size_t kMostParts = 96;
+constexpr std::size_t kMostRegroupings = 8;
+constexpr std::size_t kMostChoices = 48;
 constexpr std::uint32_t kLongestRegroupedSum = 24;
 
 bool is_widening(Expr e) {
@@ -19,23 +21,33 @@ bool is_printable(const Shape& shape) {
   return shape.op != Op::Call || static_cast<Function>(shape.payload) < Function::Gcd;
 }
 
+std::uint64_t atom_mask(const Form& sum) {
+  std::uint64_t mask = 0;
+  for (const Term& term : sum) mask |= std::uint64_t{1} << (term.id % 64);
+  return mask;
+}
+
 }  // namespace
 
-void Choices::gather(Expr root) {
+void Choices::gather(Expr root, bool regroups) {
   choices_.clear();
   spans_.clear();
   order_.clear();
   sources_.clear();
   sources_of_.clear();
   is_indexed_.clear();
-  is_wide_ = false;
+  parts_.clear();
+  is_wide_ = has_sharing_ = false;
   index_sources(root);
-  index_parts();
+  if (regroups) index_parts();
   gather_class(loader_.class_of(root));
 }
 
 void Choices::index_sources(Expr e) {
-  if (std::exchange(is_indexed_[e.id()], true)) return;
+  if (std::exchange(is_indexed_[e.id()], true)) {
+    has_sharing_ |= !e.operands().empty();
+    return;
+  }
   for (const Expr operand : e.operands()) index_sources(operand);
   is_wide_ |= e.type() == Type::Int64;
   if (is_widening(e)) return;
@@ -47,13 +59,14 @@ void Choices::index_sources(Expr e) {
 }
 
 void Choices::index_parts() {
-  parts_.clear();
   for (ClassId id = 0; id < graph_.size() && parts_.size() < kMostParts; ++id) {
     if (graph_.find(id) != id || !graph_.head(id).shape.is_sum() || graph_.is_constant(id)) continue;
     if (graph_[id].first != graph_[id].last || sources_of_.find(id) != nullptr) parts_.push_back(graph_.form(id));
   }
   std::sort(parts_.begin(), parts_.end(),
             [](const Form& a, const Form& b) { return a.size != b.size ? a.size > b.size : a.id < b.id; });
+  part_atoms_.clear();
+  for (const Form& part : parts_) part_atoms_.push_back(atom_mask(part));
 }
 
 Type Choices::source_type(ClassId id) const {
@@ -83,8 +96,12 @@ void Choices::gather_class(ClassId id) {
   if (is_constant) {
     add(id, {.kind = Choice::Kind::Constant});
   } else if (!graph_.head(id).shape.is_leaf() || choices_.size() == first || graph_.head(id).shape.op == Op::Load) {
+    // The head goes first, so that it is there even if the class has more nodes than choices.
+    add_node(id, graph_.head(id));
+    for (NodeId at = graph_[id].first; at != kNone; at = graph_.node(at).next) {
+      if (at != graph_[id].head) add_node(id, graph_.node(at));
+    }
     if (graph_[id].sort == kInt) add_sums(id, id, Choice::Kind::Sum, {});
-    for (NodeId at = graph_[id].first; at != kNone; at = graph_.node(at).next) add_node(id, graph_.node(at));
   }
   const auto end = static_cast<std::uint32_t>(choices_.size());
   spans_[id] = {first, end - first};
@@ -94,10 +111,13 @@ void Choices::gather_class(ClassId id) {
   order_.push_back(id);
 }
 
+bool Choices::is_full() const { return choices_.size() - first_choice_ >= kMostChoices; }
+
 void Choices::add(ClassId id, Choice choice) {
   const auto is_itself = [id](const Term& operand) { return operand.id == id; };
   if (std::any_of(choice.operands.begin(), choice.operands.end(), is_itself)) return;
   if (choice.kind != Choice::Kind::Source) {
+    if (is_full()) return;
     const auto is_same = [&](const Choice& other) {
       return other.kind == choice.kind && other.shape == choice.shape && other.operands == choice.operands;
     };
@@ -181,21 +201,26 @@ void Choices::add_sums(ClassId id, ClassId value, Choice::Kind kind, const Shape
     if (!sum.is_constant()) add(id, {.kind = kind, .shape = shape, .operands = sum});
   };
   const auto offer_regrouped = [&](const Form& sum) {
-    for (std::size_t first = 0; first < parts_.size() && sum.size <= kLongestRegroupedSum; ++first) {
+    boost::container::small_vector<std::size_t, 16> contained;
+    const std::uint64_t atoms = atom_mask(sum);
+    for (std::size_t i = 0; i < parts_.size() && sum.size <= kLongestRegroupedSum; ++i) {
+      if ((part_atoms_[i] & ~atoms) == 0 && parts_[i].id != value && contained.size() < kMostRegroupings)
+        contained.push_back(i);
+    }
+    for (const std::size_t first : contained) {
       Form regrouped = sum;
-      if (parts_[first].id == value || !regroup(regrouped, first)) continue;
+      if (!regroup(regrouped, first)) continue;
       offer(regrouped);
       bool has_more = false;
-      for (std::size_t next = 0; next < parts_.size() && regrouped.size > 1; ++next) {
-        has_more |= parts_[next].id != value && regroup(regrouped, next);
-      }
+      for (const std::size_t next : contained) has_more |= regrouped.size > 1 && regroup(regrouped, next);
       if (has_more) offer(regrouped);
     }
   };
+  if (is_full()) return;
   try {
     const Form flat = graph_.form(value);
     offer(flat);
-    for (NodeId at = graph_[value].first; at != kNone; at = graph_.node(at).next) {
+    for (NodeId at = graph_[value].first; at != kNone && !is_full(); at = graph_.node(at).next) {
       const Node& node = graph_.node(at);
       if (!node.shape.is_sum() || node.operands == flat) continue;
       const Form other = with_roots(node.operands, true);

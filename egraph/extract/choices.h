@@ -39,7 +39,7 @@ class Choices {
   Choices(EGraph& graph, const Loader& loader, const CostModel& model)
       : graph_(graph), loader_(loader), model_(model) {}
 
-  void gather(Expr root);
+  void gather(Expr root, bool regroups);
 
   /// Operands before their users, where there is no cycle.
   std::span<const ClassId> classes() const { return order_; }
@@ -55,6 +55,9 @@ class Choices {
 
   /// Whether the input has int64 values.
   bool is_wide() const { return is_wide_; }
+
+  /// Whether the input uses some operation twice.
+  bool has_sharing() const { return has_sharing_; }
 
   /// Whether operand `i` of an input operation stays as it is: a literal, or a variable that is no constant divisor.
   bool keeps_operand(Expr source, std::size_t i) const;
@@ -80,6 +83,7 @@ class Choices {
   void add_node(ClassId id, const Node& node);
   void add_sums(ClassId id, ClassId value, Choice::Kind kind, const Shape& shape);
   void add(ClassId id, Choice choice);
+  bool is_full() const;
   bool regroup(Form& sum, std::size_t part) const;
   Form with_roots(const Form& operands, bool as_sum) const;
 
@@ -94,8 +98,10 @@ class Choices {
   IdMap<bool> is_indexed_;
   /// The linear forms of the sums that may be worth reusing, longest first.
   std::vector<Form> parts_;
+  std::vector<std::uint64_t> part_atoms_;
   std::uint32_t first_choice_ = 0;
   bool is_wide_ = false;
+  bool has_sharing_ = false;
 };
 
 }  // namespace tc::egraph

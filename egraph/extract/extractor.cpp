@@ -30,7 +30,8 @@ bool can_leave_int32(Op op) {
 
 }  // namespace
 
-Expr Extractor::extract(Context& context, Expr root, Width width, std::span<const Expr> evaluated, Overflow overflow) {
+Expr Extractor::extract(Context& context, Expr root, Width width, std::span<const Expr> evaluated,
+                        const Options& options) {
   context_ = &context;
   const ClassId id = loader_.class_of(root);
   Expr best = root;
@@ -50,10 +51,11 @@ Expr Extractor::extract(Context& context, Expr root, Width width, std::span<cons
 
   constexpr int kMostAttempts = 4;
   try {
-    choices_.gather(root);
-    safety_.start(root, evaluated, overflow);
+    const int passes = Budget::of(options.effort).sharing_passes;
+    choices_.gather(root, passes > 0);
+    safety_.start(root, evaluated, options.overflow);
     has_new_ban_ = true;
-    for (int attempt = 0; attempt < kMostAttempts && has_new_ban_ && selection_.select(id); ++attempt) {
+    for (int attempt = 0; attempt < kMostAttempts && has_new_ban_ && selection_.select(id, passes); ++attempt) {
       has_new_ban_ = false;
       written_.clear();
       steps_left_ = 500 + (16 * static_cast<std::int64_t>(choices_.classes().size()));

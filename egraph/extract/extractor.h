@@ -18,7 +18,7 @@ class Extractor {
       : graph_(graph), loader_(loader), model_(model), safety_(graph, loader, ladder), choices_(graph, loader, model) {}
 
   /// `root` itself unless something cheaper is safe. See Safety::start for `evaluated`.
-  Expr extract(Context& context, Expr root, Width width, std::span<const Expr> evaluated, Overflow overflow);
+  Expr extract(Context& context, Expr root, Width width, std::span<const Expr> evaluated, const Options& options);
 
  private:
   struct Written {

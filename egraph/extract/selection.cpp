@@ -80,13 +80,12 @@ bool Selection::improve_class(ClassId id) {
 }
 
 /// Swaps single picks while that lowers the true cost, which it returns.
-std::int64_t Selection::improve(ClassId root) {
-  constexpr int kMostPasses = 3;
+std::int64_t Selection::improve(ClassId root, int passes) {
   const std::span<const ClassId> classes = choices_.classes();
   states_[root].users = 1;
   use(*pick(root), 1);
   bool has_changed = true;
-  for (int pass = 0; pass < kMostPasses && has_changed; ++pass) {
+  for (int pass = 0; pass < passes && has_changed; ++pass) {
     has_changed = false;
     for (auto id = classes.rbegin(); id != classes.rend(); ++id)
       has_changed |= states_[*id].users > 0 && improve_class(*id);
@@ -94,15 +93,16 @@ std::int64_t Selection::improve(ClassId root) {
   return use(*pick(root), -1);
 }
 
-bool Selection::select(ClassId root) {
+bool Selection::select(ClassId root, int passes) {
   const std::span<const ClassId> classes = choices_.classes();
   states_.clear();
   // Making every entry now keeps references to them valid.
   for (const ClassId id : classes) states_[id] = {};
   pick_cheapest_trees();
   if (pick(root) == nullptr) return false;
-  if (classes.size() > kMostClassesForSwaps) return true;
-  const std::int64_t from_trees = improve(root);
+  if (passes == 0 || classes.size() > kMostClassesForSwaps) return true;
+  const std::int64_t from_trees = improve(root, passes);
+  if (!choices_.has_sharing()) return true;
 
   // The cheapest trees may give up sharing that the input has, so the input's picks are a second start.
   saved_.clear();
@@ -115,7 +115,7 @@ bool Selection::select(ClassId root) {
     ++searches_;
     if (!reaches(all[0], id)) states_[id].pick = all.data();
   }
-  if (improve(root) >= from_trees) {
+  if (improve(root, passes) >= from_trees) {
     for (std::size_t i = 0; i < classes.size(); ++i) states_[classes[i]].pick = saved_[i];
   }
   return true;

@@ -11,8 +11,8 @@ class Selection {
  public:
   explicit Selection(Choices& choices) : choices_(choices) {}
 
-  /// Returns false if the root cannot be written.
-  bool select(ClassId root);
+  /// Returns false if the root cannot be written. With no `passes` of swaps, shared classes count each time.
+  bool select(ClassId root, int passes);
 
   /// Null if the class cannot be written.
   Choice* pick(ClassId id) { return states_[id].pick; }
@@ -31,7 +31,7 @@ class Selection {
   };
 
   void pick_cheapest_trees();
-  std::int64_t improve(ClassId root);
+  std::int64_t improve(ClassId root, int passes);
   bool improve_class(ClassId id);
   std::int64_t use(const Choice& choice, int change);
   bool reaches(const Choice& choice, ClassId target);

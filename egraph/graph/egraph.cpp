@@ -29,7 +29,7 @@ void EGraph::clear() {
   table_.assign(kFirstTableSize, kNone);
   stored_.release({});
   scratch_.release({});
-  clock_ = 1;
+  clock_ = merged_at_ = 1;
   leaves_ = 0;
   dead_ = false;
   literal(Value::boolean(false));
@@ -100,24 +100,10 @@ Form EGraph::flattened(const Form& form) const {
   return scratch_.collect({terms.data(), terms.size()}, constant);
 }
 
-Form EGraph::form(ClassId id) const {
-  id = find(id);
-  const Node& speaker = nodes_[classes_[id].head];
-  if (!speaker.shape.is_sum()) return {classes_[id].self, 1, id, 0};
-  Form result = speaker.built_at == clock_ ? speaker.operands : flattened(speaker.operands);
-  result.id = id;
-  return result;
-}
-
 ClassId EGraph::intern(const Form& form) {
   if (form.id != kNone) return find(form.id);
   const Form flat = flattened(form);
   return flat.is_atom() ? flat[0].id : add(Shape::plain(Op::Add, kInt), flat);
-}
-
-bool EGraph::is_constant(ClassId id) const {
-  const Node& speaker = head(id);
-  return speaker.shape.op == Op::Literal || (speaker.shape.is_sum() && speaker.operands.is_constant());
 }
 
 std::optional<Value> EGraph::constant(ClassId id) const {
@@ -152,7 +138,7 @@ bool EGraph::tighten(ClassId id, const Range& range) {
 
 bool EGraph::is_stale(NodeId id) const {
   const Node& node = nodes_[id];
-  if (node.built_at == clock_) return false;
+  if (node.built_at >= merged_at_) return false;
   return std::any_of(node.operands.begin(), node.operands.end(), [&](const Term& operand) {
     return parents_[operand.id] != operand.id || classes_[operand.id].head_changed_at > node.built_at;
   });
@@ -193,7 +179,7 @@ bool EGraph::merge(ClassId matched, ClassId result, Prefer prefer) {
   Class& root = classes_[std::min(matched, result)];
   const Class& joined = classes_[std::max(matched, result)];
   parents_[std::max(matched, result)] = std::min(matched, result);
-  root.changed_at = ++clock_;
+  root.changed_at = merged_at_ = ++clock_;
   if (root.head != speaker) root.head_changed_at = clock_;
   root.head = speaker;
   root.range = both;

@@ -54,12 +54,22 @@ class EGraph {
   ClassId add(const Shape& shape, const Form& operands, std::uint8_t least_level = 0);
 
   /// The value of a class over today's atoms.
-  Form form(ClassId id) const;
+  Form form(ClassId id) const {
+    id = find(id);
+    const Node& speaker = nodes_[classes_[id].head];
+    if (!speaker.shape.is_sum()) return {classes_[id].self, 1, id, 0};
+    Form result = speaker.built_at >= merged_at_ ? speaker.operands : flattened(speaker.operands);
+    result.id = id;
+    return result;
+  }
   Form atom(ClassId id) const { return {(*this)[id].self, 1, find(id), 0}; }
   Form flattened(const Form& form) const;
   ClassId intern(const Form& form);
 
-  bool is_constant(ClassId id) const;
+  bool is_constant(ClassId id) const {
+    const Node& speaker = head(id);
+    return speaker.operands.size == 0 && !speaker.shape.is_leaf();
+  }
   std::optional<Value> constant(ClassId id) const;
   ClassId literal(Value value);
 
@@ -90,6 +100,7 @@ class EGraph {
   FormArena stored_;
   mutable FormArena scratch_;
   std::uint32_t clock_ = 0;
+  std::uint32_t merged_at_ = 0;
   std::uint32_t leaves_ = 0;
   bool dead_ = false;
 };

@@ -9,11 +9,6 @@ constexpr std::size_t kChunkTerms = 4096;
 
 }  // namespace
 
-std::int64_t Form::coefficient_of(ClassId atom) const {
-  const Term* found = std::lower_bound(begin(), end(), atom, [](const Term& term, ClassId id) { return term.id < id; });
-  return found != end() && found->id == atom ? found->coefficient : 0;
-}
-
 std::int64_t Form::content() const {
   std::int64_t common = 0;
   for (const Term& term : *this) common = checked_gcd(common, term.coefficient);

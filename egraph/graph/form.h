@@ -41,7 +41,10 @@ struct Form {
   Form with_constant(std::int64_t value) const { return {terms, size, value == constant ? id : kNone, value}; }
 
   /// 0 if there is no such term.
-  std::int64_t coefficient_of(ClassId atom) const;
+  std::int64_t coefficient_of(ClassId atom) const {
+    const Term* found = std::partition_point(begin(), end(), [atom](const Term& term) { return term.id < atom; });
+    return found != end() && found->id == atom ? found->coefficient : 0;
+  }
 
   /// The gcd of the coefficients, without the constant.
   std::int64_t content() const;

@@ -142,6 +142,7 @@ Range hull(const Range& a, const Range& b) {
 
 Range add_scaled(const Range& sum, const Range& term, std::int64_t coefficient) {
   if (coefficient == 0) return sum;
+  if (coefficient == 1 && sum.modulus == 0 && sum.remainder == 0) return term;
   const bool flips = coefficient < 0;
   const bool has_lo = sum.has_lo() && (flips ? term.has_hi() : term.has_lo());
   const bool has_hi = sum.has_hi() && (flips ? term.has_lo() : term.has_hi());

@@ -36,6 +36,7 @@ void update_range(EGraph& graph, NodeId id) {
 }  // namespace
 
 bool refresh(EGraph& graph, NodeId id) {
+  if (graph.node(id).built_at == graph.clock() && !graph[id].range.is_point()) return true;
   if (!graph.is_stale(id)) {
     update_range(graph, id);
     return true;

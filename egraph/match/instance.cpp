@@ -21,12 +21,17 @@ std::optional<std::int64_t> Instance::constant(TemplateId id) const {
     operands[i] = *operand;
     if (i == 0 && step.shape.op == (*operand != 0 ? Op::Or : Op::And)) return operand;
   }
-  return evaluate(step.shape, {operands.data(), step.arity});
+  if (step.shape.op < Op::Neg || step.shape.op > Op::Or || (step.shape.domain != kInt && step.shape.op < Op::And)) {
+    return evaluate(step.shape, {operands.data(), step.arity});
+  }
+  const std::optional<Wide> value = total_value(step.shape.op, operands[0], operands[1]);
+  return value && fits_int64(*value) ? std::optional(static_cast<std::int64_t>(*value)) : std::nullopt;
 }
 
 Form Instance::build(TemplateId id) {
   const Template& step = program_.templates[id];
   if (step.expr.op() == Op::Var) return registers_[step.source];
+  if (step.arity == 0 && is_index(step.expr.type())) return Form::of_constant(step.expr.value().as_int());
   if (step.is_constant) {
     const std::optional<std::int64_t> value = constant(id);
     if (!value) throw CoefficientOverflow();
@@ -34,6 +39,11 @@ Form Instance::build(TemplateId id) {
   }
   std::array<Form, 3> operands;
   for (std::size_t i = 0; i < step.arity; ++i) operands[i] = build(step.operands[i]);
+  if (step.shape.is_linear()) return graph_.scratch().add(operands[0], operands[1], step.shape.op == Op::Add ? 1 : -1);
+  if (step.is_linear && step.shape.op == Op::Mul) {
+    const bool scales_first = program_.templates[step.operands[1]].is_constant;
+    return graph_.scratch().scaled(operands[scales_first ? 0 : 1], operands[scales_first ? 1 : 0].constant);
+  }
   return build_like(graph_, step.expr, {operands.data(), step.arity});
 }
 

@@ -164,10 +164,8 @@ bool Matcher::each_sum(const Instruction* step) {
   if (in.id == kNone) return false;
   for (NodeId id = graph_[in.id].first; id != kNone; id = graph_.node(id).next) {
     const Node& node = graph_.node(id);
-    const bool is_product = node.shape.op == Op::Mul && graph_.head(in.id).shape.is_sum();
-    if (node.retired || !(node.shape.is_sum() || is_product) || id == graph_[in.id].head || graph_.is_stale(id))
-      continue;
-    registers_[step->out] = is_product ? graph_.atom(in.id) : node.operands;
+    if (node.retired || !node.shape.is_sum() || id == graph_[in.id].head || graph_.is_stale(id)) continue;
+    registers_[step->out] = node.operands;
     if (run(step + 1)) return true;
   }
   return false;
@@ -196,6 +194,8 @@ bool Matcher::each_term(const Instruction* step) {
 
 bool Matcher::each_factor(const Instruction* step) {
   const Form sum = registers_[step->in];
+  const auto is_product = [this](const Term& term) { return has_any(term.id, mask_of(Op::Mul)); };
+  if (std::none_of(sum.begin(), sum.end(), is_product)) return each_term(step);
   Factors seen;
   for (const Term& term : sum) {
     for (const ClassId factor : factors_of(graph_, term.id)) {

@@ -53,7 +53,7 @@ enum class Step : std::uint8_t {
   /// The operator `shape` on a list that is not empty.
   JoinList,
 
-  /// Each sum of the class, a product being a sum of one term.
+  /// Each sum of the class.
   EachSum,
   EachSign,
   /// Each term whose atom has one of `ops`: its atom, its coefficient in `other`, and the `rest`.
@@ -93,8 +93,10 @@ struct Instruction {
 struct MatchProgram {
   const Rewrite* rewrite = nullptr;
   Shape root;
-  /// Operators that the pattern needs right below its root, looking through sums and products, and anywhere below.
+  /// Operators that the pattern needs right below its root, looking through sums and products; those that it needs
+  /// there twice; and those that it needs anywhere below.
   OpMask near = 0;
+  OpMask twice = 0;
   OpMask deep = 0;
   std::vector<Instruction> instructions;
   std::vector<Template> templates;

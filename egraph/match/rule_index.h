@@ -13,6 +13,7 @@ struct RuleSet::Index {
   /// All that the runner reads to pass a rule over, so that it scans one small array.
   struct Entry {
     egraph::OpMask near;
+    egraph::OpMask twice;
     egraph::OpMask deep;
     std::uint32_t program;
     Strategy strategy;

@@ -15,6 +15,10 @@ void check_invariants([[maybe_unused]] const EGraph& graph) {
 #endif
 }
 
+std::uint64_t mix(std::uint64_t hash, Wide value) {
+  return (hash + static_cast<std::uint64_t>(value) + 1) * 0x9E3779B97F4A7C15;
+}
+
 }  // namespace
 
 void Runner::run(ClassId root, const Options& options) {
@@ -64,13 +68,25 @@ void Runner::run_round(ClassId root) {
 
 void Runner::run_late_rules() {
   matcher_.steps_left() = budget_.match_steps.for_input(graph_.size());
-  for (NodeId id = 0, count = graph_.size(); id < count; ++id) {
-    const auto rules = rules_.entries_for(graph_.node(id).shape);
-    if (progress_[id].round == 0 || graph_.is_constant(id)) continue;
+  const NodeId first_late = graph_.size();
+  for (NodeId id = 0; id < std::min<NodeId>(graph_.size(), first_late * 2); ++id) {
+    const Node& node = graph_.node(id);
+    // A sum that was replaced is a mere regrouping, and one that a late rule made is already what that rule wanted.
+    // Other spellings of sums are many and seldom gain, so they go with exploring.
+    const bool is_wanted = node.shape.is_sum() ? progress_[id].round != 0 && !node.retired && budget_.explorations > 0
+                                               : progress_[id].round != 0 || id >= first_late;
+    if (!is_wanted || graph_.is_constant(id)) continue;
+    const auto rules = rules_.entries_for(node.shape);
+    const Summary below = id < first_late ? summarize_operands(id) : Summary();
     for (auto rule = rules.rbegin(); rule != rules.rend() && rule->strategy == Strategy::Late; ++rule) {
-      if (!rule->fast_math || options_->fast_math) apply(*rule, id);
+      if (can_match(*rule, below)) apply(*rule, id);
     }
   }
+}
+
+bool Runner::can_match(const RuleSet::Index::Entry& rule, const Summary& below) const {
+  const OpMask missing = (rule.near & ~below.near) | (rule.twice & ~below.twice) | (rule.deep & ~below.deep);
+  return missing == 0 && (!rule.fast_math || options_->fast_math);
 }
 
 bool Runner::settle_constant(ClassId id, Ladder::Reach reach) {
@@ -101,23 +117,30 @@ void Runner::visit(ClassId id) {
     }
   }
 
-  Summary summary{round_, 0, 0, graph_[id].changed_at};
+  const Range& range = graph_[id].range;
+  Summary summary{.round = round_, .fingerprint = mix(mix(mix(graph_[id].head, range.lo), range.hi), range.modulus)};
   for (NodeId at = graph_[id].first; at != kNone && !graph_.is_constant(id); at = graph_.node(at).next) {
     const Node& node = graph_.node(at);
     if (node.retired) continue;
     const Summary below = summarize_operands(at);
+    summary.fingerprint = mix(summary.fingerprint, at);
     const bool is_transparent = node.shape.sort == kInt && (node.shape.op == Op::Add || node.shape.op == Op::Mul);
     summary.near |= mask_of(node.shape.op) | (is_transparent ? below.near : 0);
+    summary.twice |= is_transparent ? below.twice : 0;
     summary.deep |= mask_of(node.shape.op) | below.deep;
     summary.changed_at = std::max(summary.changed_at, below.changed_at);
   }
-  summaries_[graph_.find(id)] = summary;
+  Summary& stored = summaries_[graph_.find(id)];
+  summary.changed_at =
+      std::max(summary.changed_at, summary.fingerprint == stored.fingerprint ? stored.changed_at : graph_.clock());
+  stored = summary;
 }
 
 Runner::Summary Runner::summarize_operands(NodeId id) {
   Summary total{.changed_at = 1};
   for (const Term& operand : graph_.node(id).operands) {
     const Summary& summary = summaries_[graph_.find(operand.id)];
+    total.twice |= summary.twice | (total.near & summary.near);
     total.near |= summary.near;
     total.deep |= summary.deep;
     total.changed_at = std::max(total.changed_at, summary.changed_at);
@@ -156,8 +179,7 @@ bool Runner::apply_rules(NodeId id, const Summary& below, bool plain, bool explo
   bool is_complete = true;
   for (const RuleSet::Index::Entry& rule : rules_.entries_for(graph_.node(id).shape)) {
     if (rule.strategy == Strategy::Late || (rule.strategy == Strategy::Explore && !explore)) break;
-    if ((rule.near & ~below.near) != 0 || (rule.deep & ~below.deep) != 0) continue;
-    if ((rule.strategy != Strategy::Explore && !plain) || (rule.fast_math && !options_->fast_math)) continue;
+    if (!can_match(rule, below) || (rule.strategy != Strategy::Explore && !plain)) continue;
     if (rule.strategy != Strategy::Final && applications_[rule.program] > most_applications_) {
       has_paused_rule_ = true;
       is_complete = false;

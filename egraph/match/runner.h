@@ -23,8 +23,12 @@ class Runner {
     int round = 0;
     /// Looking through sums and products only.
     OpMask near = 0;
+    /// Those of `near` that occur in two operands.
+    OpMask twice = 0;
     OpMask deep = 0;
     std::uint32_t changed_at = 0;
+    /// Of what patterns can see of the class itself. Gaining a node that retires at once is no change.
+    std::uint64_t fingerprint = 0;
   };
 
   struct Progress {
@@ -42,6 +46,7 @@ class Runner {
   void visit(ClassId id);
   bool visit_node(NodeId id);
   Summary summarize_operands(NodeId id);
+  bool can_match(const RuleSet::Index::Entry& rule, const Summary& below) const;
   bool apply_rules(NodeId id, const Summary& below, bool plain, bool explore);
   bool apply(const RuleSet::Index::Entry& rule, NodeId id);
   void note_generation(NodeId first_new, int generation);

@@ -225,9 +225,11 @@ bool SumPlanner::take_factor(Sum& sum, std::size_t index) {
   const Expr factor = *std::max_element(factors.variables.rbegin(), factors.variables.rend(), [this](Expr a, Expr b) {
     return assembler_.occurrences(a) < assembler_.occurrences(b);
   });
-  // The shorter sum offers fewer factors to try.
+  // The shorter sum offers fewer factors to try, and so does the last, which tends to be a divisor.
   const auto is_better = [&](const Sum& other, const Summand& twin) {
-    return other.written_size < sum.written_size && classify(twin).variables.size() > 1;
+    return (other.written_size < sum.written_size ||
+            (other.written_size == sum.written_size && &other == &sums_.back())) &&
+           classify(twin).variables.size() > 1;
   };
   if (other_sum_with(sum, factor, is_better) != nullptr) return false;
   // If another summand wants the same factor, this one leaves it some terms.

@@ -12,6 +12,7 @@ std::optional<Form> divide_term(EGraph& graph, const Term& term, const Term& div
   Form quotient = Form::of_constant(term.coefficient / divisor.coefficient);
   if (term.id == divisor.id) return quotient;
 
+  if (graph.head(term.id).shape.op != Op::Mul) return std::nullopt;
   Factors left = factors_of(graph, term.id);
   for (const ClassId factor : factors_of(graph, divisor.id)) {
     const auto found = std::find(left.begin(), left.end(), factor);
@@ -48,14 +49,10 @@ Split take_symbolic_multiples(EGraph& graph, const Form& sum, const Form& diviso
 }  // namespace
 
 Factors factors_of(const EGraph& graph, ClassId atom) {
-  NodeId at = graph[atom].head;
-  if (graph.node(at).shape.is_sum()) {
-    at = graph[atom].first;
-    while (at != kNone && (graph.node(at).retired || graph.node(at).shape.op != Op::Mul)) at = graph.node(at).next;
-  }
-  if (at == kNone || graph.node(at).shape.op != Op::Mul) return {graph.find(atom)};
+  const Node& speaker = graph.head(atom);
+  if (speaker.shape.op != Op::Mul) return {graph.find(atom)};
   Factors factors;
-  for (const Term& factor : graph.node(at).operands) factors.push_back(graph.find(factor.id));
+  for (const Term& factor : speaker.operands) factors.push_back(graph.find(factor.id));
   return factors;
 }
 

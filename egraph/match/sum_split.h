@@ -16,7 +16,7 @@ struct Split {
 
 using Factors = boost::container::small_vector<ClassId, 6>;
 
-/// The operands of the product in a class, or else the class itself.
+/// The operands of a product, or else the atom itself.
 Factors factors_of(const EGraph& graph, ClassId atom);
 
 /// `sum == taken * divisor + rest`, with all terms in `taken` that `divisor` divides, by coefficient or by factor.

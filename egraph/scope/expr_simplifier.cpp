@@ -5,6 +5,9 @@
 namespace tc::egraph {
 namespace {
 
+/// Each link of a long `and` has all earlier ones as its guard, which would take quadratic time to assume.
+constexpr std::uint32_t kDeepestGuard = 100;
+
 bool is_pure_scalar(Expr e) { return !e.has_extern() && !e.has_verbatim() && !e.has_opaque(); }
 
 bool is_guarded(Expr e, std::size_t operand) { return operand > 0 && is_lazy(e.op()); }
@@ -18,7 +21,8 @@ Expr ExprSimplifier::map_operands(Expr e, Change change) {
   for (std::size_t i = 0; i < operands.size(); ++i) {
     const Scope::Nested nested(scope_);
     // An unknown call in the guarded operand may change what the guard read.
-    if (is_guarded(e, i) && !(e[i].has_extern() && operands[0].has_load())) {
+    if (is_guarded(e, i) && !e[i].operands().empty() && operands[0].depth() <= kDeepestGuard &&
+        !(e[i].has_extern() && operands[0].has_load())) {
       engine_.charge(operands[0].depth());
       scope_.assume({operands[0], i == 1 && e.op() != Op::Or});
     }
