@@ -35,6 +35,7 @@ tc_library(tc_egraph
     match/sum_split.cpp
     match/summands.cpp
     optimizer.cpp
+    parallel.cpp
     rule_set.cpp
     scope/dead_branches.cpp
     scope/expr_simplifier.cpp
@@ -42,4 +43,4 @@ tc_library(tc_egraph
     scope/program_rewriter.cpp
     scope/scope.cpp
   PUBLIC tc_ir
-  PRIVATE tc_ir_operations tc_ir_smt Boost::headers)
+  PRIVATE tc_ir_operations tc_ir_smt Boost::headers Threads::Threads)

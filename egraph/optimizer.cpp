@@ -1,8 +1,11 @@
 #include <tc/egraph/optimizer.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
+#include <utility>
 
-#include <tc/egraph/scope/dead_branches.h>
+#include <tc/egraph/parallel.h>
 #include <tc/egraph/scope/program_rewriter.h>
 #include <tc/ir/deep_stack.h>
 
@@ -27,8 +30,23 @@ std::size_t depth_of(const Program& program) {
 
 }  // namespace
 
+Statistics& operator+=(Statistics& total, const Statistics& more) {
+  using Counts = std::array<std::int64_t, sizeof(Statistics) / sizeof(std::int64_t)>;
+  auto sums = std::bit_cast<Counts>(total);
+  std::ranges::transform(sums, std::bit_cast<Counts>(more), sums.begin(), std::plus());
+  return total = std::bit_cast<Statistics>(sums);
+}
+
 struct Optimizer::State {
   explicit State(RuleSet given) : rules(std::move(given)) {}
+
+  void rewrite(Context& context, Program& program, const Options& options, Target target) {
+    if (options.level == 0) return;
+    with_stack_for(std::max(depth_of(program), depth_of(options.assumptions)), [&] {
+      engine.start(context, options, target, level_of);
+      egraph::ProgramRewriter(context, engine, scope, options, statistics).rewrite(program);
+    });
+  }
 
   RuleSet rules;
   Statistics statistics;
@@ -61,15 +79,37 @@ Expr Optimizer::simplify(Context& context, Expr expr, const Options& options) {
 }
 
 Program Optimizer::optimize(Context& context, Program program, const Options& options) {
-  if (options.level == 0) return program;
-  State& state = *state_;
-  const bool has_threads = std::any_of(program.stmts.begin(), program.stmts.end(), egraph::binds_threads);
-  with_stack_for(std::max(depth_of(program), depth_of(options.assumptions)), [&] {
-    state.engine.start(context, options, options.target.value_or(has_threads ? Target::Cuda : Target::Cpu),
-                       state.level_of);
-    egraph::ProgramRewriter(context, state.engine, state.scope, options, state.statistics).rewrite(program);
-  });
-  return program;
+  std::vector<ProgramWithOptions> inputs;
+  inputs.push_back({std::move(program), options});
+  return std::move(optimize_all(context, std::move(inputs)).front());
+}
+
+std::vector<Program> Optimizer::optimize_all(Context& context, std::vector<ProgramWithOptions> inputs) {
+  std::vector<egraph::Part> parts;
+  std::vector<std::size_t> firsts;
+  int jobs = 1;
+  for (auto& [program, options] : inputs) {
+    firsts.push_back(parts.size());
+    egraph::split_program(std::move(program), options, parts);
+    jobs = std::max(jobs, options.jobs);
+  }
+
+  const std::size_t threads = std::min(static_cast<std::size_t>(jobs), parts.size());
+  std::vector<std::unique_ptr<State>> others(threads);
+  const auto rewrite = [&](std::size_t worker, Context& own, Program& program, const Options& options, Target target) {
+    std::unique_ptr<State>& state = worker == 0 ? state_ : others[worker];
+    if (!state) state = std::make_unique<State>(state_->rules);
+    state->rewrite(own, program, options, target);
+  };
+  egraph::rewrite_parts(context, parts, threads, rewrite);
+  for (const std::unique_ptr<State>& other : others) {
+    if (other) state_->statistics += other->statistics;
+  }
+
+  std::vector<Program> results;
+  results.reserve(firsts.size());
+  for (const std::size_t first : firsts) results.push_back(egraph::join_program(std::span(parts).subspan(first)));
+  return results;
 }
 
 }  // namespace tc

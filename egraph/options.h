@@ -32,6 +32,8 @@ struct Options {
   /// The launch sizes, which bound free `blockIdx.*` and `threadIdx.*`.
   std::optional<std::array<std::int64_t, 3>> grid;
   std::optional<std::array<std::int64_t, 3>> block;
+  /// The most threads that optimize the functions of a program. The result and the statistics do not depend on it.
+  int jobs = 1;
 };
 
 }  // namespace tc

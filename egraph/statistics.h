@@ -31,4 +31,6 @@ struct Statistics {
   std::int64_t cache_hits = 0;
 };
 
+Statistics& operator+=(Statistics& total, const Statistics& more);
+
 }  // namespace tc

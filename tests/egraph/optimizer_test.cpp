@@ -1,5 +1,7 @@
 #include <thread>
 
+#include <tc/ir/text/parser.h>
+#include <tc/ir/text/printer.h>
 #include <tc/rules/builtin.h>
 #include <tc/tests/egraph/support.h>
 
@@ -109,6 +111,25 @@ TEST(Optimizer, TwoThreadsShareTheRules) {
   EXPECT_EQ(first, second);
   const std::vector<std::string> expected = fresh_answers();
   for (std::size_t i = 0; i < first.size(); ++i) EXPECT_EQ(first[i], expected[i % expected.size()]);
+}
+
+TEST(Optimizer, ThreadsLeaveTheResultInTheCallersContext) {
+  std::string text;
+  for (const char* name : {"f", "g", "h"}) {
+    text += std::string("function ") + name + " (int32 A[n], int32 n) {\n for (i, 0, n) {\n A[i % n] = i + 0\n }\n}\n";
+  }
+  Context context;
+  const Program input = parse_program(context, {"input", text});
+  const auto exprs_with = [&](int jobs) {
+    std::vector<Expr> exprs;
+    const Program output = Optimizer(builtin_rules()).optimize(context, input, {.jobs = jobs});
+    EXPECT_EQ(to_string(output).find('%'), std::string::npos);
+    for (const Stmt& function : output.stmts) {
+      walk(function, [&](const Stmt& stmt) { for_each_expr(stmt, [&](Expr e) { exprs.push_back(e); }); });
+    }
+    return exprs;
+  };
+  EXPECT_TRUE(exprs_with(3) == exprs_with(1));
 }
 
 TEST(Optimizer, LevelZeroChangesNothing) { EXPECT_TRUE(stays("x + 0", {.options = {.level = 0}})); }

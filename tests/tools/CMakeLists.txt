@@ -1,4 +1,5 @@
 tc_tool_test(test_optimize.py LABEL unit CLASSES Inputs Output Errors Usage)
+tc_tool_test(test_jobs.py LABEL unit CLASSES Jobs)
 tc_tool_test(test_simplify.py LABEL unit CLASSES Simplify Batch)
 tc_tool_test(test_simplify.py LABEL rules CLASSES CheckRules)
 tc_tool_test(test_run.py LABEL codegen CLASSES Interpreter Cpu CudaSource Ptx)

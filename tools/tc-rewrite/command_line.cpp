@@ -112,6 +112,15 @@ std::array<std::int64_t, 3> parse_launch_size(const std::string& option, const s
   throw UsageError(option + " takes one to three sizes from 1 to 2147483647, as in 32,8,1, not '" + word + "'");
 }
 
+int parse_jobs(const std::string& word) {
+  constexpr int kMostJobs = 1024;
+  int jobs = 0;
+  const char* const end = word.data() + word.size();
+  const auto [next, error] = std::from_chars(word.data(), end, jobs);
+  if (error == std::errc() && next == end && jobs >= 1 && jobs <= kMostJobs) return jobs;
+  throw UsageError("-j takes a number of threads from 1 to " + std::to_string(kMostJobs) + ", not '" + word + "'");
+}
+
 void add_stats(CLI::App& app, StatsFormat& format) {
   const auto read = [&format](const std::string& word) {
     if (word != "text" && word != "json") throw UsageError("--stats takes text|json, not '" + word + "'");
@@ -143,6 +152,8 @@ void add_optimizer_options(CLI::App& app, Request& request) {
                   request.options.level);
   add_choice<Target>(app, "--target", {"generic", "cpu", "cuda"}, "The cost model (default: to suit input and output)",
                      request.options.target);
+  add_value(app, "-j,--jobs", "N", "Optimize functions and batch lines on N threads; the output is the same",
+            [&request](const std::string& word) { request.options.jobs = parse_jobs(word); });
   add_stats(app, request.stats);
 }
 
@@ -198,6 +209,7 @@ bool takes_next_word(const CLI::App& app, const std::string& word) {
 bool is_option(const std::string& word, Command command) {
   if (word.size() < 2 || word[0] != '-') return false;
   if (command != Command::Simplify) return true;
+  if (word[1] == 'j') return word.find_first_not_of("0123456789", 2) == std::string::npos;
   if (word[1] != '-') return word == "-h" || word == "-O" || word == "-O0" || word == "-O1" || word == "-O2";
   const std::size_t name_end = word.find_first_not_of("abcdefghijklmnopqrstuvwxyz-");
   return name_end == std::string::npos || word[name_end] == '=';

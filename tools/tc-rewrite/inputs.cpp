@@ -12,11 +12,12 @@ std::vector<Source> read_sources(const std::vector<std::string>& paths) {
   return sources;
 }
 
-Optimizer make_optimizer(const Request& request) {
+RuleSet read_rules(const Request& request) {
   const bool without_builtin = request.no_default_rules || request.options.level == 0;
-  return Optimizer(
-      load_rules(read_sources(request.rule_files), without_builtin ? BuiltinRules::Exclude : BuiltinRules::Include));
+  return load_rules(read_sources(request.rule_files), without_builtin ? BuiltinRules::Exclude : BuiltinRules::Include);
 }
+
+Optimizer make_optimizer(const Request& request) { return Optimizer(read_rules(request)); }
 
 Declarations read_declarations(Context& context, const Request& request) {
   Declarations declarations;
@@ -41,7 +42,10 @@ Options read_options(Context& context, const Request& request, const Declaration
   return options;
 }
 
-OptimizedFile optimize_file(Context& context, Optimizer& optimizer, const Request& request, const std::string& path) {
+namespace {
+
+/// Leaves `after` empty.
+OptimizedFile read_file(Context& context, const Request& request, const std::string& path) {
   OptimizedFile file{.source = read_source(path), .declarations = read_declarations(context, request)};
   file.before = parse_program(context, file.source, file.declarations);
 
@@ -51,9 +55,21 @@ OptimizedFile optimize_file(Context& context, Optimizer& optimizer, const Reques
   for (const auto& [name, declaration] : file.declarations) file.options.declared.push_back(name);
   const bool for_cuda = request.emit == Emit::Cuda || request.emit == Emit::Ptx || request.device == Device::Cuda;
   if (for_cuda && !file.options.target) file.options.target = Target::Cuda;
-
-  file.after = in_source(file.source, [&] { return optimizer.optimize(context, file.before, file.options); });
   return file;
+}
+
+}  // namespace
+
+std::vector<OptimizedFile> optimize_files(Context& context, Optimizer& optimizer, const Request& request) {
+  std::vector<OptimizedFile> files;
+  std::vector<ProgramWithOptions> inputs;
+  for (const std::string& path : request.inputs) {
+    files.push_back(read_file(context, request, path));
+    inputs.push_back({files.back().before, files.back().options});
+  }
+  std::vector<Program> results = optimizer.optimize_all(context, std::move(inputs));
+  for (std::size_t i = 0; i < files.size(); ++i) files[i].after = std::move(results[i]);
+  return files;
 }
 
 }  // namespace tc::cli

@@ -12,6 +12,7 @@ namespace tc::cli {
 
 std::vector<Source> read_sources(const std::vector<std::string>& paths);
 
+RuleSet read_rules(const Request& request);
 Optimizer make_optimizer(const Request& request);
 
 /// What `--type` declares.
@@ -31,7 +32,8 @@ struct OptimizedFile {
   Program after;
 };
 
-OptimizedFile optimize_file(Context& context, Optimizer& optimizer, const Request& request, const std::string& path);
+/// All the request's inputs, in order.
+std::vector<OptimizedFile> optimize_files(Context& context, Optimizer& optimizer, const Request& request);
 
 /// Runs `work`, and points any Error of its that has no source at `source`.
 template <class Work>

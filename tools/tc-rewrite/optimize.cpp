@@ -15,9 +15,9 @@ namespace {
 
 std::string optimized_text(Optimizer& optimizer, const Request& request) {
   std::string text;
-  for (const std::string& path : request.inputs) {
-    Context context;
-    text += to_string(optimize_file(context, optimizer, request, path).after);
+  Context context;
+  for (const OptimizedFile& file : optimize_files(context, optimizer, request)) {
+    text += to_string(file.after);
     if (!text.empty() && text.back() != '\n') text += '\n';
   }
   return text;
@@ -44,8 +44,7 @@ std::string optimized_code(Optimizer& optimizer, const Request& request) {
   Context context;
   std::vector<Kernel> kernels;
   std::vector<std::pair<Source, Kernel>> origins;
-  for (const std::string& path : request.inputs) {
-    const OptimizedFile file = optimize_file(context, optimizer, request, path);
+  for (const OptimizedFile& file : optimize_files(context, optimizer, request)) {
     for (const auto& [before, after] : kernels_of(context, file, request)) {
       if (std::ranges::count(kernels, after.name, &Kernel::name) > 0) {
         throw Error("there is already a function named '" + after.name + "'", before.location, file.source);

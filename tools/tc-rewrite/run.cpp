@@ -96,7 +96,7 @@ void run_kernel(const KernelPair& kernel, const Arguments& inputs, const Request
 ExitStatus run(const Request& request) {
   Context context;
   Optimizer optimizer = make_optimizer(request);
-  const OptimizedFile file = optimize_file(context, optimizer, request, request.inputs.front());
+  const OptimizedFile file = std::move(optimize_files(context, optimizer, request).front());
   const std::vector<KernelPair> kernels = kernels_of(context, file, request);
   in_source(file.source, [&] {
     const KernelPair& kernel = only_kernel(kernels);

@@ -1,5 +1,7 @@
+#include <atomic>
 #include <chrono>
 #include <exception>
+#include <optional>
 
 #include <fmt/core.h>
 #include <boost/json/parse.hpp>
@@ -9,6 +11,7 @@
 #include <tc/tools/tc-rewrite/commands.h>
 #include <tc/tools/tc-rewrite/files.h>
 #include <tc/tools/tc-rewrite/inputs.h>
+#include <tc/tools/tc-rewrite/ordered_pool.h>
 #include <tc/tools/tc-rewrite/stats.h>
 
 namespace tc::cli {
@@ -72,6 +75,25 @@ std::string answer(const json::object& query, Optimizer& optimizer, const Reques
   return fmt::format(R"("result": {}, "micros": {:.3f})", json_string(to_string(result)), elapsed.count());
 }
 
+struct Reply {
+  std::string line;
+  bool is_error = false;
+};
+
+Reply reply_to(std::string_view line, std::size_t line_number, Optimizer& optimizer, const Request& request) {
+  std::string id = "null";
+  const auto with_id = [&id](const std::string& fields) { return fmt::format("{{\"id\": {}, {}}}\n", id, fields); };
+  try {
+    const json::object query = parse_query(line);
+    if (const json::value* given = field(query, "id")) id = json::serialize(*given);
+    return {with_id(answer(query, optimizer, request))};
+  } catch (const std::exception& error) {
+    const std::string_view message = error.what();
+    const std::string cause = fmt::format("line {}: {}", line_number, message.substr(0, message.find('\n')));
+    return {with_id(R"("error": )" + json_string(cause)), true};
+  }
+}
+
 /// A fault in `--type` belongs to the whole run, and not to each line.
 void check_declarations(const Request& request) {
   Context context;
@@ -82,28 +104,30 @@ void check_declarations(const Request& request) {
 
 ExitStatus simplify_batch(const Request& request, const std::string& path) {
   check_declarations(request);
-  Optimizer optimizer = make_optimizer(request);
-  ExitStatus status = ExitStatus::Done;
-  std::size_t line_number = 0;
-  read_lines(path, [&](std::string_view line) {
-    ++line_number;
-    if (line.find_first_not_of(" \t\r") == std::string_view::npos) return;
-    std::string id = "null";
-    std::string fields;
-    try {
-      const json::object query = parse_query(line);
-      if (const json::value* given = field(query, "id")) id = json::serialize(*given);
-      fields = answer(query, optimizer, request);
-    } catch (const std::exception& error) {
-      const std::string_view message = error.what();
-      fields =
-          R"("error": )" + json_string(fmt::format("line {}: {}", line_number, message.substr(0, message.find('\n'))));
-      status = ExitStatus::Rejected;
-    }
-    print(fmt::format("{{\"id\": {}, {}}}\n", id, fields));
+  const RuleSet rules = read_rules(request);
+  std::vector<std::optional<Optimizer>> optimizers(static_cast<std::size_t>(request.options.jobs));
+  std::atomic<bool> has_errors = false;
+  OrderedPool pool(optimizers.size(), print);
+  std::size_t lines_read = 0;
+  read_lines(path, [&](std::string_view text) {
+    ++lines_read;
+    if (text.find_first_not_of(" \t\r") == std::string_view::npos) return;
+    pool.submit([&, line = std::string(text), line_number = lines_read](std::size_t worker) {
+      std::optional<Optimizer>& optimizer = optimizers[worker];
+      if (!optimizer) optimizer.emplace(rules);
+      Reply reply = reply_to(line, line_number, *optimizer, request);
+      if (reply.is_error) has_errors = true;
+      return std::move(reply.line);
+    });
   });
-  report_statistics(optimizer.statistics(), request.stats);
-  return status;
+  pool.finish();
+
+  Statistics total;
+  for (const std::optional<Optimizer>& optimizer : optimizers) {
+    if (optimizer) total += optimizer->statistics();
+  }
+  report_statistics(total, request.stats);
+  return has_errors ? ExitStatus::Rejected : ExitStatus::Done;
 }
 
 }  // namespace tc::cli

@@ -1,0 +1,161 @@
+#include <tc/egraph/parallel.h>
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <mutex>
+#include <string>
+#include <system_error>
+#include <thread>
+#include <utility>
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include <tc/egraph/scope/dead_branches.h>
+#include <tc/ir/deep_stack.h>
+
+namespace tc::egraph {
+namespace {
+
+template <class Visit>
+void for_each_body(Stmt& stmt, const Visit& visit) {
+  for_each_block(stmt, [&](const Block& block) { visit(const_cast<Block&>(block).stmts); });
+}
+
+void for_each_outermost_function(std::vector<Stmt>& stmts, const std::function<void(FunctionDef&)>& visit) {
+  for (Stmt& stmt : stmts) {
+    if (auto* function = stmt.as<FunctionDef>()) {
+      visit(*function);
+    } else {
+      for_each_body(stmt, [&](std::vector<Stmt>& body) { for_each_outermost_function(body, visit); });
+    }
+  }
+}
+
+/// Replaces expressions by their copies in one context.
+class Copier {
+ public:
+  explicit Copier(Context& destination) : destination_(destination) {}
+
+  void copy(std::vector<Expr>& exprs) {
+    for (Expr& e : exprs) copy(e);
+  }
+
+  void copy(std::vector<Stmt>& stmts) {
+    for (Stmt& stmt : stmts) {
+      std::visit([this](auto& node) { copy_fields(node); }, stmt.node);
+      for_each_body(stmt, [this](std::vector<Stmt>& body) { copy(body); });
+    }
+  }
+
+ private:
+  void copy(Expr& e) {
+    if (e) with_stack_for(e.depth(), [&] { e = copy_of(e); });
+  }
+
+  Expr copy_of(Expr e) {
+    if (const auto found = copies_.find(e); found != copies_.end()) return found->second;
+    std::vector<Expr> operands;
+    operands.reserve(e.operands().size());
+    for (const Expr operand : e.operands()) operands.push_back(copy_of(operand));
+    return copies_.emplace(e, destination_.with_operands(e, operands)).first->second;
+  }
+
+  template <class Kind>
+  void copy_fields(Kind& node) {
+    if constexpr (requires { node.var; }) copy(node.var);
+    if constexpr (requires { node.begin; }) copy(node.begin);
+    if constexpr (requires { node.end; }) copy(node.end);
+    if constexpr (requires { node.condition; }) copy(node.condition);
+    if constexpr (requires { node.step; }) copy(node.step);
+    if constexpr (requires { node.target; }) copy(node.target);
+    if constexpr (requires { node.value; }) copy(node.value);
+    if constexpr (requires { node.buffer; }) copy(node.buffer.shape);
+    if constexpr (requires { node.bindings; }) {
+      for (Binding& binding : node.bindings) copy_fields(binding);
+    }
+    if constexpr (requires { node.parameters; }) {
+      for (Parameter& parameter : node.parameters) {
+        if (parameter.shape) copy(*parameter.shape);
+      }
+    }
+  }
+
+  Context& destination_;
+  boost::unordered_flat_map<Expr, Expr> copies_;
+};
+
+/// Calls `work(worker, index)` for each index below `count`. Indices are handed out in order, and none after a failure.
+void run_on_threads(std::size_t threads, std::size_t count, const std::function<void(std::size_t, std::size_t)>& work) {
+  std::atomic<std::size_t> next = 0;
+  std::vector<std::exception_ptr> failures(count);
+  const auto serve = [&](std::size_t worker) {
+    for (std::size_t index = next++; index < count; index = next++) {
+      try {
+        work(worker, index);
+      } catch (...) {
+        failures[index] = std::current_exception();
+        next = count;
+      }
+    }
+  };
+  std::vector<std::jthread> others;
+  for (std::size_t worker = 1; worker < threads; ++worker) {
+    try {
+      others.emplace_back(serve, worker);
+    } catch (const std::system_error&) {
+      break;  // The threads that did start do all the work.
+    }
+  }
+  serve(0);
+  others.clear();
+  for (const std::exception_ptr& failure : failures) {
+    if (failure) std::rethrow_exception(failure);
+  }
+}
+
+}  // namespace
+
+void split_program(Program program, const Options& options, std::vector<Part>& parts) {
+  const bool has_threads = std::ranges::any_of(program.stmts, binds_threads);
+  const Target target = options.target.value_or(has_threads ? Target::Cuda : Target::Cpu);
+  const std::size_t first = parts.size();
+  parts.push_back({{}, &options, target});
+  // Dropping a dead branch moves and removes statements, so a placeholder carries its part's number as its name.
+  for_each_outermost_function(program.stmts, [&](FunctionDef& function) {
+    FunctionDef placeholder{.name = std::to_string(parts.size() - first)};
+    parts.push_back({{}, &options, target});
+    parts.back().program.stmts.emplace_back().node = std::exchange(function, std::move(placeholder));
+  });
+  parts[first].program = std::move(program);
+}
+
+Program join_program(std::span<Part> parts) {
+  Program program = std::move(parts.front().program);
+  for_each_outermost_function(program.stmts, [&](FunctionDef& placeholder) {
+    placeholder = std::get<FunctionDef>(std::move(parts[std::stoul(placeholder.name)].program.stmts.front().node));
+  });
+  return program;
+}
+
+void rewrite_parts(Context& context, std::span<Part> parts, std::size_t threads, const RewritePart& rewrite) {
+  if (threads <= 1) {
+    for (Part& part : parts) rewrite(0, context, part.program, *part.options, part.target);
+    return;
+  }
+  // Expressions are immutable, so only adding to the shared context needs the lock.
+  std::mutex context_mutex;
+  run_on_threads(threads, parts.size(), [&](std::size_t worker, std::size_t index) {
+    Part& part = parts[index];
+    Context own;
+    Options options = *part.options;
+    Copier inward(own);
+    inward.copy(options.assumptions);
+    inward.copy(part.program.stmts);
+    rewrite(worker, own, part.program, options, part.target);
+    const std::scoped_lock lock(context_mutex);
+    Copier(context).copy(part.program.stmts);
+  });
+}
+
+}  // namespace tc::egraph
