@@ -73,7 +73,7 @@ class Stages {
 
   void extract() {
     ladder_.renew_budget();
-    output_ = extractor_.extract(context_, input_, Width::Same, {}, options_.overflow);
+    output_ = extractor_.extract(context_, input_, Width::Same, {}, options_);
   }
 
   /// What the last pass did, which shows that a faster one did no less.

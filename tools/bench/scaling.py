@@ -1,0 +1,145 @@
+"""How time and memory grow with the size of the input. Run by itself, it prints the figures."""
+
+import argparse
+import json
+import os
+import resource
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from contenders import ROOT
+from markdown_tables import table
+
+TERMS = 2000
+STATEMENTS = 10_000
+MOST_SECONDS = 20
+
+# Term number k of each kind of sum.
+SUMS: dict[str, Callable[[int], str]] = {
+    "products": lambda k: f"x{k} * {k % 7 + 2}",
+    "cancelling": lambda k: f"(x{k} - x{k + 1})",
+    "quotients": lambda k: f"x{k} / {k % 7 + 2}",
+    "digits": lambda k: f"x{k // 2} % 8" if k % 2 else f"x{k // 2} / 8 * 8",
+    "remainders of one variable": lambda k: f"floormod(x + {k}, {k + 2})",
+    "minima": lambda k: f"min(x{k}, y + {k})",
+}
+
+# Statement number k of each kind of function, and the number of statements that it counts as.
+FUNCTIONS: dict[str, tuple[Callable[[int], str], int]] = {
+    "stores": (lambda k: f"A[(i * 8 + {k}) / 8 % n] = B[i] + {k}", 1),
+    "chained lets": (lambda k: f"int32 v{k + 1} = v{k} + {k % 5} - i", 1),
+    "chained lets with division": (lambda k: f"int32 v{k + 1} = (v{k} * 4 + {k % 4}) / 4 + i % {k % 5 + 2}", 1),
+    "ifs": (lambda k: f"if (i + {k} < n) {{\nA[min(i + {k}, n - 1)] = {k}\n}}", 2),
+    "assumes": (lambda k: f"assume (B[{k}] < n + {k})\nint32 w{k} = min(B[{k}], n + {k})", 2),
+    "loops": (lambda k: f"for (j, 0, {k + 2}) {{\nA[(i * {k + 2} + j) / {k + 2}] = j % {k + 2}\n}}", 2),
+}
+
+
+@dataclass(frozen=True)
+class Usage:
+    seconds: float
+    megabytes: float
+
+
+def sum_query(shape: str, terms: int) -> str:
+    return json.dumps({"expr": " + ".join(map(SUMS[shape], range(terms)))}) + "\n"
+
+
+def function_text(shape: str, statements: int) -> str:
+    statement, weight = FUNCTIONS[shape]
+    body = "\n".join(map(statement, range(statements // weight)))
+    return f"function f (int32 A[n], int32 B[n], int32 n, int32 v0)\n{{\nfor (i, 0, n) {{\n{body}\n}}\n}}\n"
+
+
+def run(command: list[str], text: str) -> tuple[Usage, str] | None:
+    """The processor time, peak memory and output of a command, or None if it runs out of time."""
+    with tempfile.TemporaryFile("w+") as source, tempfile.TemporaryFile("w+") as output:
+        source.write(text)
+        source.seek(0)
+        process = subprocess.Popen(command, stdin=source, stdout=output)
+        resource.prlimit(process.pid, resource.RLIMIT_CPU, (MOST_SECONDS, MOST_SECONDS))
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        seconds = usage.ru_utime + usage.ru_stime
+        if process.returncode < 0 and seconds > MOST_SECONDS - 1:
+            return None
+        if process.returncode != 0:
+            raise subprocess.CalledProcessError(process.returncode, command)
+        output.seek(0)
+        return Usage(seconds, usage.ru_maxrss / 1024), output.read()
+
+
+def best_of_three(measure: Callable[[], Usage | None]) -> Usage | None:
+    """A run of over a second is not repeated."""
+    runs: list[Usage] = []
+    while len(runs) < 3 and sum(usage.seconds for usage in runs) < 1:
+        if (usage := measure()) is None:
+            return None
+        runs.append(usage)
+    return min(runs, key=lambda usage: usage.seconds)
+
+
+def measure_sum(tool: Path, shape: str, terms: int) -> Usage | None:
+    def once() -> Usage | None:
+        done = run([str(tool), "simplify", "--batch", "-"], sum_query(shape, terms))
+        return done and Usage(json.loads(done[1])["micros"] / 1e6, done[0].megabytes)
+
+    return best_of_three(once)
+
+
+def measure_function(tool: Path, shape: str, statements: int) -> Usage | None:
+    def once() -> Usage | None:
+        done = run([str(tool), "-"], function_text(shape, statements))
+        return done[0] if done else None
+
+    return best_of_three(once)
+
+
+def row(name: str, small: Usage | None, large: Usage | None, overhead: float = 0) -> list[str]:
+    times = [f"{(use.seconds - overhead) * 1e3:,.1f} ms" if use else f"over {MOST_SECONDS} s" for use in (small, large)]
+    if small is None or large is None:
+        return [name, *times, "", ""]
+    return [name, *times, f"{(large.seconds - overhead) / (small.seconds - overhead):.1f}", f"{large.megabytes:.0f} MB"]
+
+
+def start_up_seconds(tool: Path) -> float:
+    def once() -> float:
+        start = time.perf_counter()
+        subprocess.run([tool, "simplify", "x + 0"], stdout=subprocess.DEVNULL, check=True)
+        return time.perf_counter() - start
+
+    return statistics.median(once() for _ in range(21))
+
+
+def report(tool: Path) -> str:
+    rows = [
+        row(f"Sum: {shape}", measure_sum(tool, shape, TERMS // 10), measure_sum(tool, shape, TERMS)) for shape in SUMS
+    ]
+    empty = measure_function(tool, "stores", 0)
+    for shape in FUNCTIONS:
+        small, large = (measure_function(tool, shape, size) for size in (STATEMENTS // 10, STATEMENTS))
+        rows.append(row(f"Function: {shape}", small, large, empty.seconds if empty else 0))
+    start_up = f"`tc-rewrite simplify 'x + 0'` takes {start_up_seconds(tool) * 1e3:.0f} ms as a whole process."
+    return f"{table(['Input', 'A tenth of the size', 'Full size', 'Ratio', 'Peak memory'], rows)}\n\n{start_up}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tool", type=Path, default=ROOT / "build/bin/tc-rewrite")
+    parser.add_argument("--print", choices=[*SUMS, *FUNCTIONS], help="only print this input at full size, to profile")
+    options = parser.parse_args()
+    if options.print in SUMS:
+        print(sum_query(options.print, TERMS), end="")
+    elif options.print:
+        print(function_text(options.print, STATEMENTS), end="")
+    else:
+        print(report(options.tool))
+
+
+if __name__ == "__main__":
+    main()
