@@ -10,6 +10,8 @@
 
 namespace tc {
 
+struct Trace;
+
 enum class Effort : std::uint8_t { Fast, Default, Max };
 enum class Overflow : std::uint8_t { Safe, Ignore };
 enum class Target : std::uint8_t { Generic, Cpu, Cuda };
@@ -32,6 +34,8 @@ struct Options {
   /// The launch sizes, which bound free `blockIdx.*` and `threadIdx.*`.
   std::optional<std::array<std::int64_t, 3>> grid;
   std::optional<std::array<std::int64_t, 3>> block;
+  /// Receives a record of the work, if set. See trace.h.
+  Trace* trace = nullptr;
   /// The most threads that optimize the functions of a program. The result and the statistics do not depend on it.
   int jobs = 1;
 };

@@ -16,7 +16,7 @@ enum class Strategy : std::uint8_t {
   Plain,
   /// The result replaces the matched form for all later matching. Extraction may still choose either.
   Final,
-  /// Like Plain, but only once the other rewrites have nothing left to do, and never at the `fast` effort.
+  /// Like Plain, but only from the second round on, and never at the `fast` effort.
   Explore,
   /// Applied once, after saturation, to replaced forms too. The result is for extraction alone.
   Late,
@@ -36,6 +36,9 @@ struct Rewrite {
   std::vector<Expr> constants;
   Strategy strategy = Strategy::Plain;
   bool fast_math = false;
+  /// It is tried before the Final rules, and sees the forms that they replaced. This lets a user's rule match what
+  /// the user wrote, whatever the built-in rules make of it.
+  bool goes_first = false;
 };
 
 /// Rewrites, compiled and indexed for matching. Copies are cheap, and any number of threads may share one.

@@ -24,11 +24,10 @@ Outcome Bounds::ask(std::uint64_t support, bool with_wide_bounds, std::int64_t& 
     steps -= static_cast<std::int64_t>(problem_.rows().mark());
     return search_.run(problem_.all(parts_), steps);
   } catch (const TooLarge&) {
-  } catch (const CoefficientOverflow&) {
+    constexpr std::int64_t kStepsToUnwind = 500;
+    steps -= kStepsToUnwind + static_cast<std::int64_t>(problem_.rows().mark());
+    return Outcome::Unknown;
   }
-  constexpr std::int64_t kStepsToUnwind = 500;
-  steps -= kStepsToUnwind + static_cast<std::int64_t>(problem_.rows().mark());
-  return Outcome::Unknown;
 }
 
 Outcome Bounds::check(Claim claim, std::int64_t& steps) {

@@ -20,9 +20,6 @@ void for_each_unknown(Unknowns set, Visit visit) {
   for (; set != 0; set &= set - 1) visit(std::countr_zero(set));
 }
 
-/// Thrown where a question outgrows the bounds procedure. Its answer is then "unknown".
-struct TooLarge {};
-
 /// `constant + sum of coefficient * unknown`, and as a constraint the claim that this is at least 0, or is 0.
 struct Row {
   Unknowns positive;
@@ -44,9 +41,9 @@ struct Row {
 
   void add_constant(Wide amount, std::int64_t scale = 1) {
     constexpr Wide kLargest = Wide{1} << 100;
-    if (!fits_int64(amount) && magnitude(scale) > kLargest / magnitude(amount)) throw CoefficientOverflow();
+    if (!fits_int64(amount) && magnitude(scale) > kLargest / magnitude(amount)) throw TooLarge();
     constant += amount * scale;
-    if (magnitude(constant) > kLargest) throw CoefficientOverflow();
+    if (magnitude(constant) > kLargest) throw TooLarge();
   }
 
   void add(const Row& other, std::int64_t scale) {

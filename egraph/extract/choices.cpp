@@ -228,7 +228,7 @@ void Choices::add_sums(ClassId id, ClassId value, Choice::Kind kind, const Shape
       if (!node.retired) offer_regrouped(other);
     }
     offer_regrouped(flat);
-  } catch (const CoefficientOverflow&) {  // NOLINT(bugprone-empty-catch): the choices so far stand.
+  } catch (const TooLarge&) {  // NOLINT(bugprone-empty-catch): the choices so far stand.
   }
 }
 

@@ -61,7 +61,7 @@ Expr Extractor::extract(Context& context, Expr root, Width width, std::span<cons
       steps_left_ = 500 + (16 * static_cast<std::int64_t>(choices_.classes().size()));
       consider(write(id, is_index(root.type()) ? root.type() : usual_type(), kTrue));
     }
-  } catch (const CoefficientOverflow&) {  // NOLINT(bugprone-empty-catch): the best so far stands.
+  } catch (const TooLarge&) {  // NOLINT(bugprone-empty-catch): the best so far stands.
   }
   return best;
 }

@@ -149,7 +149,7 @@ bool EGraph::mentions(ClassId speaker, ClassId other) const {
   try {
     const Form operands = node.shape.is_sum() ? form(speaker) : node.operands;
     return std::any_of(operands.begin(), operands.end(), [&](const Term& term) { return find(term.id) == other; });
-  } catch (const CoefficientOverflow&) {
+  } catch (const TooLarge&) {
     return true;
   }
 }

@@ -86,6 +86,7 @@ class FormArena {
   Form collect(std::span<Term> terms, std::int64_t constant);
 
   Form without(const Form& a, std::size_t index) {
+    if (index == 0 || index + 1 == a.size) return {a.terms + (index == 0 ? 1 : 0), a.size - 1, kNone, a.constant};
     return filter(a, [skipped = a.terms + index](const Term& term) { return &term != skipped; })
         .with_constant(a.constant);
   }

@@ -13,18 +13,19 @@ namespace tc::egraph {
 
 using Wide = __int128;
 
-/// Thrown where a coefficient would leave int64. Whoever catches it gives up the step, so coefficients never wrap.
-struct CoefficientOverflow {};
+/// Thrown where a step outgrows what the engine can hold, above all where a coefficient would leave int64. Whoever
+/// catches it gives the step up, so nothing ever wraps.
+struct TooLarge {};
 
 inline std::int64_t checked_add(std::int64_t a, std::int64_t b) {
   std::int64_t sum = 0;
-  if (__builtin_add_overflow(a, b, &sum)) throw CoefficientOverflow();
+  if (__builtin_add_overflow(a, b, &sum)) throw TooLarge();
   return sum;
 }
 
 inline std::int64_t checked_mul(std::int64_t a, std::int64_t b) {
   std::int64_t product = 0;
-  if (__builtin_mul_overflow(a, b, &product)) throw CoefficientOverflow();
+  if (__builtin_mul_overflow(a, b, &product)) throw TooLarge();
   return product;
 }
 

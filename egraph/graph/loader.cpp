@@ -42,7 +42,7 @@ ClassId Loader::load_truth(Expr e) {
   if (e.type() == Type::Bool) return id;
   try {
     return converted(graph_, graph_.form(id), e.type(), Type::Bool).id;
-  } catch (const CoefficientOverflow&) {
+  } catch (const TooLarge&) {
     return graph_.add(Shape::test(Op::Ne, kInt), graph_.atom(id));
   }
 }
@@ -83,7 +83,7 @@ ClassId Loader::load_linear(Expr e) {
     const bool is_long = operands[0].size + operands[1].size > kLongestFlatPrefix ||
                          graph_.head(first).shape == kUnflattened || graph_.head(last).shape == kUnflattened;
     if (!is_long) return graph_.intern(build_like(graph_, e, std::span(operands.data(), count)));
-  } catch (const CoefficientOverflow&) {  // NOLINT(bugprone-empty-catch): the sum stays unflattened.
+  } catch (const TooLarge&) {  // NOLINT(bugprone-empty-catch): the sum stays unflattened.
   }
   return unflattened(e, graph_.atom(first), graph_.atom(last));
 }
@@ -125,7 +125,7 @@ void Loader::flatten(ClassId id) {
     const NodeId unflattened = graph_[id].head;
     graph_.merge(id, graph_.intern(graph_.scratch().collect(terms, 0)), Prefer::Result);
     graph_.retire(unflattened);
-  } catch (const CoefficientOverflow&) {  // NOLINT(bugprone-empty-catch): the sum stays an atom.
+  } catch (const TooLarge&) {  // NOLINT(bugprone-empty-catch): the sum stays an atom.
   }
 }
 
@@ -137,7 +137,7 @@ ClassId Loader::load_operator(Expr e) {
     std::array<Form, 3> operands;
     for (std::size_t i = 0; i < count; ++i) operands[i] = graph_.form(ids[i]);
     return graph_.intern(build_like(graph_, e, std::span(operands.data(), count)));
-  } catch (const CoefficientOverflow&) {
+  } catch (const TooLarge&) {
     // It has no normal form, so it stands for itself, like a variable without a range.
     symbols_.push_back(e);
     const Type sort = sort_of(e.type());

@@ -5,7 +5,7 @@
 #include <tc/egraph/graph/egraph.h>
 
 // Builds values in the normal form that Shape describes, folding constants on the way. All may throw
-// CoefficientOverflow.
+// TooLarge.
 namespace tc::egraph {
 
 Form build(EGraph& graph, const Shape& shape, std::span<const Form> operands);

@@ -46,7 +46,7 @@ bool refresh(EGraph& graph, NodeId id) {
   const std::uint32_t size_before = graph.size();
   const ArenaScope scope(graph.scratch());
   try {
-    if (node.shape.is_linear() && !node.shape.is_sum()) throw CoefficientOverflow();
+    if (node.shape.is_linear() && !node.shape.is_sum()) throw TooLarge();
     const bool was_flat = !node.shape.is_sum() || graph.flattened(node.operands) == node.operands;
     const ClassId result = built_anew(graph, node);
     const bool was_apart = graph.merge(node.owner, result, was_head ? Prefer::Result : Prefer::Older);
@@ -57,7 +57,7 @@ bool refresh(EGraph& graph, NodeId id) {
       graph.mark_fresh(id);
       return true;
     }
-  } catch (const CoefficientOverflow&) {  // NOLINT(bugprone-empty-catch): such a node retires like any other.
+  } catch (const TooLarge&) {  // NOLINT(bugprone-empty-catch): such a node retires like any other.
   }
   graph.retire(id);
   return false;

@@ -203,7 +203,7 @@ class Compiler {
 std::optional<MatchProgram> compile(Context& context, const Rewrite& rewrite) {
   try {
     return Compiler(context, rewrite).compile();
-  } catch (const CoefficientOverflow&) {
+  } catch (const TooLarge&) {
     throw Error("rule '" + rewrite.name + "': a coefficient on the left does not fit int64", rewrite.location);
   }
 }

@@ -34,7 +34,7 @@ Form Instance::build(TemplateId id) {
   if (step.arity == 0 && is_index(step.expr.type())) return Form::of_constant(step.expr.value().as_int());
   if (step.is_constant) {
     const std::optional<std::int64_t> value = constant(id);
-    if (!value) throw CoefficientOverflow();
+    if (!value) throw TooLarge();
     return step.expr.type() == Type::Bool ? graph_.atom(*value != 0 ? kTrue : kFalse) : Form::of_constant(*value);
   }
   std::array<Form, 3> operands;

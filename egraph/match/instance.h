@@ -19,7 +19,7 @@ class Instance {
   /// For a constant template. Empty if it has no value that fits.
   std::optional<std::int64_t> constant(TemplateId id) const;
 
-  /// Throws CoefficientOverflow if it has no normal form.
+  /// Throws TooLarge if it has no normal form.
   Form build(TemplateId id);
 
   /// The value of an integer template, if it has the same one at every sample point.

@@ -16,7 +16,7 @@ std::span<const ClassId> Matcher::match(const MatchProgram& program, NodeId id) 
   const ArenaScope scope(graph_.scratch());
   try {
     run(program.instructions.data());
-  } catch (const CoefficientOverflow&) {  // NOLINT(bugprone-empty-catch): the results so far stand.
+  } catch (const TooLarge&) {  // NOLINT(bugprone-empty-catch): the results so far stand.
   }
   return results_;
 }
@@ -27,12 +27,18 @@ bool Matcher::run(const Instruction* step) {
     if (steps_left_ < 0) return true;
     switch (step->step) {
       case Step::EachNode:
+        if (step->in != kRootRegister) return each_node(step);
+        load_operands(step, root_);
+        break;
       case Step::EachList:
         return each_node(step);
       case Step::EachOperand:
         return each_operand(step);
       case Step::EachSum:
-        return each_sum(step);
+        if (const ClassId id = registers_[step->in].id; id != kNone && graph_[id].first != graph_[id].last)
+          return each_sum(step);
+        registers_[step->out] = registers_[step->in];
+        break;
       case Step::EachTerm:
         return each_term(step);
       case Step::EachFactor:
@@ -126,22 +132,23 @@ bool Matcher::perform(const Instruction& step) {
   }
 }
 
+void Matcher::load_operands(const Instruction* step, NodeId id) {
+  const Form operands = graph_.node(id).operands;
+  if (step->step == Step::EachList) {
+    registers_[step->out] = operands;
+  } else {
+    for (std::size_t i = 0; i < operands.size; ++i) registers_[step->out + i] = graph_.form(operands[i].id);
+  }
+}
+
 bool Matcher::each_node(const Instruction* step) {
-  const auto enter = [&](NodeId id) {
-    const Form operands = graph_.node(id).operands;
-    if (step->step == Step::EachList) {
-      registers_[step->out] = operands;
-    } else {
-      for (std::size_t i = 0; i < operands.size; ++i) registers_[step->out + i] = graph_.form(operands[i].id);
-    }
-    return run(step + 1);
-  };
-  if (step->in == kRootRegister) return enter(root_);
   const Form& in = registers_[step->in];
   if (in.id == kNone && !in.is_atom()) return false;
   for (NodeId id = graph_[in.id != kNone ? in.id : in[0].id].first; id != kNone; id = graph_.node(id).next) {
     const Node& node = graph_.node(id);
-    if (!node.retired && node.shape == step->shape && enter(id)) return true;
+    if (node.retired || node.shape != step->shape) continue;
+    load_operands(step, id);
+    if (run(step + 1)) return true;
   }
   return false;
 }
@@ -161,7 +168,6 @@ bool Matcher::each_sum(const Instruction* step) {
   const Form in = registers_[step->in];
   registers_[step->out] = in;
   if (run(step + 1)) return true;
-  if (in.id == kNone) return false;
   for (NodeId id = graph_[in.id].first; id != kNone; id = graph_.node(id).next) {
     const Node& node = graph_.node(id);
     if (node.retired || !node.shape.is_sum() || id == graph_[in.id].head || graph_.is_stale(id)) continue;

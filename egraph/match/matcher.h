@@ -33,6 +33,7 @@ class Matcher {
   /// Performs a step that has one outcome. Returns whether it succeeded.
   bool perform(const Instruction& step);
 
+  void load_operands(const Instruction* step, NodeId id);
   bool has_any(ClassId id, OpMask ops) const;
   Form join(const Shape& shape, const Form& list, const Form* extra = nullptr);
   Instance instance() { return {graph_, ladder_, *program_, registers_}; }

@@ -45,25 +45,26 @@ bool Runner::saturate(ClassId root) {
   progress_.clear();
   is_exploring_ = false;
   for (round_ = 1; round_ <= budget_.rounds; ++round_) {
-    const std::uint32_t started_at = graph_.clock();
-    run_round(root);
+    const bool is_quiet = run_round(root);
     if (graph_.is_constant(root)) return true;
     if (is_exhausted()) return false;
-    const bool is_quiet = graph_.clock() == started_at && !has_paused_rule_;
     if (is_quiet && (is_exploring_ || budget_.explorations == 0)) return true;
-    is_exploring_ |= is_quiet;
+    is_exploring_ = true;
   }
   return false;
 }
 
-void Runner::run_round(ClassId root) {
+/// Returns whether the walk left nothing for another round.
+bool Runner::run_round(ClassId root) {
   ++statistics_.rounds;
   applications_.clear();
-  has_paused_rule_ = false;
+  has_work_left_ = false;
   most_applications_ *= 2;
   const std::uint32_t started_at = graph_.clock();
   visit(root);
-  if (graph_.clock() != started_at && rebuild(graph_)) check_invariants(graph_);
+  const std::uint32_t walked_at = graph_.clock();
+  if (walked_at != started_at && rebuild(graph_)) check_invariants(graph_);
+  return !has_work_left_ && graph_.clock() == walked_at;
 }
 
 void Runner::run_late_rules() {
@@ -75,8 +76,8 @@ void Runner::run_late_rules() {
     // Other spellings of sums are many and seldom gain, so they go with exploring.
     const bool is_wanted = node.shape.is_sum() ? progress_[id].round != 0 && !node.retired && budget_.explorations > 0
                                                : progress_[id].round != 0 || id >= first_late;
-    if (!is_wanted || graph_.is_constant(id)) continue;
     const auto rules = rules_.entries_for(node.shape);
+    if (rules.empty() || rules.back().strategy != Strategy::Late || !is_wanted || graph_.is_constant(id)) continue;
     const Summary below = id < first_late ? summarize_operands(id) : Summary();
     for (auto rule = rules.rbegin(); rule != rules.rend() && rule->strategy == Strategy::Late; ++rule) {
       if (can_match(*rule, below)) apply(*rule, id);
@@ -98,7 +99,7 @@ bool Runner::settle_constant(ClassId id, Ladder::Reach reach) {
   try {
     const std::optional<std::int64_t> value = ladder_.only_value(graph_.find(id), reach);
     return value && graph_.merge(id, graph_.literal(Value::integer(sort, *value)), Prefer::Result);
-  } catch (const CoefficientOverflow&) {
+  } catch (const TooLarge&) {
     return false;
   }
 }
@@ -181,7 +182,7 @@ bool Runner::apply_rules(NodeId id, const Summary& below, bool plain, bool explo
     if (rule.strategy == Strategy::Late || (rule.strategy == Strategy::Explore && !explore)) break;
     if (!can_match(rule, below) || (rule.strategy != Strategy::Explore && !plain)) continue;
     if (rule.strategy != Strategy::Final && applications_[rule.program] > most_applications_) {
-      has_paused_rule_ = true;
+      has_work_left_ = true;
       is_complete = false;
     } else if (apply(rule, id) && rule.strategy == Strategy::Final) {
       break;
@@ -203,6 +204,9 @@ bool Runner::apply(const RuleSet::Index::Entry& rule, NodeId id) {
     Prefer prefer = Prefer::Older;
     if (is_head && rule.strategy == Strategy::Final) prefer = Prefer::Result;
     if (is_head && rule.strategy == Strategy::Plain) prefer = Prefer::Sum;
+    // Nodes above a class that has had its turn do not see this merge until the next round.
+    has_work_left_ |= summaries_[graph_.find(result)].round == round_ && graph_.find(result) != graph_.find(id) &&
+                      !graph_.head(result).shape.is_leaf();
     if (graph_.merge(id, result, prefer)) {
       ++statistics_.applications;
       ++applications_[rule.program];

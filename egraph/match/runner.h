@@ -40,7 +40,7 @@ class Runner {
   };
 
   bool saturate(ClassId root);
-  void run_round(ClassId root);
+  bool run_round(ClassId root);
   void run_late_rules();
   bool settle_constant(ClassId id, Ladder::Reach reach);
   void visit(ClassId id);
@@ -71,7 +71,7 @@ class Runner {
   /// That of the node being matched.
   int generation_ = 0;
   bool is_exploring_ = false;
-  bool has_paused_rule_ = false;
+  bool has_work_left_ = false;
 };
 
 }  // namespace tc::egraph

@@ -66,6 +66,7 @@ Split take_multiples(EGraph& graph, const Form& sum, const Form& divisor) {
   }
   const std::int64_t by = divisor.constant;
   if (by == 0) return {{}, sum};
+  if (by == 1) return {sum, {}};
   FormArena& arena = graph.scratch();
   Form multiples = arena.filter(sum, [by](const Term& term) { return divides(by, term.coefficient); });
   if (divides(by, sum.constant)) multiples.constant = sum.constant;

@@ -66,8 +66,8 @@ TEST_F(Graph, CoefficientsNeverWrap) {
   restore();
 
   const Form large = graph.form(load("l * 4611686018427387904ll"));
-  EXPECT_THROW(graph.scratch().scaled(large, 2), CoefficientOverflow);
-  EXPECT_THROW(graph.scratch().add(large, large), CoefficientOverflow);
+  EXPECT_THROW(graph.scratch().scaled(large, 2), TooLarge);
+  EXPECT_THROW(graph.scratch().add(large, large), TooLarge);
 }
 
 TEST_F(Graph, AMergeThatWouldOverflowACoefficientLosesOnlyTheSum) {
