@@ -26,13 +26,16 @@ struct RuleInstance {
   std::vector<Expr> lemmas;
 };
 
-/// `example input => expected if facts`
+/// `example input => expected if facts`, or `example not input if facts`.
 struct RuleExample {
   Location location;
   Expr input;
+  /// Null if the example gives no result.
   Expr expected;
   /// Null if there are none.
   Expr facts;
+  /// If false, the rule must not fire on the input.
+  bool must_fire = true;
 };
 
 /// One rule of a rule file, checked and typed. docs/rules.md describes the language.
@@ -46,9 +49,18 @@ struct Rule {
   std::vector<RuleExample> examples;
   /// Owns the expressions.
   std::shared_ptr<const Context> context;
+  /// Written with `<=>`: each instance is also applied from right to left.
+  bool two_way = false;
+  /// Marked `trusted`: it is loaded without a proof.
+  bool trusted = false;
+  /// See Rewrite::goes_first.
+  bool goes_first = false;
+  /// The text of `file`, for messages. May be null.
+  std::shared_ptr<const Source> source;
 };
 
-/// Reads one rule file. It proves nothing. Throws Error.
+/// Reads one rule file and those that it includes, which are found relative to `source.name`. It proves nothing. Throws
+/// Error.
 std::vector<Rule> parse_rules(const Source& source);
 
 /// Reads several rule files, in which a name may be used only once. Throws Error.
