@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +11,7 @@
 
 namespace tc {
 
+struct Costs;
 struct Trace;
 
 enum class Effort : std::uint8_t { Fast, Default, Max };
@@ -23,6 +25,8 @@ struct Options {
   Overflow overflow = Overflow::Safe;
   /// The cost model. If unset: Generic for an expression, Cuda for a kernel with threads, else Cpu.
   std::optional<Target> target;
+  /// Changes to that model, if set. See costs.h.
+  std::shared_ptr<const Costs> costs;
   bool fast_math = false;
   /// Undeclared buffers with different names are different memory.
   bool no_alias = false;

@@ -2,6 +2,7 @@ tc_library(tc_ir
   SOURCES
     context.cpp
     deep_stack.cpp
+    definition.cpp
     error.cpp
     functions.cpp
     stmt.cpp

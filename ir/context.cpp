@@ -6,6 +6,9 @@
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <memory>
 #include <memory_resource>
+#include <vector>
+
+#include <tc/ir/definition.h>
 
 namespace tc {
 namespace {
@@ -51,6 +54,8 @@ Type result_type(Op op, Operands operands, Type declared) {
 struct Context::Storage {
   std::pmr::monotonic_buffer_resource arena;
   boost::unordered_flat_set<const ExprNode*, NodeHash, NodeEqual> nodes;
+  /// Those that the nodes call.
+  std::vector<std::shared_ptr<const Definition>> definitions;
 
   template <class T>
   const T* copy(const T* first, std::size_t count) {
@@ -73,6 +78,13 @@ Expr Context::intern(Op op, Type type, std::uint64_t bits, std::string_view text
   for (const Expr operand : operands) {
     node.contents |= operand.node_->contents;
     node.depth = std::max(node.depth, operand.depth() + 1);
+  }
+  if (is_defined_call(Expr(&node))) {
+    // A call is as deep as its expansion may be, so that a stack that suits the one suits the other.
+    std::shared_ptr<const Definition> definition = Definition::of(bits).shared_from_this();
+    node.depth += definition->total.value.depth() + 3;
+    if (std::ranges::count(storage_->definitions, definition) == 0)
+      storage_->definitions.push_back(std::move(definition));
   }
   node.text = {storage_->copy(text.data(), text.size()), text.size()};
   node.operands = {storage_->copy(operands.begin(), operands.size()), operands.size()};
@@ -109,6 +121,11 @@ Expr Context::select(Expr condition, Expr then, Expr otherwise) {
 
 Expr Context::call(Function function, Type result, Operands arguments, std::string_view spelling) {
   return intern(Op::Call, result, static_cast<std::uint64_t>(function), spelling, arguments);
+}
+
+Expr Context::call(const Definition& definition, Operands arguments) {
+  const Definition::Body* body = definition.body_taking(arguments);
+  return intern(Op::Call, (body != nullptr ? *body : definition.total).value.type(), definition.code(), {}, arguments);
 }
 
 Expr Context::extern_call(std::string_view callee, Type result, Operands arguments) {

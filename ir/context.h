@@ -8,6 +8,8 @@
 
 namespace tc {
 
+struct Definition;
+
 /// Makes and owns expressions, one copy of each. It folds nothing and checks no types. One thread may use it at a time.
 class Context {
  public:
@@ -28,6 +30,8 @@ class Context {
 
   /// The arguments convert to `result`, except where that is bool.
   Expr call(Function function, Type result, Operands arguments, std::string_view spelling = {});
+  /// The arguments have the types of the parameters, but for the width of int32 and int64.
+  Expr call(const Definition& definition, Operands arguments);
   Expr extern_call(std::string_view callee, Type result, Operands arguments);
   Expr verbatim(std::string_view form, Type result, Operands operands);
 

@@ -39,12 +39,14 @@ constexpr std::array<FunctionInfo, kFunctionCount> kFunctions = {{
     {"isfinite", 1, Domain::Float, true},
     {"remainder", 2},
     {"mod", 2, Domain::Number},
+    {"fma", 3},
     {"logical_right_shift", 2, Domain::Integer},
     {"clz", 1, Domain::Integer},
     {"popc", 1, Domain::Integer},
     {"gcd", 2, Domain::Integer},
     {"pow2", 1, Domain::Integer},
     {"log2", 1, Domain::Integer},
+    {"", 0, Domain::Number},
 }};
 
 struct NamedOp {

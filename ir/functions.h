@@ -18,11 +18,11 @@ struct FunctionInfo {
   bool returns_bool = false;
 };
 
-inline constexpr int kFunctionCount = static_cast<int>(Function::ILog2) + 1;
+inline constexpr int kFunctionCount = static_cast<int>(Function::Defined) + 1;
 
 const FunctionInfo& function_info(Function function);
 
-constexpr bool is_rule_only(Function function) { return function >= Function::Gcd; }
+constexpr bool is_rule_only(Function function) { return function >= Function::Gcd && function <= Function::ILog2; }
 
 /// What the name of a pure call stands for.
 struct Callee {

@@ -87,6 +87,7 @@ Code Expressions::spell(Expr expr) {
   const bool is_binary = expr.operands().size() > 1;
   const Code y = is_binary ? operand(expr[1], type) : Code{};
   if (op == Op::And || op == Op::Or) return infix(x, op == Op::And ? "&&" : "||", y);
+  if (op == Op::Call && expr.function() == Function::Fma) return scalars_.fma(type, x, y, operand(expr[2], type));
   if (op == Op::Call) return scalars_.call(expr.function(), type, x, y);
   return is_binary ? scalars_.binary(op, type, x, y) : scalars_.unary(op, type, x);
 }

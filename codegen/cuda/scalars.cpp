@@ -172,6 +172,13 @@ Code Scalars::call(Function function, Type type, const Code& x, const Code& y) {
   return function_info(function).returns_bool ? result : convert(result, Type::Float32, type);
 }
 
+Code Scalars::fma(Type type, const Code& x, const Code& y, const Code& z) {
+  const Type wide = is_half(type) ? Type::Float32 : type;
+  const Code result{fmt::format("{}({}, {}, {})", math_name("fma", wide), convert(x, type, wide).text,
+                                convert(y, type, wide).text, convert(z, type, wide).text)};
+  return convert(result, wide, type);
+}
+
 Code Scalars::integer_call(Function function, Type type, const Code& x, const Code& y) {
   const Code bits = convert(x, type, unsigned_of(type));
   const bool is_long = bit_width(type) == 64;

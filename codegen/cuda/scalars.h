@@ -33,6 +33,7 @@ class Scalars {
   Code binary(Op op, Type type, const Code& x, const Code& y);
   /// A function of one argument ignores `y`.
   Code call(Function function, Type type, const Code& x, const Code& y);
+  Code fma(Type type, const Code& x, const Code& y, const Code& z);
 
   /// What the code so far needs.
   const std::set<Helper>& helpers() const { return helpers_; }

@@ -81,8 +81,9 @@ Value Machine::value_of(Term& term) {
 Value Machine::compute(Term& term) {
   if (term.memory != nullptr) return load(term);
   if (is_lazy(term.expr.op())) return lazy(term);
-  const std::array values = {value_of(*term.operands.front()), value_of(*term.operands.back())};
-  const std::span operands(values.data(), term.operands.size());
+  std::array<Value, 3> values;
+  for (std::size_t i = 0; i < term.operands.size(); ++i) values[i] = value_of(*term.operands[i]);
+  const std::span<const Value> operands(values.data(), term.operands.size());
   const std::optional<Value> result = step(term.expr, operands);
   if (!result) undefined(why_undefined(term.expr, operands));
   return *result;

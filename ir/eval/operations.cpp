@@ -167,6 +167,13 @@ Result float_call(Function function, Value x, Value y) {
   return result ? Result(rounded(x.type, *result)) : std::nullopt;
 }
 
+/// Like any call on 16-bit floats, it computes in float32.
+Value fused(Value x, Value y, Value z) {
+  if (x.type == Type::Float64) return Value::real(x.type, std::fma(x.as_double(), y.as_double(), z.as_double()));
+  const auto single = [](Value value) { return static_cast<float>(value.as_double()); };
+  return rounded(x.type, std::fma(single(x), single(y), single(z)));
+}
+
 /// By repeated squaring. No factor is formed that the result does not need, so only a true overflow is undefined.
 Result integer_power(Value base, Wide exponent) {
   if (exponent < 0) return std::nullopt;
@@ -235,9 +242,15 @@ std::optional<Value> apply(Function function, Type result, std::span<const Value
   const Result x = convert(arguments.front(), result);
   const Result y = convert(arguments.back(), result);
   if (!x || !y) return std::nullopt;
+  if (function == Function::Fma) {
+    const Result middle = convert(arguments[1], result);
+    return middle && is_float(result) ? Result(fused(*x, *middle, *y)) : std::nullopt;
+  }
   return is_float(result) ? float_call(function, *x, *y) : integer_call(function, *x, *y);
 }
 
-bool is_exact(Function function) { return function == Function::Sqrt || function >= Function::Abs; }
+bool is_exact(Function function) {
+  return function == Function::Sqrt || (function >= Function::Abs && function != Function::Defined);
+}
 
 }  // namespace tc

@@ -107,6 +107,15 @@ std::optional<TotalValue> step(Expr expr, std::span<const TotalValue> operands) 
   if (op == Op::Cast) return convert(operands[0], expr.type());
   const Type type = operand_type(expr);
   if (op == Op::Call && !is_exact(expr.function())) return std::nullopt;
+  if (op == Op::Call && expr.function() == Function::Fma) {
+    std::array<Value, 3> values;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const std::optional<TotalValue> operand = convert(operands[i], type);
+      if (!operand) return std::nullopt;
+      values[i] = operand->value;
+    }
+    return lifted(tc::apply(Function::Fma, type, values));
+  }
   const std::optional<TotalValue> a = convert(operands.front(), type);
   const std::optional<TotalValue> b = convert(operands.back(), type);
   if (!a || !b) return std::nullopt;

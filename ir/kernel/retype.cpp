@@ -136,7 +136,8 @@ class Retyper {
     const Domain domain = function_info(model.function()).domain;
     Type type = model.type();
     if (!is_known(type)) {
-      type = common_type(arguments[0].type(), arguments[arguments.size() - 1].type());
+      type = arguments[0].type();
+      for (const Expr argument : arguments) type = common_type(type, argument.type());
       if (domain == Domain::Float && !is_float(type)) type = Type::Float32;
     }
     if (domain == Domain::Integer) require_integer(type, "the operand of a bit operation");

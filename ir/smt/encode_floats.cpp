@@ -71,6 +71,12 @@ z3::expr Encoder::float_call(Function function, Type type, const Terms& argument
   if (type == Type::BFloat16 && function >= Function::Floor && function <= Function::Trunc) {
     return convert(float_call(function, Type::Float32, {convert(x, type, Type::Float32)}), Type::Float32, type);
   }
+  if (function == Function::Fma) {
+    const Type wide = type == Type::Float64 ? type : Type::Float32;
+    Terms wider;
+    for (const z3::expr& argument : arguments) wider.push_back(convert(argument, type, wide));
+    return convert(wrap(Z3_mk_fpa_fma(z3_, wrap(Z3_mk_fpa_rne(z3_)), wider[0], wider[1], wider[2])), wide, type);
+  }
   const auto rounded = [&](Z3_ast mode) { return wrap(Z3_mk_fpa_round_to_integral(z3_, wrap(mode), x)); };
   const auto is = [&](Function kind) { return float_call(kind, type, arguments); };
   // clang-format off
@@ -123,6 +129,7 @@ z3::expr Encoder::real_call(Function function, Type type, const Terms& arguments
     case Function::Round: return away_from_zero_by(z3_.real_val(1, 2));
     case Function::IsNan: case Function::IsInf: return z3_.bool_val(false);
     case Function::IsFinite: return z3_.bool_val(true);
+    case Function::Fma: return (x * arguments[1]) + arguments[2];
     case Function::Mod: return real_operate(Op::FloorMod, type, x, arguments.back());
     case Function::Rsqrt: return real_operate(Op::Div, type, z3_.real_val(1), real_call(Function::Sqrt, type, arguments));
     default: break;

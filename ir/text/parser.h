@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,9 +18,14 @@ struct Declaration {
   Type type = Type::Int32;
   /// Present for a buffer whose shape is given.
   std::optional<std::vector<Expr>> shape;
+  /// For a defined function, its choices of types. See `declare_function`.
+  std::vector<std::shared_ptr<const Definition>> definitions = {};
 };
 
 using Declarations = std::map<std::string, Declaration, std::less<>>;
+
+/// Lets a text call `definition`. A variable may have the same name.
+void declare_function(const Definition& definition, Declarations& declarations);
 
 /// Reads and type-checks a whole file. Throws Error.
 Program parse_program(Context& context, const Source& source, const Declarations& declarations = {});

@@ -55,7 +55,7 @@ inline std::vector<Value> edge_values(Type type) {
 
 /// Every operation on the variables `x` and `y` that is exact, or every one that is not.
 inline std::vector<Expr> operations_on(Context& context, Type type, bool exact) {
-  const std::vector<Expr> xy = {context.var("x", type), context.var("y", type)};
+  const std::vector<Expr> xy = {context.var("x", type), context.var("y", type), context.var("x", type)};
   std::vector<Expr> all;
   for (int i = 0; !is_rule_only(static_cast<Function>(i)); ++i) {
     const auto function = static_cast<Function>(i);

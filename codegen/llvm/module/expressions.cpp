@@ -60,6 +60,7 @@ llvm::Value* Expressions::operation(Expr expr) {
   llvm::Value* x = operand(expr[0], type);
   llvm::Value* y = expr.operands().size() > 1 ? operand(expr[1], type) : nullptr;
   if (expr.op() == Op::Call) {
+    if (expr.function() == Function::Fma) return scalars_.fma(type, x, y, operand(expr[2], type));
     checks_.call(expr.function(), type, x, y);
     return scalars_.call(expr.function(), type, x, y);
   }

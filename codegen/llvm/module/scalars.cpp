@@ -207,6 +207,10 @@ llvm::Value* Scalars::call(Function function, Type type, llvm::Value* x, llvm::V
                        b_.CreateUnaryIntrinsic(Intrinsic::fabs, x), llvm::ConstantFP::getInfinity(x->getType()));
 }
 
+llvm::Value* Scalars::fma(Type type, llvm::Value* x, llvm::Value* y, llvm::Value* z) {
+  return round(b_.CreateIntrinsic(Intrinsic::fma, {x->getType()}, {x, y, z}), type);
+}
+
 llvm::Value* Scalars::integer_call(Function function, Type type, llvm::Value* x, llvm::Value* y) {
   // clang-format off
   switch (function) {

@@ -34,6 +34,7 @@ class Scalars {
   llvm::Value* binary(Op op, Type type, llvm::Value* x, llvm::Value* y);
   /// `y` is null for a function of one argument.
   llvm::Value* call(Function function, Type type, llvm::Value* x, llvm::Value* y);
+  llvm::Value* fma(Type type, llvm::Value* x, llvm::Value* y, llvm::Value* z);
 
  private:
   llvm::Value* compare(Op op, Type type, llvm::Value* x, llvm::Value* y);
