@@ -63,6 +63,9 @@ struct Trace {
       LostOnCost,
       /// `result` is cheaper, but may overflow or be undefined where the input is not.
       Unsafe,
+      /// The rule would apply, but had no turn: a `final` rule replaced the term first, the term was found to be
+      /// constant, or the budget ran out.
+      NotTried,
     };
 
     Location location;
