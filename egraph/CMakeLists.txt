@@ -26,6 +26,7 @@ tc_library(tc_egraph
     graph/normal_form.cpp
     graph/range.cpp
     graph/rebuild.cpp
+    graph/speller.cpp
     match/assembler.cpp
     match/compiler.cpp
     match/instance.cpp
@@ -42,5 +43,10 @@ tc_library(tc_egraph
     scope/implicit_ranges.cpp
     scope/program_rewriter.cpp
     scope/scope.cpp
+    trace/attempts.cpp
+    trace/explanation.cpp
+    trace/replay.cpp
+    trace/snapshot.cpp
+    trace/tracer.cpp
   PUBLIC tc_ir
-  PRIVATE tc_ir_operations tc_ir_smt Boost::headers Threads::Threads)
+  PRIVATE tc_ir_operations tc_ir_text tc_ir_smt Boost::headers Threads::Threads)

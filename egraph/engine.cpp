@@ -20,7 +20,7 @@ void Engine::assume_divisors_nonzero(Expr e) {
   if (!graph_.is_constant(loader_.class_of(e[1]))) premises_.assume({loader_.load_truth(e[1]), true});
 }
 
-Expr Engine::rewrite(Expr e, std::span<const Fact> facts, Width width) {
+Expr Engine::rewrite(Expr e, std::span<const Fact> facts, Width width, Observer* observer) {
   graph_.clear();
   loader_.clear(*level_of_);
   premises_.clear();
@@ -39,8 +39,9 @@ Expr Engine::rewrite(Expr e, std::span<const Fact> facts, Width width) {
 
   charge(graph_.size());
   ladder_.start_graph();
-  if (graph_.is_dead() || ladder_.facts_contradict()) return e;
-  runner_.run(root, *options_);
+  if (!graph_.is_dead() && ladder_.facts_contradict()) graph_.mark_dead();
+  if (graph_.is_dead()) return e;
+  runner_.run(root, *options_, observer);
   ++statistics_.graphs;
   statistics_.nodes += graph_.size();
   if (graph_.is_dead()) return e;

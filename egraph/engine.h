@@ -22,13 +22,20 @@ class Engine {
   void renew_z3() { ladder_.start(*context_, options_->effort); }
 
   /// `e` is pure and scalar. The result is `e` or cheaper.
-  Expr rewrite(Expr e, std::span<const Fact> facts, Width width);
+  Expr rewrite(Expr e, std::span<const Fact> facts, Width width, Observer* observer = nullptr);
 
   /// A running count of the nodes built, and of what callers charge as their like.
   std::int64_t work() const { return work_; }
   void charge(std::int64_t work) { work_ += work; }
 
   Cost cost(Expr e) { return model_.cost(e); }
+
+  // The parts, as the last trip left them, for tracing.
+  EGraph& graph() { return graph_; }
+  Ladder& ladder() { return ladder_; }
+  const Loader& loader() const { return loader_; }
+  const CostModel& model() const { return model_; }
+  const Extractor& extractor() const { return extractor_; }
 
  private:
   void assume_divisors_nonzero(Expr e);

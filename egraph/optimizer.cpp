@@ -40,11 +40,18 @@ Statistics& operator+=(Statistics& total, const Statistics& more) {
 struct Optimizer::State {
   explicit State(RuleSet given) : rules(std::move(given)) {}
 
+  /// Returns a tracer if the options want one.
+  std::unique_ptr<egraph::Tracer> start(Context& context, const Options& options, Target target) {
+    engine.start(context, options, target, level_of);
+    return options.trace == nullptr ? nullptr
+                                    : std::make_unique<egraph::Tracer>(rules, context, options, target, level_of);
+  }
+
   void rewrite(Context& context, Program& program, const Options& options, Target target) {
     if (options.level == 0) return;
     with_stack_for(std::max(depth_of(program), depth_of(options.assumptions)), [&] {
-      engine.start(context, options, target, level_of);
-      egraph::ProgramRewriter(context, engine, scope, options, statistics).rewrite(program);
+      const std::unique_ptr<egraph::Tracer> tracer = start(context, options, target);
+      egraph::ProgramRewriter(context, engine, scope, options, statistics, tracer.get()).rewrite(program);
     });
   }
 
@@ -68,13 +75,13 @@ Expr Optimizer::simplify(Context& context, Expr expr, const Options& options) {
   if (options.level == 0) return expr;
   State& state = *state_;
   with_stack_for(std::max<std::size_t>(expr.depth(), depth_of(options.assumptions)), [&] {
-    state.engine.start(context, options, options.target.value_or(Target::Generic), state.level_of);
+    const auto tracer = state.start(context, options, options.target.value_or(Target::Generic));
     const egraph::Scope::Nested nested(state.scope);
     for (const Expr assumption : options.assumptions) {
       if (!expr.has_extern() || !assumption.has_load()) state.scope.assume({assumption, true, false});
     }
     state.statistics.cost_before += state.engine.cost(expr).plain;
-    expr = egraph::ExprSimplifier(context, state.engine, state.scope).simplify(expr, egraph::Width::Same);
+    expr = egraph::ExprSimplifier(context, state.engine, state.scope, tracer.get()).simplify(expr, egraph::Width::Same);
     state.statistics.cost_after += state.engine.cost(expr).plain;
   });
   return expr;
@@ -96,6 +103,8 @@ std::vector<Program> Optimizer::optimize_all(Context& context, std::vector<Progr
     jobs = std::max(jobs, options.jobs);
   }
 
+  if (std::ranges::any_of(inputs, [](const ProgramWithOptions& input) { return input.options.trace != nullptr; }))
+    jobs = 1;
   const std::size_t threads = std::min(static_cast<std::size_t>(jobs), parts.size());
   std::vector<std::unique_ptr<State>> others(threads);
   const auto rewrite = [&](std::size_t worker, Context& own, Program& program, const Options& options, Target target) {

@@ -4,6 +4,25 @@
 #include <tc/egraph/match/rule_index.h>
 
 namespace tc {
+namespace {
+
+constexpr int kLastTurn = 4;
+
+int turn_of(const Rewrite& rewrite) {
+  switch (rewrite.strategy) {
+    case Strategy::Final:
+      return 1;
+    case Strategy::Plain:
+      return rewrite.goes_first ? 0 : 2;
+    case Strategy::Explore:
+      return 3;
+    case Strategy::Late:
+      break;
+  }
+  return kLastTurn;
+}
+
+}  // namespace
 
 RuleSet::RuleSet() : index_(std::make_shared<Index>()) {}
 
@@ -11,14 +30,17 @@ RuleSet::RuleSet(std::vector<Rewrite> rewrites, std::vector<std::shared_ptr<cons
   const auto index = std::make_shared<Index>();
   index->rewrites = std::move(rewrites);
   index->owners = std::move(owners);
-  for (const Strategy strategy : {Strategy::Final, Strategy::Plain, Strategy::Explore, Strategy::Late}) {
+  for (int turn = 0; turn <= kLastTurn; ++turn) {
     for (const Rewrite& rewrite : index->rewrites) {
-      if (rewrite.strategy != strategy) continue;
+      if (turn_of(rewrite) != turn) continue;
       std::optional<egraph::MatchProgram> program = egraph::compile(index->context, rewrite);
       if (!program) continue;
-      const auto number = static_cast<std::uint32_t>(index->programs.size());
-      index->entries[Index::key_of(program->root)].push_back(
-          {program->near, program->twice, program->deep, number, strategy, rewrite.fast_math});
+      Index::Entry entry{program->near,    program->twice,
+                         program->deep,    static_cast<std::uint32_t>(index->programs.size()),
+                         rewrite.strategy, rewrite.fast_math};
+      // The masks know only of live nodes.
+      if (program->sees_replaced_nodes) entry.near = entry.twice = entry.deep = 0;
+      index->entries[Index::key_of(program->root)].push_back(entry);
       index->programs.push_back(std::move(*program));
     }
   }

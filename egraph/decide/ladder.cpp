@@ -59,7 +59,7 @@ Ladder::Answer Ladder::climb(Claim claim) {
       within_budget([&](std::int64_t& steps) { return bounds_.check({claim.id, !claim.truth}, steps); });
   if (outcome == Outcome::Impossible) {
     ++statistics_.proved_by_bounds;
-    return Answer::Proved;
+    return Answer::ProvedByBounds;
   }
   if (outcome == Outcome::Possible && !bounds_.was_approximate()) {
     steps_left_ -= graph_.size() / 4;
@@ -87,7 +87,7 @@ Ladder::Answer Ladder::climb_to_z3(Claim claim) {
   if (ask_z3(*solver_, *context_, graph_, loader_, premises_, claim, budget_.z3_work) != Verdict::Proved)
     return Answer::Open;
   ++statistics_.proved_by_z3;
-  return Answer::Proved;
+  return Answer::ProvedByZ3;
 }
 
 bool Ladder::proves(Claim claim, Reach reach) {
@@ -103,7 +103,9 @@ bool Ladder::proves(Claim claim, Reach reach) {
   statistics_.cache_hits += static_cast<int>(answer == cached);
   statistics_.left_open += static_cast<int>(cached == Answer::None && answer >= Answer::OpenForZ3);
   answers_[key] = answer;
-  return answer == Answer::Proved;
+  if (answer != Answer::ProvedByBounds && answer != Answer::ProvedByZ3) return false;
+  dearest_rung_ = std::max(dearest_rung_, answer == Answer::ProvedByZ3 ? Rung::Z3 : Rung::Bounds);
+  return true;
 }
 
 std::optional<std::int64_t> Ladder::only_value(ClassId id, Reach reach) {

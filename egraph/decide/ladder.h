@@ -17,6 +17,7 @@ namespace tc::egraph {
 class Ladder {
  public:
   enum class Reach : std::uint8_t { Bounds, Z3 };
+  enum class Rung : std::uint8_t { Analyses, Bounds, Z3 };
 
   Ladder(EGraph& graph, const Loader& loader, const Premises& premises, Statistics& statistics)
       : graph_(graph), loader_(loader), premises_(premises), statistics_(statistics) {}
@@ -46,8 +47,14 @@ class Ladder {
 
   Samples& samples() { return samples_; }
 
+  /// The highest rung that a proof has needed since the last call.
+  Rung take_dearest_rung() { return std::exchange(dearest_rung_, Rung::Analyses); }
+
+  int z3_calls_left() const { return z3_calls_left_; }
+  void set_z3_calls_left(int calls) { z3_calls_left_ = calls; }
+
  private:
-  enum class Answer : std::uint8_t { None, Proved, Refuted, OpenForZ3, Open };
+  enum class Answer : std::uint8_t { None, ProvedByBounds, ProvedByZ3, Refuted, OpenForZ3, Open };
 
   Answer climb(Claim claim);
   Answer climb_to_z3(Claim claim);
@@ -71,6 +78,7 @@ class Ladder {
   Budget budget_ = Budget::of(effort_);
   std::int64_t steps_left_ = 0;
   int z3_calls_left_ = 0;
+  Rung dearest_rung_ = Rung::Analyses;
 };
 
 }  // namespace tc::egraph

@@ -39,6 +39,9 @@ class Samples {
   /// Whether some point that satisfies the facts has a lane that is not `expected`.
   bool differs(const Lanes& lanes, std::int64_t expected);
 
+  /// The first such point.
+  std::optional<std::size_t> nearest_difference(const Lanes& lanes, std::int64_t expected);
+
   /// The value, if it is the same at all points that satisfy the facts.
   std::optional<std::int64_t> common_value(const Lanes& lanes);
 

@@ -173,12 +173,7 @@ void Choices::add_node(ClassId id, const Node& node) {
     add_sums(id, operands[0].id, Choice::Kind::Test, shape);
     return;
   }
-  const auto is_constant = [&](std::size_t i) { return graph_.is_constant(operands[i].id); };
-  const bool by_constant = operands.size == 2 && is_by_constant(shape.op, is_constant(0), is_constant(1));
-  const bool is_implicit = shape.op == Op::Cast && shape.sort == Type::Unknown;
-  const std::int64_t count = is_implicit ? 0 : (shape.is_flat() ? operands.size - 1 : 1);
-  const std::int64_t cost =
-      count * model_.operation(shape.op, shape.domain, by_constant) * model_.weight(graph_[id].level);
+  const std::int64_t cost = model_.node(graph_, node) * model_.weight(graph_[id].level);
   add(id, {.kind = Choice::Kind::Node, .shape = shape, .operands = operands, .cost = cost});
 }
 

@@ -68,6 +68,14 @@ int CostModel::operation(Op op, Type type, bool by_constant) const {
   }
 }
 
+std::int64_t CostModel::node(const EGraph& graph, const Node& node) const {
+  const Shape& shape = node.shape;
+  if (shape.op == Op::Cast && shape.sort == Type::Unknown) return 0;
+  const auto is_constant = [&](std::size_t i) { return graph.is_constant(node.operands[i].id); };
+  const bool by_constant = node.operands.size == 2 && is_by_constant(shape.op, is_constant(0), is_constant(1));
+  return std::int64_t{shape.is_flat() ? node.operands.size - 1 : 1} * operation(shape.op, shape.domain, by_constant);
+}
+
 Cost CostModel::cost(Expr e) {
   levels_.clear();
   Cost total;

@@ -55,6 +55,8 @@ class CostModel {
   /// `type` is what the operation computes in. `by_constant`: its divisor, or for `>>` and `&` any operand, is
   /// constant.
   int operation(Op op, Type type, bool by_constant = false) const;
+  /// Of a node that is no sum.
+  std::int64_t node(const EGraph& graph, const Node& node) const;
   std::int64_t weight(int level) const { return 1 + (std::int64_t{table_->loop_weight} * level); }
   bool weighs_loops() const { return table_->loop_weight != 0; }
 

@@ -33,6 +33,7 @@ bool can_leave_int32(Op op) {
 Expr Extractor::extract(Context& context, Expr root, Width width, std::span<const Expr> evaluated,
                         const Options& options) {
   context_ = &context;
+  written_.clear();
   const ClassId id = loader_.class_of(root);
   Expr best = root;
   Cost best_cost = model_.cost(root);

@@ -20,6 +20,9 @@ class Extractor {
   /// `root` itself unless something cheaper is safe. See Safety::start for `evaluated`.
   Expr extract(Context& context, Expr root, Width width, std::span<const Expr> evaluated, const Options& options);
 
+  /// What the last extraction last wrote for a class, if anything.
+  Expr written(ClassId id) const { return written_.find(id) != nullptr ? written_.find(id)->expr : Expr(); }
+
  private:
   struct Written {
     Expr expr;

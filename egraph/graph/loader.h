@@ -26,6 +26,8 @@ class Loader {
   /// `e` as a condition, of sort bool.
   ClassId load_truth(Expr e);
 
+  bool has_loaded(Expr e) const { return classes_.find(e.id()) != nullptr; }
+
   /// For an expression that was loaded, or lies under one.
   ClassId class_of(Expr e) const { return graph_.find(*classes_.find(e.id())); }
 

@@ -23,7 +23,8 @@ bool is_exact_integer(Expr e) {
 
 }  // namespace
 
-Assembler::Assembler(Context& context, const Rewrite& rewrite) : context_(context) {
+Assembler::Assembler(Context& context, const Rewrite& rewrite, Guards guards) : context_(context), guards_(guards) {
+  program_.sees_replaced_nodes = rewrite.goes_first;
   program_.rewrite = &rewrite;
   if (rewrite.condition) add_conjuncts(explicit_form(rewrite.condition));
 }
@@ -66,16 +67,17 @@ Register Assembler::new_register() {
 }
 
 std::optional<Register> Assembler::register_of(Expr variable) const {
-  for (const auto& [bound, source] : bound_) {
+  for (const auto& [bound, source] : program_.variables) {
     if (bound == variable) return source;
   }
   return std::nullopt;
 }
 
 void Assembler::bind(Expr variable, Register source) {
-  bound_.emplace_back(variable, source);
+  program_.variables.emplace_back(variable, source);
   if (!is_constant(variable)) return;
   emit({.step = Step::IsConstant, .in = source});
+  if (guards_ == Guards::Last) return;
   std::erase_if(conjuncts_, [this](Expr conjunct) {
     if (!is_constant(conjunct) || !is_bound(conjunct) || !is_exact_integer(conjunct)) return false;
     emit({.step = Step::Guard, .value = template_of(conjunct)});
@@ -128,7 +130,7 @@ void Assembler::solve_for_constants() {
     if (conjunct.op() != Op::Eq || !is_index(conjunct[1].type())) continue;
     if (conjunct[1].op() != Op::Var || !is_constant(conjunct[1]) || is_bound(conjunct[1])) continue;
     const Register value = new_register();
-    emit({.step = Step::Solve, .out = value, .value = template_of(conjunct[0])});
+    emit({.step = Step::Solve, .out = value, .flag = guards_ == Guards::Last, .value = template_of(conjunct[0])});
     bind(conjunct[1], value);
   }
 }

@@ -13,7 +13,7 @@ namespace tc::egraph {
 class Assembler {
  public:
   /// `context` receives the expressions that compiling makes.
-  Assembler(Context& context, const Rewrite& rewrite);
+  Assembler(Context& context, const Rewrite& rewrite, Guards guards);
 
   Context& context() { return context_; }
   MatchProgram& program() { return program_; }
@@ -48,7 +48,7 @@ class Assembler {
 
   Context& context_;
   MatchProgram program_;
-  std::vector<std::pair<Expr, Register>> bound_;
+  Guards guards_;
   std::vector<Expr> conjuncts_;
   std::size_t registers_ = kRootRegister + 1;
 };

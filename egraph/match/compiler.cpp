@@ -10,7 +10,7 @@ namespace {
 
 class Compiler {
  public:
-  Compiler(Context& context, const Rewrite& rewrite) : assembler_(context, rewrite) {}
+  Compiler(Context& context, const Rewrite& rewrite, Guards guards) : assembler_(context, rewrite, guards) {}
 
   std::optional<MatchProgram> compile() && {
     if (!match_root(assembler_.explicit_form(assembler_.rewrite().left))) return std::nullopt;
@@ -200,9 +200,9 @@ class Compiler {
 
 }  // namespace
 
-std::optional<MatchProgram> compile(Context& context, const Rewrite& rewrite) {
+std::optional<MatchProgram> compile(Context& context, const Rewrite& rewrite, Guards guards) {
   try {
-    return Compiler(context, rewrite).compile();
+    return Compiler(context, rewrite, guards).compile();
   } catch (const TooLarge&) {
     throw Error("rule '" + rewrite.name + "': a coefficient on the left does not fit int64", rewrite.location);
   }

@@ -87,12 +87,12 @@ std::optional<bool> Instance::glance(TemplateId id) {
 bool Instance::condition_holds() {
   boost::container::small_vector<TemplateId, 8> open;
   for (const TemplateId conjunct : program_.conditions) {
-    const std::optional<bool> verdict = glance(conjunct);
+    const std::optional<bool> verdict = glance(last_conjunct_ = conjunct);
     if (verdict == false) return false;
     if (!verdict) open.push_back(conjunct);
   }
   return std::all_of(open.begin(), open.end(), [this](TemplateId conjunct) {
-    return ladder_.proves({graph_.intern(build(conjunct)), true}, Ladder::Reach::Z3);
+    return ladder_.proves({graph_.intern(build(last_conjunct_ = conjunct)), true}, Ladder::Reach::Z3);
   });
 }
 

@@ -28,14 +28,21 @@ class Instance {
   /// Every conjunct is glanced at before any is given nodes and a proof.
   bool condition_holds();
 
+  /// After `condition_holds` has said no.
+  TemplateId failed_conjunct() const { return last_conjunct_; }
+
+  void sample(TemplateId id, Lanes& result);
+  const MatchProgram& program() const { return program_; }
+  const Form& value_in(Register source) const { return registers_[source]; }
+
  private:
   std::optional<bool> glance(TemplateId id);
-  void sample(TemplateId id, Lanes& result);
 
   EGraph& graph_;
   Ladder& ladder_;
   const MatchProgram& program_;
   const Registers& registers_;
+  TemplateId last_conjunct_ = 0;
 };
 
 }  // namespace tc::egraph

@@ -60,12 +60,17 @@ bool Matcher::run(const Instruction* step) {
 bool Matcher::conclude() {
   ++statistics_.matches;
   Instance bound = instance();
-  if (!bound.condition_holds()) return false;
+  if (observer_ != nullptr && !observer_->on_match(bound, root_)) return false;
+  if (!bound.condition_holds()) {
+    if (observer_ != nullptr) observer_->on_failed_condition(bound, root_);
+    return false;
+  }
   Form result = bound.build(program_->result);
   if (const Form& leftover = registers_[program_->leftover]; program_->leftover != 0 && !leftover.is_zero()) {
     result = program_->root.is_sum() ? graph_.scratch().add(result, leftover) : join(program_->root, leftover, &result);
   }
   const ClassId id = graph_.intern(result);
+  if (observer_ != nullptr && !observer_->on_result(bound, root_, id)) return false;
   const ClassId owner = graph_.find(graph_.node(root_).owner);
   const bool is_final = program_->rewrite->strategy == Strategy::Final;
   if (id == owner && (!is_final || graph_[owner].head == root_)) return false;
@@ -125,7 +130,7 @@ bool Matcher::perform(const Instruction& step) {
     case Step::Solve: {
       const std::optional<std::int64_t> value = instance().likely_value(step.value);
       registers_[step.out] = Form::of_constant(value.value_or(0));
-      return value.has_value();
+      return value.has_value() || step.flag;
     }
     default:
       return false;
@@ -146,7 +151,7 @@ bool Matcher::each_node(const Instruction* step) {
   if (in.id == kNone && !in.is_atom()) return false;
   for (NodeId id = graph_[in.id != kNone ? in.id : in[0].id].first; id != kNone; id = graph_.node(id).next) {
     const Node& node = graph_.node(id);
-    if (node.retired || node.shape != step->shape) continue;
+    if (!is_visible(node) || node.shape != step->shape) continue;
     load_operands(step, id);
     if (run(step + 1)) return true;
   }
@@ -179,7 +184,7 @@ bool Matcher::each_sum(const Instruction* step) {
 
 bool Matcher::has_any(ClassId id, OpMask ops) const {
   for (NodeId at = graph_[id].first; at != kNone; at = graph_.node(at).next) {
-    if (!graph_.node(at).retired && (mask_of(graph_.node(at).shape.op) & ops) != 0) return true;
+    if (is_visible(graph_.node(at)) && (mask_of(graph_.node(at).shape.op) & ops) != 0) return true;
   }
   return false;
 }

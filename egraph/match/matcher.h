@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include <tc/egraph/match/instance.h>
+#include <tc/egraph/match/observer.h>
 
 namespace tc::egraph {
 
@@ -16,8 +16,12 @@ class Matcher {
   /// The classes that the rule says the node equals. A Final rule stops at its first result that is of use.
   std::span<const ClassId> match(const MatchProgram& program, NodeId id);
 
-  /// Matching takes from this, and finds nothing once it is spent.
-  std::int64_t& steps_left() { return steps_left_; }
+  /// Matching takes from `steps`, and finds nothing once they are spent. `observer` may be null.
+  void start(std::int64_t steps, Observer* observer) {
+    steps_left_ = steps;
+    observer_ = observer;
+  }
+  bool is_spent() const { return steps_left_ < 0; }
 
  private:
   // Each returns whether to stop searching.
@@ -34,6 +38,7 @@ class Matcher {
   bool perform(const Instruction& step);
 
   void load_operands(const Instruction* step, NodeId id);
+  bool is_visible(const Node& node) const { return !node.retired || program_->sees_replaced_nodes; }
   bool has_any(ClassId id, OpMask ops) const;
   Form join(const Shape& shape, const Form& list, const Form* extra = nullptr);
   Instance instance() { return {graph_, ladder_, *program_, registers_}; }
@@ -42,6 +47,7 @@ class Matcher {
   Ladder& ladder_;
   Statistics& statistics_;
   const MatchProgram* program_ = nullptr;
+  Observer* observer_ = nullptr;
   NodeId root_ = kNone;
   Registers registers_;
   std::vector<ClassId> results_;

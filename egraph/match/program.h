@@ -73,7 +73,8 @@ enum class Step : std::uint8_t {
   TakeFirstTerm,
   /// The most that `in` holds `scale` times and `other` holds `value` times.
   CommonPart,
-  /// The one value that `value` seems to have. The rule's condition then has to confirm it.
+  /// The one value that `value` seems to have, or with `flag` 0 if there is none. The rule's condition then has to
+  /// confirm it.
   Solve,
 };
 
@@ -90,6 +91,9 @@ struct Instruction {
   std::int64_t scale = 1;
 };
 
+/// When constant conditions are checked. Late is slower, but lets an observer see the matches that they reject.
+enum class Guards : std::uint8_t { Early, Last };
+
 struct MatchProgram {
   const Rewrite* rewrite = nullptr;
   Shape root;
@@ -98,6 +102,8 @@ struct MatchProgram {
   OpMask near = 0;
   OpMask twice = 0;
   OpMask deep = 0;
+  bool sees_replaced_nodes = false;
+  std::vector<std::pair<Expr, Register>> variables;
   std::vector<Instruction> instructions;
   std::vector<Template> templates;
   /// The conjuncts of the condition that no Guard checks.

@@ -20,7 +20,7 @@ struct RuleSet::Index {
     bool fast_math;
   };
 
-  /// Final rules come first, then Plain, Explore and Late ones, each in the order of their files.
+  /// The rules that go first, then Final, Plain, Explore and Late ones, each in the order of their files.
   std::span<const Entry> entries_for(const egraph::Shape& shape) const { return entries[key_of(shape)]; }
 
   static std::size_t key_of(const egraph::Shape& shape) {

@@ -1,6 +1,7 @@
 #include <tc/egraph/match/runner.h>
 
 #include <algorithm>
+#include <chrono>
 #include <stdexcept>
 
 #include <tc/egraph/graph/rebuild.h>
@@ -21,12 +22,14 @@ std::uint64_t mix(std::uint64_t hash, Wide value) {
 
 }  // namespace
 
-void Runner::run(ClassId root, const Options& options) {
+void Runner::run(ClassId root, const Options& options, Observer* observer) {
+  observer_ = observer;
+  if (observer != nullptr) observer->on_round(0, graph_.size());
   options_ = &options;
   budget_ = Budget::of(options.effort);
   most_nodes_ = budget_.nodes.for_input(graph_.size());
   most_applications_ = graph_.size();
-  matcher_.steps_left() = budget_.match_steps.for_input(graph_.size());
+  matcher_.start(budget_.match_steps.for_input(graph_.size()), observer_);
 
   // A root that is constant needs no saturation. Z3 is asked only after it, about the simpler form.
   bool is_saturated = true;
@@ -38,7 +41,7 @@ void Runner::run(ClassId root, const Options& options) {
                               : (is_saturated ? statistics_.stopped_saturated : statistics_.stopped_at_budget));
 }
 
-bool Runner::is_exhausted() { return graph_.size() > most_nodes_ || matcher_.steps_left() < 0 || graph_.is_dead(); }
+bool Runner::is_exhausted() { return graph_.size() > most_nodes_ || matcher_.is_spent() || graph_.is_dead(); }
 
 bool Runner::saturate(ClassId root) {
   summaries_.clear();
@@ -64,11 +67,12 @@ bool Runner::run_round(ClassId root) {
   visit(root);
   const std::uint32_t walked_at = graph_.clock();
   if (walked_at != started_at && rebuild(graph_)) check_invariants(graph_);
+  if (observer_ != nullptr) observer_->on_round(round_, graph_.size());
   return !has_work_left_ && graph_.clock() == walked_at;
 }
 
 void Runner::run_late_rules() {
-  matcher_.steps_left() = budget_.match_steps.for_input(graph_.size());
+  matcher_.start(budget_.match_steps.for_input(graph_.size()), observer_);
   const NodeId first_late = graph_.size();
   for (NodeId id = 0; id < std::min<NodeId>(graph_.size(), first_late * 2); ++id) {
     const Node& node = graph_.node(id);
@@ -98,7 +102,9 @@ bool Runner::settle_constant(ClassId id, Ladder::Reach reach) {
   const ArenaScope scope(graph_.scratch());
   try {
     const std::optional<std::int64_t> value = ladder_.only_value(graph_.find(id), reach);
-    return value && graph_.merge(id, graph_.literal(Value::integer(sort, *value)), Prefer::Result);
+    if (!value) return false;
+    const ClassId constant = graph_.literal(Value::integer(sort, *value));
+    return (observer_ == nullptr || observer_->on_constant(id, constant)) && graph_.merge(id, constant, Prefer::Result);
   } catch (const TooLarge&) {
     return false;
   }
@@ -196,6 +202,17 @@ void Runner::note_generation(NodeId first_new, int generation) {
 }
 
 bool Runner::apply(const RuleSet::Index::Entry& rule, NodeId id) {
+  if (observer_ == nullptr) return match_and_merge(rule, id);
+  const std::int64_t applied_before = statistics_.applications;
+  const auto started_at = std::chrono::steady_clock::now();
+  const bool has_result = match_and_merge(rule, id);
+  const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - started_at;
+  observer_->on_tried(*rules_.programs[rule.program].rewrite,
+                      static_cast<int>(statistics_.applications - applied_before), spent.count());
+  return has_result;
+}
+
+bool Runner::match_and_merge(const RuleSet::Index::Entry& rule, NodeId id) {
   const NodeId first_new = graph_.size();
   const std::span<const ClassId> results = matcher_.match(rules_.programs[rule.program], id);
   if (!results.empty()) note_generation(first_new, generation_ + (rule.strategy == Strategy::Explore ? 1 : 0));

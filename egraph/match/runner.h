@@ -15,7 +15,8 @@ class Runner {
   Runner(EGraph& graph, Ladder& ladder, const RuleSet& rules, Statistics& statistics)
       : graph_(graph), ladder_(ladder), rules_(rules.index()), statistics_(statistics) {}
 
-  void run(ClassId root, const Options& options);
+  /// `observer` may be null.
+  void run(ClassId root, const Options& options, Observer* observer = nullptr);
 
  private:
   /// What lies in and below a class.
@@ -49,6 +50,7 @@ class Runner {
   bool can_match(const RuleSet::Index::Entry& rule, const Summary& below) const;
   bool apply_rules(NodeId id, const Summary& below, bool plain, bool explore);
   bool apply(const RuleSet::Index::Entry& rule, NodeId id);
+  bool match_and_merge(const RuleSet::Index::Entry& rule, NodeId id);
   void note_generation(NodeId first_new, int generation);
   bool is_exhausted();
 
@@ -63,6 +65,7 @@ class Runner {
   IdMap<std::int64_t> applications_;
 
   const Options* options_ = nullptr;
+  Observer* observer_ = nullptr;
   Budget budget_ = Budget::of(Effort::Default);
   std::int64_t most_nodes_ = 0;
   /// A rule that is applied more often than this in a round pauses until the next, where it may do twice as much.

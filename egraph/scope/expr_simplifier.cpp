@@ -40,7 +40,9 @@ Expr ExprSimplifier::simplify_operands(Expr e) {
 }
 
 Expr ExprSimplifier::rewrite(Expr e, Width width) {
-  return e.operands().empty() ? e : engine_.rewrite(e, scope_.facts_about(e), width);
+  if (e.operands().empty()) return e;
+  const std::vector<Fact>& facts = scope_.facts_about(e);
+  return tracer_ == nullptr ? engine_.rewrite(e, facts, width) : tracer_->rewrite(engine_, e, facts, width);
 }
 
 Expr ExprSimplifier::rewrite_under_guards(Expr e) {
@@ -61,10 +63,13 @@ Expr ExprSimplifier::simplify(Expr e, Width width) {
   const Cost cost = engine_.cost(plain);
   constexpr std::int64_t kLeastAllowance = 3000;
   guarded_work_limit_ = engine_.work() + kLeastAllowance + (3 * (engine_.work() - work_before));
+  const std::size_t explained = tracer_ != nullptr ? tracer_->mark() : 0;
   const Expr guarded = rewrite_under_guards(plain);
   if (guarded == plain) return plain;
   const Expr again = rewrite(guarded, width);
-  return engine_.cost(again).improves_on(cost) ? again : plain;
+  if (engine_.cost(again).improves_on(cost)) return again;
+  if (tracer_ != nullptr) tracer_->take_back(explained);
+  return plain;
 }
 
 }  // namespace tc::egraph

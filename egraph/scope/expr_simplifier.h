@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tc/egraph/engine.h>
+#include <tc/egraph/trace/tracer.h>
 
 namespace tc::egraph {
 
@@ -8,7 +9,9 @@ namespace tc::egraph {
 /// under its guard.
 class ExprSimplifier {
  public:
-  ExprSimplifier(Context& context, Engine& engine, Scope& scope) : context_(context), engine_(engine), scope_(scope) {}
+  /// `tracer` may be null.
+  ExprSimplifier(Context& context, Engine& engine, Scope& scope, Tracer* tracer)
+      : context_(context), engine_(engine), scope_(scope), tracer_(tracer) {}
 
   Expr simplify(Expr e, Width width);
 
@@ -25,6 +28,7 @@ class ExprSimplifier {
   Context& context_;
   Engine& engine_;
   Scope& scope_;
+  Tracer* tracer_;
   /// Nested guards make quadratic work, and shared ones exponential, so the passes under guards share an allowance.
   std::int64_t guarded_work_limit_ = 0;
 };

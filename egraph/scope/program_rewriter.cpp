@@ -75,7 +75,10 @@ void ProgramRewriter::define(Expr variable, Expr value) {
 }
 
 void ProgramRewriter::rewrite_stmts(std::vector<Stmt>& stmts) {
-  for (Stmt& stmt : stmts) std::visit([this](auto& node) { rewrite(node); }, stmt.node);
+  for (Stmt& stmt : stmts) {
+    if (tracer_ != nullptr) tracer_->move_to(stmt.location);
+    std::visit([this](auto& node) { rewrite(node); }, stmt.node);
+  }
   drop_dead_branches(stmts);
 }
 

@@ -10,8 +10,14 @@ namespace tc::egraph {
 /// Walks a program, keeping the scope's facts true, and simplifies each expression in place.
 class ProgramRewriter {
  public:
-  ProgramRewriter(Context& context, Engine& engine, Scope& scope, const Options& options, Statistics& statistics)
-      : context_(context), engine_(engine), scope_(scope), options_(options), statistics_(statistics) {}
+  ProgramRewriter(Context& context, Engine& engine, Scope& scope, const Options& options, Statistics& statistics,
+                  Tracer* tracer)
+      : context_(context),
+        engine_(engine),
+        scope_(scope),
+        options_(options),
+        statistics_(statistics),
+        tracer_(tracer) {}
 
   void rewrite(Program& program);
 
@@ -45,7 +51,8 @@ class ProgramRewriter {
   Scope& scope_;
   const Options& options_;
   Statistics& statistics_;
-  ExprSimplifier simplifier_{context_, engine_, scope_};
+  Tracer* tracer_;
+  ExprSimplifier simplifier_{context_, engine_, scope_, tracer_};
   /// The declared buffers in scope.
   std::vector<std::string_view> buffers_;
 };

@@ -1,0 +1,118 @@
+#include <tc/egraph/trace/attempts.h>
+
+#include <algorithm>
+
+#include <tc/egraph/trace/snapshot.h>
+#include <tc/ir/text/printer.h>
+
+namespace tc::egraph {
+namespace {
+
+using Outcome = Trace::Attempt::Outcome;
+
+class AttemptRecorder : public Observer {
+ public:
+  AttemptRecorder(const Replay& replay, bool is_used)
+      : replay_(replay), graph_(replay.engine.graph()), written_(written_classes(replay)), is_used_(is_used) {}
+
+  void on_failed_condition(Instance& instance, NodeId node) override {
+    Trace::Attempt attempt = start(instance, node);
+    Speller speller = replay_.speller();
+    attempt.condition = describe(spell_template(replay_, speller, instance, instance.failed_conjunct()));
+    Samples& samples = replay_.engine.ladder().samples();
+    Lanes truth;
+    instance.sample(instance.failed_conjunct(), truth);
+    const std::optional<std::size_t> lane = samples.nearest_difference(truth, 1);
+    attempt.outcome = lane ? Outcome::ConditionFalse : Outcome::ConditionOpen;
+    for (const auto& [leaf, id] : speller.leaves()) {
+      if (!lane) break;
+      const Type type = is_known(leaf.type()) && !is_index(leaf.type()) ? leaf.type() : Type::Int32;
+      attempt.counterexample.push_back(describe(leaf) + " = " + to_string(Value::integer(type, samples.of(id)[*lane])));
+    }
+    std::ranges::sort(attempt.counterexample);
+    add(std::move(attempt));
+  }
+
+  bool on_result(Instance& instance, NodeId node, ClassId result) override {
+    Trace::Attempt attempt = start(instance, node);
+    Speller speller = replay_.speller();
+    const Expr made = spell_result(speller, instance);
+    const auto written = written_.find(graph_.find(node));
+    const Expr winner = written != written_.end() ? written->second : replay_.output;
+    attempt.result = describe(made);
+    attempt.result_cost = replay_.engine.cost(made).plain;
+    attempt.winner = describe(winner);
+    attempt.winner_cost = replay_.engine.cost(winner).plain;
+    if (graph_.find(result) != graph_.find(node)) {
+      attempt.outcome = Outcome::NotTried;
+    } else if (is_used_ || (attempt.result == attempt.winner && replay_.output != replay_.input)) {
+      attempt.outcome = is_used_ ? Outcome::Used : Outcome::Redundant;
+    } else {
+      const bool is_cheaper = written != written_.end() && attempt.result_cost < attempt.winner_cost;
+      attempt.outcome = is_cheaper ? Outcome::Unsafe : Outcome::LostOnCost;
+    }
+    add(std::move(attempt));
+    return false;
+  }
+
+  std::vector<Trace::Attempt> attempts() && { return std::move(attempts_); }
+
+ private:
+  Trace::Attempt start(Instance& instance, NodeId node) {
+    Speller speller = replay_.speller();
+    Trace::Attempt attempt{.matched = describe(speller.of_node(graph_.node(node)))};
+    for (const auto& [variable, source] : instance.program().variables) {
+      attempt.bindings.push_back(std::string(variable.text()) + " = " +
+                                 describe(speller.of_form(instance.value_in(source))));
+    }
+    return attempt;
+  }
+
+  Expr spell_result(Speller& speller, Instance& instance) {
+    const MatchProgram& program = instance.program();
+    Expr made = spell_template(replay_, speller, instance, program.result);
+    const Form leftover = program.leftover == 0 ? Form() : instance.value_in(program.leftover);
+    if (leftover.is_zero()) return made;
+    if (program.root.is_sum()) return replay_.context.binary(Op::Add, made, speller.of_form(leftover));
+    for (const Term& operand : leftover)
+      made = replay_.context.binary(program.root.op, made, speller.of_class(operand.id));
+    return made;
+  }
+
+  void add(Trace::Attempt attempt) {
+    const auto is_same = [&](const Trace::Attempt& other) {
+      return other.matched == attempt.matched && other.bindings == attempt.bindings;
+    };
+    if (std::ranges::none_of(attempts_, is_same)) attempts_.push_back(std::move(attempt));
+  }
+
+  const Replay& replay_;
+  const EGraph& graph_;
+  boost::unordered_flat_map<ClassId, Expr> written_;
+  bool is_used_;
+  std::vector<Trace::Attempt> attempts_;
+};
+
+}  // namespace
+
+std::vector<Trace::Attempt> find_attempts(const Replay& replay, std::span<const MatchProgram> programs, bool is_used) {
+  constexpr std::int64_t kMostSteps = 1'000'000;
+  EGraph& graph = replay.engine.graph();
+  std::vector<NodeId> nodes;
+  for (const ClassId id : classes_under_root(replay)) {
+    for (NodeId at = graph[id].first; at != kNone; at = graph.node(at).next) nodes.push_back(at);
+  }
+  std::ranges::sort(nodes);
+
+  Statistics unused;
+  AttemptRecorder recorder(replay, is_used);
+  Matcher matcher(graph, replay.engine.ladder(), unused);
+  matcher.start(kMostSteps, &recorder);
+  for (const NodeId id : nodes) {
+    replay.engine.ladder().renew_budget();
+    for (const MatchProgram& program : programs) matcher.match(program, id);
+  }
+  return std::move(recorder).attempts();
+}
+
+}  // namespace tc::egraph

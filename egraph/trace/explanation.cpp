@@ -1,0 +1,166 @@
+#include <tc/egraph/trace/explanation.h>
+
+#include <algorithm>
+#include <boost/unordered/unordered_flat_set.hpp>
+
+namespace tc::egraph {
+namespace {
+
+/// Replays stop when they have built this many nodes. The explanation is then right, but may have steps to spare.
+constexpr std::int64_t kMostReplayedNodes = 400'000;
+
+struct Move {
+  /// Null for a constant.
+  const Rewrite* rule = nullptr;
+  Expr before;
+  Expr after;
+  Expr condition;
+  const char* settled_by = "";
+
+  bool is_like(const Move& other) const { return rule == other.rule && before == other.before && after == other.after; }
+};
+
+/// Notes the steps that merge something. Given `allowed`, it vetoes all others.
+class MoveRecorder : public Observer {
+ public:
+  MoveRecorder(const Replay& replay, const std::vector<Move>* allowed) : replay_(replay), allowed_(allowed) {}
+
+  bool on_match(Instance& instance, NodeId node) override {
+    replay_.engine.ladder().take_dearest_rung();
+    if (allowed_ == nullptr) return true;
+    const auto has_rule = [&](const Move& step) { return step.rule == instance.program().rewrite; };
+    if (std::ranges::none_of(*allowed_, has_rule)) return false;
+    const Expr before = replay_.speller().of_node(graph().node(node));
+    return std::ranges::any_of(*allowed_, [&](const Move& step) { return has_rule(step) && step.before == before; });
+  }
+
+  bool on_result(Instance& instance, NodeId node, ClassId result) override {
+    if (graph().find(node) == graph().find(result)) return true;
+    Speller speller = replay_.speller();
+    Move step{instance.program().rewrite, speller.of_node(graph().node(node)), speller.of_class(result)};
+    for (const TemplateId conjunct : instance.program().conditions) {
+      const Expr part = spell_template(replay_, speller, instance, conjunct);
+      if (is_constant(part)) continue;
+      step.condition = step.condition ? replay_.context.binary(Op::And, step.condition, part) : part;
+      step.settled_by = "analyses";
+    }
+    return record(step);
+  }
+
+  bool on_constant(ClassId id, ClassId constant) override {
+    Speller speller = replay_.speller();
+    return record({nullptr, speller.of_class(id), speller.of_class(constant), {}, "analyses"});
+  }
+
+  std::vector<Move> steps() && { return std::move(steps_); }
+
+ private:
+  static bool is_constant(Expr e) {
+    return e.op() != Op::Var && e.op() != Op::Load && std::ranges::all_of(e.operands(), is_constant);
+  }
+
+  const EGraph& graph() const { return replay_.engine.graph(); }
+
+  bool record(Move step) {
+    const Ladder::Rung rung = replay_.engine.ladder().take_dearest_rung();
+    if (rung != Ladder::Rung::Analyses) step.settled_by = rung == Ladder::Rung::Z3 ? "Z3" : "bounds procedure";
+    const auto is_like = [&](const Move& other) { return other.is_like(step); };
+    if (allowed_ != nullptr && std::ranges::none_of(*allowed_, is_like)) return false;
+    if (std::ranges::none_of(steps_, is_like)) steps_.push_back(step);
+    return true;
+  }
+
+  const Replay& replay_;
+  const std::vector<Move>* allowed_;
+  std::vector<Move> steps_;
+};
+
+/// Removes from `items`, the last first, each run of them that `suffices` can do without. Runs halve down to one item.
+template <class Item, class Suffices>
+void minimize(std::vector<Item>& items, const Replay& replay, Suffices suffices) {
+  const std::int64_t limit = replay.engine.work() + kMostReplayedNodes;
+  for (std::size_t run = (items.size() + 1) / 2; run > 0; run /= 2) {
+    for (std::size_t end = items.size(); end > 0 && replay.engine.work() < limit;) {
+      const std::size_t begin = end - std::min(run, end);
+      std::vector<Item> fewer = items;
+      fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(begin), fewer.begin() + static_cast<std::ptrdiff_t>(end));
+      if (suffices(fewer)) items = std::move(fewer);
+      end = std::min(begin, items.size());
+    }
+  }
+}
+
+void collect_names(Expr e, boost::unordered_flat_set<std::string_view>& names, boost::unordered_flat_set<Expr>& seen) {
+  if (!seen.insert(e).second) return;
+  if (e.op() == Op::Var || e.op() == Op::Load) names.insert(e.text());
+  for (const Expr operand : e.operands()) collect_names(operand, names, seen);
+}
+
+boost::unordered_flat_set<std::string_view> names_in(Expr e) {
+  boost::unordered_flat_set<std::string_view> names;
+  boost::unordered_flat_set<Expr> seen;
+  collect_names(e, names, seen);
+  return names;
+}
+
+std::string describe(const Replay& replay, const Fact& fact) {
+  return egraph::describe(fact.truth ? fact.condition : replay.context.unary(Op::Not, fact.condition));
+}
+
+/// The facts that shared names link to `e`.
+std::vector<std::string> facts_behind(const Replay& replay, Expr e) {
+  auto names = names_in(e);
+  std::vector<std::string> linked;
+  for (std::size_t known = 0; known != names.size();) {
+    known = names.size();
+    linked.clear();
+    for (const Fact& fact : replay.facts) {
+      const auto own = names_in(fact.condition);
+      if (std::none_of(own.begin(), own.end(), [&](std::string_view name) { return names.contains(name); })) continue;
+      names.insert(own.begin(), own.end());
+      linked.push_back(describe(replay, fact));
+    }
+  }
+  return linked;
+}
+
+Trace::Step describe(const Replay& replay, const Move& step) {
+  Trace::Step described{
+      .before = egraph::describe(step.before), .after = egraph::describe(step.after), .settled_by = step.settled_by};
+  if (step.rule != nullptr) {
+    described.rule = step.rule->name;
+    described.file = step.rule->file;
+    described.line = step.rule->location.line;
+  }
+  if (step.condition) described.condition = egraph::describe(step.condition);
+  if (step.condition || step.rule == nullptr)
+    described.facts = facts_behind(replay, step.condition ? step.condition : step.before);
+  return described;
+}
+
+}  // namespace
+
+Trace::Explanation explain(Replay replay) {
+  minimize(replay.facts, replay, [&](const std::vector<Fact>& fewer) {
+    Replay without = replay;
+    without.facts = fewer;
+    return without.run(nullptr) == replay.output;
+  });
+
+  MoveRecorder all(replay, nullptr);
+  replay.run(&all);
+  std::vector<Move> steps = std::move(all).steps();
+  minimize(steps, replay, [&](std::vector<Move>& fewer) {
+    MoveRecorder only(replay, &fewer);
+    if (replay.run(&only) != replay.output) return false;
+    fewer = std::move(only).steps();
+    return true;
+  });
+
+  Trace::Explanation explanation{.input = describe(replay.input), .output = describe(replay.output)};
+  for (const Move& step : steps) explanation.steps.push_back(describe(replay, step));
+  for (const Fact& fact : replay.facts) explanation.facts.push_back(describe(replay, fact));
+  return explanation;
+}
+
+}  // namespace tc::egraph

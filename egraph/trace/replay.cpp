@@ -1,0 +1,33 @@
+#include <tc/egraph/trace/replay.h>
+
+#include <algorithm>
+
+#include <tc/ir/text/printer.h>
+
+namespace tc::egraph {
+namespace {
+
+bool has_at_most(Expr e, int& nodes) {
+  return --nodes >= 0 && std::all_of(e.operands().begin(), e.operands().end(),
+                                     [&](Expr operand) { return has_at_most(operand, nodes); });
+}
+
+}  // namespace
+
+Expr spell_template(const Replay& replay, Speller& speller, Instance& instance, TemplateId id) {
+  const Template& step = instance.program().templates[id];
+  const bool is_value = step.arity == 0 || (step.is_linear && is_index(step.expr.type()));
+  if (is_value) return speller.of_form(instance.build(id));
+  std::vector<Expr> operands;
+  operands.reserve(step.arity);
+  for (std::size_t i = 0; i < step.arity; ++i)
+    operands.push_back(spell_template(replay, speller, instance, step.operands[i]));
+  return replay.context.with_operands(step.expr, operands);
+}
+
+std::string describe(Expr e) {
+  int nodes = 100'000;
+  return has_at_most(e, nodes) ? to_string(e) : "(a very large term)";
+}
+
+}  // namespace tc::egraph

@@ -1,0 +1,58 @@
+#include <tc/egraph/trace/tracer.h>
+
+#include <algorithm>
+
+#include <tc/egraph/match/compiler.h>
+#include <tc/egraph/trace/attempts.h>
+#include <tc/egraph/trace/explanation.h>
+#include <tc/egraph/trace/snapshot.h>
+#include <tc/egraph/trace/work_counter.h>
+
+namespace tc::egraph {
+
+Tracer::Tracer(const RuleSet& rules, Context& context, const Options& options, Target target, const LevelOf& level_of)
+    : trace_(*options.trace), context_(context), replayer_(rules, replayed_) {
+  replayer_.start(context, options, target, level_of);
+  for (const Rewrite& rewrite : rules.rewrites()) {
+    if (rewrite.name != trace_.wanted.attempts_of) continue;
+    if (std::optional<MatchProgram> program = compile(watched_context_, rewrite, Guards::Last)) {
+      program->sees_replaced_nodes = true;
+      watched_.push_back(std::move(*program));
+    }
+  }
+}
+
+Expr Tracer::rewrite(Engine& engine, Expr e, std::span<const Fact> facts, Width width) {
+  const int z3_calls = engine.ladder().z3_calls_left();
+  WorkCounter counter(trace_);
+  const Expr output = engine.rewrite(e, facts, width, trace_.wanted.work ? &counter : nullptr);
+  const Replay replay{replayer_, context_, e, output, {facts.begin(), facts.end()}, width, z3_calls};
+
+  Trace::Explanation explanation;
+  if (output != e && (trace_.wanted.explanations || !watched_.empty())) explanation = explain(replay);
+  explanation.location = location_;
+  if (output != e && trace_.wanted.explanations) trace_.explanations.push_back(explanation);
+  if (!trace_.wanted.graphs && watched_.empty()) return output;
+
+  replay.run(nullptr);
+  if (replayer_.graph().is_dead()) return output;
+  if (trace_.wanted.graphs) trace_.graphs.emplace_back(snapshot(replay)).location = location_;
+  const auto is_watched = [this](const Trace::Step& step) { return step.rule == trace_.wanted.attempts_of; };
+  for (Trace::Attempt& attempt : find_attempts(replay, watched_, std::ranges::any_of(explanation.steps, is_watched))) {
+    attempt.location = location_;
+    // An expression goes through the engine again after it changes, and once more under each guard.
+    const auto is_same = [&](const Trace::Attempt& other) {
+      return other.location.line == location_.line && other.matched == attempt.matched &&
+             other.bindings == attempt.bindings;
+    };
+    const auto earlier = std::ranges::find_if(trace_.attempts, is_same);
+    if (earlier == trace_.attempts.end()) {
+      trace_.attempts.push_back(std::move(attempt));
+    } else if (attempt.outcome == Trace::Attempt::Outcome::Used) {
+      *earlier = std::move(attempt);
+    }
+  }
+  return output;
+}
+
+}  // namespace tc::egraph

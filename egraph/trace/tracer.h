@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include <tc/egraph/engine.h>
+#include <tc/egraph/trace.h>
+
+namespace tc::egraph {
+
+/// Stands in for the engine while a Trace is wanted, and fills it.
+class Tracer {
+ public:
+  /// The arguments are those of Engine::start, and `options.trace` is set.
+  Tracer(const RuleSet& rules, Context& context, const Options& options, Target target, const LevelOf& level_of);
+
+  Expr rewrite(Engine& engine, Expr e, std::span<const Fact> facts, Width width);
+
+  void move_to(Location statement) { location_ = statement; }
+
+  /// For taking back the explanations of changes that were not kept after all.
+  std::size_t mark() const { return trace_.explanations.size(); }
+  void take_back(std::size_t mark) { trace_.explanations.resize(mark); }
+
+ private:
+  Trace& trace_;
+  Context& context_;
+  Statistics replayed_;
+  Engine replayer_;
+  /// The rule that attempts are wanted for.
+  std::vector<MatchProgram> watched_;
+  Context watched_context_;
+  Location location_;
+};
+
+}  // namespace tc::egraph
