@@ -16,6 +16,7 @@ add_subdirectory(egraph)
 add_subdirectory(rules)
 add_subdirectory(codegen)
 add_subdirectory(tools)
+include(cmake/Install.cmake)
 
 if(TC_BUILD_TESTS)
   enable_testing()

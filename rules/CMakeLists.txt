@@ -23,9 +23,15 @@ tc_library(tc_rules
 add_dependencies(tc_rules tc_embedded_rules)
 target_include_directories(tc_rules PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 
+find_package(rapidcheck REQUIRED)
+
 tc_library(tc_rules_prover
   SOURCES
     counterexample.cpp
+    properties.cpp
     prover.cpp
+    rounding_error.cpp
+    test_points.cpp
+    test_values.cpp
   PUBLIC tc_rules
-  PRIVATE tc_ir_eval tc_ir_smt Threads::Threads fmt::fmt)
+  PRIVATE tc_ir_eval tc_ir_smt rapidcheck Threads::Threads fmt::fmt)

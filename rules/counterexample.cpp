@@ -3,75 +3,37 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <limits>
-#include <random>
+#include <cmath>
 
-#include <tc/ir/eval/evaluate.h>
 #include <tc/ir/eval/operations.h>
+#include <tc/rules/rounding_error.h>
 
 namespace tc::rules {
 namespace {
 
-constexpr std::size_t kFewestChoices = 4;
+bool has_inexact_call(Expr expr) {
+  return (expr.op() == Op::Call && !is_exact(expr.function())) ||
+         std::ranges::any_of(expr.operands(), has_inexact_call);
+}
 
-std::vector<Value> plain_floats() {
-  constexpr double kInfinity = std::numeric_limits<double>::infinity();
-  std::vector<Value> values;
-  for (const double number : {0.0,       1.0,        -0.0,       -1.0,     std::numeric_limits<double>::quiet_NaN(),
-                              kInfinity, -kInfinity, 2.0,        0.5,      -2.0,
-                              3.0,       -0.5,       1.5,        0.1,      7.0,
-                              65504.0,   0x1p-24,    0x1p-133,   0x1p-149, 0x1p-1074,
-                              0x1p24,    0x1p53,     0x1.fep127, 0x1p1023}) {
-    values.push_back(Value::real(Type::Float64, number));
+/// Evaluates the parts of a rule at one point, and remembers whether any of them needed the math library.
+class Evaluation {
+ public:
+  explicit Evaluation(const Valuation& valuation) : valuation_(valuation) {}
+
+  std::optional<Value> value_of(Expr expr) {
+    const std::optional<Value> total = evaluate(expr, valuation_, Meaning::Total).value;
+    if (total || !has_inexact_call(expr)) return total;
+    is_inexact_ = true;
+    return evaluate(expr, valuation_, Meaning::Machine).value;
   }
-  return values;
-}
 
-std::vector<Value> plain_integers() {
-  std::vector<Value> values;
-  const auto add = [&](std::int64_t number) {
-    values.push_back(Value::integer(Type::Int64, number));
-    values.push_back(Value::integer(Type::Int64, -number));
-  };
-  for (const int number : {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 15, 16, 31, 32, 63, 64}) add(number);
-  for (const int bits : {7, 8, 15, 16, 31, 32}) {
-    add((std::int64_t{1} << bits) - 1);
-    add(std::int64_t{1} << bits);
-  }
-  add(INT64_MAX);
-  values.push_back(Value::integer(Type::Int64, INT64_MIN));
-  return values;
-}
+  Comparison difference() const { return is_inexact_ ? Comparison::DifferInexactly : Comparison::Differ; }
 
-/// Values of `type`, the plainest first.
-std::vector<Value> plain_values(Type type) {
-  std::vector<Value> values;
-  for (const Value wide : is_float(type) ? plain_floats() : plain_integers()) {
-    const std::optional<Value> value = convert(wide, type);
-    if (value && std::ranges::count(values, *value) == 0) values.push_back(*value);
-  }
-  return values;
-}
-
-Valuation valuation_at(const RuleInstance& instance, const Point& point) {
-  Valuation valuation;
-  for (std::size_t i = 0; i < point.size(); ++i) valuation.emplace(instance.variables[i].text(), point[i]);
-  return valuation;
-}
-
-std::optional<Value> value_of(Expr expr, const Valuation& valuation) {
-  return evaluate(expr, valuation, Meaning::Total).value;
-}
-
-bool meets_condition(const RuleInstance& instance, const Valuation& valuation) {
-  return !instance.condition || value_of(instance.condition, valuation) == Value::boolean(true);
-}
-
-bool sides_differ(const RuleInstance& instance, const Valuation& valuation) {
-  const std::optional<Value> left = value_of(instance.left, valuation);
-  const std::optional<Value> right = value_of(instance.right, valuation);
-  return left && right && left->bits != right->bits;
-}
+ private:
+  const Valuation& valuation_;
+  bool is_inexact_ = false;
+};
 
 std::string show(std::optional<Value> value) {
   if (!value) return "unknown";
@@ -86,47 +48,31 @@ std::string show(std::optional<Value> value) {
 
 }  // namespace
 
-bool is_counterexample(const RuleInstance& instance, const Point& point) {
+Valuation valuation_at(const RuleInstance& instance, const Point& point) {
+  Valuation valuation;
+  for (std::size_t i = 0; i < point.size(); ++i) valuation.emplace(instance.variables[i].text(), point[i]);
+  return valuation;
+}
+
+std::optional<Value> best_value(Expr expr, const Valuation& valuation) { return Evaluation(valuation).value_of(expr); }
+
+Comparison compare_sides(const RuleInstance& instance, const Point& point, Match match) {
   const Valuation valuation = valuation_at(instance, point);
-  return meets_condition(instance, valuation) && sides_differ(instance, valuation);
-}
-
-Sampling sample(const RuleInstance& instance, int count) {
-  std::vector<std::vector<Value>> choices;
-  choices.reserve(instance.variables.size());
-  for (const Expr variable : instance.variables) choices.push_back(plain_values(variable.type()));
-
-  Sampling sampling;
-  std::minstd_rand random;  // NOLINT(bugprone-random-generator-seed): every run is to try the same points.
-  Point point(choices.size());
-  for (int i = 0; i < count && !sampling.counterexample; ++i) {
-    // Few choices make conditions such as `a % b == 0` likely; many reach the edges.
-    const std::size_t reach = kFewestChoices << (i % 5);
-    for (std::size_t j = 0; j < point.size(); ++j) point[j] = choices[j][random() % std::min(reach, choices[j].size())];
-    const Valuation valuation = valuation_at(instance, point);
-    if (!meets_condition(instance, valuation)) continue;
-    sampling.met_condition = true;
-    if (sides_differ(instance, valuation)) sampling.counterexample = point;
+  Evaluation evaluation(valuation);
+  if (instance.condition && evaluation.value_of(instance.condition) != Value::boolean(true)) {
+    return Comparison::ConditionFails;
   }
-  return sampling;
-}
+  const std::optional<Value> left = evaluation.value_of(instance.left);
+  const std::optional<Value> right = evaluation.value_of(instance.right);
+  if (!left || !right) return Comparison::Skipped;
+  if (left->bits == right->bits) return Comparison::Agree;
+  if (match == Match::SameBits) return evaluation.difference();
 
-Point shrink(const RuleInstance& instance, Point counterexample) {
-  for (bool changed = true; changed;) {
-    changed = false;
-    for (std::size_t i = 0; i < counterexample.size(); ++i) {
-      Point plainer = counterexample;
-      for (const Value value : plain_values(instance.variables[i].type())) {
-        if (value == counterexample[i]) break;
-        plainer[i] = value;
-        if (!is_counterexample(instance, plainer)) continue;
-        counterexample = plainer;
-        changed = true;
-        break;
-      }
-    }
-  }
-  return counterexample;
+  const double tolerance = rounding_error(instance.left, valuation) + rounding_error(instance.right, valuation);
+  if (!std::isfinite(tolerance)) return Comparison::Skipped;
+  if (is_float(left->type) && std::abs(left->as_double() - right->as_double()) <= tolerance) return Comparison::Agree;
+  const bool holds_over_reals = !instance.condition || rounding_error(instance.condition, valuation) == 0;
+  return holds_over_reals ? evaluation.difference() : Comparison::Skipped;
 }
 
 std::string describe_counterexample(const RuleInstance& instance, const Point& counterexample) {
@@ -136,8 +82,16 @@ std::string describe_counterexample(const RuleInstance& instance, const Point& c
                           i + 1 < counterexample.size() ? ", " : ": ");
   }
   const Valuation valuation = valuation_at(instance, counterexample);
-  return fmt::format("{}the left side is {} and the right side is {}", values, show(value_of(instance.left, valuation)),
-                     show(value_of(instance.right, valuation)));
+  return fmt::format("{}the left side is {} and the right side is {}", values,
+                     show(best_value(instance.left, valuation)), show(best_value(instance.right, valuation)));
+}
+
+bool is_covered_by_others(const RuleInstance& instance) {
+  return std::ranges::any_of(instance.variables, [](Expr variable) { return !is_known(variable.type()); });
+}
+
+std::string with_label(const RuleInstance& instance, const std::string& detail) {
+  return detail.empty() || instance.label.empty() ? detail : "with " + instance.label + ": " + detail;
 }
 
 }  // namespace tc::rules

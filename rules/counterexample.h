@@ -1,32 +1,48 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include <tc/ir/eval/evaluate.h>
 #include <tc/rules/rule.h>
 
-// Runs a rule in the evaluator, under the total meaning. Z3 has no part in it.
+// Runs a rule in the evaluator at one point. Z3 has no part in it.
 namespace tc::rules {
 
 /// A value for each of an instance's variables, in their order.
 using Point = std::vector<Value>;
 
-/// Whether the condition holds at `point`, and both sides have a value, and the two differ.
-bool is_counterexample(const RuleInstance& instance, const Point& point);
+Valuation valuation_at(const RuleInstance& instance, const Point& point);
 
-struct Sampling {
-  std::optional<Point> counterexample;
-  bool met_condition = false;
+/// The total meaning of `expr`, or where that is unknown, what this machine's math library makes of it.
+std::optional<Value> best_value(Expr expr, const Valuation& valuation);
+
+enum class Match : std::uint8_t { SameBits, WithinRounding };
+
+constexpr Match match_for(bool fast_math) { return fast_math ? Match::WithinRounding : Match::SameBits; }
+
+enum class Comparison : std::uint8_t {
+  ConditionFails,
+  /// A side has no value here, or its rounding error has no bound.
+  Skipped,
+  Agree,
+  /// A counterexample.
+  Differ,
+  /// The difference rests on an inexact call, which another math library may compute otherwise.
+  DifferInexactly,
 };
 
-/// Tries `count` points, always the same ones, drawn from small numbers and from the edges of each type.
-Sampling sample(const RuleInstance& instance, int count);
-
-/// A counterexample in which no one value can be swapped for a plainer one.
-Point shrink(const RuleInstance& instance, Point counterexample);
+Comparison compare_sides(const RuleInstance& instance, const Point& point, Match match);
 
 /// `x = 1, y = 0: the left side is 0 and the right side is 1`
 std::string describe_counterexample(const RuleInstance& instance, const Point& counterexample);
+
+/// The instance for undeclared loads needs no check of its own: whatever type they have, another instance covers it.
+bool is_covered_by_others(const RuleInstance& instance);
+
+/// `detail`, with the instance's types and operators before it.
+std::string with_label(const RuleInstance& instance, const std::string& detail);
 
 }  // namespace tc::rules

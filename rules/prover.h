@@ -21,10 +21,12 @@ struct RuleProof {
   RuleVerdict verdict = RuleVerdict::Undecided;
   /// Unless proved: the types and operators at fault, and the counterexample or the reason. One line.
   std::string detail;
+  /// The inputs on which the property tests found the condition true and the sides equal. 0 for a refuted rule.
+  std::int64_t inputs_passed = 0;
 };
 
-/// Proves each instance of `rule` as an equality in the total meaning; for a `fast_math` rule, over the reals.
-/// The answer depends on nothing but the rule.
+/// Property-tests each instance of `rule`, and proves it as an equality in the total meaning; for a `fast_math` rule,
+/// over the reals. The answer depends on nothing but the rule.
 RuleProof prove_rule(const Rule& rule);
 
 /// The proofs of `rules`, in order. `threads` 0 means one for each core.
@@ -32,5 +34,8 @@ std::vector<RuleProof> prove_rules(const std::vector<Rule>& rules, unsigned thre
 
 /// `file:line:column: name: proved`, or the same with `counterexample`, `never applies` or `undecided` and the detail.
 std::string describe(const Rule& rule, const RuleProof& proof);
+
+/// `3 rules: 2 proved, 1 refuted, 2 tested on 800 inputs`
+std::string summarize(const std::vector<RuleProof>& proofs);
 
 }  // namespace tc

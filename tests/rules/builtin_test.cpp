@@ -4,18 +4,12 @@
 
 #include <tc/egraph/optimizer.h>
 #include <tc/ir/text/printer.h>
-#include <tc/rules/prover.h>
-#include <tc/tests/rules/rule_parameter.h>
+#include <tc/rules/gtest.h>
 
 namespace tc {
 namespace {
 
-using BuiltinRule = testing::TestWithParam<Rule>;
-
-TEST_P(BuiltinRule, IsProved) {
-  const RuleProof proof = prove_rule(GetParam());
-  EXPECT_EQ(proof.verdict, RuleVerdict::Proved) << describe(GetParam(), proof);
-}
+TC_TEST_RULES(BuiltinRule, builtin_rule_files());
 
 /// An optimizer takes only the expressions of the context that it is given.
 Expr copy_into(Context& context, Expr expr) {
@@ -44,8 +38,6 @@ TEST(BuiltinRules, ReachTheirExamples) {
     }
   }
 }
-
-INSTANTIATE_TEST_SUITE_P(Rules, BuiltinRule, testing::ValuesIn(parse_rules(builtin_rule_files())), RuleName());
 
 TEST(LoadRules, AddsToTheBuiltinRulesOrStandsAlone) {
   const std::vector<Source> files = {{"mine.rules", "rule my_twice(x: float32): x * 2.0 => x + x"}};

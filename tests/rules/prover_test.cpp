@@ -8,7 +8,7 @@
 
 #include <tc/ir/smt/solver.h>
 #include <tc/ir/text/printer.h>
-#include <tc/rules/counterexample.h>
+#include <tc/rules/properties.h>
 #include <tc/tests/rules/rule_parameter.h>
 
 namespace tc {
@@ -80,7 +80,7 @@ TEST(Prover, Z3ProvesNoMutantThatTheEvaluatorRefutes) {
       if (!(mutant.*part)) continue;
       for (const Expr changed : mutants_of(context, mutant.*part)) {
         (part == &RuleInstance::left ? mutant.left : mutant.condition) = changed;
-        if (!rules::sample(mutant, 2000).counterexample) continue;
+        if (!rules::test_instance(mutant, rules::Match::SameBits, 2000).counterexample) continue;
         ++refuted;
         const Expr premise = mutant.condition ? mutant.condition : context.boolean(true);
         const Expr claim = context.binary(Op::Eq, mutant.left, mutant.right);

@@ -125,6 +125,39 @@ class CheckRules(ToolCase):
         self.assertRegex(report, r"r\.rules:1:\d+: wrong: counterexample.*x = -?\d*[13579]\b")
         self.assertRegex(report, r"r\.rules:2:\d+: right: proved")
 
+    def test_counts_the_proved_and_the_tested(self) -> None:
+        self.write("r.rules", "rule a(x: int): x / 1 => x\nrule b(k: int, m: int): m / k => 3 if m == k * 3 and k > 0\n")
+        self.assertRegex(self.tool("check-rules", "r.rules").stdout, r"\n2 rules: 2 proved, 2 tested on \d{3,} inputs\n")
+
+    def test_well_known_false_rules_are_refuted_with_small_values(self) -> None:
+        for rule in (
+            "(x: int, c: int, y: int): (x * c + y) / c => x + y / c",
+            "(x: int, a: int, b: int): x % a % b => x % b",
+            "(x: int, y: int): x / y * y => x",
+            "(x: int): x / x => 1",
+            "(x: float): x + 0.0 => x",
+            "(x: float): x - x => 0.0",
+            "(a: float, b: float): max(a, b) => max(b, a)",
+            "(x: uint32): x + 1 > x => true",
+        ):
+            with self.subTest(rule):
+                self.write("r.rules", f"rule wrong{rule}\n")
+                value = r"(-?\d|-?[01]\.0|nan|-?inf|4294967295)"
+                self.assertRegex(
+                    self.tool("check-rules", "r.rules", status=1).stdout,
+                    rf"wrong: counterexample: (with .*: )?(\w = {value}[,:] )+the left side is \S+ and the right side is ",
+                )
+
+    def test_a_rule_on_an_inexact_function_is_undecided(self) -> None:
+        self.write("r.rules", "rule a(x: float): pow(x, 2.0) => x * x\nrule b(x: float): exp(log(x)) => x\n")
+        report = self.tool("check-rules", "r.rules", status=3).stdout
+        self.assertIn("2 rules: 2 undecided", report)
+        self.assertNotIn("counterexample", report)
+
+    def test_a_condition_that_is_never_met_is_a_failure(self) -> None:
+        self.write("r.rules", "rule a(x: int): x / 2 => x if x * x < 0\n")
+        self.assertIn("a: never applies", self.tool("check-rules", "r.rules", status=1).stdout)
+
     def test_a_malformed_file_is_located(self) -> None:
         self.write("r.rules", "rule broken(x: int) x => x\n")
         self.assertRegex(self.rejects("check-rules", "r.rules"), r"\Ar\.rules:1:\d+: error: ")

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <iostream>
 
 #include <tc/rules/builtin.h>
 #include <tc/rules/prover.h>
@@ -20,7 +19,7 @@ ExitStatus check_rules(const Request& request) {
 
   const auto proved = std::ranges::count(proofs, RuleVerdict::Proved, &RuleProof::verdict);
   const auto undecided = std::ranges::count(proofs, RuleVerdict::Undecided, &RuleProof::verdict);
-  std::cerr << proved << " of " << rules.size() << " rules hold\n";
+  print(summarize(proofs) + '\n');
   if (proved + undecided < std::ssize(proofs)) return ExitStatus::Rejected;
   return undecided > 0 ? ExitStatus::Undecided : ExitStatus::Done;
 }

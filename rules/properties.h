@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+
+#include <tc/rules/counterexample.h>
+
+// Property tests of one instance of a rule. They are seeded, so every run tries the same inputs.
+namespace tc::rules {
+
+struct PropertyTest {
+  /// Shrunk.
+  std::optional<Point> counterexample;
+  /// Shrunk. The sides differ here under this machine's math library, which refutes nothing.
+  std::optional<Point> inexact_difference;
+  bool met_condition = false;
+  /// The inputs that met the condition and gave the two sides matching values.
+  int passed = 0;
+};
+
+/// How many inputs `instance` is usually tested on. It grows with the number of variables.
+int usual_input_count(const RuleInstance& instance);
+
+PropertyTest test_instance(const RuleInstance& instance, Match match, int input_count);
+
+/// A point at least as plain as `point`, at which the sides compare as they do there.
+Point shrink(const RuleInstance& instance, Match match, Point point);
+
+}  // namespace tc::rules

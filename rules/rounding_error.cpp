@@ -1,0 +1,81 @@
+#include <tc/rules/rounding_error.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include <tc/ir/eval/operations.h>
+#include <tc/rules/counterexample.h>
+
+namespace tc::rules {
+namespace {
+
+constexpr double kUnbounded = std::numeric_limits<double>::infinity();
+constexpr double kUnitsPerOperation = 2;
+
+struct Estimate {
+  double value = 0;
+  double error = kUnbounded;
+};
+
+/// At least one unit in the last place of `number`, denormal or not.
+double last_place(Type type, double number) {
+  const auto unit = [&](double relative, double smallest) { return std::max(std::abs(number) * relative, smallest); };
+  if (type == Type::Float16) return unit(0x1p-10, 0x1p-24);
+  if (type == Type::BFloat16) return unit(0x1p-7, 0x1p-133);
+  return type == Type::Float32 ? unit(0x1p-23, 0x1p-149) : unit(0x1p-52, 0x1p-1074);
+}
+
+/// How far a function of one argument moves when the argument does.
+double spread(Function function, Estimate argument, double result) {
+  // Over a wider interval, the ends say too little about what lies between them.
+  constexpr double kWidest = 0.125;
+  if (argument.error > kWidest * std::min(1.0, std::abs(argument.value))) return kUnbounded;
+  double widest = 0;
+  for (const double end : {argument.value - argument.error, argument.value + argument.error}) {
+    const std::optional<Value> moved = tc::apply(function, Type::Float64, std::array{Value::real(Type::Float64, end)});
+    if (!moved || !std::isfinite(moved->as_double())) return kUnbounded;
+    widest = std::max(widest, std::abs(moved->as_double() - result));
+  }
+  return widest;
+}
+
+/// The error that the operands `a` and `b` bring to `result`.
+double carried_error(Expr expr, Estimate a, Estimate b, double result) {
+  const Op op = expr.op();
+  if (a.error == 0 && b.error == 0) return 0;
+  if (is_comparison(op)) return std::abs(a.value - b.value) > a.error + b.error ? 0 : kUnbounded;
+  if (!is_float(expr.type())) return kUnbounded;
+  if (op == Op::Add || op == Op::Sub) return a.error + b.error;
+  if (op == Op::Mul) return (std::abs(a.value) * b.error) + ((std::abs(b.value) + b.error) * a.error);
+  if (op == Op::Div && std::abs(b.value) > b.error) {
+    return (a.error + (std::abs(result) * b.error)) / (std::abs(b.value) - b.error);
+  }
+  const bool is_abs = op == Op::Call && expr.function() == Function::Abs;
+  if (is_abs || op == Op::Neg || op == Op::Cast || op == Op::Min || op == Op::Max) return std::max(a.error, b.error);
+  return op == Op::Call && expr.operands().size() == 1 ? spread(expr.function(), a, result) : kUnbounded;
+}
+
+Estimate estimate(Expr expr, const Valuation& valuation) {
+  const std::optional<Value> value = best_value(expr, valuation);
+  const std::optional<Value> number = value ? convert(*value, Type::Float64) : std::nullopt;
+  if (!number || !std::isfinite(number->as_double())) return {};
+  const double result = number->as_double();
+  if (expr.operands().empty()) return {result, 0};
+
+  const Estimate a = estimate(expr[0], valuation);
+  if (!std::isfinite(a.error)) return {};
+  if (expr.op() == Op::Select) return estimate(expr[a.value != 0 ? 1 : 2], valuation);
+  if (expr.operands().size() > 2) return {};
+  const Estimate b = expr.operands().size() == 2 ? estimate(expr[1], valuation) : a;
+  if (!std::isfinite(b.error)) return {};
+  const double own = is_float(expr.type()) ? kUnitsPerOperation * last_place(expr.type(), result) : 0;
+  return {result, carried_error(expr, a, b, result) + own};
+}
+
+}  // namespace
+
+double rounding_error(Expr expr, const Valuation& valuation) { return estimate(expr, valuation).error; }
+
+}  // namespace tc::rules
