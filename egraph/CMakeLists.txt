@@ -50,3 +50,5 @@ tc_library(tc_egraph
     trace/tracer.cpp
   PUBLIC tc_ir
   PRIVATE tc_ir_operations tc_ir_text tc_ir_smt Boost::headers Threads::Threads)
+
+add_subdirectory(report)

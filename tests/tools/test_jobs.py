@@ -38,7 +38,7 @@ class Jobs(ToolCase):
         outcomes = []
         for jobs in (["-j", "1"], ["-j2"], ["--jobs=7"]):
             done = self.tool(*words, *jobs, "--stats", stdin=stdin, status=status)
-            outcomes.append((re.sub(r', "micros": [\d.]+', "", done.stdout), done.stderr))
+            outcomes.append((re.sub(r', "micros": [\d.]+', "", done.stdout), re.sub(r" +[\d.]+ ms", "", done.stderr)))
         self.assertEqual(outcomes[1:], [outcomes[0]] * 2)
         return outcomes[0][0]
 

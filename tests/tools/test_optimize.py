@@ -56,8 +56,9 @@ class Inputs(ToolCase):
         self.assertEqual(done.stdout, OPTIMIZED)
         self.assertLess(counts["cost_after"], counts["cost_before"])
         self.assertIn("proved_by_z3", counts)
-        text = self.tool("-", "--stats", stdin=KERNEL).stderr
-        self.assertEqual({name: int(count) for name, count in map(str.split, text.splitlines())}, counts)
+        text = self.tool("-", "--stats", stdin=KERNEL).stderr.split("\n\n")[0]
+        counters = {name: count for name, count in counts.items() if isinstance(count, int)}
+        self.assertEqual({name: int(count) for name, count in map(str.split, text.splitlines())}, counters)
 
 
 class Output(ToolCase):

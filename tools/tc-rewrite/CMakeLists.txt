@@ -6,15 +6,16 @@ add_executable(tc-rewrite
   command_line.cpp
   files.cpp
   inputs.cpp
+  inspector.cpp
   kernels.cpp
   main.cpp
+  missing_rule.cpp
   optimize.cpp
   ordered_pool.cpp
   run.cpp
   simplify.cpp
-  simplify_batch.cpp
-  stats.cpp)
+  simplify_batch.cpp)
 tc_configure(tc-rewrite)
 target_link_libraries(tc-rewrite PRIVATE
-  tc_codegen tc_egraph tc_ir_eval tc_ir_kernel tc_ir_text tc_rules tc_rules_prover Boost::json CLI11::CLI11 fmt::fmt
+  tc_codegen tc_egraph tc_egraph_report tc_ir_eval tc_ir_kernel tc_ir_text tc_rules tc_rules_prover Boost::json CLI11::CLI11 fmt::fmt
   Threads::Threads)

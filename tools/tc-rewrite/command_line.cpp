@@ -5,6 +5,7 @@
 #include <charconv>
 #include <memory>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 
 #include <CLI/CLI.hpp>
@@ -32,6 +33,7 @@ constexpr std::array<CommandHelp, 4> kCommands = {{
 Examples:
   tc-rewrite kernel.ir
   tc-rewrite kernel.ir --assume 'n >= 1' --rules my.rules -o optimized.ir
+  tc-rewrite kernel.ir --diff --explain
   tc-rewrite kernel.ir --emit=obj -o kernel.o
   tc-rewrite simplify '(i * 8 + j) / 8' --assume 'i >= 0 and 0 <= j and j < 8'
   tc-rewrite run kernel.ir --compare --time
@@ -40,6 +42,7 @@ Exit status: 0 done or proved, 1 input rejected or claim refuted, 2 wrong usage,
     {Command::Simplify, "simplify", "EXPR | --batch FILE", "Simplify an expression. Undeclared variables are int32.",
      R"(Examples:
   tc-rewrite simplify '-x + (x + y)'
+  tc-rewrite simplify 'select(a > b, a, b)' --explain
   tc-rewrite simplify 'select(a > b, a, b)' --type a=float32 --type b=float32
   echo '{"id": 1, "assume": ["x >= 0"], "expr": "max(x, 0) - x"}' | tc-rewrite simplify --batch -)"},
     {Command::Run, "run", "FILE", "Optimize a kernel and execute it. Buffers that are not given get seeded values.",
@@ -82,7 +85,7 @@ void add_list(CLI::App& app, const std::string& name, const std::string& value, 
   add_value(app, name, value, help, [&list](const std::string& word) { list.push_back(word); });
 }
 
-/// `names` are those of the values 0, 1, ... of the enumeration.
+/// `names` are those of the values 0, 1, ... of the enumeration. A field that is a set gathers all the choices.
 template <class Enum, class Field>
 void add_choice(CLI::App& app, const std::string& name, const std::vector<std::string>& names, const std::string& help,
                 Field& field) {
@@ -90,7 +93,12 @@ void add_choice(CLI::App& app, const std::string& name, const std::vector<std::s
   add_value(app, name, all, help, [=, &field](const std::string& word) {
     const auto found = std::ranges::find(names, word);
     if (found == names.end()) throw UsageError(name + " takes " + all + ", not '" + word + "'");
-    field = static_cast<Enum>(found - names.begin());
+    const auto choice = static_cast<Enum>(found - names.begin());
+    if constexpr (std::is_same_v<Field, std::set<Enum>>) {
+      field.insert(choice);
+    } else {
+      field = choice;
+    }
   });
 }
 
@@ -126,7 +134,7 @@ void add_stats(CLI::App& app, StatsFormat& format) {
     if (word != "text" && word != "json") throw UsageError("--stats takes text|json, not '" + word + "'");
     format = word == "json" ? StatsFormat::Json : StatsFormat::Text;
   };
-  app.add_flag("--stats{text}")->description("Print counts of the work done to standard error")->each(read);
+  app.add_flag("--stats{text}")->description("Count the work done, in all and for each rule")->each(read);
 }
 
 void add_shared_options(CLI::App& app, Request& request) {
@@ -154,6 +162,16 @@ void add_optimizer_options(CLI::App& app, Request& request) {
                      request.options.target);
   add_value(app, "-j,--jobs", "N", "Optimize functions and batch lines on N threads; the output is the same",
             [&request](const std::string& word) { request.options.jobs = parse_jobs(word); });
+}
+
+void add_inspection_options(CLI::App& app, Request& request) {
+  app.option_defaults()->group("Seeing what happened");
+  add_switch(app, "--diff", "Print a unified diff of input and output, in place of the IR", request.diff);
+  add_switch(app, "--explain", "Show each change's steps, with their rules and facts", request.explain);
+  add_value(app, "--why-not", "RULE", "Show where RULE matched, and what became of each match",
+            [&request](const std::string& word) { request.why_not = word; });
+  add_choice<Stage>(app, "--dump-after", {"parse", "saturate", "optimize", "kernel", "all"},
+                    "Show the IR or the e-graphs after a stage", request.dumps);
   add_stats(app, request.stats);
 }
 
@@ -173,12 +191,13 @@ void add_own_options(CLI::App& app, Command command, Request& request) {
     case Command::Optimize:
       add_value(app, "-o,--output", "OUT", "Write to OUT, which an error leaves as it was",
                 [&request](const std::string& word) { request.output = word; });
-      add_choice<Emit>(app, "--emit", {"ir", "llvm", "asm", "obj", "cuda", "ptx"}, "What to write (default: ir)",
-                       request.emit);
+      add_choice<Emit>(app, "--emit", {"ir", "dot", "egraph-json", "llvm", "asm", "obj", "cuda", "ptx"},
+                       "What to write (default: ir)", request.emit);
       break;
     case Command::Simplify:
       add_value(app, "--batch", "FILE", "Answer each JSON line of FILE; - is standard input",
                 [&request](const std::string& word) { request.batch = word; });
+      add_choice<Emit>(app, "--emit", {"ir", "dot", "egraph-json"}, "What to write (default: ir)", request.emit);
       break;
     case Command::Run:
       add_run_options(app, request);
@@ -187,6 +206,7 @@ void add_own_options(CLI::App& app, Command command, Request& request) {
       return;
   }
   add_optimizer_options(app, request);
+  add_inspection_options(app, request);
 }
 
 std::unique_ptr<CLI::App> make_parser(const CommandHelp& help, Request& request) {
@@ -276,6 +296,22 @@ void check_inputs(const Request& request) {
   if (readers + (request.batch == "-" ? 1 : 0) > 1) throw UsageError("standard input can be read only once");
 }
 
+void check_inspection(const Request& request) {
+  const auto refuse_in_batch = [&request](bool is_given, const std::string& option) {
+    if (request.batch && is_given)
+      throw UsageError(option + " does not work with --batch; give simplify one expression");
+  };
+  refuse_in_batch(request.diff, "--diff");
+  refuse_in_batch(request.explain, "--explain");
+  refuse_in_batch(request.why_not.has_value(), "--why-not");
+  refuse_in_batch(!request.dumps.empty(), "--dump-after");
+  refuse_in_batch(request.emits_graphs(), "--emit");
+  if (request.command == Command::Simplify && request.dumps.contains(Stage::Kernel)) {
+    throw UsageError("an expression has no kernel stage; --dump-after takes parse|saturate|optimize|all here");
+  }
+  if (request.emits_graphs() && request.options.level == 0) throw UsageError("-O0 builds no e-graph to emit");
+}
+
 }  // namespace
 
 std::optional<Request> parse_command_line(const std::vector<std::string>& words) {
@@ -294,6 +330,7 @@ std::optional<Request> parse_command_line(const std::vector<std::string>& words)
     throw UsageError(error.what());
   }
   check_inputs(request);
+  check_inspection(request);
   return request;
 }
 

@@ -17,8 +17,6 @@ RuleSet read_rules(const Request& request) {
   return load_rules(read_sources(request.rule_files), without_builtin ? BuiltinRules::Exclude : BuiltinRules::Include);
 }
 
-Optimizer make_optimizer(const Request& request) { return Optimizer(read_rules(request)); }
-
 Declarations read_declarations(Context& context, const Request& request) {
   Declarations declarations;
   for (const std::string& text : request.types) parse_declaration(context, {"<--type>", text}, declarations);
@@ -60,15 +58,26 @@ OptimizedFile read_file(Context& context, const Request& request, const std::str
 
 }  // namespace
 
-std::vector<OptimizedFile> optimize_files(Context& context, Optimizer& optimizer, const Request& request) {
+std::vector<OptimizedFile> optimize_files(Context& context, Optimizer& optimizer, Inspector& inspector,
+                                          const Request& request) {
   std::vector<OptimizedFile> files;
   std::vector<ProgramWithOptions> inputs;
   for (const std::string& path : request.inputs) {
     files.push_back(read_file(context, request, path));
+    const std::size_t number = inputs.size();
     inputs.push_back({files.back().before, files.back().options});
+    inputs.back().options.trace = inspector.trace_for(number, files.back().source.name);
+    inspector.after_parse(number, files.back().before);
+  }
+  if (inspector.wants_own_pass()) {
+    Optimizer(inspector.rules()).optimize_all(context, inputs);
+    for (ProgramWithOptions& input : inputs) input.options.trace = nullptr;
   }
   std::vector<Program> results = optimizer.optimize_all(context, std::move(inputs));
-  for (std::size_t i = 0; i < files.size(); ++i) files[i].after = std::move(results[i]);
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    files[i].after = std::move(results[i]);
+    inspector.after_optimize(i, files[i].before, files[i].after);
+  }
   return files;
 }
 

@@ -5,6 +5,7 @@
 
 #include <tc/egraph/optimizer.h>
 #include <tc/ir/text/parser.h>
+#include <tc/tools/tc-rewrite/inspector.h>
 #include <tc/tools/tc-rewrite/request.h>
 
 // Turns the texts of a Request into rules, declarations, options and programs. Everything here throws Error.
@@ -13,7 +14,6 @@ namespace tc::cli {
 std::vector<Source> read_sources(const std::vector<std::string>& paths);
 
 RuleSet read_rules(const Request& request);
-Optimizer make_optimizer(const Request& request);
 
 /// What `--type` declares.
 Declarations read_declarations(Context& context, const Request& request);
@@ -33,7 +33,8 @@ struct OptimizedFile {
 };
 
 /// All the request's inputs, in order.
-std::vector<OptimizedFile> optimize_files(Context& context, Optimizer& optimizer, const Request& request);
+std::vector<OptimizedFile> optimize_files(Context& context, Optimizer& optimizer, Inspector& inspector,
+                                          const Request& request);
 
 /// Runs `work`, and points any Error of its that has no source at `source`.
 template <class Work>

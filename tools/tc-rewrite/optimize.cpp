@@ -8,19 +8,22 @@
 #include <tc/tools/tc-rewrite/commands.h>
 #include <tc/tools/tc-rewrite/files.h>
 #include <tc/tools/tc-rewrite/kernels.h>
-#include <tc/tools/tc-rewrite/stats.h>
 
 namespace tc::cli {
 namespace {
 
-std::string optimized_text(Optimizer& optimizer, const Request& request) {
+std::string optimized_text(Optimizer& optimizer, Inspector& inspector, const Request& request) {
   std::string text;
   Context context;
-  for (const OptimizedFile& file : optimize_files(context, optimizer, request)) {
+  for (const OptimizedFile& file : optimize_files(context, optimizer, inspector, request)) {
+    if (request.dumps.contains(Stage::Kernel)) {
+      for (const KernelPair& kernel : kernels_of(context, file, request))
+        inspector.after_kernel(file.source.name, kernel.after);
+    }
     text += to_string(file.after);
     if (!text.empty() && text.back() != '\n') text += '\n';
   }
-  return text;
+  return request.emits_graphs() ? inspector.graphs() : text;
 }
 
 std::string emit(const std::vector<Kernel>& kernels, const Request& request) {
@@ -40,15 +43,16 @@ std::string emit(const std::vector<Kernel>& kernels, const Request& request) {
 }
 
 /// The kernels of all the files, in one module.
-std::string optimized_code(Optimizer& optimizer, const Request& request) {
+std::string optimized_code(Optimizer& optimizer, Inspector& inspector, const Request& request) {
   Context context;
   std::vector<Kernel> kernels;
   std::vector<std::pair<Source, Kernel>> origins;
-  for (const OptimizedFile& file : optimize_files(context, optimizer, request)) {
+  for (const OptimizedFile& file : optimize_files(context, optimizer, inspector, request)) {
     for (const auto& [before, after] : kernels_of(context, file, request)) {
       if (std::ranges::count(kernels, after.name, &Kernel::name) > 0) {
         throw Error("there is already a function named '" + after.name + "'", before.location, file.source);
       }
+      inspector.after_kernel(file.source.name, after);
       kernels.push_back(after);
       origins.emplace_back(file.source, after);
     }
@@ -69,10 +73,14 @@ ExitStatus optimize(const Request& request) {
   if (request.emit == Emit::Object && request.output == "-" && ::isatty(STDOUT_FILENO) != 0) {
     throw UsageError("an object file is not for a terminal; name a file with -o");
   }
-  Optimizer optimizer = make_optimizer(request);
-  const bool as_text = request.emit == Emit::Ir;
-  write_file(request.output, as_text ? optimized_text(optimizer, request) : optimized_code(optimizer, request));
-  report_statistics(optimizer.statistics(), request.stats);
+  const RuleSet rules = read_rules(request);
+  Optimizer optimizer(rules);
+  Inspector inspector(request, rules);
+  const bool as_text = request.emit == Emit::Ir || request.emits_graphs();
+  const std::string result =
+      as_text ? optimized_text(optimizer, inspector, request) : optimized_code(optimizer, inspector, request);
+  if (!request.prints_diff_for_ir()) write_file(request.output, result);
+  inspector.finish(optimizer.statistics());
   return ExitStatus::Done;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -20,7 +21,8 @@ class UsageError : public std::runtime_error {
 };
 
 enum class Command : std::uint8_t { Optimize, Simplify, Run, CheckRules };
-enum class Emit : std::uint8_t { Ir, Llvm, Asm, Object, Cuda, Ptx };
+enum class Emit : std::uint8_t { Ir, Dot, EgraphJson, Llvm, Asm, Object, Cuda, Ptx };
+enum class Stage : std::uint8_t { Parse, Saturate, Optimize, Kernel, All };
 enum class StatsFormat : std::uint8_t { None, Text, Json };
 
 /// What the command line asks for. No file has been read and no IR parsed yet.
@@ -35,7 +37,13 @@ struct Request {
   std::vector<std::string> types;
   std::vector<std::string> rule_files;
   bool no_default_rules = false;
+
+  // What to show.
   StatsFormat stats = StatsFormat::None;
+  bool explain = false;
+  bool diff = false;
+  std::optional<std::string> why_not;
+  std::set<Stage> dumps;
 
   // The default command.
   std::string output = "-";
@@ -51,6 +59,9 @@ struct Request {
   std::optional<std::string> function;
   bool compare = false;
   bool time = false;
+
+  bool emits_graphs() const { return emit == Emit::Dot || emit == Emit::EgraphJson; }
+  bool prints_diff_for_ir() const { return diff && emit == Emit::Ir && output == "-"; }
 };
 
 }  // namespace tc::cli

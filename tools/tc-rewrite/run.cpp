@@ -10,7 +10,6 @@
 #include <tc/tools/tc-rewrite/commands.h>
 #include <tc/tools/tc-rewrite/files.h>
 #include <tc/tools/tc-rewrite/kernels.h>
-#include <tc/tools/tc-rewrite/stats.h>
 
 namespace tc::cli {
 namespace {
@@ -95,17 +94,20 @@ void run_kernel(const KernelPair& kernel, const Arguments& inputs, const Request
 
 ExitStatus run(const Request& request) {
   Context context;
-  Optimizer optimizer = make_optimizer(request);
-  const OptimizedFile file = std::move(optimize_files(context, optimizer, request).front());
+  const RuleSet rules = read_rules(request);
+  Optimizer optimizer(rules);
+  Inspector inspector(request, rules);
+  const OptimizedFile file = std::move(optimize_files(context, optimizer, inspector, request).front());
   const std::vector<KernelPair> kernels = kernels_of(context, file, request);
   in_source(file.source, [&] {
     const KernelPair& kernel = only_kernel(kernels);
+    inspector.after_kernel(file.source.name, kernel.after);
     const BoundArguments bound = bind_arguments(kernel.before, request.arguments);
     report_notes(file.source, bound.notes);
     check_assumptions(file.options, check_arguments(kernel.before, bound.arguments));
     run_kernel(kernel, bound.arguments, request);
   });
-  report_statistics(optimizer.statistics(), request.stats);
+  inspector.finish(optimizer.statistics());
   return ExitStatus::Done;
 }
 

@@ -2,7 +2,6 @@
 #include <tc/tools/tc-rewrite/commands.h>
 #include <tc/tools/tc-rewrite/files.h>
 #include <tc/tools/tc-rewrite/inputs.h>
-#include <tc/tools/tc-rewrite/stats.h>
 
 namespace tc::cli {
 
@@ -12,11 +11,17 @@ ExitStatus simplify(const Request& request) {
   Context context;
   const Declarations names = read_declarations(context, request);
   const Expr expr = parse_expr(context, source, names);
-  const Options options = read_options(context, request, names);
+  Options options = read_options(context, request, names);
 
-  Optimizer optimizer = make_optimizer(request);
-  print(to_string(in_source(source, [&] { return optimizer.simplify(context, expr, options); })) + '\n');
-  report_statistics(optimizer.statistics(), request.stats);
+  const RuleSet rules = read_rules(request);
+  Optimizer optimizer(rules);
+  Inspector inspector(request, rules);
+  options.trace = inspector.trace_for(0, source.name);
+  inspector.after_parse(0, expr);
+  const Expr result = in_source(source, [&] { return optimizer.simplify(context, expr, options); });
+  inspector.after_optimize(0, expr, result);
+  if (!request.prints_diff_for_ir()) print(request.emits_graphs() ? inspector.graphs() : to_string(result) + '\n');
+  inspector.finish(optimizer.statistics());
   return ExitStatus::Done;
 }
 

@@ -12,7 +12,6 @@
 #include <tc/tools/tc-rewrite/files.h>
 #include <tc/tools/tc-rewrite/inputs.h>
 #include <tc/tools/tc-rewrite/ordered_pool.h>
-#include <tc/tools/tc-rewrite/stats.h>
 
 namespace tc::cli {
 namespace {
@@ -60,8 +59,18 @@ void add_assumptions(Context& context, const json::object& query, const Declarat
   }
 }
 
+/// What one thread keeps from line to line.
+struct Worker {
+  explicit Worker(const RuleSet& rules) : optimizer(rules) {}
+
+  Optimizer optimizer;
+  /// For `--stats`, it repeats each line with a trace, so that timing the rules adds nothing to `micros`.
+  std::optional<Optimizer> tracer;
+  Trace trace{.wanted = {.work = true}};
+};
+
 /// The fields of the reply that follow its id.
-std::string answer(const json::object& query, Optimizer& optimizer, const Request& request) {
+std::string answer(const json::object& query, Worker& worker, const Request& request) {
   Context context;
   Declarations names = read_declarations(context, request);
   add_types(context, query, names);
@@ -70,8 +79,12 @@ std::string answer(const json::object& query, Optimizer& optimizer, const Reques
   const Expr expr = parse_expr(context, {"<expr>", text_of(field(query, "expr"), "'expr'")}, names);
 
   const auto start = std::chrono::steady_clock::now();
-  const Expr result = optimizer.simplify(context, expr, options);
+  const Expr result = worker.optimizer.simplify(context, expr, options);
   const std::chrono::duration<double, std::micro> elapsed = std::chrono::steady_clock::now() - start;
+  if (worker.tracer) {
+    options.trace = &worker.trace;
+    worker.tracer->simplify(context, expr, options);
+  }
   return fmt::format(R"("result": {}, "micros": {:.3f})", json_string(to_string(result)), elapsed.count());
 }
 
@@ -80,13 +93,13 @@ struct Reply {
   bool is_error = false;
 };
 
-Reply reply_to(std::string_view line, std::size_t line_number, Optimizer& optimizer, const Request& request) {
+Reply reply_to(std::string_view line, std::size_t line_number, Worker& worker, const Request& request) {
   std::string id = "null";
   const auto with_id = [&id](const std::string& fields) { return fmt::format("{{\"id\": {}, {}}}\n", id, fields); };
   try {
     const json::object query = parse_query(line);
     if (const json::value* given = field(query, "id")) id = json::serialize(*given);
-    return {with_id(answer(query, optimizer, request))};
+    return {with_id(answer(query, worker, request))};
   } catch (const std::exception& error) {
     const std::string_view message = error.what();
     const std::string cause = fmt::format("line {}: {}", line_number, message.substr(0, message.find('\n')));
@@ -105,17 +118,18 @@ void check_declarations(const Request& request) {
 ExitStatus simplify_batch(const Request& request, const std::string& path) {
   check_declarations(request);
   const RuleSet rules = read_rules(request);
-  std::vector<std::optional<Optimizer>> optimizers(static_cast<std::size_t>(request.options.jobs));
+  std::vector<std::optional<Worker>> workers(static_cast<std::size_t>(request.options.jobs));
   std::atomic<bool> has_errors = false;
-  OrderedPool pool(optimizers.size(), print);
+  OrderedPool pool(workers.size(), print);
   std::size_t lines_read = 0;
   read_lines(path, [&](std::string_view text) {
     ++lines_read;
     if (text.find_first_not_of(" \t\r") == std::string_view::npos) return;
-    pool.submit([&, line = std::string(text), line_number = lines_read](std::size_t worker) {
-      std::optional<Optimizer>& optimizer = optimizers[worker];
-      if (!optimizer) optimizer.emplace(rules);
-      Reply reply = reply_to(line, line_number, *optimizer, request);
+    pool.submit([&, line = std::string(text), line_number = lines_read](std::size_t number) {
+      std::optional<Worker>& worker = workers[number];
+      if (!worker) worker.emplace(rules);
+      if (!worker->tracer && request.stats != StatsFormat::None) worker->tracer.emplace(rules);
+      Reply reply = reply_to(line, line_number, *worker, request);
       if (reply.is_error) has_errors = true;
       return std::move(reply.line);
     });
@@ -123,10 +137,13 @@ ExitStatus simplify_batch(const Request& request, const std::string& path) {
   pool.finish();
 
   Statistics total;
-  for (const std::optional<Optimizer>& optimizer : optimizers) {
-    if (optimizer) total += optimizer->statistics();
+  std::vector<report::NamedTrace> traces;
+  for (const std::optional<Worker>& worker : workers) {
+    if (!worker) continue;
+    total += worker->optimizer.statistics();
+    traces.push_back({path, worker->trace});
   }
-  report_statistics(total, request.stats);
+  report_statistics(total, traces, request.stats);
   return has_errors ? ExitStatus::Rejected : ExitStatus::Done;
 }
 

@@ -1,0 +1,132 @@
+#include <tc/tools/tc-rewrite/inspector.h>
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <iostream>
+
+#include <tc/ir/text/printer.h>
+#include <tc/tools/tc-rewrite/files.h>
+#include <tc/tools/tc-rewrite/missing_rule.h>
+
+namespace tc::cli {
+namespace {
+
+template <class Ir>
+std::string lines_of(const Ir& ir) {
+  std::string text = to_string(ir);
+  if (!text.empty() && text.back() != '\n') text += '\n';
+  return text;
+}
+
+void dump(std::string_view stage, const std::string& name, const std::string& text) {
+  std::cerr << "// After " << stage << ": " << name << '\n' << text;
+}
+
+Program as_program(const Kernel& kernel) {
+  FunctionDef function{.name = kernel.name, .body = kernel.body};
+  for (const KernelParameter& parameter : kernel.parameters) {
+    function.parameters.push_back({parameter.name, parameter.type, parameter.shape});
+  }
+  Program program;
+  program.stmts.push_back({.node = std::move(function)});
+  return program;
+}
+
+report::Colour colour_for(int descriptor) {
+  const auto setting = [](const char* name) -> std::string_view {
+    const char* const value = std::getenv(name);
+    return value == nullptr ? "" : value;
+  };
+  const bool has_colour = ::isatty(descriptor) != 0 && setting("NO_COLOR").empty() && setting("TERM") != "dumb";
+  return has_colour ? report::Colour::Ansi : report::Colour::None;
+}
+
+/// The diff gives way to any other result on standard output.
+bool diff_is_a_result(const Request& request) {
+  return request.command != Command::Run && (request.prints_diff_for_ir() || request.output != "-");
+}
+
+Trace::Wanted wanted_by(const Request& request) {
+  return {
+      .explanations = request.explain,
+      .work = request.stats != StatsFormat::None,
+      .graphs = request.emits_graphs() || request.dumps.contains(Stage::Saturate) || request.dumps.contains(Stage::All),
+      .attempts_of = request.why_not.value_or("")};
+}
+
+bool wants_more_than_work(const Trace::Wanted& wanted) {
+  return wanted.explanations || wanted.graphs || !wanted.attempts_of.empty();
+}
+
+}  // namespace
+
+Inspector::Inspector(const Request& request, RuleSet rules)
+    : request_(request), rules_(std::move(rules)), traces_(request.inputs.size()) {
+  if (!request.why_not) return;
+  asked_rule_ = find_rule(rules_, *request.why_not);
+  if (asked_rule_ == nullptr) absence_ = explain_missing_rule(*request.why_not, request);
+}
+
+Trace* Inspector::trace_for(std::size_t input, const std::string& name) {
+  traces_[input] = {name, {.wanted = wanted_by(request_)}};
+  Trace& trace = traces_[input].trace;
+  return trace.wanted.work || wants_more_than_work(trace.wanted) ? &trace : nullptr;
+}
+
+bool Inspector::wants_own_pass() const {
+  const Trace::Wanted wanted = wanted_by(request_);
+  return request_.options.jobs > 1 && wanted.work && !wants_more_than_work(wanted);
+}
+
+bool Inspector::dumps(Stage stage) const {
+  return request_.dumps.contains(stage) || request_.dumps.contains(Stage::All);
+}
+
+template <class Ir>
+void Inspector::after_parse(std::size_t input, const Ir& before) const {
+  if (dumps(Stage::Parse)) dump("parse", traces_[input].name, lines_of(before));
+}
+
+template <class Ir>
+void Inspector::after_optimize(std::size_t input, const Ir& before, const Ir& after) {
+  const report::NamedTrace& traced = traces_[input];
+  if (dumps(Stage::Saturate)) dump("saturate", traced.name, report::graphs_as_text({traced}));
+  if (dumps(Stage::Optimize)) dump("optimize", traced.name, lines_of(after));
+  if (request_.explain) std::cerr << report::explain(traced);
+  if (request_.diff) {
+    const report::Colour colour = colour_for(diff_is_a_result(request_) ? STDOUT_FILENO : STDERR_FILENO);
+    diff_ += report::unified_diff(traced.name, lines_of(before), lines_of(after), colour);
+  }
+}
+
+template void Inspector::after_parse(std::size_t, const Expr&) const;
+template void Inspector::after_parse(std::size_t, const Program&) const;
+template void Inspector::after_optimize(std::size_t, const Expr&, const Expr&);
+template void Inspector::after_optimize(std::size_t, const Program&, const Program&);
+
+void Inspector::after_kernel(const std::string& name, const Kernel& kernel) const {
+  if (dumps(Stage::Kernel)) dump("kernel", name, lines_of(as_program(kernel)));
+}
+
+std::string Inspector::graphs() const {
+  return request_.emit == Emit::Dot ? report::graphs_as_dot(traces_) : report::graphs_as_json(traces_);
+}
+
+void Inspector::finish(const Statistics& statistics) const {
+  if (diff_is_a_result(request_)) {
+    print(diff_);
+  } else {
+    std::cerr << diff_;
+  }
+  std::cerr << (asked_rule_ == nullptr ? absence_ : report::why_not(*asked_rule_, request_.options, traces_));
+  report_statistics(statistics, traces_, request_.stats);
+}
+
+void report_statistics(const Statistics& statistics, const std::vector<report::NamedTrace>& traces,
+                       StatsFormat format) {
+  if (format == StatsFormat::Text) std::cerr << report::statistics_as_text(statistics, traces);
+  if (format == StatsFormat::Json) std::cerr << report::statistics_as_json(statistics, traces);
+}
+
+}  // namespace tc::cli

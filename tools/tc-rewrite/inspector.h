@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <tc/egraph/report/report.h>
+#include <tc/ir/kernel/kernel.h>
+#include <tc/tools/tc-rewrite/request.h>
+
+namespace tc::cli {
+
+/// Shows what the request asks to see of an optimization, as it passes each stage. Inputs are numbered from 0.
+class Inspector {
+ public:
+  /// Throws UsageError if `--why-not` names no rule.
+  Inspector(const Request& request, RuleSet rules);
+
+  /// For the options of that input. Null if nothing needs a trace.
+  Trace* trace_for(std::size_t input, const std::string& name);
+
+  /// A trace confines the optimizer to one thread. When only `--stats` wants one, and `-j` wants more threads, the
+  /// caller optimizes once for the trace and once for the result.
+  bool wants_own_pass() const;
+  const RuleSet& rules() const { return rules_; }
+
+  // `Ir` is Expr or Program.
+  template <class Ir>
+  void after_parse(std::size_t input, const Ir& before) const;
+  template <class Ir>
+  void after_optimize(std::size_t input, const Ir& before, const Ir& after);
+  void after_kernel(const std::string& name, const Kernel& kernel) const;
+
+  /// The output for `--emit=dot` and `--emit=egraph-json`.
+  std::string graphs() const;
+
+  /// Prints the diff, and what concerns all the inputs together.
+  void finish(const Statistics& statistics) const;
+
+ private:
+  bool dumps(Stage stage) const;
+
+  const Request& request_;
+  RuleSet rules_;
+  /// The rule of `--why-not`, or else why it is not among `rules_`.
+  const Rewrite* asked_rule_ = nullptr;
+  std::string absence_;
+  std::vector<report::NamedTrace> traces_;
+  std::string diff_;
+};
+
+/// Writes to standard error.
+void report_statistics(const Statistics& statistics, const std::vector<report::NamedTrace>& traces, StatsFormat format);
+
+}  // namespace tc::cli
