@@ -43,7 +43,7 @@ function(tc_tool_test script)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABEL" "CLASSES")
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
   set(environment "TC_REWRITE=$<TARGET_FILE:tc-rewrite>" "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/tools"
-    "CC=${CMAKE_C_COMPILER}" PYTHONDONTWRITEBYTECODE=1)
+    "CC=${CMAKE_C_COMPILER}" PYTHONDONTWRITEBYTECODE=1 "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache")
   foreach(class IN LISTS arg_CLASSES)
     add_test(NAME ${folder}.${class} COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/${script}" ${class})
     set_tests_properties(${folder}.${class} PROPERTIES

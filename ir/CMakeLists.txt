@@ -6,6 +6,7 @@ tc_library(tc_ir
     error.cpp
     functions.cpp
     stmt.cpp
+    suggestion.cpp
     type.cpp
   PRIVATE Boost::headers Threads::Threads fmt::fmt)
 

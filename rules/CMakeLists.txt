@@ -13,10 +13,12 @@ add_custom_target(tc_embedded_rules DEPENDS "${embedded}")
 tc_library(tc_rules
   SOURCES
     builtin.cpp
+    includes.cpp
     rule.cpp
     rule_checks.cpp
     rule_syntax.cpp
     rule_typing.cpp
+    statement.cpp
     "${embedded}"
   PUBLIC tc_egraph tc_ir
   PRIVATE tc_ir_text)
@@ -27,11 +29,15 @@ find_package(rapidcheck REQUIRED)
 
 tc_library(tc_rules_prover
   SOURCES
+    admission.cpp
     counterexample.cpp
+    lint.cpp
+    proof_cache.cpp
     properties.cpp
     prover.cpp
     rounding_error.cpp
     test_points.cpp
     test_values.cpp
   PUBLIC tc_rules
-  PRIVATE tc_ir_eval tc_ir_smt rapidcheck Threads::Threads fmt::fmt)
+  PRIVATE tc_ir_eval tc_ir_smt tc_ir_text rapidcheck Threads::Threads fmt::fmt)
+set_source_files_properties(proof_cache.cpp PROPERTIES COMPILE_DEFINITIONS TC_VERSION="${PROJECT_VERSION}")

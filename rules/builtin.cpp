@@ -1,6 +1,39 @@
 #include <tc/rules/builtin.h>
 
+#include <fnmatch.h>
+
+#include <algorithm>
+
+#include <tc/ir/suggestion.h>
+#include <tc/rules/statement.h>
+
 namespace tc {
+namespace {
+
+bool matches(const std::string& pattern, const Rule& rule) {
+  return ::fnmatch(pattern.c_str(), rule.name.c_str(), 0) == 0;
+}
+
+void require_match(const std::string& pattern, const std::vector<Rule>& all) {
+  if (std::ranges::any_of(all, [&](const Rule& rule) { return matches(pattern, rule); })) return;
+  std::vector<std::string_view> names(all.size());
+  std::ranges::transform(all, names.begin(), [](const Rule& rule) { return std::string_view(rule.name); });
+  const std::string hint = did_you_mean(pattern, names);
+  throw Error("cannot disable '" + pattern + "': it matches no rule" +
+              (hint.empty() ? "; 'check-rules --list' shows their names" : hint));
+}
+
+/// A copy of a built-in rule keeps that rule's turn, so that loading a copy of a built-in file changes nothing.
+void let_go_first(std::vector<Rule>& own, const std::vector<Rule>& builtin) {
+  for (Rule& rule : own) {
+    const auto original = std::ranges::find(builtin, rule.name, &Rule::name);
+    const bool is_copy = original != builtin.end() && original->strategy == rule.strategy &&
+                         rules::statement_of(*original) == rules::statement_of(rule);
+    rule.goes_first = rule.strategy == Strategy::Plain && !is_copy;
+  }
+}
+
+}  // namespace
 
 std::vector<Source> builtin_rule_files() {
   return {
@@ -13,10 +46,26 @@ RuleSet builtin_rules() {
   return kRules;
 }
 
+ChosenRules choose_rules(const RuleChoice& choice) {
+  ChosenRules chosen{.own = parse_rules(choice.files)};
+  if (choice.builtin == BuiltinRules::Include) {
+    chosen.all = parse_rules(builtin_rule_files());
+    let_go_first(chosen.own, chosen.all);
+  }
+  chosen.all = overlay_rules(std::move(chosen.all), chosen.own);
+
+  for (const std::string& pattern : choice.disabled) require_match(pattern, chosen.all);
+  for (const std::string& pattern : choice.disabled) {
+    const auto is_disabled = [&](const Rule& rule) { return matches(pattern, rule); };
+    std::erase_if(chosen.own, is_disabled);
+    std::erase_if(chosen.all, is_disabled);
+  }
+  return chosen;
+}
+
 RuleSet load_rules(const std::vector<Source>& files, BuiltinRules builtin) {
-  if (builtin == BuiltinRules::Exclude) return compile_rules(parse_rules(files));
-  if (files.empty()) return builtin_rules();
-  return compile_rules(overlay_rules(parse_rules(builtin_rule_files()), parse_rules(files)));
+  if (files.empty() && builtin == BuiltinRules::Include) return builtin_rules();
+  return compile_rules(choose_rules({files, builtin}).all);
 }
 
 }  // namespace tc

@@ -4,22 +4,31 @@
 #include <span>
 #include <unordered_map>
 
+#include <tc/rules/includes.h>
 #include <tc/rules/rule_checks.h>
 #include <tc/rules/rule_typing.h>
 
 namespace tc {
 namespace {
 
-Rewrite to_rewrite(const Rule& rule, const RuleInstance& instance) {
-  return {.name = rule.name,
-          .file = rule.file,
-          .location = rule.location,
-          .left = instance.left,
-          .right = instance.right,
-          .condition = instance.condition,
-          .constants = instance.constants,
-          .strategy = rule.strategy,
-          .fast_math = rule.fast_math};
+void add_rewrites(const Rule& rule, std::vector<Rewrite>& rewrites) {
+  for (const RuleInstance& instance : rule.instances) {
+    Rewrite rewrite{.name = rule.name,
+                    .file = rule.file,
+                    .location = rule.location,
+                    .left = instance.left,
+                    .right = instance.right,
+                    .condition = instance.condition,
+                    .constants = instance.constants,
+                    .strategy = rule.strategy,
+                    .fast_math = rule.fast_math,
+                    .goes_first = rule.goes_first};
+    if (rule.two_way) {
+      rewrites.push_back(rewrite);
+      std::swap(rewrite.left, rewrite.right);
+    }
+    rewrites.push_back(std::move(rewrite));
+  }
 }
 
 Rule type_rule(const std::shared_ptr<Context>& context, const Source& source, const rules::RuleSyntax& syntax) {
@@ -30,37 +39,65 @@ Rule type_rule(const std::shared_ptr<Context>& context, const Source& source, co
             .strategy = syntax.strategy,
             .fast_math = syntax.fast_math,
             .instances = rules::instantiate(*context, source, syntax),
-            .context = context};
-  for (const rules::EquationSyntax& example : syntax.examples) {
+            .context = context,
+            .two_way = syntax.two_way,
+            .trusted = syntax.trusted};
+  for (const rules::ExampleSyntax& example : syntax.examples) {
     rule.examples.push_back(rules::type_example(*context, source, syntax, example));
   }
+  std::vector<Rewrite> rewrites;
+  add_rewrites(rule, rewrites);
   try {
-    for (const RuleInstance& instance : rule.instances) check_matchable(to_rewrite(rule, instance));
+    for (const Rewrite& rewrite : rewrites) check_matchable(rewrite);
   } catch (const Error& error) {
     throw Error(error.cause(), syntax.equation.location, source);
   }
   return rule;
 }
 
-std::vector<Rule> parse_all(std::span<const Source> sources) {
-  const auto context = std::make_shared<Context>();
-  std::vector<Rule> rules;
-  std::unordered_map<std::string_view, std::size_t> places;
-  for (const Source& source : sources) {
-    text::TokenCursor tokens(source);
-    text::SyntaxArena arena;
+/// Reads rule files into one list, each included file at the place of its first `include`.
+class FileReader {
+ public:
+  void read(Source file) {
+    const std::shared_ptr<const Source> source = includes_.enter(std::move(file));
+    if (!source) return;
+    text::TokenCursor tokens(*source);
     while (!tokens.at_end()) {
-      const rules::RuleSyntax syntax = rules::parse_rule_syntax(tokens, arena);
-      if (const auto [place, is_new] = places.emplace(syntax.name, rules.size()); !is_new) {
-        const Rule& first = rules[place->second];
-        tokens.fail("duplicate rule name '" + first.name + "'; it is first used at " + first.file + ':' +
-                        std::to_string(first.location.line),
-                    syntax.location);
+      if (tokens.accept("include")) {
+        read(includes_.read_included(tokens));
+      } else {
+        read_rule(tokens, source);
       }
-      rules.push_back(type_rule(context, source, syntax));
     }
+    includes_.leave();
   }
-  return rules;
+
+  std::vector<Rule> take_rules() && { return std::move(rules_); }
+
+ private:
+  void read_rule(text::TokenCursor& tokens, const std::shared_ptr<const Source>& source) {
+    const rules::RuleSyntax syntax = rules::parse_rule_syntax(tokens, arena_);
+    if (const auto [place, is_new] = places_.emplace(syntax.name, rules_.size()); !is_new) {
+      const Rule& first = rules_[place->second];
+      tokens.fail("duplicate rule name '" + first.name + "'; it is first used at " + first.file + ':' +
+                      std::to_string(first.location.line) + ", so rename one of the two",
+                  syntax.location);
+    }
+    rules_.push_back(type_rule(context_, *source, syntax));
+    rules_.back().source = source;
+  }
+
+  std::shared_ptr<Context> context_ = std::make_shared<Context>();
+  rules::Includes includes_;
+  text::SyntaxArena arena_;
+  std::vector<Rule> rules_;
+  std::unordered_map<std::string_view, std::size_t> places_;
+};
+
+std::vector<Rule> parse_all(std::span<const Source> sources) {
+  FileReader reader;
+  for (const Source& source : sources) reader.read(source);
+  return std::move(reader).take_rules();
 }
 
 }  // namespace
@@ -86,7 +123,7 @@ RuleSet compile_rules(const std::vector<Rule>& rules) {
   std::vector<Rewrite> rewrites;
   std::vector<std::shared_ptr<const Context>> owners;
   for (const Rule& rule : rules) {
-    for (const RuleInstance& instance : rule.instances) rewrites.push_back(to_rewrite(rule, instance));
+    add_rewrites(rule, rewrites);
     if (std::ranges::count(owners, rule.context) == 0) owners.push_back(rule.context);
   }
   return {std::move(rewrites), std::move(owners)};

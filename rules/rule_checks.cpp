@@ -4,6 +4,7 @@
 #include <string>
 
 #include <tc/ir/deep_stack.h>
+#include <tc/ir/suggestion.h>
 
 namespace tc::rules {
 namespace {
@@ -70,17 +71,39 @@ void bind_by_equations(const RuleSyntax& rule, const Syntax* condition, std::vec
   }
 }
 
-void check_bindings(const RuleSyntax& rule, const Source& source) {
+void check_declared(const RuleSyntax& rule, const Syntax& node, const Source& source) {
+  if (node.kind != SyntaxKind::Name || variable_named(rule, node) != nullptr) return;
+  std::vector<std::string_view> names(rule.variables.size());
+  std::ranges::transform(rule.variables, names.begin(), &VariableSyntax::name);
+  const std::string hint = did_you_mean(node.text, names);
+  throw Error(quoted(node.text) + " is unbound: it is not declared" +
+                  (hint.empty() ? "; add " + quoted(std::string(node.text) + ": TYPE") +
+                                      " to the rule's variables, and use it on the left side"
+                                : hint),
+              node.location, source);
+}
+
+/// Checks the direction in which `matched` is the pattern. `side` is "left" or "right".
+void check_direction(const RuleSyntax& rule, const Syntax* matched, const Syntax* made, const std::string& side,
+                     const Source& source) {
+  const std::string one_way = side == "right" ? ", or write => for a one-way rule" : "";
+  if (variable_named(rule, *matched) != nullptr) {
+    throw Error("the " + side + " side is a bare variable, which would match everything; " +
+                    (side == "right" ? "write => for a one-way rule" : "swap the sides, or match an operation on it"),
+                matched->location, source);
+  }
   std::vector<const Syntax*> bound;
   std::vector<const Syntax*> used;
-  collect_uses(rule, rule.equation.left, bound);
+  collect_uses(rule, matched, bound);
   bind_by_equations(rule, rule.equation.condition, bound);
-  collect_uses(rule, rule.equation.right, used);
+  collect_uses(rule, made, used);
   collect_uses(rule, rule.equation.condition, used);
   for (const Syntax* lemma : rule.lemmas) collect_uses(rule, lemma, used);
   for (const Syntax* use : used) {
     if (std::ranges::find(bound, use->text, &Syntax::text) != bound.end()) continue;
-    throw Error(quoted(use->text) + " is unbound: it does not occur on the left side", use->location, source);
+    throw Error(quoted(use->text) + " is unbound: it does not occur on the " + side + " side; use it there" +
+                    (one_way.empty() ? ", or remove it here" : one_way),
+                use->location, source);
   }
 }
 
@@ -103,15 +126,16 @@ void check_rule(const RuleSyntax& rule, const Source& source) {
   for (const EquationSyntax& example : rule.examples) check_depth(example, source);
   for (const Syntax* lemma : rule.lemmas) check_depth(lemma, source);
 
-  const auto check_node = [&](const Syntax& node) { check_use_of_operators(rule, node, source); };
+  const auto check_node = [&](const Syntax& node) {
+    check_use_of_operators(rule, node, source);
+    check_declared(rule, node, source);
+  };
   const EquationSyntax& equation = rule.equation;
   for (const Syntax* part : {equation.left, equation.right, equation.condition}) for_each_node(part, check_node);
   for (const Syntax* lemma : rule.lemmas) for_each_node(lemma, check_node);
 
-  if (variable_named(rule, *equation.left) != nullptr) {
-    throw Error("the left side is a bare variable, which would match everything", equation.location, source);
-  }
-  check_bindings(rule, source);
+  check_direction(rule, equation.left, equation.right, "left", source);
+  if (rule.two_way) check_direction(rule, equation.right, equation.left, "right", source);
 }
 
 }  // namespace tc::rules

@@ -4,8 +4,14 @@
 #include <array>
 #include <optional>
 
+#include <tc/ir/suggestion.h>
+
 namespace tc::rules {
 namespace {
+
+constexpr auto kMarks = std::to_array<std::string_view>({"fast_math", "trusted", "final", "explore", "late"});
+constexpr auto kKeywords = std::to_array<std::string_view>(
+    {"rule", "example", "have", "include", "function", "fast_math", "trusted", "final", "explore", "late"});
 
 // A spelling comes before those that are a prefix of it.
 constexpr auto kOperators = std::to_array<OperatorChoice>({{"+", Op::Add},
@@ -51,7 +57,7 @@ class RuleReader {
 
   RuleSyntax read() && {
     read_marks();
-    if (!tokens_.accept("rule")) tokens_.fail_expected("'rule'");
+    expect_rule();
     const text::Token& name = tokens_.expect_name("the name of the rule");
     rule_.name = name.text;
     rule_.location = name.location;
@@ -62,18 +68,26 @@ class RuleReader {
       if (tokens_.next().text == "have") {
         rule_.lemmas.push_back(&text::parse_expression(tokens_, arena_));
       } else {
-        rule_.examples.push_back(read_equation());
+        rule_.examples.push_back(read_example());
       }
     }
     return std::move(rule_);
   }
 
  private:
+  void expect_rule() {
+    if (tokens_.accept("rule")) return;
+    const text::Token& word = tokens_.peek();
+    const std::string hint = word.kind == text::TokenKind::Name ? did_you_mean(word.text, kKeywords) : "";
+    if (hint.empty() || std::ranges::count(kKeywords, word.text) != 0) tokens_.fail_expected("'rule'");
+    tokens_.fail("expected 'rule', found '" + std::string(word.text) + "'" + hint, word.location);
+  }
+
   void read_marks() {
-    while (tokens_.at("fast_math") || tokens_.at("final") || tokens_.at("explore") || tokens_.at("late")) {
+    while (std::ranges::count(kMarks, tokens_.peek().text) != 0) {
       const text::Token& mark = tokens_.next();
-      if (mark.text == "fast_math") {
-        rule_.fast_math = true;
+      if (mark.text == "fast_math" || mark.text == "trusted") {
+        (mark.text == "trusted" ? rule_.trusted : rule_.fast_math) = true;
         continue;
       }
       if (rule_.strategy != Strategy::Plain)
@@ -163,10 +177,33 @@ class RuleReader {
     EquationSyntax equation;
     equation.location = tokens_.peek().location;
     equation.left = &text::parse_expression(tokens_, arena_);
-    equation.arrow = tokens_.expect("=>").location;
+    rule_.two_way = tokens_.at("<=>");
+    equation.arrow = (rule_.two_way ? tokens_.next() : tokens_.expect("=>")).location;
+    if (rule_.two_way && rule_.strategy == Strategy::Final) {
+      tokens_.fail("a two-way rule cannot be 'final', as each side would replace the other; write =>", equation.arrow);
+    }
     equation.right = &text::parse_expression(tokens_, arena_);
     if (tokens_.accept("if")) equation.condition = &text::parse_expression(tokens_, arena_);
     return equation;
+  }
+
+  ExampleSyntax read_example() {
+    ExampleSyntax example;
+    const bool is_variable = std::ranges::count(rule_.variables, tokens_.peek().text, &VariableSyntax::name) != 0;
+    example.must_fire = is_variable || !(tokens_.accept("not") || tokens_.accept("never"));
+    example.location = tokens_.peek().location;
+    const text::Token& first = tokens_.peek();
+    example.left = &text::parse_expression(tokens_, arena_);
+    const std::string_view input = tokens_.text_since(first);
+    if (tokens_.at("=>") || tokens_.at("<=>")) {
+      example.arrow = tokens_.next().location;
+      const text::Token& result = tokens_.peek();
+      example.right = &text::parse_expression(tokens_, arena_);
+      // `example A => A` says that A stays as it is.
+      if (tokens_.text_since(result) == input) example.must_fire = false;
+    }
+    if (tokens_.accept("if")) example.condition = &text::parse_expression(tokens_, arena_);
+    return example;
   }
 
   text::TokenCursor& tokens_;

@@ -43,18 +43,25 @@ struct EquationSyntax {
   const text::Syntax* condition = nullptr;
 };
 
+/// Its right side may be null too.
+struct ExampleSyntax : EquationSyntax {
+  bool must_fire = true;
+};
+
 struct RuleSyntax {
   std::string_view name;
   Location location;
   Strategy strategy = Strategy::Plain;
   bool fast_math = false;
+  bool trusted = false;
+  bool two_way = false;
   std::vector<VariableSyntax> variables;
   std::vector<TypeSet> type_sets;
   /// All have equally many choices.
   std::vector<OperatorSyntax> operators;
   EquationSyntax equation;
   std::vector<const text::Syntax*> lemmas;
-  std::vector<EquationSyntax> examples;
+  std::vector<ExampleSyntax> examples;
 };
 
 /// Reads one rule with its `example` and `have` lines. Throws Error.

@@ -72,11 +72,13 @@ class EquationTyper {
 
   std::pair<Expr, Expr> sides(const EquationSyntax& equation) const {
     const Expr left = text::type_rule_expr(context_, source_, *equation.left, variables_);
+    if (equation.right == nullptr) return {left, Expr()};
     const Expr right = text::type_rule_expr(context_, source_, *equation.right, variables_, left.type());
     if (graph_type(left.type()) != graph_type(right.type())) {
-      throw Error(
-          "type mismatch: the left side is " + name_of(left.type()) + " and the right side is " + name_of(right.type()),
-          equation.arrow, source_);
+      throw Error("type mismatch: the left side is " + name_of(left.type()) + " and the right side is " +
+                      name_of(right.type()) + "; write the right side as " + std::string(type_name(left.type())) +
+                      "(...), or declare its variables with another type",
+                  equation.arrow, source_);
     }
     return {left, right};
   }
@@ -85,8 +87,9 @@ class EquationTyper {
     if (syntax == nullptr) return {};
     const Expr typed = text::type_rule_expr(context_, source_, *syntax, variables_);
     if (typed.type() == Type::Bool) return typed;
-    throw Error("type mismatch: a condition must be bool, and this is " + name_of(typed.type()), syntax->location,
-                source_);
+    throw Error("type mismatch: a condition must be bool, and this is " + name_of(typed.type()) +
+                    "; write a comparison, such as " + to_string(typed) + " != 0",
+                syntax->location, source_);
   }
 
  private:
@@ -261,7 +264,7 @@ Type usual_member(const TypeSet& set) {
 }
 
 RuleExample type_example_at(Context& context, const Source& source, const RuleSyntax& rule,
-                            const EquationSyntax& example, const TypeChoice& types) {
+                            const ExampleSyntax& example, const TypeChoice& types) {
   std::vector<TypedName> names;
   for (const Syntax* part : {example.left, example.right, example.condition}) {
     for_each_node(part, [&](const Syntax& node) {
@@ -272,7 +275,7 @@ RuleExample type_example_at(Context& context, const Source& source, const RuleSy
   }
   const EquationTyper typer(context, source, std::move(names));
   const auto [input, expected] = typer.sides(example);
-  return {example.location, input, expected, typer.predicate(example.condition)};
+  return {example.location, input, expected, typer.predicate(example.condition), example.must_fire};
 }
 
 TypeChoice usual_choice(const RuleSyntax& rule) {
@@ -311,8 +314,7 @@ std::vector<RuleInstance> instantiate(Context& context, const Source& source, co
   return instances;
 }
 
-RuleExample type_example(Context& context, const Source& source, const RuleSyntax& rule,
-                         const EquationSyntax& example) {
+RuleExample type_example(Context& context, const Source& source, const RuleSyntax& rule, const ExampleSyntax& example) {
   try {
     return type_example_at(context, source, rule, example, usual_choice(rule));
   } catch (const Error&) {

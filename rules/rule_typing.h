@@ -11,6 +11,6 @@ namespace tc::rules {
 /// The rule at each choice of types and operators.
 std::vector<RuleInstance> instantiate(Context& context, const Source& source, const RuleSyntax& rule);
 
-RuleExample type_example(Context& context, const Source& source, const RuleSyntax& rule, const EquationSyntax& example);
+RuleExample type_example(Context& context, const Source& source, const RuleSyntax& rule, const ExampleSyntax& example);
 
 }  // namespace tc::rules

@@ -9,6 +9,7 @@
 #include <tc/ir/deep_stack.h>
 #include <tc/ir/eval/operations.h>
 #include <tc/ir/functions.h>
+#include <tc/ir/suggestion.h>
 #include <tc/ir/text/operators.h>
 #include <tc/ir/text/printer.h>
 #include <tc/ir/text/rule_typing.h>
@@ -34,6 +35,14 @@ Value adapt(Value value, Type type) {
   const std::optional<Value> back = convert(*converted, Type::Int64);
   const bool holds = back && back->bits == value.bits && (!is_unsigned(type) || value.as_int() >= 0);
   return holds ? *converted : value;
+}
+
+std::string unknown_function(std::string_view name) {
+  std::vector<std::string_view> known = {"min", "max", "select", "floordiv", "floormod", "cast_like"};
+  for (int i = 0; i <= static_cast<int>(Function::ILog2); ++i)
+    known.push_back(function_info(static_cast<Function>(i)).name);
+  const std::string hint = did_you_mean(name, known);
+  return fmt::format("unknown function '{}'{}", name, hint.empty() ? "; declare it above with 'function'" : hint);
 }
 
 Type extern_type(std::string_view callee) {
@@ -262,7 +271,7 @@ class Typer {
   }
 
   Expr extern_call(const Syntax& node) {
-    if (in_rule()) fail(node, fmt::format("'{}' is not a known function", node.text));
+    if (in_rule()) fail(node, unknown_function(node.text));
     return context_.extern_call(node.text, extern_type(node.text), view(arguments(node)));
   }
 

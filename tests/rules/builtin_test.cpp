@@ -28,6 +28,7 @@ TEST(BuiltinRules, ReachTheirExamples) {
   Optimizer optimizer(builtin_rules());
   for (const Rule& rule : parse_rules(builtin_rule_files())) {
     for (const RuleExample& example : rule.examples) {
+      if (!example.must_fire || !example.expected) continue;
       Context context;
       Options options{.overflow = Overflow::Ignore, .fast_math = rule.fast_math};
       if (example.facts) options.assumptions = {copy_into(context, example.facts)};

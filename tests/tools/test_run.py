@@ -48,7 +48,7 @@ class Interpreter(ToolCase):
         self.assertRegex(report, r"\ninput: +[\d.]+ ms.*\noptimized: +[\d.]+ ms")
 
     def test_compare_catches_a_false_rule(self) -> None:
-        self.write("false.rules", "rule untrue(x: float): x * 2.0 => x\n")
+        self.write("false.rules", "trusted rule untrue(x: float): x * 2.0 => x\n")
         words = ["run", self.device, "-", "--rules", "false.rules", "--compare", "--out", "results"]
         self.assertIn("results differ", self.rejects(*words, stdin=SCALE))
         self.assertFalse((self.folder / "results").exists())

@@ -6,6 +6,7 @@ import sys
 import tempfile
 import unittest
 from pathlib import Path
+from unittest import mock
 
 ROOT = Path(__file__).resolve().parents[2]
 TOOL = str(Path(os.environ.get("TC_REWRITE", ROOT / "build/bin/tc-rewrite")).resolve())
@@ -17,6 +18,8 @@ class ToolCase(unittest.TestCase):
 
     def setUp(self) -> None:
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.cache = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.enterContext(mock.patch.dict(os.environ, XDG_CACHE_HOME=str(self.cache)))
 
     def write(self, name: str, text: str) -> Path:
         path = self.folder / name

@@ -1,26 +1,59 @@
 #include <algorithm>
 
 #include <tc/rules/builtin.h>
+#include <tc/rules/lint.h>
 #include <tc/rules/prover.h>
 #include <tc/tools/tc-rewrite/commands.h>
 #include <tc/tools/tc-rewrite/files.h>
 #include <tc/tools/tc-rewrite/inputs.h>
 
 namespace tc::cli {
+namespace {
+
+ExitStatus list(const std::vector<Rule>& rules) {
+  std::string lines;
+  for (const Rule& rule : rules) {
+    lines += rule.file + ':' + std::to_string(rule.location.line) + ": " + rule.name;
+    lines += rule.trusted ? " (trusted)\n" : "\n";
+  }
+  print(lines);
+  return ExitStatus::Done;
+}
+
+/// Returns whether nothing but warnings were found. A refuted rule is left out, as anything might follow from it.
+bool print_lint(const std::vector<Rule>& rules, const std::vector<RuleProof>& proofs, std::vector<Rule> all) {
+  std::vector<Rule> standing;
+  for (std::size_t i = 0; i < rules.size(); ++i) {
+    if (proofs[i].verdict != RuleVerdict::Refuted) {
+      standing.push_back(rules[i]);
+    } else {
+      std::erase_if(all, [&](const Rule& rule) { return rule.name == rules[i].name; });
+    }
+  }
+  const std::vector<LintFinding> findings = lint_rules(standing, all);
+  for (const LintFinding& finding : findings) print(describe(finding) + '\n');
+  return std::ranges::none_of(findings, &LintFinding::is_failure);
+}
+
+}  // namespace
 
 ExitStatus check_rules(const Request& request) {
   std::vector<std::string> paths = request.inputs;
   paths.insert(paths.end(), request.rule_files.begin(), request.rule_files.end());
   if (paths.empty() && request.no_default_rules) throw UsageError("--no-default-rules leaves no rules to check");
-  const std::vector<Rule> rules = parse_rules(paths.empty() ? builtin_rule_files() : read_sources(paths));
+  const BuiltinRules builtin = request.no_default_rules ? BuiltinRules::Exclude : BuiltinRules::Include;
+  const ChosenRules chosen = choose_rules({read_sources(paths), builtin, request.disabled_rules});
+  const std::vector<Rule>& rules = paths.empty() ? chosen.all : chosen.own;
+  if (request.list_rules) return list(rules);
 
   const std::vector<RuleProof> proofs = prove_rules(rules);
   for (std::size_t i = 0; i < rules.size(); ++i) print(describe(rules[i], proofs[i]) + '\n');
+  const bool passes_lint = print_lint(rules, proofs, chosen.all);
 
   const auto proved = std::ranges::count(proofs, RuleVerdict::Proved, &RuleProof::verdict);
   const auto undecided = std::ranges::count(proofs, RuleVerdict::Undecided, &RuleProof::verdict);
   print(summarize(proofs) + '\n');
-  if (proved + undecided < std::ssize(proofs)) return ExitStatus::Rejected;
+  if (!passes_lint || proved + undecided < std::ssize(proofs)) return ExitStatus::Rejected;
   return undecided > 0 ? ExitStatus::Undecided : ExitStatus::Done;
 }
 

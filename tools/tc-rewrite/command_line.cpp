@@ -140,8 +140,9 @@ void add_stats(CLI::App& app, StatsFormat& format) {
 void add_shared_options(CLI::App& app, Request& request) {
   Options& options = request.options;
   app.option_defaults()->group("Shared options");
-  add_list(app, "--rules", "FILE", "Add the rules in FILE", request.rule_files);
+  add_list(app, "--rules", "FILE", "Prove the rules in FILE, and add them", request.rule_files);
   add_switch(app, "--no-default-rules", "Leave out the built-in rules", request.no_default_rules);
+  add_list(app, "--disable-rule", "GLOB", "Leave out the rules whose names match GLOB", request.disabled_rules);
   add_list(app, "--assume", "PREDICATE", "Take a fact about the free variables as given", request.assumptions);
   add_list(app, "--type", "NAME=TYPE", "Declare a name: n=int64, or table=float32[10,20]", request.types);
   add_switch(app, "--no-alias", "Undeclared buffers with different names do not overlap", options.no_alias);
@@ -203,6 +204,7 @@ void add_own_options(CLI::App& app, Command command, Request& request) {
       add_run_options(app, request);
       break;
     case Command::CheckRules:
+      add_switch(app, "--list", "Print each rule's file, line and name, and check nothing", request.list_rules);
       return;
   }
   add_optimizer_options(app, request);

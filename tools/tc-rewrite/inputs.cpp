@@ -1,6 +1,6 @@
 #include <tc/tools/tc-rewrite/inputs.h>
 
-#include <tc/rules/builtin.h>
+#include <tc/rules/admission.h>
 #include <tc/tools/tc-rewrite/files.h>
 
 namespace tc::cli {
@@ -13,8 +13,11 @@ std::vector<Source> read_sources(const std::vector<std::string>& paths) {
 }
 
 RuleSet read_rules(const Request& request) {
-  const bool without_builtin = request.no_default_rules || request.options.level == 0;
-  return load_rules(read_sources(request.rule_files), without_builtin ? BuiltinRules::Exclude : BuiltinRules::Include);
+  const bool without_builtin =
+      request.no_default_rules || (request.options.level == 0 && request.disabled_rules.empty());
+  const RuleChoice choice{read_sources(request.rule_files),
+                          without_builtin ? BuiltinRules::Exclude : BuiltinRules::Include, request.disabled_rules};
+  return load_proved_rules(choice, ProofCache::of_user());
 }
 
 Declarations read_declarations(Context& context, const Request& request) {

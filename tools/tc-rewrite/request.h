@@ -37,6 +37,7 @@ struct Request {
   std::vector<std::string> types;
   std::vector<std::string> rule_files;
   bool no_default_rules = false;
+  std::vector<std::string> disabled_rules;
 
   // What to show.
   StatsFormat stats = StatsFormat::None;
@@ -51,6 +52,9 @@ struct Request {
 
   // `simplify`.
   std::optional<std::string> batch;
+
+  // `check-rules`.
+  bool list_rules = false;
 
   // `run`.
   Device device = Device::Cpu;

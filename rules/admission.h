@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include <tc/rules/builtin.h>
+#include <tc/rules/proof_cache.h>
+
+namespace tc {
+
+/// Throws a located Error for the first of `rules` that is refuted or undecided. It passes over those that are marked
+/// `trusted`, that say the same as a built-in rule, or that are in `cache`; if that is all of them, Z3 is not started.
+/// Returns how many it had to prove.
+std::size_t require_proofs(const std::vector<Rule>& rules, const ProofCache& cache);
+
+/// The rules that `choice` asks for, once those from its files have passed `require_proofs`. Throws Error.
+RuleSet load_proved_rules(const RuleChoice& choice, const ProofCache& cache);
+
+}  // namespace tc

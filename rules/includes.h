@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include <tc/ir/text/lexer.h>
+
+namespace tc::rules {
+
+/// The rule files read so far, and the chain of those still being read.
+class Includes {
+ public:
+  /// Reads the quoted path after `include`, and the file that it names, relative to the cursor's own. Throws Error if
+  /// that cannot be read, closes a cycle or nests too deep.
+  Source read_included(text::TokenCursor& tokens) const;
+
+  /// Starts on `source` and keeps it alive. Returns null, and starts nothing, if that file has been read already.
+  std::shared_ptr<const Source> enter(Source source);
+  void leave() { open_.pop_back(); }
+
+ private:
+  std::vector<std::shared_ptr<const Source>> seen_;
+  std::vector<const Source*> open_;
+};
+
+}  // namespace tc::rules

@@ -1,0 +1,61 @@
+#include <tc/rules/proof_cache.h>
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <functional>
+
+#include <tc/rules/statement.h>
+
+namespace tc {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The whole contents of a rule's file. A hit compares all of it, so neither a collision of file names nor damage can
+/// pass for a proof.
+std::string entry_of(const Rule& rule) { return "proved by tc-rewrite " TC_VERSION "\n" + rules::statement_of(rule); }
+
+std::string file_name_of(const std::string& entry) { return std::to_string(std::hash<std::string>()(entry)); }
+
+/// The XDG specification has relative paths ignored.
+fs::path absolute_path_in(const char* variable) {
+  const char* const value = std::getenv(variable);
+  return value != nullptr && value[0] == '/' ? value : "";
+}
+
+}  // namespace
+
+ProofCache ProofCache::of_user() {
+  fs::path base = absolute_path_in("XDG_CACHE_HOME");
+  if (const fs::path home = absolute_path_in("HOME"); base.empty() && !home.empty()) base = home / ".cache";
+  return ProofCache(base.empty() ? base : base / "tc-rewrite" / "proofs");
+}
+
+bool ProofCache::contains(const Rule& rule) const {
+  if (folder_.empty()) return false;
+  const std::string entry = entry_of(rule);
+  const fs::path path = folder_ / file_name_of(entry);
+  std::error_code missing;
+  if (fs::file_size(path, missing) != entry.size()) return false;
+  std::string stored(entry.size(), '\0');
+  std::ifstream(path, std::ios::binary).read(stored.data(), std::ssize(stored));
+  return stored == entry;
+}
+
+void ProofCache::add(const Rule& proved) const {
+  if (folder_.empty()) return;
+  std::error_code failure;
+  fs::create_directories(folder_, failure);
+  std::string draft = (folder_ / "draft-XXXXXX").string();
+  const int file = ::mkstemp(draft.data());
+  if (file < 0) return;
+  const std::string entry = entry_of(proved);
+  const bool is_whole = ::write(file, entry.data(), entry.size()) == std::ssize(entry);
+  ::close(file);
+  if (is_whole) fs::rename(draft, folder_ / file_name_of(entry), failure);
+  if (!is_whole || failure) fs::remove(draft, failure);
+}
+
+}  // namespace tc

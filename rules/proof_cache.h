@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+
+#include <tc/rules/rule.h>
+
+namespace tc {
+
+/// Remembers which rules were proved, by their content and the library's version. Any number of processes may share
+/// the folder. If it cannot be read or written, or is damaged, the only effect is that rules are proved again.
+class ProofCache {
+ public:
+  /// An empty path gives a cache that holds nothing.
+  explicit ProofCache(std::filesystem::path folder = {}) : folder_(std::move(folder)) {}
+
+  /// `tc-rewrite/proofs` in `$XDG_CACHE_HOME`, or else in `$HOME/.cache`.
+  static ProofCache of_user();
+
+  bool contains(const Rule& rule) const;
+  void add(const Rule& proved) const;
+
+ private:
+  std::filesystem::path folder_;
+};
+
+}  // namespace tc

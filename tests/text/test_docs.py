@@ -1,0 +1,61 @@
+"""Runs the commands in a page of docs/, in order and in one fresh folder, and compares what they print.
+
+A `console` block holds commands, each after `$ `, and their output, in which `...` stands for any text. A block opened
+with a language and a file name is written to that file. A `rules` block without a name must pass `check-rules`.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from tool_case import ROOT, TOOL, ToolCase, main
+
+BLOCK = re.compile(r"^```(\w*) ?(\S*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+
+
+class Page(ToolCase):
+    def run_session(self, session: str) -> int:
+        """Returns the number of commands. Each sees the exit status of the one before as `$?`."""
+        environment = os.environ | {"PATH": f"{Path(TOOL).parent}{os.pathsep}{os.environ['PATH']}"}
+        steps = re.split(r"^\$ ", session, flags=re.MULTILINE)[1:]
+        status = 0
+        for step in steps:
+            command, expected = step.split("\n", 1)
+            self.assertTrue(status == 0 or command == "echo $?", f"an unreported failure before: {command}")
+            done = subprocess.run(["bash", "-c", f"(exit {status}); {command}"], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, cwd=self.folder, env=environment, check=False)
+            status = done.returncode
+            pattern = ".*".join(re.escape(part) for part in expected.split("..."))
+            if not re.fullmatch(pattern, done.stdout, re.DOTALL):
+                self.assertEqual(done.stdout, expected, command)
+        self.assertEqual(status, 0, "an unreported failure ends the block")
+        return len(steps)
+
+    def run_page(self, name: str) -> None:
+        self.maxDiff = None
+        shutil.copytree(ROOT / "examples", self.folder / "examples")
+        commands = 0
+        for language, file, text in BLOCK.findall((ROOT / "docs" / name).read_text()):
+            with self.subTest(text):
+                if file:
+                    self.write(file, text)
+                elif language == "rules":
+                    self.tool("check-rules", "-", stdin=text)
+                elif language == "console":
+                    commands += self.run_session(text)
+        self.assertGreater(commands, 0)
+
+
+class Tutorial(Page):
+    def test_commands(self) -> None:
+        self.run_page("tutorial.md")
+
+
+class RuleReference(Page):
+    def test_commands(self) -> None:
+        self.run_page("rules.md")
+
+
+if __name__ == "__main__":
+    main()
