@@ -124,8 +124,8 @@ std::optional<std::int64_t> Ladder::only_value(ClassId id, Reach reach) {
 }
 
 bool Ladder::proves_fit(const Fit& goal, std::span<const Fit> known) {
-  std::int64_t steps = budget_.steps_per_question;
-  return bounds_.check_overflow(goal, known, steps) == Outcome::Impossible;
+  return within_budget([&](std::int64_t& steps) { return bounds_.check_overflow(goal, known, steps); }) ==
+         Outcome::Impossible;
 }
 
 bool Ladder::facts_contradict() {

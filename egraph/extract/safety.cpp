@@ -7,6 +7,8 @@
 namespace tc::egraph {
 namespace {
 
+constexpr std::size_t kMostProofs = 100;
+
 bool is_arithmetic(Op op) { return op == Op::Add || op == Op::Sub || op == Op::Mul || op == Op::Neg; }
 bool calls(Expr e, Function function) { return e.op() == Op::Call && e.function() == function; }
 bool is_dividing(Expr e) { return is_division(e.op()) || calls(e, Function::Mod); }
@@ -16,12 +18,11 @@ bool can_overflow(Expr e) { return is_arithmetic(e.op()) || e.op() == Op::Shl ||
 }  // namespace
 
 void Safety::start(Expr root, std::span<const Expr> evaluated, Overflow overflow) {
-  constexpr int kMostProofs = 200;
   root_ = root;
   evaluated_ = evaluated;
   overflow_ = overflow;
   is_indexed_ = false;
-  proofs_left_ = kMostProofs;
+  answers_.clear();
 }
 
 void Safety::index() {
@@ -84,9 +85,14 @@ bool Safety::is_evaluated(ClassId value, Place place, Accept accept) {
 bool Safety::fits(ClassId value, Type type, Place place) {
   if (graph_[value].range.within(Range::of_type(type))) return true;
   if (is_evaluated(value, place, [type](Expr e) { return e.type() <= type; })) return true;
-  if (--proofs_left_ < 0) return false;
   uses_of_places_ += place != kTrue ? 1 : 0;
-  return ladder_.proves_fit({value, type, place}, fits_);
+  const auto is_same = [&](const auto& known) {
+    return known.first.value == value && known.first.type == type && known.first.where == place;
+  };
+  if (const auto known = std::ranges::find_if(answers_, is_same); known != answers_.end()) return known->second;
+  if (answers_.size() == kMostProofs) return false;
+  const Fit goal{value, type, place};
+  return answers_.emplace_back(goal, ladder_.proves_fit(goal, fits_)).second;
 }
 
 /// Whether the input certainly performs this very operation, in a type that is no more forgiving.

@@ -62,7 +62,7 @@ class Safety {
   IdMap<Place> recorded_at_;
   std::vector<Fit> fits_;
   std::size_t most_evaluations_ = 0;
-  int proofs_left_ = 0;
+  std::vector<std::pair<Fit, bool>> answers_;
   std::uint32_t uses_of_places_ = 0;
 };
 

@@ -53,21 +53,7 @@ class Compiler {
 
   void note_operators(const std::vector<Summand>& summands, bool is_near) {
     for (const Summand& summand : summands) {
-      for (const Expr factor : summand.factors) {
-        note_operators(factor, is_near);
-        // Two terms can share a factor only if one of them is a product.
-        const auto shares = [&](const Summand& other) {
-          return &other != &summand && std::ranges::count(other.factors, factor) > 0;
-        };
-        const bool is_shared =
-            factor.op() == Op::Var && assembler_.occurrences(factor) == 2 && std::ranges::any_of(summands, shares);
-        const auto is_variable = [this](Expr e) { return e.op() == Op::Var && !is_constant(e); };
-        if (is_shared && std::ranges::all_of(summands, [&](const Summand& each) {
-              return std::ranges::all_of(each.factors, is_variable);
-            })) {
-          assembler_.program().deep |= mask_of(Op::Mul);
-        }
-      }
+      for (const Expr factor : summand.factors) note_operators(factor, is_near);
     }
   }
 

@@ -9,6 +9,8 @@
 namespace tc::egraph {
 namespace {
 
+constexpr std::uint32_t kWindow = 16;
+
 void check_invariants([[maybe_unused]] const EGraph& graph) {
 #ifndef NDEBUG
   const std::string fault = graph.is_dead() ? "" : broken_invariant(graph);
@@ -81,7 +83,9 @@ void Runner::run_late_rules() {
     const bool is_wanted = node.shape.is_sum() ? progress_[id].round != 0 && !node.retired && budget_.explorations > 0
                                                : progress_[id].round != 0 || id >= first_late;
     const auto rules = rules_.entries_for(node.shape);
-    if (rules.empty() || rules.back().strategy != Strategy::Late || !is_wanted || graph_.is_constant(id)) continue;
+    if (rules.empty() || rules.back().strategy != Strategy::Late || node.operands.size > 2 * kWindow || !is_wanted ||
+        graph_.is_constant(id))
+      continue;
     const Summary below = id < first_late ? summarize_operands(id) : Summary();
     for (auto rule = rules.rbegin(); rule != rules.rend() && rule->strategy == Strategy::Late; ++rule) {
       if (can_match(*rule, below)) apply(*rule, id);
@@ -167,6 +171,7 @@ bool Runner::visit_node(NodeId id) {
   if (!is_live) return true;
   if (is_exhausted() || operands.size == 0) return false;
 
+  if (operands.size > 2 * kWindow && graph_.node(id).shape.is_sum()) return visit_in_windows(id);
   const Summary below = summarize_operands(id);
   const bool plain = below.changed_at > done.matched_at;
   const bool explore = is_exploring_ && generation_ < budget_.explorations && below.changed_at > done.explored_at;
@@ -179,6 +184,36 @@ bool Runner::visit_node(NodeId id) {
     if (explore) progress_[id].explored_at = started_at;
   }
   return graph_.clock() != started_at;
+}
+
+/// Matching a long sum whole would take quadratic time or worse, so each run of neighbouring terms is saturated as a
+/// sum of its own. The runs shift from round to round. Returns whether the sum changed.
+bool Runner::visit_in_windows(NodeId id) {
+  const Form sum = graph_.node(id).operands;
+  std::vector<Term> windows;
+  try {
+    for (std::uint32_t first = 0, size = kWindow - (round_ % 2); first < sum.size;
+         first += std::exchange(size, kWindow)) {
+      windows.push_back({graph_.intern({sum.terms + first, std::min(size, sum.size - first), kNone, 0}), 1});
+      visit(windows.back().id);
+    }
+    const ArenaScope scope(graph_.scratch());
+    for (Term& window : windows) window.id = graph_.find(window.id);
+    const Form by_windows = graph_.scratch().collect(windows, sum.constant);
+    const bool has_changed =
+        graph_.merge(id, graph_.intern(by_windows), graph_[id].head == id ? Prefer::Result : Prefer::Older);
+    if (has_changed && graph_[id].head != id) graph_.retire(id);
+
+    // This node leads extraction to the windows' other forms.
+    const NodeId unflattened = graph_.size();
+    if (graph_.add(Shape::plain(Op::Add, kInt), by_windows) == unflattened) {
+      graph_.retire(unflattened);
+      graph_.merge(id, unflattened, Prefer::Older);
+    }
+    return has_changed;
+  } catch (const TooLarge&) {
+    return false;
+  }
 }
 
 /// Returns whether every rule had its turn.

@@ -46,6 +46,7 @@ class Runner {
   bool settle_constant(ClassId id, Ladder::Reach reach);
   void visit(ClassId id);
   bool visit_node(NodeId id);
+  bool visit_in_windows(NodeId id);
   Summary summarize_operands(NodeId id);
   bool can_match(const RuleSet::Index::Entry& rule, const Summary& below) const;
   bool apply_rules(NodeId id, const Summary& below, bool plain, bool explore);

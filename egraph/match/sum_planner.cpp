@@ -235,6 +235,8 @@ bool SumPlanner::take_factor(Sum& sum, std::size_t index) {
   // If another summand wants the same factor, this one leaves it some terms.
   const auto users = std::count_if(sum.summands.begin(), sum.summands.end(),
                                    [&](const Summand& summand) { return contains(summand.factors, factor); });
+  // Any term is a constant times its atom. That is of interest only if the factor has to turn up elsewhere too.
+  if (users == assembler_.occurrences(factor)) assembler_.program().deep |= mask_of(Op::Mul);
   take_term(sum, index, factor, {.step = Step::EachFactor, .flag = users == 1, .ops = ~OpMask{0}});
   return true;
 }

@@ -115,7 +115,7 @@ bool Scope::is_valid(std::uint32_t index) {
 
 const std::vector<Fact>& Scope::facts_about(Expr e) {
   constexpr std::size_t kMostFactsPerName = 24;
-  constexpr std::size_t kMostIndirectFacts = 48;
+  constexpr std::size_t kMostIndirectFacts = 24;
   selected_.clear();
   if (facts_.empty()) return selected_;
 
