@@ -39,7 +39,7 @@ std::string describe(const Trace::Explanation& change, std::string_view name) {
     text += describe(change.steps[i], i + 1);
     for (const std::string& fact : change.steps[i].facts) std::erase(other_facts, fact);
   }
-  if (change.steps.empty()) text += "  by normal form and constant folding, with no rule\n";
+  if (change.steps.empty()) text += "  by normal form, constant folding and bounds, with no rule\n";
   if (!other_facts.empty()) text += fmt::format("  given {}\n", listed(other_facts));
   return text + fmt::format("  result: {}\n", elided(change.output));
 }

@@ -44,12 +44,7 @@ std::vector<Figure> figures_of(const std::vector<NamedTrace>& inputs) {
   return figures;
 }
 
-/// `/(c1, c2)`, or for a sum `4*c1 + c2`.
-std::string applied(const Node& node) {
-  if (node.operand_classes.empty()) return node.label;
-  if (node.label.find("#0") == std::string::npos) {
-    return fmt::format("{}(c{})", node.label, fmt::join(node.operand_classes, ", c"));
-  }
+std::string applied_sum(const Node& node) {
   std::string text;
   std::size_t from = 0;
   for (std::size_t i = 0; i < node.operand_classes.size(); ++i) {
@@ -60,6 +55,22 @@ std::string applied(const Node& node) {
     from = at + mark.size();
   }
   return text + node.label.substr(from);
+}
+
+/// The node over the names of its operands' classes: `min(c1, c2)`, `c1 / c2`, `A[c1]` or `4*c1 + c2`.
+std::string applied(const Node& node) {
+  if (node.operand_classes.empty()) return node.label;
+  const std::string_view label = node.label;
+  if (label.find("#0") != std::string::npos) return applied_sum(node);
+  if (label.ends_with("[]")) {
+    return fmt::format("{}c{}]", label.substr(0, label.size() - 1), fmt::join(node.operand_classes, ", c"));
+  }
+  const bool is_operator =
+      label.find_first_not_of("+-*/%<>=!&|^") == std::string::npos || label == "and" || label == "or";
+  if (is_operator && node.operand_classes.size() > 1) {
+    return fmt::format("c{}", fmt::join(node.operand_classes, ' ' + node.label + " c"));
+  }
+  return fmt::format("{}(c{})", label, fmt::join(node.operand_classes, ", c"));
 }
 
 /// Graphviz reads `&lt;` and its kind even in a plain string.
@@ -137,9 +148,9 @@ std::string graphs_as_text(const std::vector<NamedTrace>& inputs) {
 std::string graphs_as_dot(const std::vector<NamedTrace>& inputs) {
   std::string text =
       "digraph egraphs {\n"
-      "  graph [compound=true, fontname=Helvetica, labeljust=l, ranksep=0.6, pack=16, packmode=array_ult1]\n"
+      "  graph [compound=true, fontname=Helvetica, labeljust=l, ranksep=0.4, pack=16, packmode=array_ult1]\n"
       "  node [shape=box, style=\"rounded,filled\", fillcolor=white, fontname=Helvetica, height=0.35, width=0.5]\n"
-      "  edge [color=gray55, arrowsize=0.7]\n";
+      "  edge [color=gray55, arrowsize=0.7, minlen=2]\n";
   for (const Figure& figure : figures_of(inputs)) text += dot_figure(figure);
   return text + "}\n";
 }

@@ -61,7 +61,7 @@ std::string_view why_no_match(const Rewrite& rule, const Options& options) {
     return "was not tried: it is an explore rule, and --effort=fast leaves those out";
   }
   return "matched nowhere: its left side fits no term, at the types that it names\n"
-         "  --dump-after=saturate shows the terms that there were to match";
+         "  --dump-after=saturate shows the terms; an undeclared load has no type until --type gives it one";
 }
 
 }  // namespace

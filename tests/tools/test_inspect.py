@@ -91,6 +91,7 @@ class WhyNot(OwnRules):
             (["--why-not=no_zero", "--fast-math"], "matched nowhere"),
             (["--why-not=absorb", "--effort=fast"], "--effort=fast leaves"),
             (["--why-not=select_to_min"], "--no-default-rules leaves"),
+            (["--why-not=small", "--disable-rule=sm*"], "disabled by --disable-rule"),
             (["--why-not=small", "-O0"], "-O0 rewrites nothing"),
         ):
             with self.subTest(words):
@@ -168,7 +169,7 @@ class Dumps(OwnRules):
     def test_each_stage(self) -> None:
         self.assertEqual(self.shown("k.ir", "--dump-after=parse"), "// After parse: k.ir\n" + LOOP)
         self.assertIn("A[i] = (n % 4)", self.shown("k.ir", "--dump-after=optimize"))
-        self.assertRegex(self.shown("k.ir", "--dump-after=saturate"), r"c\d+ = i  <- chosen\n +\| %\(c\d+, c\d+\)\n")
+        self.assertRegex(self.shown("k.ir", "--dump-after=saturate"), r"c\d+ = i  <- chosen\n +\| c\d+ % c\d+\n")
         self.write("dump.ir", "serial for (i, 0, 8)\n{\n  B[i] = 1.0f\n}\n")
         self.assertIn("function kernel (float32 B[8", self.shown("dump.ir", "--dump-after=kernel"))
 
