@@ -144,7 +144,9 @@ class Diff(ToolCase):
 
     def test_shows_only_what_changed(self) -> None:
         diff = self.tool("-", "--diff", stdin=LOOP).stdout
-        self.assertEqual(re.findall(r"(?m)^([-+]) +(.*)", diff), [("-", "A[(i % 8)] = (n % 4)"), ("+", "A[i] = (n % 4)")])
+        self.assertEqual(
+            re.findall(r"(?m)^([-+]) +(.*)", diff), [("-", "A[(i % 8)] = (n % 4)"), ("+", "A[i] = (n % 4)")]
+        )
         self.assertEqual(self.tool("simplify", "x / y", "--diff").stdout, "")
 
     def test_leaves_other_outputs_whole(self) -> None:
@@ -160,7 +162,7 @@ class Diff(ToolCase):
             environment = os.environ | {"TERM": "xterm", "NO_COLOR": no_color}
             subprocess.run([TOOL, "simplify", "y + 0", "--diff"], stdout=terminal, env=environment, check=True)
             os.write(terminal, b"end\n")
-            with open(reader, newline="") as screen:
+            with os.fdopen(reader, newline="") as screen:
                 self.assertIn(line, "".join(iter(screen.readline, "end\r\n")))
             os.close(terminal)
 
@@ -183,8 +185,8 @@ class Dumps(OwnRules):
 
 
 class Graphs(ToolCase):
-    def serialized(self, *words: str) -> Any:
-        graph = json.loads(self.tool(*words, "--emit=egraph-json").stdout)
+    def serialized(self, *words: str) -> dict[str, Any]:
+        graph: dict[str, Any] = json.loads(self.tool(*words, "--emit=egraph-json").stdout)
         nodes = graph["nodes"]
         self.assertLessEqual(set(graph["root_eclasses"]), {node["eclass"] for node in nodes.values()})
         for node in nodes.values():
