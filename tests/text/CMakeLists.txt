@@ -5,3 +5,5 @@ foreach(case IN LISTS cases)
     COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/check.py" $<TARGET_FILE:tc-rewrite> "${case}")
   set_tests_properties(text.${name} PROPERTIES LABELS text)
 endforeach()
+
+tc_tool_test(test_docs.py LABEL text CLASSES Tutorial RuleReference)

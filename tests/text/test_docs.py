@@ -24,7 +24,15 @@ class Page(ToolCase):
         for step in steps:
             command, expected = step.split("\n", 1)
             self.assertTrue(status == 0 or command == "echo $?", f"an unreported failure before: {command}")
-            done = subprocess.run(["bash", "-c", f"(exit {status}); {command}"], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, cwd=self.folder, env=environment, check=False)
+            done = subprocess.run(
+                ["bash", "-c", f"(exit {status}); {command}"],
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                text=True,
+                cwd=self.folder,
+                env=environment,
+                check=False,
+            )
             status = done.returncode
             pattern = ".*".join(re.escape(part) for part in expected.split("..."))
             if not re.fullmatch(pattern, done.stdout, re.DOTALL):

@@ -8,7 +8,7 @@ from tool_case import ROOT, ToolCase, main
 
 TWICE = "rule twice(x: float): x * 2.0 => x + x\n"
 FALSE = "rule cancel(x: int): x / x => 1\n"
-UNDECIDED = "rule square(x: float32): pow(x, 2.0) => x * x\n"
+UNDECIDED = "rule first_power(x: float32): pow(x, 1.0) => x\n"
 EXTREMES = "rule extremes(x: int, y: int): min(x, y) + max(x, y) => x + y\n"
 ALONE = ("--no-default-rules", "--rules", "my.rules")
 
@@ -84,7 +84,9 @@ class Loading(RuleCase):
     def test_rules_are_disabled_by_glob(self) -> None:
         text = "min(a, b) + max(a, b)"
         self.assertIn("cinn_min", self.simplified(EXTREMES, "--disable-rule", "ext*", text))
-        self.assertEqual(self.simplified(EXTREMES + FALSE + TWICE, "--disable-rule=c?ncel", "--disable-rule=twice", text), "(a + b)")
+        self.assertEqual(
+            self.simplified(EXTREMES + FALSE + TWICE, "--disable-rule=c?ncel", "--disable-rule=twice", text), "(a + b)"
+        )
         self.assertEqual(self.tool("simplify", "a / 2 / 2").stdout, "(a / 4)\n")
         self.assertEqual(self.tool("simplify", "a / 2 / 2", "--disable-rule=*").stdout, "((a / 2) / 2)\n")
         self.assertIn("did you mean 'div_of_div'", self.rejects("simplify", "a", "--disable-rule=div_of_dvi"))
@@ -103,12 +105,14 @@ class Proofs(RuleCase):
 
     def test_a_refuted_rule_is_refused_every_time(self) -> None:
         for _ in range(2):
-            self.assertRegex(self.refusal("\n" + FALSE), r"\Amy\.rules:2:6: error: .*counterexample: x = 0.*\nrule cancel")
+            self.assertRegex(
+                self.refusal("\n" + FALSE), r"\Amy\.rules:2:6: error: .*counterexample: x = 0.*\nrule cancel"
+            )
         self.assertEqual(self.entries(), [])
 
     def test_an_undecided_rule_needs_trust(self) -> None:
-        self.assertRegex(self.refusal(UNDECIDED), r"\Amy\.rules:1:6: error: .*undecided.*'trusted rule square'")
-        self.assertEqual(self.simplified("trusted " + UNDECIDED, "--type=v=float32", "pow(v, 2.0f)"), "(v * v)")
+        self.assertRegex(self.refusal(UNDECIDED), r"\Amy\.rules:1:6: error: .*undecided.*'trusted rule first_power'")
+        self.assertEqual(self.simplified("trusted " + UNDECIDED, "--type=v=float32", "pow(v, 1.0f)"), "v")
 
     def test_a_trusted_rule_is_used_unproved_but_still_checked(self) -> None:
         self.assertEqual(self.simplified("trusted " + FALSE, "a / a"), "1")
