@@ -45,7 +45,7 @@ RuleSet compile_others(const Rule& rule, const RuleSet& all, const std::vector<R
 }
 
 struct Outcome {
-  std::string result;
+  Expr result;
   std::int64_t cost_before = 0;
   std::int64_t cost_after = 0;
   std::int64_t matches = 0;
@@ -73,30 +73,42 @@ class RuleLinter {
   }
 
   /// Overflow is ignored, as a rule knows nothing of it.
-  Outcome run(const RuleSet& rules, Expr input, Expr facts) {
-    Trace trace{.wanted = {.work = true}};
+  Options options_for(Expr facts, Trace& trace) {
     Options options{.overflow = Overflow::Ignore, .fast_math = rule_.fast_math, .trace = &trace};
     if (facts) options.assumptions = {copy_into(context_, facts)};
+    return options;
+  }
+
+  Outcome run(const RuleSet& rules, Expr input, Expr facts) {
+    Trace trace{.wanted = {.work = true}};
+    const Options options = options_for(facts, trace);
     Optimizer optimizer(rules);
     const Expr result = optimizer.simplify(context_, copy_into(context_, input), options);
     const Statistics& statistics = optimizer.statistics();
     const Trace::RuleWork& work = trace.rules[rule_.name];
-    return {to_string(result), statistics.cost_before, statistics.cost_after,
-            work.matches,      work.firings > 0,       statistics.stopped_at_budget > 0};
+    return {result,       statistics.cost_before, statistics.cost_after,
+            work.matches, work.firings > 0,       statistics.stopped_at_budget > 0};
   }
 
   std::int64_t cost_of(Expr expr) { return run(RuleSet(), expr, {}).cost_before; }
 
-  /// No rule is tried on a whole expression that the bounds procedure shows to be constant, but on a part it is.
-  Expr as_operand(Expr input) {
-    return context_.select(context_.var("$choice", Type::Bool), copy_into(context_, input),
-                           context_.var("$other", input.type()));
+  /// No rule is run on what the bounds procedure shows to be constant, but its matches can still be asked for.
+  bool would_fire(const RuleExample& example) {
+    const Expr input = copy_into(context_, example.input);
+    const Expr whole =
+        context_.select(context_.var("$choice", Type::Bool), input, context_.var("$other", input.type()));
+    Trace trace{.wanted = {.attempts_of = rule_.name}};
+    Optimizer(alone_).simplify(context_, whole, options_for(example.facts, trace));
+    return std::ranges::any_of(trace.attempts, [](const Trace::Attempt& attempt) {
+      using enum Trace::Attempt::Outcome;
+      return attempt.outcome != ConditionFalse && attempt.outcome != ConditionOpen;
+    });
   }
 
   void check_example(const RuleExample& example) {
     const Outcome together = run(together_, example.input, example.facts);
     const Outcome alone = run(alone_, example.input, example.facts);
-    const bool fired = together.fired || alone.fired || run(alone_, as_operand(example.input), example.facts).fired;
+    const bool fired = together.fired || alone.fired || would_fire(example);
     const std::string input = to_string(example.input);
     if (!example.must_fire) {
       if (fired)
@@ -127,21 +139,31 @@ class RuleLinter {
       report(Kind::MissesResult, example.location, "its example is false: " + proof.detail);
     } else if (outcome.cost_after > cost_of(example.expected)) {
       report(Kind::MissesResult, example.location,
-             fmt::format("its example becomes {}, not {}", outcome.result, to_string(example.expected)));
+             fmt::format("its example becomes {}, not {}", to_string(outcome.result), to_string(example.expected)));
     }
   }
 
-  /// Whether the other rules make `input` cheaper, and at least as cheap as `cost`.
-  bool others_reach(Expr input, Expr facts, std::int64_t cost) {
-    const Outcome outcome = run(others_, input, facts);
-    return outcome.cost_after < outcome.cost_before && outcome.cost_after <= cost;
+  /// A tie keeps the input's spelling, so equal results may still differ in the order of their operands.
+  bool have_one_normal_form(Expr a, Expr b) {
+    if (a == b || is_float(a.type())) return a == b;
+    const Options options{.effort = Effort::Fast, .overflow = Overflow::Ignore};
+    const Expr answer = Optimizer(RuleSet()).simplify(context_, context_.binary(Op::Eq, a, b), options);
+    return answer.op() == Op::Literal && answer.value().bits != 0;
+  }
+
+  /// Whether the other rules make the left side cheaper, and end where they do from the right side.
+  bool others_join(const RuleInstance& instance) {
+    const Outcome left = run(others_, instance.left, instance.condition);
+    if (left.cost_after >= left.cost_before) return false;
+    const Outcome right = run(others_, instance.right, instance.condition);
+    return left.cost_after <= right.cost_after && have_one_normal_form(left.result, right.result);
   }
 
   bool is_derived(const RuleInstance& instance) {
     // The instance for loads of undeclared type is derived if those for all the types are.
     if (!std::ranges::all_of(instance.variables, is_known, &Expr::type)) return true;
     return std::ranges::all_of(std::vector{instance.left, instance.right, instance.condition}, is_plain_ir) &&
-           others_reach(instance.left, instance.condition, cost_of(instance.right));
+           others_join(instance);
   }
 
   /// Another rule with the same sides, under any names, that asks for no more.
@@ -186,7 +208,7 @@ class RuleLinter {
       const RuleInstance& first = rule_.instances.front();
       report(Kind::Derived, rule_.location,
              fmt::format("the other rules already derive it: without it, {} becomes {}", to_string(first.left),
-                         run(others_, first.left, first.condition).result));
+                         to_string(run(others_, first.left, first.condition).result)));
     }
   }
 

@@ -2,42 +2,41 @@
 
 #include <gtest/gtest.h>
 
-#include <tc/egraph/optimizer.h>
-#include <tc/ir/text/printer.h>
+#include <cstdlib>
+#include <filesystem>
+
+#include <tc/rules/admission.h>
 #include <tc/rules/gtest.h>
+#include <tc/rules/lint.h>
 
 namespace tc {
 namespace {
 
 TC_TEST_RULES(BuiltinRule, builtin_rule_files());
 
-/// An optimizer takes only the expressions of the context that it is given.
-Expr copy_into(Context& context, Expr expr) {
-  std::vector<Expr> operands;
-  for (const Expr operand : expr.operands()) operands.push_back(copy_into(context, operand));
-  return context.with_operands(expr, operands);
+TEST(BuiltinRules, PassTheLintAndAreNotTrusted) {
+  const std::vector<Rule> rules = parse_rules(builtin_rule_files());
+  for (const Rule& rule : rules) EXPECT_FALSE(rule.trusted) << rule.name;
+  for (const LintFinding& finding : lint_rules(rules, rules)) EXPECT_FALSE(finding.is_failure()) << describe(finding);
 }
 
-std::int64_t cost_of(Context& context, Expr expr) {
-  Optimizer optimizer{RuleSet()};
-  optimizer.simplify(context, expr);
-  return optimizer.statistics().cost_before;
+TEST(LoadRules, OnlyAUsersOwnUnmarkedRulesGoFirst) {
+  const Source mine{"mine.rules", "rule plain(x: int): x / 1 => x  final rule marked(x: int): x % 1 => 0"};
+  std::vector<Source> files = builtin_rule_files();
+  files.push_back(mine);
+  const RuleSet rules = load_rules(files, BuiltinRules::Include);
+  for (const Rewrite& rewrite : rules.rewrites())
+    EXPECT_EQ(rewrite.goes_first, rewrite.name == "plain") << rewrite.name;
 }
 
-TEST(BuiltinRules, ReachTheirExamples) {
-  Optimizer optimizer(builtin_rules());
-  for (const Rule& rule : parse_rules(builtin_rule_files())) {
-    for (const RuleExample& example : rule.examples) {
-      if (!example.must_fire || !example.expected) continue;
-      Context context;
-      Options options{.overflow = Overflow::Ignore, .fast_math = rule.fast_math};
-      if (example.facts) options.assumptions = {copy_into(context, example.facts)};
-      const Expr result = optimizer.simplify(context, copy_into(context, example.input), options);
-      EXPECT_LE(cost_of(context, result), cost_of(context, copy_into(context, example.expected)))
-          << rule.file << ':' << example.location.line << ": " << to_string(example.input) << " became "
-          << to_string(result) << ", not " << to_string(example.expected);
-    }
-  }
+TEST(RequireProofs, ProvesARuleOnlyOnce) {
+  std::string folder = testing::TempDir() + "proofs-XXXXXX";
+  ASSERT_NE(::mkdtemp(folder.data()), nullptr);
+  const std::vector<Rule> rules = parse_rules(Source{"mine.rules", "rule r(q: int): q / 2 / 3 => q / 6"});
+  EXPECT_EQ(require_proofs(rules, ProofCache(folder)), 1U);
+  EXPECT_EQ(require_proofs(rules, ProofCache(folder)), 0U);
+  EXPECT_EQ(require_proofs(rules, ProofCache()), 1U);
+  std::filesystem::remove_all(folder);
 }
 
 TEST(LoadRules, AddsToTheBuiltinRulesOrStandsAlone) {
