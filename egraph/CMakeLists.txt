@@ -52,3 +52,6 @@ tc_library(tc_egraph
   PRIVATE tc_ir_operations tc_ir_text tc_ir_smt Boost::headers Threads::Threads)
 
 add_subdirectory(report)
+
+# The engine's time is spread over many small functions, which gain from the extra inlining.
+target_compile_options(tc_egraph PRIVATE $<$<CONFIG:Release>:-O3>)

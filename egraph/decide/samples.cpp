@@ -184,16 +184,11 @@ void Samples::of(const Form& form, Lanes& result) {
   }
 }
 
-bool Samples::differs(const Lanes& lanes, std::int64_t expected) {
-  return nearest_difference(lanes, expected).has_value();
-}
-
-std::optional<std::size_t> Samples::nearest_difference(const Lanes& lanes, std::int64_t expected) {
+std::uint32_t Samples::different_lanes(const Lanes& lanes, std::int64_t expected) {
   if (!is_prepared_) prepare();
   std::uint32_t different = 0;
   for (std::size_t i = 0; i < kLaneCount; ++i) different |= static_cast<std::uint32_t>(lanes[i] != expected) << i;
-  if ((different & valid_) == 0) return std::nullopt;
-  return std::countr_zero(different & valid_);
+  return different & valid_;
 }
 
 std::optional<std::int64_t> Samples::common_value(const Lanes& lanes) {

@@ -37,10 +37,10 @@ class Samples {
   void of(const Form& form, Lanes& result);
 
   /// Whether some point that satisfies the facts has a lane that is not `expected`.
-  bool differs(const Lanes& lanes, std::int64_t expected);
+  bool differs(const Lanes& lanes, std::int64_t expected) { return different_lanes(lanes, expected) != 0; }
 
-  /// The first such point.
-  std::optional<std::size_t> nearest_difference(const Lanes& lanes, std::int64_t expected);
+  /// Those points, as bits.
+  std::uint32_t different_lanes(const Lanes& lanes, std::int64_t expected);
 
   /// The value, if it is the same at all points that satisfy the facts.
   std::optional<std::int64_t> common_value(const Lanes& lanes);

@@ -58,9 +58,13 @@ class EGraph {
     id = find(id);
     const Node& speaker = nodes_[classes_[id].head];
     if (!speaker.shape.is_sum()) return {classes_[id].self, 1, id, 0};
-    Form result = speaker.built_at >= merged_at_ ? speaker.operands : flattened(speaker.operands);
-    result.id = id;
-    return result;
+    if (speaker.flat_at < merged_at_ && !is_flat(speaker.operands)) {
+      Form result = flattened(speaker.operands);
+      result.id = id;
+      return result;
+    }
+    speaker.flat_at = clock_;
+    return {speaker.operands.terms, speaker.operands.size, id, speaker.operands.constant};
   }
   Form atom(ClassId id) const { return {(*this)[id].self, 1, find(id), 0}; }
   Form flattened(const Form& form) const;

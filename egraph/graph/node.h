@@ -55,6 +55,10 @@ struct Shape {
 using OpMask = std::uint32_t;
 constexpr OpMask mask_of(Op op) { return OpMask{1} << (static_cast<unsigned>(op) % 32); }
 
+// No node has these operators, so their bits can say what coefficients a sum has.
+inline constexpr OpMask kScaledTerm = mask_of(Op::Gt);
+inline constexpr OpMask kNegativeTerm = mask_of(Op::Extern);
+
 /// A node's operands never change. When one of them merges, the node is built anew and the old one retires.
 struct Node {
   Shape shape;
@@ -65,6 +69,8 @@ struct Node {
   std::uint32_t hash = 0;
   /// The graph's clock when the operands were last known to be canonical.
   std::uint32_t built_at = 0;
+  /// For a sum: when its terms were last seen to be atoms.
+  mutable std::uint32_t flat_at = 0;
   /// It is no longer matched, but may still be extracted.
   bool retired = false;
 };

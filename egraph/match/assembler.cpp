@@ -96,6 +96,19 @@ bool Assembler::is_constant(Expr e) const {
   return std::all_of(e.operands().begin(), e.operands().end(), [this](Expr operand) { return is_constant(operand); });
 }
 
+OpMask Assembler::demands_on(Expr coefficient) const {
+  OpMask demands = 0;
+  for (const Expr conjunct : conjuncts_) {
+    if (guards_ == Guards::Last || !is_comparison(conjunct.op()) || conjunct[1].op() != Op::Literal) continue;
+    const Expr left = conjunct[0];
+    const bool is_size = left.op() == Op::Call && left.function() == Function::Abs && left[0] == coefficient;
+    const std::int64_t bound = conjunct[1].value().as_int();
+    if (conjunct.op() == Op::Gt && (left == coefficient || is_size) && bound >= 1) demands |= kScaledTerm;
+    if (conjunct.op() == Op::Lt && left == coefficient && bound <= 0) demands |= kNegativeTerm;
+  }
+  return demands;
+}
+
 int Assembler::occurrences(Expr variable) const { return count_in(rewrite().left, variable); }
 
 TemplateId Assembler::template_of(Expr e) {
@@ -137,7 +150,11 @@ void Assembler::solve_for_constants() {
 
 MatchProgram Assembler::finish() && {
   solve_for_constants();
-  for (const Expr conjunct : conjuncts_) program_.conditions.push_back(template_of(conjunct));
+  for (const bool constants_turn : {true, false}) {
+    for (const Expr conjunct : conjuncts_) {
+      if (is_constant(conjunct) == constants_turn) program_.conditions.push_back(template_of(conjunct));
+    }
+  }
   program_.result = template_of(explicit_form(rewrite().right));
   return std::move(program_);
 }

@@ -31,6 +31,9 @@ class Assembler {
   bool is_bound(Expr e) const;
   bool is_constant(Expr e) const;
 
+  /// What the condition says of an unbound constant, if that is a coefficient: kScaledTerm, kNegativeTerm or nothing.
+  OpMask demands_on(Expr coefficient) const;
+
   /// How often a variable occurs on the left.
   int occurrences(Expr variable) const;
 

@@ -14,6 +14,7 @@ class Compiler {
 
   std::optional<MatchProgram> compile() && {
     if (!match_root(assembler_.explicit_form(assembler_.rewrite().left))) return std::nullopt;
+    is_near_ = false;
     sums_.plan();
     for (const auto& [source, value] : waiting_) {
       assembler_.emit({.step = Step::Equals, .in = source, .value = assembler_.template_of(value)});
@@ -86,7 +87,7 @@ class Compiler {
       match_list(kRootRegister, root, factors);
     } else {
       root = Shape::plain(Op::Add, kInt);
-      sums_.add(kRootRegister, summands, SumPlanner::Role::Root);
+      sums_.add(kRootRegister, summands, SumPlanner::Role::Root, true);
     }
     return true;
   }
@@ -98,11 +99,13 @@ class Compiler {
     } else if (e.op() == Op::Var) {
       assembler_.bind(e, source);
     } else if (is_arithmetic(e)) {
-      sums_.add(source, summands_of({{e, 1}}), SumPlanner::Role::Operand);
+      sums_.add(source, summands_of({{e, 1}}), SumPlanner::Role::Operand, is_near_);
     } else if (is_whole) {
       waiting_.emplace_back(source, e);
     } else {
+      const bool was_near = std::exchange(is_near_, false);
       match_node(source, e);
+      is_near_ = was_near;
     }
   }
 
@@ -128,7 +131,7 @@ class Compiler {
     const Register first = assembler_.new_register();
     assembler_.emit({.step = Step::EachNode, .in = source, .out = first, .shape = shape});
     if (shape.is_integer_test()) {
-      sums_.add(first, tested_summands(e), SumPlanner::Role::Tested, shape.op != Op::Ge);
+      sums_.add(first, tested_summands(e), SumPlanner::Role::Tested, is_near_, shape.op != Op::Ge);
       return;
     }
     for (std::size_t i = 1; i < operands.size(); ++i) assembler_.new_register();
@@ -180,6 +183,8 @@ class Compiler {
 
   Assembler assembler_;
   SumPlanner sums_{assembler_, [this](Register source, Expr e) { match(source, e); }};
+  /// Whether the operands being compiled are the root's.
+  bool is_near_ = true;
   /// Computed constants to compare once their variables are bound.
   std::vector<std::pair<Register, Expr>> waiting_;
 };

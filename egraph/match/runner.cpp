@@ -86,7 +86,7 @@ void Runner::run_late_rules() {
     if (rules.empty() || rules.back().strategy != Strategy::Late || node.operands.size > 2 * kWindow || !is_wanted ||
         graph_.is_constant(id))
       continue;
-    const Summary below = id < first_late ? summarize_operands(id) : Summary();
+    const Summary below = summarize_operands(id);
     for (auto rule = rules.rbegin(); rule != rules.rend() && rule->strategy == Strategy::Late; ++rule) {
       if (can_match(*rule, below)) apply(*rule, id);
     }
@@ -150,6 +150,8 @@ void Runner::visit(ClassId id) {
 Runner::Summary Runner::summarize_operands(NodeId id) {
   Summary total{.changed_at = 1};
   for (const Term& operand : graph_.node(id).operands) {
+    if (operand.coefficient != 1)
+      total.near |= (operand.coefficient < 0 ? kNegativeTerm : 0) | (operand.coefficient != -1 ? kScaledTerm : 0);
     const Summary& summary = summaries_[graph_.find(operand.id)];
     total.twice |= summary.twice | (total.near & summary.near);
     total.near |= summary.near;

@@ -11,10 +11,10 @@ bool contains(const std::vector<Expr>& all, Expr e) { return std::find(all.begin
 
 }  // namespace
 
-void SumPlanner::add(Register source, std::vector<Summand> summands, Role role, bool either_sign) {
+void SumPlanner::add(Register source, std::vector<Summand> summands, Role role, bool is_near, bool either_sign) {
   if (summands.empty()) assembler_.emit({.step = Step::IsZero, .in = source});
   const std::size_t size = summands.size();
-  sums_.push_back({source, std::move(summands), role, either_sign, role == Role::Root, false, size});
+  sums_.push_back({source, std::move(summands), role, either_sign, role == Role::Root, false, size, false, is_near});
 }
 
 void SumPlanner::plan() {
@@ -77,6 +77,11 @@ Expr SumPlanner::product_of(std::int64_t coefficient, const std::vector<Expr>& f
   Expr product = coefficient != 1 || factors.empty() ? context.integer(kInt, coefficient) : Expr();
   for (const Expr factor : factors) product = product ? context.binary(Op::Mul, product, factor) : factor;
   return product;
+}
+
+/// Notes, for the rule's quick test, what kind of term the sum must have.
+void SumPlanner::demand(const Sum& sum, OpMask terms) {
+  if (sum.is_near) assembler_.program().near |= sum.either_sign ? terms & ~kNegativeTerm : terms;
 }
 
 Register SumPlanner::open(Sum& sum) {
@@ -142,6 +147,10 @@ bool SumPlanner::take_structure(Sum& sum, std::size_t index) {
   const auto varying = std::count_if(summand.factors.begin(), summand.factors.end(),
                                      [this](Expr e) { return !assembler_.is_constant(e); });
   const OpMask ops = mask_of(is_arithmetic(structure) ? Op::Add : structure.op());
+  if (varying == 1 && summand.factors.size() == 1 && summand.coefficient < 0) demand(sum, kNegativeTerm);
+  if (varying == 1 && summand.factors.size() == 2 && summand.coefficient == 1 && factors.constants.size() == 1) {
+    demand(sum, assembler_.demands_on(factors.constants[0]));
+  }
   take_term(sum, index, structure,
             {.step = varying == 1 ? Step::EachTerm : Step::EachFactor, .flag = true, .ops = ops});
   return true;
@@ -211,6 +220,7 @@ bool SumPlanner::choose_coefficient(Sum& sum, std::size_t index) {
   const Register source = open(sum);
   Sum* whole = other_sum_with(sum, factors.constants[0],
                               [](const Sum& other, const Summand&) { return other.written_size == 1; });
+  demand(sum, assembler_.demands_on(factors.constants[0]));
   const Register divided = whole != nullptr ? open(*whole) : source;
   const Register coefficient = assembler_.new_register();
   assembler_.emit(
@@ -265,6 +275,7 @@ bool SumPlanner::take_part(Sum& sum, std::size_t index) {
     if (takes_all) step = {.step = Step::TakeMultiples, .value = assembler_.template_of(product_of(-1, {}))};
     part = advance(sum, step);
     if (!is_tested) assembler_.emit({.step = Step::HasTerms, .in = part});
+    if (!is_tested && is_subtracted(summand)) demand(sum, kNegativeTerm);
     const bool had_matched_term = sum.has_matched_term;
     close(sum, index);
     sum.has_matched_term = had_matched_term || is_subtracted(summand);

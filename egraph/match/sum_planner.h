@@ -25,7 +25,8 @@ class SumPlanner {
 
   SumPlanner(Assembler& assembler, MatchPattern match) : assembler_(assembler), match_(std::move(match)) {}
 
-  void add(Register source, std::vector<Summand> summands, Role role, bool either_sign = false);
+  /// `is_near`: the sum is the root or one of its operands.
+  void add(Register source, std::vector<Summand> summands, Role role, bool is_near, bool either_sign = false);
 
   /// Emits all the sums, those that matching their terms adds included.
   void plan();
@@ -43,6 +44,7 @@ class SumPlanner {
     std::size_t written_size = 0;
     /// Whether a plain variable has taken a term, after which the rest may be a constant.
     bool is_split = false;
+    bool is_near = false;
   };
 
   /// A summand's factors by how they are matched.
@@ -74,6 +76,7 @@ class SumPlanner {
   Factors classify(const Summand& summand) const;
   bool is_plain(const Summand& summand) const;
   Expr product_of(std::int64_t coefficient, const std::vector<Expr>& factors);
+  void demand(const Sum& sum, OpMask terms);
   Register open(Sum& sum);
   Register advance(Sum& sum, Instruction instruction);
   void close(Sum& sum, std::size_t index);

@@ -10,6 +10,19 @@ namespace {
 
 using Outcome = Trace::Attempt::Outcome;
 
+/// Of `lanes`, the one where the spelled variables are nearest to 0.
+std::optional<std::size_t> smallest_point(Samples& samples, const Speller& speller, std::uint32_t lanes) {
+  std::array<Wide, kLaneCount> sizes{};
+  for (const auto& [leaf, id] : speller.leaves()) {
+    for (std::size_t i = 0; i < kLaneCount; ++i) sizes[i] += magnitude(samples.of(id)[i]);
+  }
+  std::optional<std::size_t> best;
+  for (std::size_t i = 0; i < kLaneCount; ++i) {
+    if ((lanes >> i & 1) != 0 && (!best || sizes[i] < sizes[*best])) best = i;
+  }
+  return best;
+}
+
 class AttemptRecorder : public Observer {
  public:
   AttemptRecorder(const Replay& replay, bool is_used)
@@ -22,7 +35,7 @@ class AttemptRecorder : public Observer {
     Samples& samples = replay_.engine.ladder().samples();
     Lanes truth;
     instance.sample(instance.failed_conjunct(), truth);
-    const std::optional<std::size_t> lane = samples.nearest_difference(truth, 1);
+    const std::optional<std::size_t> lane = smallest_point(samples, speller, samples.different_lanes(truth, 1));
     attempt.outcome = lane ? Outcome::ConditionFalse : Outcome::ConditionOpen;
     for (const auto& [leaf, id] : speller.leaves()) {
       if (!lane) break;
