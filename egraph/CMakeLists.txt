@@ -1,3 +1,14 @@
+# An initializer for each built-in cost table, in the order of `Target`.
+set(tables "")
+foreach(name generic cpu cuda)
+  set(path "${CMAKE_CURRENT_SOURCE_DIR}/extract/costs/${name}.costs")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
+  file(READ "${path}" text)
+  string(APPEND tables "builtin_table({\"${name}.costs\", R\"tc_costs(${text})tc_costs\"}),\n")
+endforeach()
+file(CONFIGURE OUTPUT embedded_costs.inc CONTENT "@tables@" @ONLY)
+set_source_files_properties(extract/cost_file.cpp PROPERTIES INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}")
+
 tc_library(tc_egraph
   SOURCES
     decide/bounds.cpp
@@ -12,12 +23,14 @@ tc_library(tc_egraph
     decide/z3_question.cpp
     engine.cpp
     extract/choices.cpp
+    extract/cost_file.cpp
     extract/cost_model.cpp
     extract/extractor.cpp
     extract/safety.cpp
     extract/selection.cpp
     extract/sum_layout.cpp
     extract/sum_writer.cpp
+    functions.cpp
     graph/analysis.cpp
     graph/egraph.cpp
     graph/folding.cpp

@@ -9,7 +9,8 @@ void Engine::start(Context& context, const Options& options, Target target, cons
   options_ = &options;
   level_of_ = &level_of;
   ladder_.start(context, options.effort);
-  model_.start(target, level_of);
+  loader_.expand_calls_in(context);
+  model_.start(target, level_of, options.costs.get());
 }
 
 /// The result need only be right where the input is defined, which rules out a zero under a division that always runs.

@@ -14,6 +14,7 @@ tc_library(tc_rules
   SOURCES
     builtin.cpp
     includes.cpp
+    functions.cpp
     rule.cpp
     rule_checks.cpp
     rule_syntax.cpp

@@ -10,8 +10,9 @@
 namespace tc {
 namespace {
 
+/// The rule `NAME()` is the definition of a function, and cannot be disabled.
 bool matches(const std::string& pattern, const Rule& rule) {
-  return ::fnmatch(pattern.c_str(), rule.name.c_str(), 0) == 0;
+  return !rule.name.ends_with("()") && ::fnmatch(pattern.c_str(), rule.name.c_str(), 0) == 0;
 }
 
 void require_match(const std::string& pattern, const std::vector<Rule>& all) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <tc/ir/definition.h>
 #include <tc/ir/eval/operations.h>
 #include <tc/rules/rounding_error.h>
 
@@ -12,8 +13,9 @@ namespace tc::rules {
 namespace {
 
 bool has_inexact_call(Expr expr) {
-  return (expr.op() == Op::Call && !is_exact(expr.function())) ||
-         std::ranges::any_of(expr.operands(), has_inexact_call);
+  const bool is_inexact = is_defined_call(expr) ? has_inexact_call(Definition::of(expr).total.value)
+                                                : expr.op() == Op::Call && !is_exact(expr.function());
+  return is_inexact || std::ranges::any_of(expr.operands(), has_inexact_call);
 }
 
 /// Evaluates the parts of a rule at one point, and remembers whether any of them needed the math library.

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include <tc/ir/definition.h>
 #include <tc/ir/eval/operations.h>
 #include <tc/rules/counterexample.h>
 
@@ -41,6 +42,10 @@ double spread(Function function, Estimate argument, double result) {
   return widest;
 }
 
+double product_error(Estimate a, Estimate b) {
+  return (std::abs(a.value) * b.error) + ((std::abs(b.value) + b.error) * a.error);
+}
+
 /// The error that the operands `a` and `b` bring to `result`.
 double carried_error(Expr expr, Estimate a, Estimate b, double result) {
   const Op op = expr.op();
@@ -48,7 +53,7 @@ double carried_error(Expr expr, Estimate a, Estimate b, double result) {
   if (is_comparison(op)) return std::abs(a.value - b.value) > a.error + b.error ? 0 : kUnbounded;
   if (!is_float(expr.type())) return kUnbounded;
   if (op == Op::Add || op == Op::Sub) return a.error + b.error;
-  if (op == Op::Mul) return (std::abs(a.value) * b.error) + ((std::abs(b.value) + b.error) * a.error);
+  if (op == Op::Mul) return product_error(a, b);
   if (op == Op::Div && std::abs(b.value) > b.error) {
     return (a.error + (std::abs(result) * b.error)) / (std::abs(b.value) - b.error);
   }
@@ -67,7 +72,12 @@ Estimate estimate(Expr expr, const Valuation& valuation) {
   const Estimate a = estimate(expr[0], valuation);
   if (!std::isfinite(a.error)) return {};
   if (expr.op() == Op::Select) return estimate(expr[a.value != 0 ? 1 : 2], valuation);
-  if (expr.operands().size() > 2) return {};
+  if (expr.op() == Op::Call && expr.function() == Function::Fma) {
+    const Estimate b = estimate(expr[1], valuation);
+    const double carried = product_error(a, b) + estimate(expr[2], valuation).error;
+    return std::isfinite(carried) ? Estimate{result, carried + (kUnitsPerOperation * last_place(expr.type(), result))}
+                                  : Estimate{};
+  }
   const Estimate b = expr.operands().size() == 2 ? estimate(expr[1], valuation) : a;
   if (!std::isfinite(b.error)) return {};
   const double own = is_float(expr.type()) ? kUnitsPerOperation * last_place(expr.type(), result) : 0;
@@ -76,6 +86,9 @@ Estimate estimate(Expr expr, const Valuation& valuation) {
 
 }  // namespace
 
-double rounding_error(Expr expr, const Valuation& valuation) { return estimate(expr, valuation).error; }
+double rounding_error(Expr expr, const Valuation& valuation) {
+  Context bodies;
+  return estimate(expand_calls(bodies, expr), valuation).error;
+}
 
 }  // namespace tc::rules

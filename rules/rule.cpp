@@ -4,6 +4,7 @@
 #include <span>
 #include <unordered_map>
 
+#include <tc/rules/functions.h>
 #include <tc/rules/includes.h>
 #include <tc/rules/rule_checks.h>
 #include <tc/rules/rule_typing.h>
@@ -65,6 +66,10 @@ class FileReader {
     while (!tokens.at_end()) {
       if (tokens.accept("include")) {
         read(includes_.read_included(tokens));
+      } else if (tokens.accept("function")) {
+        rules_.push_back(
+            rules::define_function(context_, *source, rules::parse_function_syntax(tokens, arena_), functions_));
+        rules_.back().source = source;
       } else {
         read_rule(tokens, source);
       }
@@ -76,7 +81,8 @@ class FileReader {
 
  private:
   void read_rule(text::TokenCursor& tokens, const std::shared_ptr<const Source>& source) {
-    const rules::RuleSyntax syntax = rules::parse_rule_syntax(tokens, arena_);
+    rules::RuleSyntax syntax = rules::parse_rule_syntax(tokens, arena_);
+    syntax.functions = &functions_;
     if (const auto [place, is_new] = places_.emplace(syntax.name, rules_.size()); !is_new) {
       const Rule& first = rules_[place->second];
       tokens.fail("duplicate rule name '" + first.name + "'; it is first used at " + first.file + ':' +
@@ -91,6 +97,7 @@ class FileReader {
   rules::Includes includes_;
   text::SyntaxArena arena_;
   std::vector<Rule> rules_;
+  Declarations functions_;
   std::unordered_map<std::string_view, std::size_t> places_;
 };
 

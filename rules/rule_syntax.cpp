@@ -4,7 +4,9 @@
 #include <array>
 #include <optional>
 
+#include <tc/ir/definition.h>
 #include <tc/ir/suggestion.h>
+#include <tc/ir/text/whole_number.h>
 
 namespace tc::rules {
 namespace {
@@ -72,6 +74,22 @@ class RuleReader {
       }
     }
     return std::move(rule_);
+  }
+
+  FunctionSyntax read_function() && {
+    const text::Token& name = tokens_.expect_name("the name of the function");
+    rule_.name = name.text;
+    rule_.location = name.location;
+    read_parameters();
+    tokens_.expect(":");
+    FunctionSyntax function;
+    function.result_location = tokens_.peek().location;
+    function.result = read_type_set();
+    tokens_.expect("=");
+    function.body = &text::parse_expression(tokens_, arena_);
+    if (tokens_.accept("cost")) function.cost = text::take_whole_number(tokens_, kGreatestCost);
+    function.signature = std::move(rule_);
+    return function;
   }
 
  private:
@@ -212,6 +230,10 @@ class RuleReader {
 };
 
 }  // namespace
+
+FunctionSyntax parse_function_syntax(text::TokenCursor& tokens, text::SyntaxArena& arena) {
+  return RuleReader(tokens, arena).read_function();
+}
 
 RuleSyntax parse_rule_syntax(text::TokenCursor& tokens, text::SyntaxArena& arena) {
   return RuleReader(tokens, arena).read();

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include <tc/egraph/rule_set.h>
+#include <tc/ir/text/parser.h>
 #include <tc/ir/text/syntax.h>
 
 // A rule as written, before its types and operators are chosen. It points into its Source and its SyntaxArena.
@@ -62,7 +64,23 @@ struct RuleSyntax {
   EquationSyntax equation;
   std::vector<const text::Syntax*> lemmas;
   std::vector<ExampleSyntax> examples;
+  /// The functions that it may call, or null.
+  const Declarations* functions = nullptr;
 };
+
+/// `function name(parameters): result = body  cost N`
+struct FunctionSyntax {
+  /// Has only the name and the parameters.
+  RuleSyntax signature;
+  /// The place of the result's type set in the signature.
+  std::size_t result = 0;
+  Location result_location;
+  const text::Syntax* body = nullptr;
+  std::optional<int> cost;
+};
+
+/// Reads what follows the word `function`. Throws Error.
+FunctionSyntax parse_function_syntax(text::TokenCursor& tokens, text::SyntaxArena& arena);
 
 /// Reads one rule with its `example` and `have` lines. Throws Error.
 RuleSyntax parse_rule_syntax(text::TokenCursor& tokens, text::SyntaxArena& arena);

@@ -5,6 +5,8 @@
 #include <optional>
 #include <string>
 
+#include <tc/ir/definition.h>
+#include <tc/ir/functions.h>
 #include <tc/ir/text/printer.h>
 #include <tc/ir/text/rule_typing.h>
 #include <tc/rules/rule_checks.h>
@@ -59,6 +61,7 @@ std::string name_of(Type type) { return std::string(is_index(type) ? "int" : typ
 /// Whether `expr` counts or shifts the bits of an int32 or int64, which tells the two apart.
 bool depends_on_width(Expr expr) {
   if (!expr) return false;
+  if (is_defined_call(expr) && Definition::of(expr).sees_width) return true;
   const bool uses_bits =
       expr.op() == Op::Call && expr.function() >= Function::LogicalShr && expr.function() <= Function::Popc;
   return (uses_bits && is_index(expr.type())) || std::ranges::any_of(expr.operands(), depends_on_width);
@@ -67,13 +70,13 @@ bool depends_on_width(Expr expr) {
 /// Types the expressions of one equation, whose variables are settled.
 class EquationTyper {
  public:
-  EquationTyper(Context& context, const Source& source, std::vector<TypedName> variables)
-      : context_(context), source_(source), variables_(std::move(variables)) {}
+  EquationTyper(Context& context, const Source& source, std::vector<TypedName> variables, const Declarations* functions)
+      : context_(context), source_(source), variables_(std::move(variables)), functions_(functions) {}
 
   std::pair<Expr, Expr> sides(const EquationSyntax& equation) const {
-    const Expr left = text::type_rule_expr(context_, source_, *equation.left, variables_);
+    const Expr left = text::type_rule_expr(context_, source_, *equation.left, variables_, {}, functions_);
     if (equation.right == nullptr) return {left, Expr()};
-    const Expr right = text::type_rule_expr(context_, source_, *equation.right, variables_, left.type());
+    const Expr right = text::type_rule_expr(context_, source_, *equation.right, variables_, left.type(), functions_);
     if (graph_type(left.type()) != graph_type(right.type())) {
       throw Error("type mismatch: the left side is " + name_of(left.type()) + " and the right side is " +
                       name_of(right.type()) + "; write the right side as " + std::string(type_name(left.type())) +
@@ -85,7 +88,7 @@ class EquationTyper {
 
   Expr predicate(const Syntax* syntax) const {
     if (syntax == nullptr) return {};
-    const Expr typed = text::type_rule_expr(context_, source_, *syntax, variables_);
+    const Expr typed = text::type_rule_expr(context_, source_, *syntax, variables_, {}, functions_);
     if (typed.type() == Type::Bool) return typed;
     throw Error("type mismatch: a condition must be bool, and this is " + name_of(typed.type()) +
                     "; write a comparison, such as " + to_string(typed) + " != 0",
@@ -96,6 +99,7 @@ class EquationTyper {
   Context& context_;
   const Source& source_;
   std::vector<TypedName> variables_;
+  const Declarations* functions_;
 };
 
 /// Makes the instance of a rule for one choice of types and operators.
@@ -114,7 +118,7 @@ class InstanceBuilder {
       instance_.variables.push_back(context_.var(variable.name, names.back().type));
       if (variable.is_constant) instance_.constants.push_back(instance_.variables.back());
     }
-    const EquationTyper typer(context_, source_, std::move(names));
+    const EquationTyper typer(context_, source_, std::move(names), rule_.functions);
     EquationSyntax equation = rule_.equation;
     equation.left = resolve(equation.left);
     equation.right = resolve(equation.right);
@@ -126,7 +130,8 @@ class InstanceBuilder {
       reject_mixed_types(part);
       require_domains(part);
     }
-    require(condition);
+    // The matcher decides a condition by its operators.
+    if (condition) require(expand_calls(context_, condition));
     instance_.label = label();
     return std::move(instance_);
   }
@@ -143,7 +148,7 @@ class InstanceBuilder {
     for (std::size_t i = 0; i < expr.operands().size(); ++i) {
       reject_mixed_types(expr[i]);
       const Type wanted = is_logical || (expr.op() == Op::Select && i == 0) ? Type::Bool : operand_type(expr);
-      if (expr.op() == Op::Cast || graph_type(expr[i].type()) == graph_type(wanted)) continue;
+      if (expr.op() == Op::Cast || is_defined_call(expr) || graph_type(expr[i].type()) == graph_type(wanted)) continue;
       throw Error("type mismatch: in " + to_string(expr) + ", " + to_string(expr[i]) + " is " +
                       name_of(expr[i].type()) + " and not " + name_of(wanted) + "; write a cast",
                   rule_.equation.location, source_);
@@ -179,7 +184,7 @@ class InstanceBuilder {
   void require_domains(Expr expr) {
     if (!expr) return;
     for (const Expr operand : expr.operands()) require_domains(operand);
-    if (expr.op() != Op::Call || expr.function() < Function::Gcd) return;
+    if (expr.op() != Op::Call || !is_rule_only(expr.function())) return;
     require_constant(expr);
     const Expr argument = expr[0];
     const auto number = [&](int value) { return context_.integer(argument.type(), value); };
@@ -273,7 +278,7 @@ RuleExample type_example_at(Context& context, const Source& source, const RuleSy
       names.push_back({node.text, variable != nullptr ? types[variable->type_set] : Type::Int32});
     });
   }
-  const EquationTyper typer(context, source, std::move(names));
+  const EquationTyper typer(context, source, std::move(names), rule.functions);
   const auto [input, expected] = typer.sides(example);
   return {example.location, input, expected, typer.predicate(example.condition), example.must_fire};
 }

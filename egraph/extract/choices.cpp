@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include <tc/egraph/extract/sum_layout.h>
+#include <tc/ir/definition.h>
+#include <tc/ir/functions.h>
 
 namespace tc::egraph {
 namespace {
@@ -18,7 +20,7 @@ bool is_widening(Expr e) {
 
 bool is_printable(const Shape& shape) {
   if (shape.is_leaf() || (shape.is_linear() && !shape.is_sum())) return false;
-  return shape.op != Op::Call || static_cast<Function>(shape.payload) < Function::Gcd;
+  return shape.op != Op::Call || !is_rule_only(static_cast<Function>(shape.payload));
 }
 
 std::uint64_t atom_mask(const Form& sum) {
@@ -49,6 +51,7 @@ void Choices::index_sources(Expr e) {
     return;
   }
   for (const Expr operand : e.operands()) index_sources(operand);
+  if (is_defined_call(e)) index_sources(loader_.expansion(e));
   is_wide_ |= e.type() == Type::Int64;
   if (is_widening(e)) return;
   const auto added = static_cast<std::uint32_t>(sources_.size());
@@ -141,8 +144,9 @@ void Choices::add_source(ClassId id, Expr source) {
   }
   const auto is_constant = [&](std::size_t i) { return graph_.is_constant(loader_.class_of(source[i])); };
   const bool by_constant = arity == 2 && is_by_constant(source.op(), is_constant(0), is_constant(1));
-  const std::int64_t cost =
-      model_.operation(source.op(), operand_type(source), by_constant) * model_.weight(graph_[id].level);
+  const std::int64_t own = source.op() == Op::Call ? model_.call(source.value().bits, operand_type(source))
+                                                   : model_.operation(source.op(), operand_type(source), by_constant);
+  const std::int64_t cost = own * model_.weight(graph_[id].level);
   add(id, {.kind = Choice::Kind::Source, .source = source, .operands = {operands, count, kNone, 0}, .cost = cost});
 }
 

@@ -2,28 +2,12 @@
 
 #include <algorithm>
 
+#include <tc/egraph/extract/cost_file.h>
+#include <tc/ir/definition.h>
+#include <tc/ir/functions.h>
+
 namespace tc::egraph {
 namespace {
-
-// clang-format off
-constexpr CostTable kGeneric = {
-    .add = 1, .multiply = 2, .divide_by_constant = 4, .divide = 16, .floor = 0,
-    .min_max = 1, .compare = 1, .logic = 1, .select = 1, .shift_left = 2, .mask_by_constant = 4, .bitwise = 1,
-    .cast = 1, .load = 1, .call = 1,
-    .float_add = 1, .float_multiply = 2, .float_divide_by_constant = 4, .float_divide = 16, .loop_weight = 0};
-
-constexpr CostTable kCpu = {
-    .add = 1, .multiply = 3, .divide_by_constant = 6, .divide = 26, .floor = 3,
-    .min_max = 1, .compare = 1, .logic = 1, .select = 3, .shift_left = 1, .mask_by_constant = 1, .bitwise = 1,
-    .cast = 1, .load = 4, .call = 20,
-    .float_add = 2, .float_multiply = 3, .float_divide_by_constant = 12, .float_divide = 12, .loop_weight = 1};
-
-constexpr CostTable kCuda = {
-    .add = 1, .multiply = 2, .divide_by_constant = 6, .divide = 40, .floor = 4,
-    .min_max = 1, .compare = 1, .logic = 1, .select = 3, .shift_left = 1, .mask_by_constant = 1, .bitwise = 1,
-    .cast = 1, .load = 12, .call = 12,
-    .float_add = 1, .float_multiply = 1, .float_divide_by_constant = 10, .float_divide = 10, .loop_weight = 1};
-// clang-format on
 
 bool is_literal(Expr e) {
   const bool wraps_literal =
@@ -33,18 +17,42 @@ bool is_literal(Expr e) {
 
 }  // namespace
 
-const CostTable& CostTable::of(Target target) {
-  if (target == Target::Generic) return kGeneric;
-  return target == Target::Cpu ? kCpu : kCuda;
-}
-
-void CostModel::start(Target target, const LevelOf& level_of) {
-  table_ = &CostTable::of(target);
+void CostModel::start(Target target, const LevelOf& level_of, const Costs* costs) {
+  table_ = costs != nullptr ? costs->applied_to(CostTable::of(costs->base.value_or(target))) : CostTable::of(target);
+  costs_ = costs;
   level_of_ = &level_of;
 }
 
+std::int64_t CostModel::call(std::uint64_t code, Type type) const {
+  const auto function = static_cast<Function>(code);
+  const Definition* definition = function == Function::Defined ? &Definition::of(code) : nullptr;
+  if (costs_ != nullptr) {
+    const auto given = costs_->functions.find(definition != nullptr ? std::string_view(definition->name)
+                                                                    : function_info(function).name);
+    if (given != costs_->functions.end()) return given->second;
+  }
+  if (definition == nullptr) return operation(function == Function::Fma ? Op::Mul : Op::Call, type);
+  if (definition->cost) return *definition->cost;
+  std::vector<Expr> counted;
+  return body_cost(definition->total.value, counted);
+}
+
+std::int64_t CostModel::body_cost(Expr e, std::vector<Expr>& counted) const {
+  if (e.operands().empty() || std::ranges::find(counted, e) != counted.end()) return 0;
+  counted.push_back(e);
+  std::int64_t total = own_cost(e);
+  for (const Expr operand : e.operands()) total += body_cost(operand, counted);
+  return total;
+}
+
+std::int64_t CostModel::own_cost(Expr e) const {
+  if (e.op() == Op::Call) return call(e.value().bits, operand_type(e));
+  const bool by_constant = e.operands().size() == 2 && is_by_constant(e.op(), is_literal(e[0]), is_literal(e[1]));
+  return e.op() == Op::Neg && is_literal(e) ? 0 : operation(e.op(), operand_type(e), by_constant);
+}
+
 int CostModel::operation(Op op, Type type, bool by_constant) const {
-  const CostTable& table = *table_;
+  const CostTable& table = table_;
   if (is_comparison(op)) return table.compare;
   if (is_division(op)) {
     if (is_float(type)) return by_constant ? table.float_divide_by_constant : table.float_divide;
@@ -71,6 +79,7 @@ int CostModel::operation(Op op, Type type, bool by_constant) const {
 std::int64_t CostModel::node(const EGraph& graph, const Node& node) const {
   const Shape& shape = node.shape;
   if (shape.op == Op::Cast && shape.sort == Type::Unknown) return 0;
+  if (shape.op == Op::Call) return call(shape.payload, shape.domain);
   const auto is_constant = [&](std::size_t i) { return graph.is_constant(node.operands[i].id); };
   const bool by_constant = node.operands.size == 2 && is_by_constant(shape.op, is_constant(0), is_constant(1));
   return std::int64_t{shape.is_flat() ? node.operands.size - 1 : 1} * operation(shape.op, shape.domain, by_constant);
@@ -89,8 +98,7 @@ std::uint8_t CostModel::add_up(Expr e, Cost& total) {
   if (const std::uint8_t* level = levels_.find(e.id())) return *level;
   std::uint8_t level = weighs_loops() && (e.op() == Op::Var || e.op() == Op::Load) ? (*level_of_)(e) : 0;
   for (const Expr operand : e.operands()) level = std::max(level, add_up(operand, total));
-  const bool by_constant = e.operands().size() == 2 && is_by_constant(e.op(), is_literal(e[0]), is_literal(e[1]));
-  const int own = e.op() == Op::Neg && is_literal(e) ? 0 : operation(e.op(), operand_type(e), by_constant);
+  const std::int64_t own = own_cost(e);
   total.plain += own;
   total.weighted += own * weight(level);
   return levels_[e.id()] = level;

@@ -35,6 +35,7 @@ struct CostTable {
   /// Each loop around the variables of an operation adds this many times its cost.
   int loop_weight;
 
+  /// As the files in costs/ give them.
   static const CostTable& of(Target target);
 };
 
@@ -49,23 +50,28 @@ struct Cost {
 
 class CostModel {
  public:
-  /// `level_of` must outlive the use of the model.
-  void start(Target target, const LevelOf& level_of);
+  /// `level_of`, and `costs` if given, must outlive the use of the model.
+  void start(Target target, const LevelOf& level_of, const Costs* costs = nullptr);
 
   /// `type` is what the operation computes in. `by_constant`: its divisor, or for `>>` and `&` any operand, is
   /// constant.
   int operation(Op op, Type type, bool by_constant = false) const;
   /// Of a node that is no sum.
   std::int64_t node(const EGraph& graph, const Node& node) const;
-  std::int64_t weight(int level) const { return 1 + (std::int64_t{table_->loop_weight} * level); }
-  bool weighs_loops() const { return table_->loop_weight != 0; }
+  /// `code` is what a call holds as its bits.
+  std::int64_t call(std::uint64_t code, Type type) const;
+  std::int64_t weight(int level) const { return 1 + (std::int64_t{table_.loop_weight} * level); }
+  bool weighs_loops() const { return table_.loop_weight != 0; }
 
   Cost cost(Expr e);
 
  private:
   std::uint8_t add_up(Expr e, Cost& total);
+  std::int64_t own_cost(Expr e) const;
+  std::int64_t body_cost(Expr e, std::vector<Expr>& counted) const;
 
-  const CostTable* table_ = &CostTable::of(Target::Generic);
+  CostTable table_ = CostTable::of(Target::Generic);
+  const Costs* costs_ = nullptr;
   const LevelOf* level_of_ = nullptr;
   IdMap<std::uint8_t> levels_;
 };

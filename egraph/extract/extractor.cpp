@@ -4,6 +4,7 @@
 
 #include <tc/egraph/extract/sum_writer.h>
 #include <tc/egraph/graph/normal_form.h>
+#include <tc/ir/definition.h>
 
 namespace tc::egraph {
 namespace {
@@ -181,6 +182,9 @@ Expr Extractor::write_node(ClassId id, const Choice& choice, Type wanted, Place 
   const Shape& shape = choice.shape;
   if (shape.op == Op::And || shape.op == Op::Or) return write_logic(shape.op, choice.operands, place);
   if (shape.is_flat()) return write_chain(id, shape.op, choice.operands, wanted, place);
+  if (shape.op == Op::Call && static_cast<Function>(shape.payload) == Function::Defined) {
+    return write_defined_call(id, choice, wanted, place);
+  }
 
   const bool sees_width = shape.op == Op::Call && shape.exact == Type::Int32;
   if (shape.sort != kInt || shape.op == Op::Cast) wanted = usual_type();
@@ -219,6 +223,31 @@ Expr Extractor::write_node(ClassId id, const Choice& choice, Type wanted, Place 
   const bool chooses = shape.op == Op::Select || shape.op == Op::Min || shape.op == Op::Max;
   if (shape.domain == Type::Unknown && unknown < (chooses ? 1 : std::ssize(operands))) return {};
   return checked(made, id, view(ids), wanted, place);
+}
+
+/// At the narrowest types at which the body is defined.
+Expr Extractor::write_defined_call(ClassId id, const Choice& choice, Type wanted, Place place) {
+  const Definition& definition = Definition::of(choice.shape.payload);
+  Exprs written;
+  Ids ids;
+  for (const Term& operand : choice.operands) {
+    ids.push_back(operand.id);
+    written.push_back(write(operand.id, choice.shape.sort == kInt ? wanted : usual_type(), place));
+    if (!written.back()) return {};
+  }
+  const Definition::Body* taking = definition.body_taking({written.data(), written.size()});
+  for (const Definition::Body& body : definition.bodies) {
+    if (taking != nullptr && &body < taking) continue;
+    Exprs arguments = written;
+    // Only the arguments' types say which body a call means.
+    for (std::size_t i = 0; i < ids.size() && (&body != taking || definition.sees_width); ++i) {
+      arguments[i] = as_type(written[i], ids[i], body.parameters[i].type(), place);
+    }
+    if (std::ranges::count(arguments, Expr()) != 0) continue;
+    const Expr made = context_->call(definition, {arguments.data(), arguments.size()});
+    if (safety_.allows(made, id, view(ids), place)) return made;
+  }
+  return {};
 }
 
 /// Each operand runs only where those before it leave the answer open, so one that needs a guard waits for it.

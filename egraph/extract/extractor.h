@@ -37,6 +37,7 @@ class Extractor {
   Expr write_choice(ClassId id, const Choice& choice, Type wanted, Place place);
   Expr write_source(ClassId id, Expr source, Place place);
   Expr write_node(ClassId id, const Choice& choice, Type wanted, Place place);
+  Expr write_defined_call(ClassId id, const Choice& choice, Type wanted, Place place);
   Expr write_logic(Op op, const Form& operands, Place place);
   Expr write_chain(ClassId id, Op op, const Form& operands, Type wanted, Place place);
   Expr checked(Expr made, ClassId id, std::span<const ClassId> operands, Type wanted, Place place);

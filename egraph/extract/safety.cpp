@@ -1,8 +1,10 @@
 #include <tc/egraph/extract/safety.h>
 
 #include <algorithm>
+#include <array>
 
 #include <tc/egraph/graph/normal_form.h>
+#include <tc/ir/definition.h>
 
 namespace tc::egraph {
 namespace {
@@ -61,6 +63,7 @@ void Safety::record(Expr e, Place place, bool enters_guards) {
       record(e[i], conjunction(graph_, place, i == 1 && e.op() != Op::Or ? guard : negation(graph_, guard)), true);
     }
   }
+  if (is_defined_call(e)) record(loader_.expansion(e), place, enters_guards);
 }
 
 bool Safety::holds(ClassId condition, Place place) {
@@ -101,10 +104,11 @@ bool Safety::repeats_input(Expr made, ClassId value, std::span<const ClassId> op
     const bool has_type =
         e.type() == made.type() || (e.type() == Type::Int32 && made.type() == Type::Int64 && e.op() != Op::Load);
     if (e.op() != made.op() || !has_type || e.operands().size() != operands.size()) return false;
-    if ((e.op() == Op::Load && e.text() != made.text()) || (e.op() == Op::Call && e.function() != made.function()))
+    if ((e.op() == Op::Load && e.text() != made.text()) || (e.op() == Op::Call && e.value().bits != made.value().bits))
       return false;
     for (std::size_t i = 0; i < operands.size(); ++i) {
       if (loader_.class_of(e[i]) != graph_.find(operands[i])) return false;
+      if (is_defined_call(e) && e[i].type() > made[i].type()) return false;
     }
     return true;
   });
@@ -133,13 +137,52 @@ bool Safety::can_shift(Expr made, ClassId count, Place place) {
   return holds(conjunction(graph_, test(graph_, Op::Ge, value), test(graph_, Op::Ge, room)), place);
 }
 
+bool Safety::can_call(Expr made, std::span<const ClassId> arguments, Place place) {
+  const Definition::Body* body = Definition::of(made).body_taking(made.operands());
+  if (body == nullptr) return false;
+  try {
+    return value_if_defined(body->value, {body->parameters, arguments}, place) != kNone;
+  } catch (const TooLarge&) {
+    return false;
+  }
+}
+
+/// The class of `e`, a part of a function's body, or kNone unless each of its operations is defined where it runs.
+ClassId Safety::value_if_defined(Expr e, const Frame& frame, Place place) {
+  if (e.op() == Op::Var) return frame.arguments[std::ranges::find(frame.parameters, e) - frame.parameters.begin()];
+  if (e.op() == Op::Literal) return graph_.literal(e.value());
+  const std::size_t count = e.operands().size();
+  std::array<ClassId, kMostParameters> ids{};
+  std::array<Form, kMostParameters> forms;
+  for (std::size_t i = 0; i < count; ++i) {
+    Place inner = place;
+    if (i > 0 && is_lazy(e.op())) {
+      const ClassId guard = graph_.intern(converted(graph_, forms[0], e[0].type(), Type::Bool));
+      inner = conjunction(graph_, place, i == 1 && e.op() != Op::Or ? guard : negation(graph_, guard));
+    }
+    ids[i] = value_if_defined(e[i], frame, inner);
+    if (ids[i] == kNone) return kNone;
+    forms[i] = graph_.form(ids[i]);
+  }
+  const std::span<const ClassId> operands(ids.data(), count);
+  if (is_defined_call(e)) {
+    const Definition::Body& body = *Definition::of(e).body_taking(e.operands());
+    return value_if_defined(body.value, {body.parameters, operands}, place);
+  }
+  const ClassId value = graph_.intern(build_like(graph_, e, std::span<const Form>(forms.data(), count)));
+  return allows(e, value, operands, place) ? value : kNone;
+}
+
 bool Safety::allows(Expr made, ClassId value, std::span<const ClassId> operands, Place place) {
   const Type type = made.type();
   const auto repeats = [&] { return repeats_input(made, value, operands, place); };
   if (made.op() == Op::Load) return repeats();
+  if (is_defined_call(made)) return repeats() || can_call(made, operands, place);
   if (is_float(type) || type == Type::Bool)
     return !(type == Type::Bool && (is_dividing(made) || is_shifting(made))) || repeats();
   if (made.op() == Op::Cast) return is_integer(made[0].type()) || made[0].type() == Type::Bool || repeats();
+  // No test says where these are defined on integers.
+  if (is_integer(type) && (calls(made, Function::Pow) || calls(made, Function::Remainder))) return repeats();
   if (!is_known(type)) return !(can_overflow(made) || is_dividing(made) || is_shifting(made)) || repeats();
   if (is_dividing(made)) return can_divide(made, operands, place) || repeats();
   if (is_shifting(made) && !can_shift(made, operands[1], place) && !repeats()) return false;

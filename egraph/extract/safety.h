@@ -38,11 +38,19 @@ class Safety {
     std::uint32_t next;
   };
 
+  /// The arguments of a call of a defined function.
+  struct Frame {
+    std::span<const Expr> parameters;
+    std::span<const ClassId> arguments;
+  };
+
   void index();
   void record(Expr e, Place place, bool enters_guards);
   bool holds(ClassId condition, Place place);
   bool can_divide(Expr made, std::span<const ClassId> operands, Place place);
   bool can_shift(Expr made, ClassId count, Place place);
+  bool can_call(Expr made, std::span<const ClassId> arguments, Place place);
+  ClassId value_if_defined(Expr e, const Frame& frame, Place place);
   bool repeats_input(Expr made, ClassId value, std::span<const ClassId> operands, Place place);
 
   template <class Accept>

@@ -4,6 +4,7 @@
 #include <map>
 
 #include <tc/egraph/graph/normal_form.h>
+#include <tc/ir/definition.h>
 
 namespace tc::egraph {
 namespace {
@@ -27,6 +28,7 @@ bool is_linear(Expr e) {
 void Loader::clear(const LevelOf& level_of) {
   level_of_ = &level_of;
   classes_.clear();
+  expansions_.clear();
   symbols_.clear();
   buffers_.clear();
 }
@@ -55,6 +57,8 @@ ClassId Loader::load_part(Expr e) {
     id = load_leaf(e);
   } else if (e.op() == Op::Literal) {
     id = graph_.literal(e.value());
+  } else if (is_defined_call(e)) {
+    id = load_defined_call(e);
   } else {
     id = is_linear(e) ? load_linear(e) : load_operator(e);
   }
@@ -127,6 +131,15 @@ void Loader::flatten(ClassId id) {
     graph_.retire(unflattened);
   } catch (const TooLarge&) {  // NOLINT(bugprone-empty-catch): the sum stays an atom.
   }
+}
+
+/// The body speaks for the class, so that facts and analyses see through the call.
+ClassId Loader::load_defined_call(Expr e) {
+  for (const Expr argument : e.operands()) load(argument);
+  const Expr body = expansions_[e.id()] = expand_call(*context_, e);
+  const ClassId value = load(body);
+  graph_.merge(load_operator(e), value, Prefer::Result);
+  return graph_.find(value);
 }
 
 ClassId Loader::load_operator(Expr e) {

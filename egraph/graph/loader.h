@@ -7,6 +7,7 @@
 
 #include <tc/egraph/graph/egraph.h>
 #include <tc/egraph/graph/id_map.h>
+#include <tc/ir/context.h>
 
 namespace tc::egraph {
 
@@ -21,7 +22,13 @@ class Loader {
   /// Call with EGraph::clear. `level_of` must outlive the loading.
   void clear(const LevelOf& level_of);
 
+  /// Call before loading a call of a defined function, which joins the class of its body. `context` is the call's.
+  void expand_calls_in(Context& context) { context_ = &context; }
+
   ClassId load(Expr e);
+
+  /// The body that was loaded with such a call.
+  Expr expansion(Expr call) const { return *expansions_.find(call.id()); }
 
   /// `e` as a condition, of sort bool.
   ClassId load_truth(Expr e);
@@ -39,12 +46,15 @@ class Loader {
   ClassId load_leaf(Expr e);
   ClassId load_linear(Expr e);
   ClassId load_operator(Expr e);
+  ClassId load_defined_call(Expr e);
   ClassId unflattened(Expr e, const Form& a, const Form& b);
   void flatten(ClassId id);
 
   EGraph& graph_;
   const LevelOf* level_of_ = nullptr;
+  Context* context_ = nullptr;
   IdMap<ClassId> classes_;
+  IdMap<Expr> expansions_;
   std::vector<Expr> symbols_;
   boost::unordered_flat_map<std::pair<std::string_view, Type>, std::uint64_t> buffers_;
 };

@@ -5,6 +5,7 @@
 
 #include <tc/egraph/graph/analysis.h>
 #include <tc/egraph/graph/folding.h>
+#include <tc/ir/definition.h>
 
 namespace tc::egraph {
 namespace {
@@ -91,6 +92,7 @@ Form build_test(EGraph& graph, const Shape& shape, Form value) {
 Op integer_test_of(Op comparison) { return comparison == Op::Eq || comparison == Op::Ne ? comparison : Op::Ge; }
 
 Type type_of_operand(Expr e, std::size_t i) {
+  if (is_defined_call(e)) return e[i].type();
   if (e.op() == Op::Select) return i == 0 ? Type::Bool : e.type();
   return operand_type(e);
 }
@@ -126,7 +128,7 @@ Shape shape_of(Expr e) {
   if (e.op() != Op::Call) return Shape::plain(e.op(), sort);
   const Function function = e.function();
   const bool sees_width = function == Function::LogicalShr || function == Function::Clz || function == Function::Popc;
-  return {Op::Call, sort, domain, sees_width ? e.type() : sort, static_cast<std::uint64_t>(function)};
+  return {Op::Call, sort, domain, sees_width ? e.type() : sort, e.value().bits};
 }
 
 Form tested(EGraph& graph, Op op, const Form& a, const Form& b) {

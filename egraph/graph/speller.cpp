@@ -1,5 +1,6 @@
 #include <tc/egraph/graph/speller.h>
 
+#include <tc/ir/definition.h>
 #include <algorithm>
 
 namespace tc::egraph {
@@ -82,6 +83,9 @@ Expr Speller::of_node(const Node& node) {
       return style_ == Style::ForPeople && shape.sort == Type::Unknown ? operands[0]
                                                                        : context_.cast(shape.exact, operands[0]);
     case Op::Call:
+      if (static_cast<Function>(shape.payload) == Function::Defined) {
+        return context_.call(Definition::of(shape.payload), operands);
+      }
       return context_.call(static_cast<Function>(shape.payload), shape.exact, operands);
     case Op::Select:
       return context_.select(operands[0], operands[1], operands[2]);

@@ -5,6 +5,7 @@
 
 #include <tc/egraph/graph/normal_form.h>
 #include <tc/egraph/match/summands.h>
+#include <tc/ir/definition.h>
 
 namespace tc::egraph {
 namespace {
@@ -54,8 +55,8 @@ Expr Assembler::explicit_form(Expr e) {
   std::array<Expr, 3> operands;
   bool is_changed = false;
   for (std::size_t i = 0; i < e.operands().size(); ++i) {
-    operands[i] =
-        convert(explicit_form(e[i]), e[i].type(), e.op() == Op::Select && i == 0 ? Type::Bool : operand_type(e));
+    const Type wanted = e.op() == Op::Select && i == 0 ? Type::Bool : operand_type(e);
+    operands[i] = convert(explicit_form(e[i]), e[i].type(), is_defined_call(e) ? e[i].type() : wanted);
     is_changed |= operands[i] != e[i];
   }
   return is_changed ? context_.with_operands(e, {operands.data(), e.operands().size()}) : e;
@@ -93,6 +94,7 @@ bool Assembler::is_bound(Expr e) const {
 bool Assembler::is_constant(Expr e) const {
   const std::vector<Expr>& constants = rewrite().constants;
   if (e.op() == Op::Var) return std::find(constants.begin(), constants.end(), e) != constants.end();
+  if (is_defined_call(e)) return false;
   return std::all_of(e.operands().begin(), e.operands().end(), [this](Expr operand) { return is_constant(operand); });
 }
 
@@ -113,7 +115,7 @@ int Assembler::occurrences(Expr variable) const { return count_in(rewrite().left
 
 TemplateId Assembler::template_of(Expr e) {
   Template made{.expr = e, .arity = static_cast<std::uint8_t>(e.operands().size())};
-  made.is_constant = made.is_linear = is_index(e.type()) || e.type() == Type::Bool;
+  made.is_constant = made.is_linear = (is_index(e.type()) || e.type() == Type::Bool) && !is_defined_call(e);
   std::size_t varying = 0;
   for (std::size_t i = 0; i < made.arity; ++i) {
     made.operands[i] = template_of(e[i]);

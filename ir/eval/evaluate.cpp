@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <tc/ir/deep_stack.h>
+#include <tc/ir/definition.h>
 #include <tc/ir/eval/operations.h>
 #include <tc/ir/eval/step.h>
 #include <tc/ir/eval/unbounded.h>
@@ -49,6 +50,7 @@ class Evaluator {
       if (!value) return std::nullopt;
       values.push_back(std::move(*value));
     }
+    if (is_defined_call(expr)) return value_of(expand_call(bodies_ ? *bodies_ : bodies_.emplace(), expr));
     const std::span<const Scalar> operands(values.data(), values.size());
     if (Result result = step(expr, operands)) return result;
     if constexpr (std::is_same_v<Scalar, Value>) {
@@ -83,6 +85,8 @@ class Evaluator {
 
   const Valuation& variables_;
   std::string& reason_;
+  /// Owns the expansions of calls.
+  std::optional<Context> bodies_;
   boost::unordered_flat_map<Expr, Scalar> known_;
 };
 

@@ -4,6 +4,7 @@
 
 #include <unordered_map>
 
+#include <tc/ir/definition.h>
 #include <tc/ir/functions.h>
 #include <tc/ir/kernel/free_names.h>
 #include <tc/ir/kernel/scoped_names.h>
@@ -113,6 +114,7 @@ class Retyper {
   Expr rebuilt(Expr model, Operands operands) {
     const Op op = model.op();
     if (op == Op::Load) return load(model.text(), operands);
+    if (is_defined_call(model)) return expand_calls(context_, context_.with_operands(model, operands));
     if (op == Op::Call) return call(model, operands);
     const Expr expr = context_.with_operands(model, operands);
     const bool on_bits = op == Op::BitNot || (op >= Op::BitAnd && op <= Op::Shr);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include <tc/ir/definition.h>
+
 namespace tc::smt {
 namespace {
 
@@ -17,6 +19,7 @@ class WidthBound {
 
   unsigned of(Expr expr) {
     if (const auto found = widths_.find(expr); found != widths_.end()) return found->second;
+    if (is_defined_call(expr)) return of(expand_call(bodies_, expr));
     unsigned operands = 0;
     for (const Expr operand : expr.operands()) operands = std::max(operands, of(operand));
     const unsigned width = is_index(expr.type()) ? std::min(own(expr, operands), kTooWide) : bit_width(expr.type()) + 1;
@@ -49,6 +52,7 @@ class WidthBound {
     }
   }
 
+  Context bodies_;
   std::unordered_map<Expr, unsigned> widths_;
   unsigned widest_ = kPatternVariableWidth;
 };
@@ -98,6 +102,7 @@ z3::expr Encoder::encode(Expr expr) {
   const Op op = expr.op();
   if (op == Op::Literal) return literal(expr.value());
   if (op == Op::Var || op == Op::Load) return variable(expr);
+  if (is_defined_call(expr)) return term(expand_call(bodies_ ? *bodies_ : bodies_.emplace(), expr));
   if (op == Op::Not) return !truth(expr[0]);
   if (op == Op::And || op == Op::Or) {
     const z3::expr first = truth(expr[0]);

@@ -2,11 +2,12 @@
 
 #include <z3++.h>
 
+#include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
-#include <tc/ir/expr.h>
+#include <tc/ir/context.h>
 
 namespace tc::smt {
 
@@ -105,6 +106,8 @@ class Encoder {
 
   z3::context& z3_;
   Encoding encoding_;
+  /// Owns the expansions of calls.
+  std::optional<Context> bodies_;
   // Only the vectors own terms, so they are released in a fixed order. Z3 reuses their ids, and ids steer its search.
   Terms terms_;
   std::unordered_map<Expr, std::size_t> places_;

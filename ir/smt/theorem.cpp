@@ -4,6 +4,7 @@
 #include <bit>
 #include <limits>
 
+#include <tc/ir/definition.h>
 #include <tc/ir/smt/encoder.h>
 #include <tc/ir/smt/search.h>
 
@@ -28,6 +29,7 @@ struct Contents {
   void add(Expr expr) {
     if (!expr) return;
     for (const Expr operand : expr.operands()) add(operand);
+    if (is_defined_call(expr)) add(Definition::of(expr).total.value);
     const bool counts_bits =
         expr.op() == Op::Call && expr.function() >= Function::LogicalShr && expr.function() <= Function::Popc;
     const bool is_bitwise = expr.op() >= Op::BitAnd && expr.op() <= Op::BitXor;

@@ -6,6 +6,7 @@ tc_library(tc_ir_text
     inference.cpp
     lexer.cpp
     literal.cpp
+    overloads.cpp
     parser.cpp
     statement_printer.cpp
     statement_syntax.cpp

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <tc/ir/deep_stack.h>
+#include <tc/ir/definition.h>
 #include <tc/ir/functions.h>
 #include <tc/ir/text/operators.h>
 #include <tc/ir/text/printer.h>
@@ -62,6 +63,7 @@ class ExprPrinter {
   }
 
   void function(Expr e) {
+    if (is_defined_call(e)) return call(Definition::of(e).name, e.operands());
     if (spelling_holds(e)) return call(e.text(), e.operands());
     const std::string_view name = function_info(e.function()).name;
     const Type type = operand_type(e);

@@ -11,6 +11,7 @@
 #include <tc/ir/functions.h>
 #include <tc/ir/suggestion.h>
 #include <tc/ir/text/operators.h>
+#include <tc/ir/text/overloads.h>
 #include <tc/ir/text/printer.h>
 #include <tc/ir/text/rule_typing.h>
 
@@ -37,12 +38,25 @@ Value adapt(Value value, Type type) {
   return holds ? *converted : value;
 }
 
-std::string unknown_function(std::string_view name) {
+std::string unknown_function(std::string_view name, const Declarations* functions) {
   std::vector<std::string_view> known = {"min", "max", "select", "floordiv", "floormod", "cast_like"};
   for (int i = 0; i <= static_cast<int>(Function::ILog2); ++i)
     known.push_back(function_info(static_cast<Function>(i)).name);
+  if (functions != nullptr) {
+    for (const auto& [key, declaration] : *functions) {
+      if (!declaration.definitions.empty()) known.emplace_back(declaration.definitions.front()->name);
+    }
+  }
   const std::string hint = did_you_mean(name, known);
   return fmt::format("unknown function '{}'{}", name, hint.empty() ? "; declare it above with 'function'" : hint);
+}
+
+std::vector<Value> readings_of(Expr number) {
+  std::vector<Value> readings;
+  for (int i = 0; number.op() == Op::Literal && is_known(static_cast<Type>(i)); ++i) {
+    readings.push_back(adapt(number.value(), static_cast<Type>(i)));
+  }
+  return readings;
 }
 
 Type extern_type(std::string_view callee) {
@@ -259,7 +273,10 @@ class Typer {
 
   Expr call(const Syntax& node, Expected expected) {
     const std::optional<Callee> callee = callee_of(node);
-    if (!callee) return extern_call(node);
+    if (!callee) {
+      const Definitions definitions = definitions_named(environment_.declarations, node.text);
+      return definitions.empty() ? extern_call(node) : defined_call(node, definitions);
+    }
     check_arity(node, callee->arity);
     if (callee->op == Op::Select) return select(node, expected);
     if (callee->type) expected = callee->type;
@@ -270,8 +287,32 @@ class Typer {
     return operation(node, callee->op, operands, in_rule() ? std::string_view() : node.text);
   }
 
+  Expr defined_call(const Syntax& node, Definitions definitions) {
+    check_arity(node, definitions.front()->total.parameters.size());
+    std::vector<Argument> passed;
+    Exprs operands;
+    for (const Syntax* operand : node.operands) {
+      operands.push_back(type(*operand));
+      passed.push_back({operands.back(), operand->untyped ? readings_of(operands.back()) : std::vector<Value>()});
+    }
+    if (!in_rule() && !is_known(common_type_of(view(operands)))) return untyped_call(node, definitions, operands);
+    const Expr made = best_call(context_, definitions, passed, in_rule());
+    if (!made) fail(node, why_no_call(definitions, passed));
+    return made;
+  }
+
+  /// Without the types there is no telling which body is meant, so the call is carried through like an unknown one.
+  Expr untyped_call(const Syntax& node, Definitions definitions, Exprs& operands) {
+    const bool is_survey = environment_.dialect == Dialect::Dump && environment_.inferred == nullptr;
+    for (std::size_t i = 0; i < operands.size() && is_survey; ++i) {
+      // Inference takes the free variables under a bit operation to be integers.
+      if (takes_integer(definitions, i)) operands[i] = context_.unary(Op::BitNot, operands[i]);
+    }
+    return context_.extern_call(node.text, Type::Unknown, view(operands));
+  }
+
   Expr extern_call(const Syntax& node) {
-    if (in_rule()) fail(node, unknown_function(node.text));
+    if (in_rule()) fail(node, unknown_function(node.text, environment_.declarations));
     return context_.extern_call(node.text, extern_type(node.text), view(arguments(node)));
   }
 
@@ -336,8 +377,8 @@ Expr type_expr(Context& context, const Source& source, const Environment& enviro
 }
 
 Expr type_rule_expr(Context& context, const Source& source, const Syntax& syntax, std::span<const TypedName> variables,
-                    std::optional<Type> expected) {
-  Environment environment{.dialect = Dialect::Rule};
+                    std::optional<Type> expected, const Declarations* functions) {
+  Environment environment{.dialect = Dialect::Rule, .declarations = functions};
   for (const TypedName& variable : variables) environment.scope.declare(variable.name, {variable.type, {}});
   return type_expr(context, source, environment, syntax, expected);
 }

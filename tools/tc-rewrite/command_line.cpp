@@ -161,6 +161,8 @@ void add_optimizer_options(CLI::App& app, Request& request) {
                   request.options.level);
   add_choice<Target>(app, "--target", {"generic", "cpu", "cuda"}, "The cost model (default: to suit input and output)",
                      request.options.target);
+  add_value(app, "--cost", "FILE", "Change the cost model as FILE says",
+            [&request](const std::string& path) { request.cost_file = path; });
   add_value(app, "-j,--jobs", "N", "Optimize functions and batch lines on N threads; the output is the same",
             [&request](const std::string& word) { request.options.jobs = parse_jobs(word); });
 }

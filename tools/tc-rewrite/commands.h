@@ -5,10 +5,10 @@
 // One function for each command, each in its own file. They throw Error for input that they reject.
 namespace tc::cli {
 
-ExitStatus optimize(const Request& request);
-ExitStatus simplify(const Request& request);
-ExitStatus simplify_batch(const Request& request, const std::string& path);
-ExitStatus run(const Request& request);
+ExitStatus optimize(const Request& given);
+ExitStatus simplify(const Request& given);
+ExitStatus simplify_batch(const Request& given, const std::string& path);
+ExitStatus run(const Request& given);
 ExitStatus check_rules(const Request& request);
 
 }  // namespace tc::cli

@@ -1,5 +1,7 @@
 #include <tc/tools/tc-rewrite/inputs.h>
 
+#include <tc/egraph/costs.h>
+#include <tc/egraph/functions.h>
 #include <tc/rules/admission.h>
 #include <tc/tools/tc-rewrite/files.h>
 
@@ -20,8 +22,14 @@ RuleSet read_rules(const Request& request) {
   return load_proved_rules(choice, ProofCache::of_user());
 }
 
+Request with_definitions(Request request, const RuleSet& rules) {
+  declare_functions(rules, request.functions);
+  if (request.cost_file) request.options.costs = parse_costs(read_source(*request.cost_file), rules);
+  return request;
+}
+
 Declarations read_declarations(Context& context, const Request& request) {
-  Declarations declarations;
+  Declarations declarations = request.functions;
   for (const std::string& text : request.types) parse_declaration(context, {"<--type>", text}, declarations);
   return declarations;
 }

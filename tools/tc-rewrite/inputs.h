@@ -15,7 +15,10 @@ std::vector<Source> read_sources(const std::vector<std::string>& paths);
 
 RuleSet read_rules(const Request& request);
 
-/// What `--type` declares.
+/// `request` with the functions that `rules` define and the costs of `--cost`.
+Request with_definitions(Request request, const RuleSet& rules);
+
+/// The request's functions, and what `--type` declares.
 Declarations read_declarations(Context& context, const Request& request);
 
 Expr read_assumption(Context& context, const Source& source, const Declarations& names);

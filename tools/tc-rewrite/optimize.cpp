@@ -69,11 +69,12 @@ std::string optimized_code(Optimizer& optimizer, Inspector& inspector, const Req
 
 }  // namespace
 
-ExitStatus optimize(const Request& request) {
-  if (request.emit == Emit::Object && request.output == "-" && ::isatty(STDOUT_FILENO) != 0) {
+ExitStatus optimize(const Request& given) {
+  if (given.emit == Emit::Object && given.output == "-" && ::isatty(STDOUT_FILENO) != 0) {
     throw UsageError("an object file is not for a terminal; name a file with -o");
   }
-  const RuleSet rules = read_rules(request);
+  const RuleSet rules = read_rules(given);
+  const Request request = with_definitions(given, rules);
   Optimizer optimizer(rules);
   Inspector inspector(request, rules);
   const bool as_text = request.emit == Emit::Ir || request.emits_graphs();

@@ -9,6 +9,7 @@
 
 #include <tc/codegen/run/execute.h>
 #include <tc/egraph/options.h>
+#include <tc/ir/text/parser.h>
 
 namespace tc::cli {
 
@@ -36,6 +37,9 @@ struct Request {
   std::vector<std::string> assumptions;
   std::vector<std::string> types;
   std::vector<std::string> rule_files;
+  std::optional<std::string> cost_file;
+  /// Empty until `with_definitions` has filled it in, like `options.costs`.
+  Declarations functions;
   bool no_default_rules = false;
   std::vector<std::string> disabled_rules;
 

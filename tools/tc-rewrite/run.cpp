@@ -92,9 +92,10 @@ void run_kernel(const KernelPair& kernel, const Arguments& inputs, const Request
 
 }  // namespace
 
-ExitStatus run(const Request& request) {
+ExitStatus run(const Request& given) {
+  const RuleSet rules = read_rules(given);
+  const Request request = with_definitions(given, rules);
   Context context;
-  const RuleSet rules = read_rules(request);
   Optimizer optimizer(rules);
   Inspector inspector(request, rules);
   const OptimizedFile file = std::move(optimize_files(context, optimizer, inspector, request).front());

@@ -5,7 +5,9 @@
 
 namespace tc::cli {
 
-ExitStatus simplify(const Request& request) {
+ExitStatus simplify(const Request& given) {
+  const RuleSet rules = read_rules(given);
+  const Request request = with_definitions(given, rules);
   const std::string& input = request.inputs.front();
   const Source source = input == "-" ? read_source(input) : Source{"<expr>", input};
   Context context;
@@ -13,7 +15,6 @@ ExitStatus simplify(const Request& request) {
   const Expr expr = parse_expr(context, source, names);
   Options options = read_options(context, request, names);
 
-  const RuleSet rules = read_rules(request);
   Optimizer optimizer(rules);
   Inspector inspector(request, rules);
   options.trace = inspector.trace_for(0, source.name);

@@ -115,9 +115,10 @@ void check_declarations(const Request& request) {
 
 }  // namespace
 
-ExitStatus simplify_batch(const Request& request, const std::string& path) {
+ExitStatus simplify_batch(const Request& given, const std::string& path) {
+  const RuleSet rules = read_rules(given);
+  const Request request = with_definitions(given, rules);
   check_declarations(request);
-  const RuleSet rules = read_rules(request);
   std::vector<std::optional<Worker>> workers(static_cast<std::size_t>(request.options.jobs));
   std::atomic<bool> has_errors = false;
   OrderedPool pool(workers.size(), print);
