@@ -117,7 +117,8 @@ class CostFiles(FunctionCase):
 class Kernels(FunctionCase):
     def run_on(self, device: str) -> None:
         self.write("k.ir", KERNEL)
-        self.tool("run", "--rules", "f.rules", "k.ir", f"--device={device}", "--arg", "n=4", "--out", "out", "--compare")
+        words = ("--rules", "f.rules", "k.ir", f"--device={device}", "--arg", "n=4", "--out", "out", "--compare")
+        self.tool("run", *words)
         counts = struct.unpack("8i", (self.folder / "out/k.npy").read_bytes()[-32:])
         self.assertEqual(list(counts), [math.ceil((i + 9) / 4) + math.ceil(i * 100 / 128) for i in range(8)])
         # 5 * 0.1f rounds to 0.5f, so only a fused operation leaves anything.
