@@ -127,6 +127,16 @@ class Proofs(RuleCase):
         self.assertEqual([path.stat().st_ino for path in self.entries()], [written])
         self.assertIn("refuted", self.refusal(EXTREMES.replace("=> x + y", "=> x - y")))
 
+    def test_the_cache_covers_the_functions_that_a_rule_calls(self) -> None:
+        rules = "function inner(a: int): int = a / {}\nfunction outer(a: int): int = inner(a) / 2\n"
+        rules += "rule quarter(x: int): outer(x) => x / 4\n"
+        self.simplified(rules.format(2), "v")
+        written = {path.stat().st_ino for path in self.entries()}
+        self.assertTrue(written)
+        self.simplified(rules.format(2), "v")
+        self.assertEqual({path.stat().st_ino for path in self.entries()}, written)
+        self.assertIn("refuted", self.refusal(rules.format(3)))
+
     def test_a_proof_over_the_reals_does_not_serve_for_exact_floats(self) -> None:
         rule = "rule zero(x: float): x + 0.0 => x\n"
         self.simplified("fast_math " + rule, "v")
