@@ -184,6 +184,10 @@ z3::expr Encoder::operate(Op op, Type type, const z3::expr& a, const z3::expr& b
   if (op == Op::Max) return z3::ite(operate(Op::Lt, type, a, b), b, a);
   if (is_float(type)) return encoding_.real_floats ? real_operate(op, type, a, b) : float_operate(op, type, a, b);
   if (op == Op::Eq) return a == b;
+  // An equation can be substituted, which a pair of bounds cannot.
+  if (std::uint64_t bound = 0; op == Op::Le && is_unsigned(type) && b.is_numeral() && b.is_numeral_u64(bound)) {
+    if (bound == 0) return a == b;
+  }
   if (is_z3_int(type)) return integer_operate(op, type, a, b);
   if (type != Type::Bool) return vector_operate(op, type, a, b);
 

@@ -141,26 +141,13 @@ class Trial {
       if (!values) continue;
       Answer answer{z3::unsat};
       for (auto value = values->begin(); value != values->end() && answer.result == z3::unsat; ++value) {
-        answer = search_bits(query_where(term, *value), work_limit);
+        Query one_case = query_;
+        one_case.conjuncts.push_back(term == *value);
+        answer = search_bits(one_case, work_limit);
       }
       if (answer.result != z3::unknown) return answer;
     }
     return {};
-  }
-
-  /// Z3 would not substitute by itself: `term` is a widened variable, which it cannot solve for.
-  Query query_where(const z3::expr& term, const z3::expr& value) {
-    z3::expr_vector from(z3_);
-    z3::expr_vector to(z3_);
-    from.push_back(term);
-    to.push_back(value);
-    Query query = query_;
-    for (z3::expr& conjunct : query.conjuncts) {
-      const z3::expr replaced = conjunct.substitute(from, to);
-      conjunct = replaced;
-    }
-    query.conjuncts.push_back(term == value);
-    return query;
   }
 
   std::optional<std::vector<z3::expr>> few_values(const z3::expr& term, unsigned work_limit) {

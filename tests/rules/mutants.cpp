@@ -79,7 +79,7 @@ std::vector<std::string> replacements_for(const std::string& token) {
 /// The same, for a name that is applied to arguments: the replacement takes in the opening parenthesis.
 std::vector<std::string> replacements_for_call(const std::string& name) {
   if (name == "select") return {"select(!"};
-  if (name == "int32" || name == "int64") return {"int16("};
+  if (name == "int32" || name == "int64") return {"int16(", name + "(-", name + "(!"};
   if (name == "float32" || name == "float64") return {"float16("};
   return {};
 }

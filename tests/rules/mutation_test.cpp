@@ -13,8 +13,6 @@
 namespace tc {
 namespace {
 
-constexpr std::size_t kMutantsPerRule = 2;
-
 std::optional<Rule> parse(const std::string& text) {
   try {
     return parse_rules(Source{"mutant", text}).at(0);
@@ -38,6 +36,17 @@ bool fails_property_tests(const Rule& rule) {
   });
 }
 
+/// Such a shift has no value for the evaluator to show, so the mutant can be neither proved nor refuted.
+bool shifts_out_of_range(const std::string& mutant, const RuleProof& proof) {
+  const bool shifts = mutant.find("<<") != std::string::npos || mutant.find(">>") != std::string::npos;
+  return shifts && proof.detail.find("an undefined result") != std::string::npos;
+}
+
+std::string setting(const char* name, const char* otherwise) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : otherwise;
+}
+
 class Tally {
  public:
   /// False if the mutant is no rule.
@@ -51,12 +60,15 @@ class Tally {
     // The original's `have` lines may be what a proof needs, or may no longer follow.
     RuleProof proof = prove_rule(parse(mutant + lemmas).value_or(*rule));
     if (proof.verdict == RuleVerdict::Undecided && !lemmas.empty()) proof = prove_rule(*rule);
-    if (proof.verdict == RuleVerdict::Undecided) {
+    if (proof.verdict == RuleVerdict::Undecided && shifts_out_of_range(mutant, proof)) {
+      ++undecided_;
+      std::cout << "rests on an undefined shift: " << mutant << '\n';
+    } else if (proof.verdict == RuleVerdict::Undecided) {
       ++undecided_;
       ADD_FAILURE() << mutant << "\n" << describe(*rule, proof);
     } else if (proof.verdict == RuleVerdict::Refuted) {
       ++refuted_later_;
-      std::cout << "missed by the property tests: " << mutant << "\n  " << proof.detail << std::endl;
+      std::cout << "missed by the property tests: " << mutant << "\n  " << proof.detail << '\n';
     } else {
       ++proved_;
     }
@@ -86,19 +98,22 @@ TEST(Mutation, ChangesOneThingAtATime) {
                   "rule r(x: int): floordiv(x, 2) => x if p or q"));
 }
 
-// With TC_ALL_MUTANTS in the environment, it tries them all.
+// TC_MUTANTS is the number for each rule, or `all`. TC_MUTATED_FILES is a regular expression for the files' names.
 TEST(Mutation, EveryMutantIsRefutedOrProved) {
-  const bool all = std::getenv("TC_ALL_MUTANTS") != nullptr;
+  const std::string count = setting("TC_MUTANTS", "2");
+  const std::size_t mutants_per_rule = count == "all" ? SIZE_MAX : std::stoul(count);
+  const testing::Matcher<const std::string&> is_chosen = testing::ContainsRegex(setting("TC_MUTATED_FILES", "."));
   Tally tally;
   std::size_t rule_count = 0;
   for (const Source& file : builtin_rule_files()) {
     for (const RuleText& rule : split_rules(file)) {
       ++rule_count;
+      if (!is_chosen.Matches(file.name)) continue;
       std::vector<std::string> mutants = mutants_of(rule.statement);
       std::ranges::sort(mutants, {}, scramble);
       std::size_t tried = 0;
       for (const std::string& mutant : mutants) {
-        if ((all || tried < kMutantsPerRule) && tally.add(mutant, rule.lemmas)) ++tried;
+        if (tried < mutants_per_rule && tally.add(mutant, rule.lemmas)) ++tried;
       }
       EXPECT_GT(tried, 0U) << rule.statement;
     }

@@ -63,7 +63,7 @@ TEST(Properties, ShrinkWithinTheCondition) {
 TEST(Properties, FastMathAllowsRoundingAndNoMore) {
   for (const std::string equation :
        {"(x + y - y) * z => x * z", "x / y / z => x / (y * z)", "(x + y) * z => x * z + y * z",
-        "x + y < z => x < z - y", "exp(x) * exp(y) * z => exp(x + y) * z"}) {
+        "x + y < z => x < z - y", "(x + y) * z + x => fma(x + y, z, x)", "exp(x) * exp(y) * z => exp(x + y) * z"}) {
     const std::string rule = "rule r(x: float, y: float, z: float): " + equation;
     EXPECT_EQ(fault_in("fast_math " + rule), "") << equation;
   }
