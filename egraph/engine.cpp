@@ -1,6 +1,7 @@
 #include <tc/egraph/engine.h>
 
 #include <tc/egraph/graph/normal_form.h>
+#include <tc/ir/definition.h>
 
 namespace tc::egraph {
 
@@ -16,6 +17,10 @@ void Engine::start(Context& context, const Options& options, Target target, cons
 /// The result need only be right where the input is defined, which rules out a zero under a division that always runs.
 void Engine::assume_divisors_nonzero(Expr e) {
   if (e.operands().empty() || std::exchange(seen_[e.id()], true)) return;
+  if (is_defined_call(e)) {
+    assume_divisors_nonzero(loader_.expansion(e));
+    return;
+  }
   for (std::size_t i = 0; i < (is_lazy(e.op()) ? 1 : e.operands().size()); ++i) assume_divisors_nonzero(e[i]);
   if (!is_division(e.op()) || !is_index(e.type()) || !is_index(e[1].type()) || e[1].op() == Op::Literal) return;
   if (!graph_.is_constant(loader_.class_of(e[1]))) premises_.assume({loader_.load_truth(e[1]), true});

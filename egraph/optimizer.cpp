@@ -67,8 +67,6 @@ Optimizer::Optimizer(Optimizer&&) noexcept = default;
 Optimizer& Optimizer::operator=(Optimizer&&) noexcept = default;
 Optimizer::~Optimizer() = default;
 
-const RuleSet& Optimizer::rules() const { return state_->rules; }
-
 const Statistics& Optimizer::statistics() const { return state_->statistics; }
 
 Expr Optimizer::simplify(Context& context, Expr expr, const Options& options) {

@@ -31,8 +31,6 @@ class Optimizer {
   /// Like `optimize` on each in turn, but the functions of all share the threads: as many as the largest `jobs`.
   std::vector<Program> optimize_all(Context& context, std::vector<ProgramWithOptions> inputs);
 
-  const RuleSet& rules() const;
-
   /// The totals over all calls so far.
   const Statistics& statistics() const;
 

@@ -17,7 +17,7 @@ inline constexpr std::size_t kMostParameters = 3;
 /// The greatest cost that a function or an entry of a cost table may be given.
 inline constexpr int kGreatestCost = 10'000;
 
-/// A function that a rule file defines, at one choice of types. A call evaluates its arguments and then the body.
+/// A function that a rule file defines, at one choice of types. A call means the body with its arguments put in.
 /// A call holds its address, aligned to leave the low byte to `Function::Defined`, and the call's Context shares in it.
 struct alignas(256) Definition : std::enable_shared_from_this<Definition> {
   struct Body {

@@ -25,7 +25,9 @@ bool takes_any_width(Expr e) {
          std::all_of(e.operands().begin() + (e.op() == Op::Select ? 1 : 0), e.operands().end(), is_integer);
 }
 
-bool can_leave_int32(Op op) {
+bool can_leave_int32(Expr e) {
+  const Op op = e.op();
+  if (op == Op::Call) return e.function() == Function::Abs;
   return op == Op::Neg || (op >= Op::Add && op <= Op::FloorMod) || op == Op::Shl || op == Op::Shr;
 }
 
@@ -142,13 +144,14 @@ Expr Extractor::as_type(Expr e, ClassId id, Type type, Place place) {
 /// `made` if it is safe, widened first if it would compute in int32 what may need int64.
 Expr Extractor::checked(Expr made, ClassId id, std::span<const ClassId> operands, Type wanted, Place place) {
   if (sort_of(made.type()) != graph_[id].sort) return {};
-  if (made.type() == Type::Int32 && wanted == Type::Int64 && can_leave_int32(made.op())) {
+  if (made.type() == Type::Int32 && wanted == Type::Int64 && can_leave_int32(made)) {
     const bool stays_narrow = safety_.fits(id, Type::Int32, place) && safety_.allows(made, id, operands, place);
     if (stays_narrow) return made;
     Exprs widened(made.operands().begin(), made.operands().end());
     Expr& chosen = widened.back().op() == Op::Literal ? widened.back() : widened.front();
     chosen = is_index(chosen.type()) ? with_type(*context_, chosen, wanted) : context_->cast(wanted, chosen);
-    made = context_->with_operands(made, {widened.data(), widened.size()});
+    const Operands wide(widened.data(), widened.size());
+    made = made.op() == Op::Call ? context_->call(made.function(), wanted, wide) : context_->with_operands(made, wide);
   }
   return safety_.allows(made, id, operands, place) ? made : Expr();
 }
@@ -186,7 +189,8 @@ Expr Extractor::write_node(ClassId id, const Choice& choice, Type wanted, Place 
     return write_defined_call(id, choice, wanted, place);
   }
 
-  const bool sees_width = shape.op == Op::Call && shape.exact == Type::Int32;
+  const auto function = static_cast<Function>(shape.payload);
+  const bool has_fixed_width = shape.op == Op::Call && shape.sort == kInt && sees_width(function);
   if (shape.sort != kInt || shape.op == Op::Cast) wanted = usual_type();
   Exprs operands;
   Ids ids;
@@ -195,8 +199,7 @@ Expr Extractor::write_node(ClassId id, const Choice& choice, Type wanted, Place 
     const Type type = shape.op == Op::Select && !is_arm ? usual_type() : wanted;
     operands.push_back(write(operand.id, type, is_arm ? under(place, ids[0], ids.size() == 1) : place));
     ids.push_back(operand.id);
-    if (shape.op == Op::Call && shape.sort == kInt)
-      operands.back() = as_type(operands.back(), operand.id, sees_width ? Type::Int32 : kInt, place);
+    if (has_fixed_width) operands.back() = as_type(operands.back(), operand.id, shape.exact, place);
     if (!operands.back()) return {};
   }
   if (shape.commutes() && operands[0].op() == Op::Literal) {
@@ -211,7 +214,10 @@ Expr Extractor::write_node(ClassId id, const Choice& choice, Type wanted, Place 
   if (shape.op == Op::Cast) {
     made = context_->cast(shape.exact, operands[0]);
   } else if (shape.op == Op::Call) {
-    made = context_->call(static_cast<Function>(shape.payload), shape.exact, {operands.data(), operands.size()});
+    const bool follows_operands = shape.sort == kInt && !has_fixed_width;
+    made = context_->call(function,
+                          follows_operands ? common_type(operands.front().type(), operands.back().type()) : shape.exact,
+                          {operands.data(), operands.size()});
   } else if (shape.op == Op::Select) {
     made = context_->select(operands[0], operands[1], operands[2]);
   } else {

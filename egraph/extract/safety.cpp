@@ -32,6 +32,7 @@ void Safety::index() {
   evaluations_.clear();
   last_evaluation_.clear();
   recorded_at_.clear();
+  is_certain_.clear();
   fits_.clear();
   // Sharing under guards can have exponentially many places. Leaving some out only makes less certain.
   most_evaluations_ = 1000 + (8 * std::size_t{graph_.size()});
@@ -44,16 +45,23 @@ void Safety::index() {
 
 void Safety::record(Expr e, Place place, bool enters_guards) {
   if (e.op() == Op::Literal || e.op() == Op::Var) return;
-  if (enters_guards && ((place == kTrue && !e.has_lazy()) || evaluations_.size() > most_evaluations_)) return;
+  const bool is_certain = is_certain_.find(e.id()) != nullptr;
+  if (enters_guards && ((is_certain && !e.has_lazy()) || evaluations_.size() > most_evaluations_)) return;
   if (const Place* before = recorded_at_.find(e.id()); before != nullptr && (*before == place || *before == kTrue))
     return;
   recorded_at_[e.id()] = place;
-  if (!enters_guards || place != kTrue) {
+  if (!is_certain) {
+    if (place == kTrue) is_certain_[e.id()] = true;
     const ClassId value = loader_.class_of(e);
     const std::uint32_t* last = last_evaluation_.find(value);
     evaluations_.push_back({e, place, last != nullptr ? *last : kNone});
     last_evaluation_[value] = static_cast<std::uint32_t>(evaluations_.size() - 1);
     if (is_index(e.type()) && can_overflow(e)) fits_.push_back({value, e.type(), place});
+  }
+  if (is_defined_call(e)) {
+    // An argument is evaluated only where the body uses it.
+    record(loader_.expansion(e), place, enters_guards);
+    return;
   }
   for (std::size_t i = 0; i < e.operands().size(); ++i) {
     if (i == 0 || !is_lazy(e.op())) {
@@ -63,7 +71,6 @@ void Safety::record(Expr e, Place place, bool enters_guards) {
       record(e[i], conjunction(graph_, place, i == 1 && e.op() != Op::Or ? guard : negation(graph_, guard)), true);
     }
   }
-  if (is_defined_call(e)) record(loader_.expansion(e), place, enters_guards);
 }
 
 bool Safety::holds(ClassId condition, Place place) {

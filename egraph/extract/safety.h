@@ -68,6 +68,8 @@ class Safety {
   IdMap<std::uint32_t> last_evaluation_;
   /// By expression: where it was last recorded.
   IdMap<Place> recorded_at_;
+  /// By expression: it is recorded at the top.
+  IdMap<bool> is_certain_;
   std::vector<Fit> fits_;
   std::size_t most_evaluations_ = 0;
   std::vector<std::pair<Fit, bool>> answers_;

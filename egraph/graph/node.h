@@ -15,6 +15,11 @@ inline constexpr Type kInt = Type::Int64;
 
 constexpr Type sort_of(Type type) { return is_index(type) ? kInt : type; }
 
+/// Whether a function gives different results on equal int32 and int64 values.
+constexpr bool sees_width(Function function) {
+  return function == Function::LogicalShr || function == Function::Clz || function == Function::Popc;
+}
+
 /// A node without its operands. On kInt some operators have a form of their own:
 ///  - Add is a sum in normal form, and with no terms a constant. There is no Neg and no Literal;
 ///  - Sub is a sum that is not flattened, because it is very long or its coefficients would overflow;

@@ -126,9 +126,7 @@ Shape shape_of(Expr e) {
   }
   if (e.op() == Op::Cast) return {Op::Cast, sort, sort_of(e[0].type()), e.type()};
   if (e.op() != Op::Call) return Shape::plain(e.op(), sort);
-  const Function function = e.function();
-  const bool sees_width = function == Function::LogicalShr || function == Function::Clz || function == Function::Popc;
-  return {Op::Call, sort, domain, sees_width ? e.type() : sort, e.value().bits};
+  return {Op::Call, sort, domain, sees_width(e.function()) ? e.type() : sort, e.value().bits};
 }
 
 Form tested(EGraph& graph, Op op, const Form& a, const Form& b) {

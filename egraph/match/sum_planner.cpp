@@ -25,7 +25,10 @@ void SumPlanner::plan() {
   while (std::any_of(kTactics.begin(), kTactics.end(), [this](Tactic tactic) { return try_everywhere(tactic); })) {
   }
   for (const Sum& sum : sums_) {
-    if (!sum.summands.empty()) assembler_.fail("the left side computes with a constant that nothing else in it binds");
+    if (!sum.summands.empty())
+      assembler_.fail(
+          "the side to be matched computes with a constant that nothing else in it binds; match a plain constant, and "
+          "state its form in the condition");
   }
 }
 
@@ -116,16 +119,21 @@ void SumPlanner::close(Sum& sum, std::size_t index) {
   }
 }
 
+/// The known summands go together, since their constants add up to the one that the sum has.
 bool SumPlanner::take_known(Sum& sum, std::size_t index) {
-  const Summand summand = sum.summands[index];
-  if (!classify(summand).is_known()) return false;
-  const bool has_taker =
-      sum.role == Role::Root || std::any_of(sum.summands.begin(), sum.summands.end(),
-                                            [this](const Summand& other) { return !classify(other).is_known(); });
-  const Expr value = product_of(summand.coefficient, summand.factors);
+  if (!classify(sum.summands[index]).is_known()) return false;
+  Expr value;
+  std::vector<std::size_t> known;
+  for (std::size_t i = sum.summands.size(); i-- > 0;) {
+    if (!classify(sum.summands[i]).is_known()) continue;
+    const Expr part = product_of(sum.summands[i].coefficient, sum.summands[i].factors);
+    value = value ? assembler_.context().binary(Op::Add, part, value) : part;
+    known.push_back(i);
+  }
+  const bool has_taker = sum.role == Role::Root || known.size() < sum.summands.size();
   const bool is_loose = sum.role == Role::Tested && assembler_.is_constant(value);
   advance(sum, {.step = Step::Subtract, .flag = has_taker && !is_loose, .value = assembler_.template_of(value)});
-  close(sum, index);
+  for (const std::size_t i : known) close(sum, i);
   return true;
 }
 

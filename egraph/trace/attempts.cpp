@@ -94,7 +94,9 @@ class AttemptRecorder : public Observer {
 
   void add(Trace::Attempt attempt) {
     const auto is_same = [&](const Trace::Attempt& other) {
-      return other.matched == attempt.matched && other.bindings == attempt.bindings;
+      // One term often matches in several ways that come to the same.
+      return other.matched == attempt.matched && other.outcome == attempt.outcome &&
+             other.condition == attempt.condition && other.result_cost == attempt.result_cost;
     };
     if (std::ranges::none_of(attempts_, is_same)) attempts_.push_back(std::move(attempt));
   }

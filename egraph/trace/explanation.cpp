@@ -40,10 +40,9 @@ class MoveRecorder : public Observer {
     Move step{instance.program().rewrite, speller.of_node(graph().node(node)), speller.of_class(result)};
     for (const TemplateId conjunct : instance.program().conditions) {
       const Expr part = spell_template(replay_, speller, instance, conjunct);
-      if (is_constant(part)) continue;
-      step.condition = step.condition ? replay_.context.binary(Op::And, step.condition, part) : part;
-      step.settled_by = "analyses";
+      add_condition(step, part);
     }
+    add_folded_parts(step, speller, instance, instance.program().result);
     return record(step);
   }
 
@@ -57,6 +56,25 @@ class MoveRecorder : public Observer {
  private:
   static bool is_constant(Expr e) {
     return e.op() != Op::Var && e.op() != Op::Load && std::ranges::all_of(e.operands(), is_constant);
+  }
+
+  void add_condition(Move& step, Expr part) const {
+    if (is_constant(part)) return;
+    step.condition = step.condition ? replay_.context.binary(Op::And, step.condition, part) : part;
+    step.settled_by = "analyses";
+  }
+
+  /// A part of the right side that the analyses reduce to a constant vanishes from the result. That is a condition too.
+  void add_folded_parts(Move& step, Speller& speller, Instance& instance, TemplateId id) const {
+    const Template& part = instance.program().templates[id];
+    if (part.is_linear || part.arity == 0) return;
+    const bool can_fold = is_index(part.expr.type()) && !part.shape.is_linear();
+    if (can_fold && instance.build(id).is_constant()) {
+      const Expr folded = speller.of_form(instance.build(id));
+      add_condition(step, replay_.context.binary(Op::Eq, spell_template(replay_, speller, instance, id), folded));
+      return;
+    }
+    for (std::size_t i = 0; i < part.arity; ++i) add_folded_parts(step, speller, instance, part.operands[i]);
   }
 
   const EGraph& graph() const { return replay_.engine.graph(); }

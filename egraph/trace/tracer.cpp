@@ -32,7 +32,9 @@ Expr Tracer::rewrite(Engine& engine, Expr e, std::span<const Fact> facts, Width 
   if (output != e && (trace_.wanted.explanations || !watched_.empty())) explanation = explain(replay);
   explanation.location = location_;
   if (output != e && trace_.wanted.explanations) trace_.explanations.push_back(explanation);
-  if (!trace_.wanted.graphs && watched_.empty()) return output;
+  const bool only_confirms = output == e && std::exchange(last_output_, {}) == e;
+  if (output != e) last_output_ = output;
+  if (only_confirms || (!trace_.wanted.graphs && watched_.empty())) return output;
 
   replay.run(nullptr);
   if (replayer_.graph().is_dead()) return output;
@@ -40,7 +42,7 @@ Expr Tracer::rewrite(Engine& engine, Expr e, std::span<const Fact> facts, Width 
   const auto is_watched = [this](const Trace::Step& step) { return step.rule == trace_.wanted.attempts_of; };
   for (Trace::Attempt& attempt : find_attempts(replay, watched_, std::ranges::any_of(explanation.steps, is_watched))) {
     attempt.location = location_;
-    // An expression goes through the engine again after it changes, and once more under each guard.
+    // A guarded operand goes through the engine once more under its guard.
     const auto is_same = [&](const Trace::Attempt& other) {
       return other.location.line == location_.line && other.matched == attempt.matched &&
              other.bindings == attempt.bindings;

@@ -15,7 +15,10 @@ class Tracer {
 
   Expr rewrite(Engine& engine, Expr e, std::span<const Fact> facts, Width width);
 
-  void move_to(Location statement) { location_ = statement; }
+  void move_to(Location statement) {
+    location_ = statement;
+    last_output_ = {};
+  }
 
   /// For taking back the explanations of changes that were not kept after all.
   std::size_t mark() const { return trace_.explanations.size(); }
@@ -30,6 +33,8 @@ class Tracer {
   std::vector<MatchProgram> watched_;
   Context watched_context_;
   Location location_;
+  /// A changed expression goes through the engine again. If that finds nothing more, there is nothing to show.
+  Expr last_output_;
 };
 
 }  // namespace tc::egraph

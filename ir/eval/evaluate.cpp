@@ -44,13 +44,13 @@ class Evaluator {
     }
     if (op == Op::Var) return variable(expr);
     if (is_lazy(op)) return lazy(expr);
+    if (is_defined_call(expr)) return value_of(expand_call(bodies_ ? *bodies_ : bodies_.emplace(), expr));
     boost::container::small_vector<Scalar, 2> values;
     for (const Expr operand : expr.operands()) {
       Result value = value_of(operand);
       if (!value) return std::nullopt;
       values.push_back(std::move(*value));
     }
-    if (is_defined_call(expr)) return value_of(expand_call(bodies_ ? *bodies_ : bodies_.emplace(), expr));
     const std::span<const Scalar> operands(values.data(), values.size());
     if (Result result = step(expr, operands)) return result;
     if constexpr (std::is_same_v<Scalar, Value>) {

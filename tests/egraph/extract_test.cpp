@@ -21,6 +21,11 @@ TEST(Extract, ADearerFormWinsWhereItsPartsAreShared) {
   EXPECT_EQ(shared.cost_after, 16 + 2 + 1 + 1);
 }
 
+TEST(Extract, ALoadLeavesAGuardThatAlwaysHolds) {
+  const Given given{"rule r(p: bool, a: int, b: int): select(p, a, b) => a  if p", "i < 4"};
+  EXPECT_TRUE(becomes("select(i < 8, A[i + 1] / n, 0)", "A[i + 1] / n", given));
+}
+
 TEST(Extract, ATieKeepsTheSpellingOfTheInput) {
   for (const char* text : {"z + (y + x)", "3 + x", "4 * x", "y > x", "max(y, x)", "q and p", "f * 2.00000000f"}) {
     EXPECT_TRUE(stays(text, ignoring_overflow()));

@@ -169,5 +169,29 @@ TEST(NoRules, ConstantsAreStillFound) {
   EXPECT_TRUE(becomes("min(i, n) - i", "0", given));
 }
 
+TEST(Match, ASumThatIsAFactorDividesWithoutBeingMultipliedOut) {
+  const Given split{"rule r(x: int, y: int, c: int): (x * c + y) / c => x  if x >= 0 and 0 <= y and y < c",
+                    "i >= 0 and k >= 0 and k <= n"};
+  EXPECT_TRUE(becomes("(i * (n + 1) + k) / (n + 1)", "i", split));
+}
+
+TEST(Match, ABoundVariableAndALiteralMakeOneConstant) {
+  const std::string rule = "rule r(a: int, b: int): floordiv(a + b - 1, b) => 1  if 0 < a and a <= b";
+  EXPECT_EQ(simplify("floordiv(n + 7, 8)", {rule}).statistics.matches, 1);
+  EXPECT_EQ(simplify("floordiv(n + k - 1, k)", {rule}).statistics.matches, 1);
+  EXPECT_EQ(simplify("floordiv(n + 6, 8)", {rule}).statistics.matches, 0);
+}
+
+TEST(Match, AVeryLongSumIsRewrittenThroughout) {
+  constexpr int kPairs = 150;
+  std::string digits = "x";
+  for (int i = 0; i < kPairs; ++i) {
+    const std::string name = "a" + std::to_string(i);
+    digits.append(" + ").append(name).append(" / 8 * 8 + ").append(name).append(" % 8");
+  }
+  const Given join{"final rule r(x: int, c: const int): x / c * c + x % c => x", "", {.overflow = Overflow::Ignore}};
+  EXPECT_EQ(simplify(digits, join).statistics.cost_after, kPairs);
+}
+
 }  // namespace
 }  // namespace tc::egraph

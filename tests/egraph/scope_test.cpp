@@ -42,6 +42,24 @@ TEST(Scope, ALoopBoundsItsVariableOnlyInside) {
   })");
 }
 
+TEST(Scope, ACallInAConditionOrBoundEndsWhatTheRestOfItRead) {
+  expect_probes(R"(
+    if (A[0] > 0 and g(1) > 0) {
+      bool after_condition = A[0] > 0
+    }
+    for (i, A[1], g(2)) {
+      bool after_bound = i >= A[1]
+    }
+    if (A[2] > 0) {
+      bool known_without_call = A[2] > 0
+    })");
+}
+
+TEST(Scope, ASizeThatTheCallerDeclaresHasNoRangeOfItsOwn) {
+  expect_probes("bool known_positive = S0 >= 1");
+  expect_probes("bool positive = S0 >= 1", {.declared = {"S0"}});
+}
+
 TEST(Scope, EachBranchHasItsOwnSideOfTheCondition) {
   expect_probes(R"(function f (int32 x, int32 y) {
     if (x > 0 and y > 0) {

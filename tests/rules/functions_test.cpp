@@ -15,8 +15,8 @@ namespace {
 /// The rules of one file, and expressions that call its functions. `w` and `v` are int64, and `f` is float32.
 class File {
  public:
-  explicit File(const std::string& text) : optimizer_(load_rules({{"f.rules", text}}, BuiltinRules::Exclude)) {
-    declare_functions(optimizer_.rules(), names_);
+  explicit File(const std::string& text) : rules_(load_rules({{"f.rules", text}}, BuiltinRules::Exclude)) {
+    declare_functions(rules_, names_);
     for (const char* each : {"w=int64", "v=int64", "f=float32"}) parse_declaration(context_, {"type", each}, names_);
   }
 
@@ -32,7 +32,8 @@ class File {
   }
 
  private:
-  Optimizer optimizer_;
+  RuleSet rules_;
+  Optimizer optimizer_{rules_};
   Context context_;
   Declarations names_;
 };
@@ -50,6 +51,14 @@ RuleVerdict last_verdict(const std::string& text) {
   return prove_rule(parse_rules(Source{"f.rules", text}).back()).verdict;
 }
 
+TEST(DefinedFunctions, AnArgumentThatTheBodyGuardsStaysGuarded) {
+  File file("function pick(c: bool, a: int, b: int): int = select(c, a, b)");
+  EXPECT_EQ(file.value("pick(false, 1 / 0, 3)"), "3");
+  const std::string either = file.simplify("pick(y != 0, x / y, 0) > 200 or y == 0");
+  EXPECT_NE(either.find("(y != 0)"), std::string::npos) << either;
+  EXPECT_NE(either.find("(y == 0)"), std::string::npos) << either;
+}
+
 TEST(DefinedFunctions, TheArgumentsChooseTheTypes) {
   File file("function twice(a: int|float): int|float = a * 2");
   EXPECT_EQ(file.parse("twice(x)").type(), Type::Int32);
@@ -59,10 +68,11 @@ TEST(DefinedFunctions, TheArgumentsChooseTheTypes) {
   EXPECT_EQ(file.value("twice(2000000000ll)"), "4000000000ll");
 }
 
-TEST(DefinedFunctions, ArgumentsAreEvaluatedFirstAndTheBodyIsLazy) {
+TEST(DefinedFunctions, AnArgumentIsEvaluatedOnlyWhereTheBodyUsesIt) {
   File file("function safe_div(a: int, b: int): int = select(b != 0, a / b, 0)");
   EXPECT_EQ(file.value("safe_div(1, 0)"), "0");
-  EXPECT_EQ(file.value("safe_div(1 / 0, 0)"), "undefined");
+  EXPECT_EQ(file.value("safe_div(1 / 0, 0)"), "0");
+  EXPECT_EQ(file.value("safe_div(1 / 0, 1)"), "undefined");
 }
 
 TEST(DefinedFunctions, ABodyMaySeeTheWidth) {

@@ -36,12 +36,6 @@ bool fails_property_tests(const Rule& rule) {
   });
 }
 
-/// Such a shift has no value for the evaluator to show, so the mutant can be neither proved nor refuted.
-bool shifts_out_of_range(const std::string& mutant, const RuleProof& proof) {
-  const bool shifts = mutant.find("<<") != std::string::npos || mutant.find(">>") != std::string::npos;
-  return shifts && proof.detail.find("an undefined result") != std::string::npos;
-}
-
 std::string setting(const char* name, const char* otherwise) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : otherwise;
@@ -60,10 +54,7 @@ class Tally {
     // The original's `have` lines may be what a proof needs, or may no longer follow.
     RuleProof proof = prove_rule(parse(mutant + lemmas).value_or(*rule));
     if (proof.verdict == RuleVerdict::Undecided && !lemmas.empty()) proof = prove_rule(*rule);
-    if (proof.verdict == RuleVerdict::Undecided && shifts_out_of_range(mutant, proof)) {
-      ++undecided_;
-      std::cout << "rests on an undefined shift: " << mutant << '\n';
-    } else if (proof.verdict == RuleVerdict::Undecided) {
+    if (proof.verdict == RuleVerdict::Undecided) {
       ++undecided_;
       ADD_FAILURE() << mutant << "\n" << describe(*rule, proof);
     } else if (proof.verdict == RuleVerdict::Refuted) {
