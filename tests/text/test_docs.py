@@ -16,10 +16,10 @@ BLOCK = re.compile(r"^```(\w*) ?(\S*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
 class Page(ToolCase):
-    def run_session(self, session: str) -> int:
+    def run_transcript(self, transcript: str) -> int:
         """Returns the number of commands. Each sees the exit status of the one before as `$?`."""
         environment = os.environ | {"PATH": f"{Path(TOOL).parent}{os.pathsep}{os.environ['PATH']}"}
-        steps = re.split(r"^\$ ", session, flags=re.MULTILINE)[1:]
+        steps = re.split(r"^\$ ", transcript, flags=re.MULTILINE)[1:]
         status = 0
         for step in steps:
             command, expected = step.split("\n", 1)
@@ -51,7 +51,7 @@ class Page(ToolCase):
                 elif language == "rules":
                     self.tool("check-rules", "-", stdin=text)
                 elif language == "console":
-                    commands += self.run_session(text)
+                    commands += self.run_transcript(text)
         self.assertGreater(commands, 0)
 
 

@@ -126,8 +126,12 @@ class CheckRules(ToolCase):
         self.assertRegex(report, r"r\.rules:2:\d+: right: proved")
 
     def test_counts_the_proved_and_the_tested(self) -> None:
-        self.write("r.rules", "rule a(x: int): x / 1 => x\nrule b(k: int, m: int): m / k => 3 if m == k * 3 and k > 0\n")
-        self.assertRegex(self.tool("check-rules", "r.rules").stdout, r"\n2 rules: 2 proved, 2 tested on \d{3,} inputs\n")
+        self.write(
+            "r.rules", "rule a(x: int): x / 1 => x\nrule b(k: int, m: int): m / k => 3 if m == k * 3 and k > 0\n"
+        )
+        self.assertRegex(
+            self.tool("check-rules", "r.rules").stdout, r"\n2 rules: 2 proved, 2 tested on \d{3,} inputs\n"
+        )
 
     def test_well_known_false_rules_are_refuted_with_small_values(self) -> None:
         for rule in (
@@ -145,7 +149,8 @@ class CheckRules(ToolCase):
                 value = r"(-?\d|-?[01]\.0|nan|-?inf|4294967295)"
                 self.assertRegex(
                     self.tool("check-rules", "r.rules", status=1).stdout,
-                    rf"wrong: counterexample: (with .*: )?(\w = {value}[,:] )+the left side is \S+ and the right side is ",
+                    rf"wrong: counterexample: (with .*: )?(\w = {value}[,:] )+"
+                    r"the left side is \S+ and the right side is ",
                 )
 
     def test_a_rule_on_an_inexact_function_is_undecided(self) -> None:

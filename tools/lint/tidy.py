@@ -20,7 +20,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from pathlib import Path
 
-CLANG_TIDY = "clang-tidy-19"
+CLANG_TIDY = "clang-tidy-22"  # It skips system headers, which takes less than half the time of version 19.
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
 
