@@ -15,6 +15,14 @@ bool is_true(const RuleProof& proof) {
   return proof.verdict == RuleVerdict::Proved || proof.verdict == RuleVerdict::NeverApplies;
 }
 
+bool is_taken_on_trust(const Rule& rule, const RuleProof& proof) {
+  return rule.trusted && proof.verdict == RuleVerdict::Undecided;
+}
+
+bool passed_before(const Rule& rule, const ProofCache& cache) {
+  return cache.contains(rule) || (rule.trusted && cache.contains(rule, ProofCache::Outcome::Undecided));
+}
+
 /// The built-in rules are proved by the tests of the build that embeds them.
 void drop_builtin_statements(std::vector<Rule>& rules) {
   std::unordered_set<std::string> builtin;
@@ -35,17 +43,17 @@ void drop_builtin_statements(std::vector<Rule>& rules) {
 
 std::size_t require_proofs(const std::vector<Rule>& rules, const ProofCache& cache) {
   std::vector<Rule> open;
-  std::ranges::copy_if(rules, std::back_inserter(open),
-                       [&](const Rule& rule) { return !rule.trusted && !cache.contains(rule); });
+  std::ranges::copy_if(rules, std::back_inserter(open), [&](const Rule& rule) { return !passed_before(rule, cache); });
   if (!open.empty()) drop_builtin_statements(open);
   if (open.empty()) return 0;
 
   const std::vector<RuleProof> proofs = prove_rules(open);
   for (std::size_t i = 0; i < open.size(); ++i) {
     if (is_true(proofs[i])) cache.add(open[i]);
+    if (is_taken_on_trust(open[i], proofs[i])) cache.add(open[i], ProofCache::Outcome::Undecided);
   }
   for (std::size_t i = 0; i < open.size(); ++i) {
-    if (!is_true(proofs[i])) refuse(open[i], proofs[i]);
+    if (!is_true(proofs[i]) && !is_taken_on_trust(open[i], proofs[i])) refuse(open[i], proofs[i]);
   }
   return open.size();
 }

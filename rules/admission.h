@@ -7,9 +7,9 @@
 
 namespace tc {
 
-/// Throws a located Error for the first of `rules` that is refuted or undecided. It passes over those that are marked
-/// `trusted`, that say the same as a built-in rule, or that are in `cache`; if that is all of them, Z3 is not started.
-/// Returns how many it had to prove.
+/// Throws a located Error for the first of `rules` that is refuted, or undecided and not `trusted`. It passes over
+/// those that say the same as a built-in rule, or that `cache` shows to pass; if that is all of them, Z3 is not
+/// started. Returns how many it had to examine.
 std::size_t require_proofs(const std::vector<Rule>& rules, const ProofCache& cache);
 
 /// The rules that `choice` asks for, once those from its files have passed `require_proofs`. Throws Error.

@@ -6,22 +6,38 @@
 
 #include <tc/ir/suggestion.h>
 #include <tc/rules/statement.h>
+#include <tc/rules/unmatched_pattern.h>
 
 namespace tc {
 namespace {
 
 /// The rule `NAME()` is the definition of a function, and cannot be disabled.
+bool is_definition(const Rule& rule) { return rule.name.ends_with("()"); }
+
+bool matches(const std::string& pattern, const std::string& name) {
+  return ::fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+}
+
 bool matches(const std::string& pattern, const Rule& rule) {
-  return !rule.name.ends_with("()") && ::fnmatch(pattern.c_str(), rule.name.c_str(), 0) == 0;
+  return !is_definition(rule) && matches(pattern, rule.name);
 }
 
 void require_match(const std::string& pattern, const std::vector<Rule>& all) {
   if (std::ranges::any_of(all, [&](const Rule& rule) { return matches(pattern, rule); })) return;
-  std::vector<std::string_view> names(all.size());
-  std::ranges::transform(all, names.begin(), [](const Rule& rule) { return std::string_view(rule.name); });
+  std::vector<std::string_view> names;
+  std::string function;
+  for (const Rule& rule : all) {
+    const std::string bare = rule.name.substr(0, rule.name.find('('));
+    if (!is_definition(rule)) {
+      names.emplace_back(rule.name);
+    } else if (matches(pattern, bare) || matches(pattern, rule.name)) {
+      function = bare;
+    }
+  }
+  const std::string cause = "cannot disable '" + pattern + "': it matches no rule";
+  if (!function.empty()) throw UnmatchedPattern(cause + "; '" + function + "' is a function, which cannot be disabled");
   const std::string hint = did_you_mean(pattern, names);
-  throw Error("cannot disable '" + pattern + "': it matches no rule" +
-              (hint.empty() ? "; 'check-rules --list' shows their names" : hint));
+  throw UnmatchedPattern(cause + (hint.empty() ? "; 'check-rules --list' shows their names" : hint));
 }
 
 /// A copy of a built-in rule keeps that rule's turn, so that loading a copy of a built-in file changes nothing.

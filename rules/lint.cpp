@@ -35,6 +35,26 @@ bool is_plain_ir(Expr expr) {
   return !(expr.op() == Op::Call && is_rule_only(expr.function())) && std::ranges::all_of(expr.operands(), is_plain_ir);
 }
 
+/// Advice for an example that holds an int32 by default and lacks a variable of the rule that has another type.
+std::string naming_hint(const Rule& rule, Expr input) {
+  if (rule.instances.empty()) return "";
+  std::vector<Expr> used;
+  collect_variables(input, used);
+  const std::vector<Expr>& declared = rule.instances.front().variables;
+  const auto is_among = [](const std::vector<Expr>& all, Expr one) {
+    return std::ranges::count(all, one.text(), &Expr::text) != 0;
+  };
+  const auto stranger = std::ranges::find_if(used, [&](Expr variable) { return !is_among(declared, variable); });
+  if (stranger == used.end()) return "";
+  for (std::size_t i = 0; i < declared.size(); ++i) {
+    const auto takes_index = [i](const RuleInstance& instance) { return is_index(instance.variables[i].type()); };
+    if (is_among(used, declared[i]) || std::ranges::any_of(rule.instances, takes_index)) continue;
+    return fmt::format("; '{}' is int32 here: name it '{}' to give it the type of the rule's variable",
+                       stranger->text(), declared[i].text());
+  }
+  return "";
+}
+
 RuleSet compile_others(const Rule& rule, const RuleSet& all, const std::vector<Rule>& owners) {
   std::vector<Rewrite> rewrites;
   std::ranges::copy_if(all.rewrites(), std::back_inserter(rewrites),
@@ -120,7 +140,7 @@ class RuleLinter {
       report(Kind::NeverFires, example.location,
              fmt::format("never fires on its example {}: {}", input,
                          matched ? "the left side matches, but the facts do not settle the condition"
-                                 : "the left side does not match"));
+                                 : "the left side does not match" + naming_hint(rule_, example.input)));
     } else if (example.expected) {
       check_result(example, together);
     }

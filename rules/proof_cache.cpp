@@ -15,7 +15,10 @@ namespace fs = std::filesystem;
 
 /// The whole contents of a rule's file. A hit compares all of it, so neither a collision of file names nor damage can
 /// pass for a proof.
-std::string entry_of(const Rule& rule) { return "proved by tc-rewrite " TC_VERSION "\n" + rules::statement_of(rule); }
+std::string entry_of(const Rule& rule, ProofCache::Outcome outcome) {
+  const std::string verdict = outcome == ProofCache::Outcome::Proved ? "proved" : "left undecided";
+  return verdict + " by tc-rewrite " TC_VERSION "\n" + rules::statement_of(rule);
+}
 
 std::string file_name_of(const std::string& entry) { return std::to_string(std::hash<std::string>()(entry)); }
 
@@ -33,9 +36,9 @@ ProofCache ProofCache::of_user() {
   return ProofCache(base.empty() ? base : base / "tc-rewrite" / "proofs");
 }
 
-bool ProofCache::contains(const Rule& rule) const {
+bool ProofCache::contains(const Rule& rule, Outcome outcome) const {
   if (folder_.empty()) return false;
-  const std::string entry = entry_of(rule);
+  const std::string entry = entry_of(rule, outcome);
   const fs::path path = folder_ / file_name_of(entry);
   std::error_code missing;
   if (fs::file_size(path, missing) != entry.size()) return false;
@@ -44,14 +47,14 @@ bool ProofCache::contains(const Rule& rule) const {
   return stored == entry;
 }
 
-void ProofCache::add(const Rule& proved) const {
+void ProofCache::add(const Rule& rule, Outcome outcome) const {
   if (folder_.empty()) return;
   std::error_code failure;
   fs::create_directories(folder_, failure);
   std::string draft = (folder_ / "draft-XXXXXX").string();
   const int file = ::mkstemp(draft.data());
   if (file < 0) return;
-  const std::string entry = entry_of(proved);
+  const std::string entry = entry_of(rule, outcome);
   const bool is_whole = ::write(file, entry.data(), entry.size()) == std::ssize(entry);
   ::close(file);
   if (is_whole) fs::rename(draft, folder_ / file_name_of(entry), failure);

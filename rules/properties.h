@@ -8,7 +8,7 @@
 namespace tc::rules {
 
 struct PropertyTest {
-  /// Shrunk.
+  /// Shrunk. It has a zero divisor only if all the failing inputs had one.
   std::optional<Point> counterexample;
   /// Shrunk. The sides differ here under this machine's math library, which refutes nothing.
   std::optional<Point> inexact_difference;
@@ -22,7 +22,7 @@ int usual_input_count(const RuleInstance& instance);
 
 PropertyTest test_instance(const RuleInstance& instance, Match match, int input_count);
 
-/// A point at least as plain as `point`, at which the sides compare as they do there.
+/// A point at least as plain as `point`, at which the sides compare as they do there. It brings in no zero divisor.
 Point shrink(const RuleInstance& instance, Match match, Point point);
 
 }  // namespace tc::rules

@@ -51,7 +51,7 @@ struct Rule {
   std::shared_ptr<const Context> context;
   /// Written with `<=>`: each instance is also applied from right to left.
   bool two_way = false;
-  /// Marked `trusted`: it is loaded without a proof.
+  /// Marked `trusted`: it is loaded even if its proof is undecided.
   bool trusted = false;
   /// See Rewrite::goes_first.
   bool goes_first = false;

@@ -269,13 +269,13 @@ Type usual_member(const TypeSet& set) {
 }
 
 RuleExample type_example_at(Context& context, const Source& source, const RuleSyntax& rule,
-                            const ExampleSyntax& example, const TypeChoice& types) {
+                            const ExampleSyntax& example, const TypeChoice& types, Type of_others = Type::Int32) {
   std::vector<TypedName> names;
   for (const Syntax* part : {example.left, example.right, example.condition}) {
     for_each_node(part, [&](const Syntax& node) {
       if (node.kind != SyntaxKind::Name || std::ranges::count(names, node.text, &TypedName::name) != 0) return;
       const VariableSyntax* variable = variable_named(rule, node);
-      names.push_back({node.text, variable != nullptr ? types[variable->type_set] : Type::Int32});
+      names.push_back({node.text, variable != nullptr ? types[variable->type_set] : of_others});
     });
   }
   const EquationTyper typer(context, source, std::move(names), rule.functions);
@@ -287,6 +287,28 @@ TypeChoice usual_choice(const RuleSyntax& rule) {
   TypeChoice choice;
   for (const TypeSet& set : rule.type_sets) choice.push_back(usual_member(set));
   return choice;
+}
+
+/// Advice for an ill-typed example, if it would be well typed with the type of one of the rule's variables for int32.
+std::string naming_hint(Context& context, const Source& source, const RuleSyntax& rule, const ExampleSyntax& example) {
+  std::string stranger;
+  std::vector<const VariableSyntax*> used;
+  for_each_node(example.left, [&](const Syntax& node) {
+    used.push_back(variable_named(rule, node));
+    if (node.kind == SyntaxKind::Name && used.back() == nullptr && stranger.empty()) stranger = node.text;
+  });
+  const TypeChoice types = usual_choice(rule);
+  for (const VariableSyntax& variable : rule.variables) {
+    if (stranger.empty() || std::ranges::count(used, &variable) != 0) continue;
+    try {
+      type_example_at(context, source, rule, example, types, types[variable.type_set]);
+    } catch (const Error&) {
+      continue;
+    }
+    return "; '" + stranger + "' is int32 here: name it '" + std::string(variable.name) +
+           "' to give it the type of the rule's variable";
+  }
+  return "";
 }
 
 }  // namespace
@@ -322,7 +344,7 @@ std::vector<RuleInstance> instantiate(Context& context, const Source& source, co
 RuleExample type_example(Context& context, const Source& source, const RuleSyntax& rule, const ExampleSyntax& example) {
   try {
     return type_example_at(context, source, rule, example, usual_choice(rule));
-  } catch (const Error&) {
+  } catch (const Error& error) {
     for (const TypeChoice& types : all_choices(rule)) {
       try {
         return type_example_at(context, source, rule, example, types);
@@ -330,7 +352,7 @@ RuleExample type_example(Context& context, const Source& source, const RuleSynta
         continue;
       }
     }
-    throw;
+    throw Error(error.cause() + naming_hint(context, source, rule, example), error.location(), source);
   }
 }
 

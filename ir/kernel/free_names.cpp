@@ -9,6 +9,7 @@
 
 #include <tc/ir/functions.h>
 #include <tc/ir/kernel/scoped_names.h>
+#include <tc/ir/text/overloads.h>
 
 namespace tc {
 namespace {
@@ -124,14 +125,25 @@ class Finder {
     if (!seen_[needs_integer ? 1 : 0].insert(expr).second) return;
     check_runs(expr);
     if (FreeName* name = record(expr, needs_integer)) name->read = true;
+    const text::Definitions callee = callee_of(expr);
     for (std::size_t i = 0; i < expr.operands().size(); ++i) {
-      descend(expr[i], operand_needs_integer(expr, i, needs_integer));
+      descend(expr[i], callee.empty() ? operand_needs_integer(expr, i, needs_integer) : text::takes_integer(callee, i));
     }
+  }
+
+  /// The defined function that `expr` calls, if the parser left the call open for want of the arguments' types.
+  text::Definitions callee_of(Expr expr) const {
+    if (expr.op() != Op::Extern) return {};
+    const text::Definitions named = text::definitions_named(&declared_, expr.text());
+    return !named.empty() && named.front()->total.parameters.size() == expr.operands().size() ? named
+                                                                                              : text::Definitions();
   }
 
   void check_runs(Expr expr) const {
     if (is_barrier(expr)) refuse("a barrier inside an expression");
-    if (expr.op() == Op::Extern) refuse(fmt::format("a call of `{}`, which is not a known function", expr.text()));
+    if (expr.op() == Op::Extern && callee_of(expr).empty()) {
+      refuse(fmt::format("a call of `{}`, which is not a known function", expr.text()));
+    }
     if (expr.op() == Op::Verbatim) {
       std::string form;
       for (const char c : expr.text()) form += c == kHole ? std::string("...") : std::string(1, c);

@@ -41,6 +41,9 @@ class Builder {
       : context_(context), options_(options), notes_(notes), kernel_(std::move(start)), header_(header) {}
 
   Kernel build() && {
+    for (const auto& [name, declaration] : options_.declarations) {
+      if (!declaration.definitions.empty()) names_[name] = declaration;
+    }
     if (header_ != nullptr) read_declarations(*header_);
     free_ = find_free_names(kernel_.body, names_);
     if (header_ != nullptr) {

@@ -8,13 +8,14 @@
 #include <tc/ir/functions.h>
 #include <tc/ir/kernel/free_names.h>
 #include <tc/ir/kernel/scoped_names.h>
+#include <tc/ir/text/overloads.h>
 
 namespace tc {
 namespace {
 
 class Retyper {
  public:
-  Retyper(Context& context, const Declarations& names) : context_(context) {
+  Retyper(Context& context, const Declarations& names) : context_(context), names_(names) {
     for (const auto& [name, declaration] : names) {
       variables_.declare(name, declaration.type);
       buffers_.declare(name, declaration);
@@ -116,10 +117,22 @@ class Retyper {
     if (op == Op::Load) return load(model.text(), operands);
     if (is_defined_call(model)) return expand_calls(context_, context_.with_operands(model, operands));
     if (op == Op::Call) return call(model, operands);
+    if (op == Op::Extern) {
+      const text::Definitions callee = text::definitions_named(&names_, model.text());
+      if (!callee.empty()) return expand_calls(context_, resolved_call(callee, operands));
+    }
     const Expr expr = context_.with_operands(model, operands);
     const bool on_bits = op == Op::BitNot || (op >= Op::BitAnd && op <= Op::Shr);
     if (on_bits) require_integer(expr.type(), "the operand of a bit operation");
     return expr;
+  }
+
+  Expr resolved_call(text::Definitions callee, Operands operands) {
+    std::vector<text::Argument> arguments;
+    for (const Expr operand : operands) arguments.push_back({operand, {}});
+    if (const Expr made = text::best_call(context_, callee, arguments, false)) return made;
+    throw Error(text::why_no_call(callee, arguments) + ", or, as an argument has no declared type, give it with --type",
+                location_);
   }
 
   Expr load(std::string_view name, Operands indices) {
@@ -152,6 +165,7 @@ class Retyper {
   }
 
   Context& context_;
+  const Declarations& names_;
   ScopedNames<Type> variables_;
   ScopedNames<Declaration> buffers_;
   Location location_;

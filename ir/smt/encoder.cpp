@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include <tc/ir/definition.h>
 
@@ -12,9 +13,39 @@ std::string name_for(std::string_view kind, int code, Type type) {
   return std::string(kind) + std::to_string(code) + '!' + std::string(type_name(type));
 }
 
+constexpr unsigned kTooWide = 1U << 20;
+constexpr unsigned kLargestShift = 63;
+
+/// The bits in the whole part of a number's magnitude.
+unsigned magnitude_bits(Value value) {
+  if (is_float(value.type)) {
+    const double number = std::abs(value.as_double());
+    return std::isfinite(number) && number >= 1 ? static_cast<unsigned>(std::ilogb(number)) + 1 : 0;
+  }
+  return static_cast<unsigned>(std::bit_width(is_signed(value.type) && value.as_int() < 0 ? -value.bits : value.bits));
+}
+
+bool has_variable(Expr expr) { return expr.op() == Op::Var || std::ranges::any_of(expr.operands(), has_variable); }
+
+/// The bits of all the literals in `expr`, which has no defined calls. A fixed shift counts as its distance.
+unsigned literal_bits(Expr expr) {
+  if (expr.op() == Op::Literal) return magnitude_bits(expr.value());
+  const bool shifts =
+      expr.op() == Op::Shl || expr.op() == Op::Shr || (expr.op() == Op::Call && expr.function() == Function::Pow2);
+  unsigned bits = 0;
+  if (const Expr count = shifts ? expr[expr.operands().size() - 1] : Expr(); count && !has_variable(count)) {
+    bits = count.op() == Op::Literal && count.value().bits < kLargestShift ? static_cast<unsigned>(count.value().bits)
+                                                                           : kLargestShift;
+  }
+  for (const Expr operand : expr.operands()) bits += literal_bits(operand);
+  return std::min(bits, kTooWide);
+}
+
 /// Bounds the signed bits that each int32 or int64 needs.
 class WidthBound {
  public:
+  explicit WidthBound(unsigned variable_width) : variable_width_(variable_width) {}
+
   unsigned widest() const { return widest_; }
 
   unsigned of(Expr expr) {
@@ -28,9 +59,6 @@ class WidthBound {
   }
 
  private:
-  static constexpr unsigned kTooWide = 1U << 20;
-  static constexpr unsigned kLargestShift = 63;
-
   unsigned own(Expr expr, unsigned operands) {
     switch (expr.op()) {
       case Op::Literal: {
@@ -39,7 +67,7 @@ class WidthBound {
       }
       case Op::Var:
       case Op::Load:
-        return kPatternVariableWidth;
+        return variable_width_;
       case Op::Mul:
         return of(expr[0]) + of(expr[1]);
       case Op::Shl:
@@ -52,6 +80,7 @@ class WidthBound {
     }
   }
 
+  unsigned variable_width_;
   Context bodies_;
   std::unordered_map<Expr, unsigned> widths_;
   unsigned widest_ = kPatternVariableWidth;
@@ -59,8 +88,16 @@ class WidthBound {
 
 }  // namespace
 
-unsigned width_for(Expr expr) {
-  WidthBound bound;
+unsigned variable_width_for(const std::vector<Expr>& parts) {
+  constexpr unsigned kSpareBits = 8;
+  Context bodies;
+  unsigned bits = kSpareBits;
+  for (const Expr part : parts) bits += literal_bits(expand_calls(bodies, part));
+  return std::max(bits, kPatternVariableWidth);
+}
+
+unsigned width_for(Expr expr, unsigned variable_width) {
+  WidthBound bound(variable_width);
   bound.of(expr);
   return bound.widest();
 }
@@ -129,7 +166,7 @@ z3::expr Encoder::variable(Expr expr) {
       std::string(expr.text()) + (expr.op() == Op::Load ? "[]!" : "!") + std::string(type_name(type));
   if (!is_index(type) || encoding_.typed_variables) return within_type(unknown(name, type, indices), type);
   if (is_z3_int(type)) return unknown(name, type, indices);
-  return resize(unknown(name, type, indices).extract(kPatternVariableWidth - 1, 0), true, encoding_.index_width);
+  return resize(unknown(name, type, indices).extract(encoding_.variable_width - 1, 0), true, encoding_.index_width);
 }
 
 z3::expr Encoder::unknown(const std::string& name, Type result, const Terms& arguments) {

@@ -11,6 +11,9 @@
 
 namespace tc::smt {
 
+/// The fewest bits of a pattern variable in vectors. It is more than either type has, as a term in the graph may be.
+inline constexpr unsigned kPatternVariableWidth = 72;
+
 /// The choices that turn the total meaning into one of Z3's theories.
 struct Encoding {
   /// Whether a variable of int32 or int64 lies in its type's range. A pattern variable does not.
@@ -20,13 +23,15 @@ struct Encoding {
   /// 0 makes all integers Z3's own, whose bit operators are only partly known. Anything else makes them all vectors,
   /// and is the width of int32 and int64, in which no intermediate may wrap: see `width_for`.
   unsigned index_width = 0;
+  /// The bits of a pattern variable in vectors: see `variable_width_for`.
+  unsigned variable_width = kPatternVariableWidth;
 };
 
-/// The bits of a pattern variable in vectors. It is more than either type has, as a term in the graph may be.
-inline constexpr unsigned kPatternVariableWidth = 72;
+/// More bits than all the literals of `parts` together can divide away, shift away or be compared with.
+unsigned variable_width_for(const std::vector<Expr>& parts);
 
 /// A vector width in which no int32 or int64 below `expr` wraps.
-unsigned width_for(Expr expr);
+unsigned width_for(Expr expr, unsigned variable_width = kPatternVariableWidth);
 
 /// Whether `expr` has a meaning here: it holds no impure call and nothing opaque.
 inline bool is_encodable(Expr expr) {

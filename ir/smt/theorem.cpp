@@ -178,17 +178,20 @@ TheoremProver::TheoremProver() : state_(std::make_unique<State>()) {}
 TheoremProver::~TheoremProver() = default;
 
 Finding TheoremProver::decide(const Theorem& theorem) {
+  const unsigned variable_width = variable_width_for(parts_of(theorem));
   unsigned width = 0;
-  for (const Expr part : parts_of(theorem)) width = std::max(width, width_for(part));
+  for (const Expr part : parts_of(theorem)) width = std::max(width, width_for(part, variable_width));
 
   Finding best;
   for (const Attempt attempt : attempts_for(theorem)) {
     const bool uses_vectors = attempt.method >= Method::Bits;
     if (uses_vectors && width > kWidestVector) continue;
     try {
-      Trial trial(
-          state_->z3, theorem,
-          {.typed_variables = false, .real_floats = theorem.over_reals, .index_width = uses_vectors ? width : 0});
+      Trial trial(state_->z3, theorem,
+                  {.typed_variables = false,
+                   .real_floats = theorem.over_reals,
+                   .index_width = uses_vectors ? width : 0,
+                   .variable_width = variable_width});
       Finding finding = trial.run(attempt);
       if (finding.verdict == Verdict::Undecided) continue;
       best = std::move(finding);

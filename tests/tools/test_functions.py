@@ -124,6 +124,19 @@ class Kernels(FunctionCase):
         # 5 * 0.1f rounds to 0.5f, so only a fused operation leaves anything.
         self.assertEqual(struct.unpack("8f", (self.folder / "out/y.npy").read_bytes()[-32:])[5], 2.0**-27)
 
+    def test_a_call_on_undeclared_loads_takes_the_inferred_types(self) -> None:
+        loop = "serial for (i, 0, 8) {{\n B[i] = {}\n}}\n"
+        for call, body in {
+            "madd(A[i], 2.0f, madd(C[i], C[i], A[i]))": "fma(A[i], 2.0f, fma(C[i], C[i], A[i]))",
+            "ceil_div(K[i], 4)": "(K[i] + 4 - 1) / 4",
+        }.items():
+            words = ["run", "-", "--rules=f.rules", "--device=interpreter"]
+            expected = self.tool(*words, "--type=K=int32[8]", stdin=loop.format(body)).stdout
+            self.assertEqual(self.tool(*words, stdin=loop.format(call)).stdout, expected)
+        words = ["-", "--rules=f.rules", "--emit=cuda"]
+        self.assertIn("fma", self.tool(*words, stdin=loop.format("madd(A[i], 2.0f, C[i])")).stdout)
+        self.assertIn("--type", self.rejects(*words, stdin=loop.format("madd(A[i], 2.0f, C[A[i]])")))
+
     def test_interpreter(self) -> None:
         self.run_on("interpreter")
 

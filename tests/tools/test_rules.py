@@ -78,8 +78,9 @@ class Loading(RuleCase):
             self.assertRegex(self.refusal(rules), r"\Amy\.rules:" + message)
 
     def test_a_rule_sees_what_the_user_wrote_before_the_builtin_rules_replace_it(self) -> None:
-        self.write("my.rules", "trusted rule mine(x: int): x / 8 => x % 2 - x % 2 + 77\n")
-        self.assertEqual(self.tool("simplify", "--rules=my.rules", "--assume=a >= 0", "a / 8").stdout, "77\n")
+        function = "function eighth(a: int): int = -(a / -8)  cost 0\n"
+        self.write("my.rules", function + "rule mine(x: int): x / 8 => eighth(x)\n")
+        self.assertEqual(self.tool("simplify", "--rules=my.rules", "--assume=a >= 0", "a / 8").stdout, "eighth(a)\n")
 
     def test_rules_are_disabled_by_glob(self) -> None:
         text = "min(a, b) + max(a, b)"
@@ -89,8 +90,21 @@ class Loading(RuleCase):
         )
         self.assertEqual(self.tool("simplify", "a / 2 / 2").stdout, "(a / 4)\n")
         self.assertEqual(self.tool("simplify", "a / 2 / 2", "--disable-rule=*").stdout, "((a / 2) / 2)\n")
-        self.assertIn("did you mean 'div_of_div'", self.rejects("simplify", "a", "--disable-rule=div_of_dvi"))
-        self.assertIn("check-rules --list", self.rejects("simplify", "a", "--disable-rule=zzz*"))
+
+    def test_a_glob_that_matches_no_rule_is_wrong_usage(self) -> None:
+        self.write("my.rules", "function halve(a: int): int = a / 2\n")
+        for glob, message in {
+            "div_of_dvi": "did you mean 'div_of_div'",
+            "zzz*": "check-rules --list",
+            "halve": "'halve' is a function",
+            "h?lve*": "'halve' is a function",
+        }.items():
+            for command in (["simplify", "a"], ["check-rules"]):
+                self.assertIn(message, self.rejects(*command, "--rules=my.rules", f"--disable-rule={glob}", status=2))
+
+    def test_simplify_says_that_it_takes_no_output_file(self) -> None:
+        self.assertIn("does not accept -o", self.rejects("simplify", "x+0", "-o", "out", status=2))
+        self.assertIn("o", self.tool("simplify", "-o").stdout)
 
     def test_the_list_gives_each_builtin_rule_its_line(self) -> None:
         entries = [line.split(":") for line in self.tool("check-rules", "--list").stdout.splitlines()]
@@ -114,10 +128,33 @@ class Proofs(RuleCase):
         self.assertRegex(self.refusal(UNDECIDED), r"\Amy\.rules:1:6: error: .*undecided.*'trusted rule first_power'")
         self.assertEqual(self.simplified("trusted " + UNDECIDED, "--type=v=float32", "pow(v, 1.0f)"), "v")
 
-    def test_a_trusted_rule_is_used_unproved_but_still_checked(self) -> None:
-        self.assertEqual(self.simplified("trusted " + FALSE, "a / a"), "1")
-        self.assertIn("counterexample", self.tool("check-rules", "my.rules", status=1).stdout)
-        self.assertIn("refuted", self.refusal(FALSE))
+    def test_trust_does_not_admit_a_refuted_rule(self) -> None:
+        for _ in range(2):
+            self.assertIn("refuted", self.refusal("trusted " + FALSE))
+        self.assertEqual(self.entries(), [])
+
+    def test_a_trusted_rule_is_examined_once_and_never_passes_for_proved(self) -> None:
+        self.simplified("trusted " + UNDECIDED, "v")
+        [entry] = self.entries()
+        written = entry.stat().st_ino
+        self.simplified("trusted " + UNDECIDED, "v")
+        self.assertEqual([path.stat().st_ino for path in self.entries()], [written])
+        self.assertIn("undecided", self.refusal(UNDECIDED))
+
+    def test_a_counterexample_has_a_zero_divisor_only_if_it_must(self) -> None:
+        for equation in ("x / y * y => x", "floordiv(x, y) * y => x", "x % y => 0", "x / (y - 1) * (y - 1) => x"):
+            zero = 1 if "y - 1" in equation else 0
+            self.assertRegex(self.refusal(f"rule r(x: int, y: int): {equation}"), rf"x = -?\d, y = (?!{zero}:)-?\d:")
+        self.assertIn("x = 0:", self.refusal(FALSE))
+
+    def test_literals_cannot_cancel_all_the_bits_of_a_variable(self) -> None:
+        for equation in (
+            "(x | y) / 4611686018427387904 / 4096 => 0",
+            "(x | y) >> 40 >> 40 => (x | y) >> 40 >> 41",
+            "(x ^ y) / 4611686018427387904 < 4096 => true",
+        ):
+            self.assertRegex(self.refusal(f"rule r(x: int, y: int): {equation}"), "is undecided")
+        self.simplified("rule r(x: int, y: int): (x | y) >> 40 >> 40 => (x >> 40 >> 40) | (y >> 40 >> 40)", "v")
 
     def test_the_cache_goes_by_content(self) -> None:
         self.simplified(EXTREMES, "v")
@@ -184,6 +221,13 @@ class Lint(RuleCase):
         }.items():
             report = self.report(f"{self.SMALL}example {example}\n", "--no-default-rules", status=1)
             self.assertRegex(report, rf"my\.rules:2:\d+: error: small: .*{message}")
+
+    def test_an_example_that_is_int32_by_default_is_told_the_name_to_use(self) -> None:
+        hint = "'v' is int32 here: name it 'x'"
+        self.assertIn(hint, self.report(TWICE + "example v * 2\n", status=1))
+        self.assertIn(hint, self.refusal(TWICE + "example v * 2.0f => v + v\n"))
+        self.assertNotIn("int32 here", self.report(TWICE + "example x * 3.0\n", status=1))
+        self.assertNotIn("int32 here", self.report(self.SMALL + "example i / m\n", status=1))
 
     def test_a_rule_may_fire_on_an_example_that_bounds_alone_settle(self) -> None:
         report = self.report("rule least(x: int, y: int): min(x, y) <= x => true\nexample min(a, b) <= a => true\n")

@@ -287,6 +287,10 @@ void check_inputs(const Request& request) {
       if (count == 0) throw UsageError("no input file; - reads standard input");
       break;
     case Command::Simplify:
+      // Alone, `-o` is an expression.
+      if ((request.batch || count > 1) && std::ranges::count(request.inputs, "-o") != 0) {
+        throw UsageError("simplify does not accept -o; redirect its standard output");
+      }
       if (request.batch && count > 0) throw UsageError("simplify takes an expression or --batch, not both");
       if (!request.batch && count != 1) throw UsageError("simplify takes one expression, in quotes, or --batch FILE");
       break;

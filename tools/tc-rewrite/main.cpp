@@ -3,6 +3,7 @@
 #include <new>
 
 #include <tc/ir/error.h>
+#include <tc/rules/unmatched_pattern.h>
 #include <tc/tools/tc-rewrite/command_line.h>
 #include <tc/tools/tc-rewrite/commands.h>
 
@@ -23,13 +24,19 @@ ExitStatus dispatch(const Request& request) {
   return optimize(request);
 }
 
+ExitStatus wrong_usage(const std::string& cause) {
+  std::cerr << "tc-rewrite: error: " << cause << "\nRun with --help for the options and examples.\n";
+  return ExitStatus::WrongUsage;
+}
+
 ExitStatus execute(int argc, char** argv) {
   try {
     const std::optional<Request> request = parse_command_line({argv + 1, argv + argc});
     return request ? dispatch(*request) : ExitStatus::Done;
   } catch (const UsageError& error) {
-    std::cerr << "tc-rewrite: error: " << error.what() << "\nRun with --help for the options and examples.\n";
-    return ExitStatus::WrongUsage;
+    return wrong_usage(error.what());
+  } catch (const UnmatchedPattern& error) {
+    return wrong_usage(error.cause());
   } catch (const Error& error) {
     std::cerr << (error.has_source() ? "" : "tc-rewrite: ") << error.what() << '\n';
   } catch (const std::bad_alloc&) {
