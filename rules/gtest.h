@@ -48,6 +48,7 @@ inline void expect_sound(const Rule& rule) {
 /// It runs before `main`, where an exception would end the program with no report.
 inline bool register_rule_tests(const char* suite, const char* file, int line, std::vector<Rule> (*load)()) noexcept {
   const auto add = [&](const std::string& name, const std::function<void()>& body) {
+    // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): GoogleTest calls the factory later, and catches for it.
     ::testing::RegisterTest(suite, name.c_str(), nullptr, nullptr, file, line, [body] { return new RuleTest(body); });
   };
   try {

@@ -12,7 +12,7 @@ namespace {
 /// A longer sum is flattened only where it ends, since flattening each of its prefixes would take quadratic time.
 constexpr std::uint32_t kLongestFlatPrefix = 24;
 
-const Shape kUnflattened = Shape::plain(Op::Sub, kInt);
+constexpr Shape kUnflattened = {.op = Op::Sub};
 
 bool is_linear(Expr e) {
   if (!is_index(e.type())) return false;

@@ -8,8 +8,9 @@ namespace tc::egraph {
 namespace {
 
 bool has_at_most(Expr e, int& nodes) {
-  return --nodes >= 0 && std::all_of(e.operands().begin(), e.operands().end(),
-                                     [&](Expr operand) { return has_at_most(operand, nodes); });
+  if (--nodes < 0) return false;
+  return std::all_of(e.operands().begin(), e.operands().end(),
+                     [&](Expr operand) { return has_at_most(operand, nodes); });
 }
 
 }  // namespace

@@ -57,6 +57,7 @@ int main() {
 })");
   ASSERT_TRUE(compile_cxx("-shared -Wl,-z,text " + object + " -o " + scratch / "kernels.so"));
   ASSERT_TRUE(compile_cxx(caller + ' ' + object + " -o " + scratch / "main"));
+  // NOLINTNEXTLINE(bugprone-command-processor): the test itself makes the command.
   EXPECT_EQ(std::system((scratch / "main").c_str()), 0);
 }
 

@@ -44,6 +44,7 @@ std::string Scratch::write(const std::string& name, const std::string& contents)
 }
 
 bool compile_cxx(const std::string& arguments) {
+  // NOLINTNEXTLINE(bugprone-command-processor): the test itself makes the command.
   return std::system(("'" TC_CXX_COMPILER "' " + arguments).c_str()) == 0;
 }
 

@@ -91,6 +91,7 @@ class Differential : public testing::TestWithParam<Effort> {
     const Expr after = optimizer_.simplify(context, before, {.effort = GetParam()});
     RC_LOG() << "after: " << to_string(after) << "\n";
     RC_ASSERT(type_name(after.type()) == type_name(before.type()));
+    // NOLINTNEXTLINE(bugprone-random-generator-seed): every run must see the same cases.
     std::mt19937_64 random(1);
     int defined = 0;
     for (int i = 0; i < kPointsPerCase; ++i) {
@@ -114,6 +115,7 @@ class Differential : public testing::TestWithParam<Effort> {
     const Kernel original = make_kernels(context, before).kernels.at(0);
     // Through the text, which is what a user gets.
     const Kernel optimized = make_kernels(context, parse_program(context, {"optimized", after})).kernels.at(0);
+    // NOLINTNEXTLINE(bugprone-random-generator-seed): every run must see the same cases.
     std::mt19937_64 random(1);
     int defined = 0;
     for (int i = 0; i < kPointsPerCase; ++i) {

@@ -12,6 +12,7 @@
 namespace tc {
 namespace {
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): the registration catches what loading throws.
 TC_TEST_RULES(BuiltinRule, builtin_rule_files());
 
 TEST(BuiltinRules, PassTheLintAndAreNotTrusted) {

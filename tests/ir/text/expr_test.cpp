@@ -123,6 +123,7 @@ TEST_F(ExprText, NewLiteralsReadBack) {
       expect_rereads(Value::real(type, x));
     }
   }
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): every run must see the same cases.
   std::mt19937_64 random(1);
   for (int i = 0; i < 3000; ++i) {
     const std::uint64_t bits = random();
