@@ -129,9 +129,7 @@ bool Ladder::proves_fit(const Fit& goal, std::span<const Fit> known) {
 }
 
 bool Ladder::facts_contradict() {
-  const auto is_relation = [](const Premises::Premise& premise) { return !premise.is_in_range; };
-  if (std::none_of(premises_.all().begin(), premises_.all().end(), is_relation) || samples_.satisfies_facts())
-    return false;
+  if (!premises_.has_relations() || samples_.satisfies_facts()) return false;
   return within_budget([&](std::int64_t& steps) { return bounds_.check({kTrue, true}, steps); }) == Outcome::Impossible;
 }
 

@@ -35,10 +35,13 @@ void Premises::assume(Claim claim) {
   graph_.tighten(claim.id, range_of(claim));
 }
 
+bool Premises::has_relations() const {
+  return std::any_of(premises_.begin(), premises_.end(), [](const Premise& premise) { return !premise.is_in_range; });
+}
+
 void Premises::propagate() {
   constexpr int kMostPasses = 3;
-  const auto is_relation = [](const Premise& premise) { return !premise.is_in_range; };
-  if (std::none_of(premises_.begin(), premises_.end(), is_relation)) return;
+  if (!has_relations()) return;
   for (int pass = 0; pass < kMostPasses && !graph_.is_dead(); ++pass) {
     const std::uint32_t started_at = graph_.clock();
     for (NodeId id = 0; id < graph_.size(); ++id) graph_.tighten(id, range_of(graph_, graph_.node(id)));

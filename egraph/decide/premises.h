@@ -36,6 +36,9 @@ class Premises {
 
   std::span<const Premise> all() const { return premises_; }
 
+  /// Whether any fact says more than the ranges do.
+  bool has_relations() const;
+
  private:
   EGraph& graph_;
   std::vector<Premise> premises_;

@@ -42,11 +42,15 @@ bool refresh(EGraph& graph, NodeId id) {
     return true;
   }
   const Node node = graph.node(id);
+  // A sum that was left unflattened has no normal form to return to.
+  if (node.shape.is_linear() && !node.shape.is_sum()) {
+    graph.retire(id);
+    return false;
+  }
   const bool was_head = graph[node.owner].head == id;
   const std::uint32_t size_before = graph.size();
   const ArenaScope scope(graph.scratch());
   try {
-    if (node.shape.is_linear() && !node.shape.is_sum()) throw TooLarge();
     const bool was_flat = !node.shape.is_sum() || graph.flattened(node.operands) == node.operands;
     const ClassId result = built_anew(graph, node);
     const bool was_apart = graph.merge(node.owner, result, was_head ? Prefer::Result : Prefer::Older);

@@ -48,13 +48,11 @@ bool Runner::is_exhausted() { return graph_.size() > most_nodes_ || matcher_.is_
 bool Runner::saturate(ClassId root) {
   summaries_.clear();
   progress_.clear();
-  is_exploring_ = false;
   for (round_ = 1; round_ <= budget_.rounds; ++round_) {
     const bool is_quiet = run_round(root);
     if (graph_.is_constant(root)) return true;
     if (is_exhausted()) return false;
-    if (is_quiet && (is_exploring_ || budget_.explorations == 0)) return true;
-    is_exploring_ = true;
+    if (is_quiet && (is_exploring() || budget_.explorations == 0)) return true;
   }
   return false;
 }
@@ -176,7 +174,7 @@ bool Runner::visit_node(NodeId id) {
   if (operands.size > 2 * kWindow && graph_.node(id).shape.is_sum()) return visit_in_windows(id);
   const Summary below = summarize_operands(id);
   const bool plain = below.changed_at > done.matched_at;
-  const bool explore = is_exploring_ && generation_ < budget_.explorations && below.changed_at > done.explored_at;
+  const bool explore = is_exploring() && generation_ < budget_.explorations && below.changed_at > done.explored_at;
   if (!plain && !explore) return false;
   const std::uint32_t started_at = graph_.clock();
   const Ladder::Reach reach = options_->effort == Effort::Max ? Ladder::Reach::Z3 : Ladder::Reach::Bounds;

@@ -54,6 +54,7 @@ class Runner {
   bool match_and_merge(const RuleSet::Index::Entry& rule, NodeId id);
   void note_generation(NodeId first_new, int generation);
   bool is_exhausted();
+  bool is_exploring() const { return round_ > 1; }
 
   EGraph& graph_;
   Ladder& ladder_;
@@ -74,7 +75,6 @@ class Runner {
   int round_ = 0;
   /// That of the node being matched.
   int generation_ = 0;
-  bool is_exploring_ = false;
   bool has_work_left_ = false;
 };
 
