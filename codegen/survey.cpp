@@ -1,7 +1,6 @@
 #include <tc/codegen/survey.h>
 
 #include <algorithm>
-#include <set>
 #include <unordered_set>
 
 #include <tc/ir/eval/evaluate.h>
@@ -77,12 +76,12 @@ std::optional<std::int64_t> constant_size(const Buffer& buffer, Location locatio
   return size;
 }
 
-void require_distinct_names(const std::vector<Kernel>& kernels, std::string (*symbol_for)(std::string_view)) {
-  std::set<std::string> names;
-  for (const Kernel& kernel : kernels) {
-    const std::string symbol = symbol_for != nullptr ? symbol_for(kernel.name) : kernel.name;
-    if (!names.insert(symbol).second) throw Error("two functions are named '" + symbol + "'", kernel.location);
-  }
+void require_plain_loops(const Kernel& kernel) {
+  if (kernel.launch.perfect_nest) return;
+  throw Error("'" + kernel.name +
+                  "' cannot be compiled for the CPU, which runs only a single perfect nest of thread-bound loops, "
+                  "without barriers or shared buffers",
+              kernel.location);
 }
 
 }  // namespace tc

@@ -30,7 +30,7 @@ std::optional<std::int64_t> constant_integer(Expr expr);
 /// large.
 std::optional<std::int64_t> constant_size(const Buffer& buffer, Location location);
 
-/// Throws Error if two kernels would define one symbol. That is the kernel's name, or what `symbol_for` makes of it.
-void require_distinct_names(const std::vector<Kernel>& kernels, std::string (*symbol_for)(std::string_view) = nullptr);
+/// Throws Error if the kernel needs real threads, and so cannot be compiled for the CPU.
+void require_plain_loops(const Kernel& kernel);
 
 }  // namespace tc

@@ -3,7 +3,6 @@ tc_library(tc_codegen_cuda
     driver.cpp
     expressions.cpp
     launch.cpp
-    names.cpp
     nvrtc.cpp
     prelude.cpp
     scalars.cpp

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include <tc/codegen/c_names.h>
 #include <tc/codegen/cuda/driver.h>
-#include <tc/codegen/cuda/names.h>
 #include <tc/codegen/cuda/nvrtc.h>
 #include <tc/ir/eval/operations.h>
 
@@ -52,7 +52,8 @@ void run_on_gpu(const Kernel& kernel, std::span<Argument> arguments, bool fast_m
   const LaunchSizes sizes = launch_sizes(kernel, check_arguments(kernel, arguments));
   Gpu gpu;
   const CudaOptions options{fast_math, gpu.architecture()};
-  Gpu::Handle function = gpu.load(compile_to_cubin(emit_cuda({kernel}, options), options), entry_name(kernel.name));
+  Gpu::Handle function = gpu.load(compile_to_cubin(emit_cuda({kernel}, options), options),
+                                  function_names({kernel}, Platform::Cuda).front());
 
   // For each parameter, a device address or the bytes of a scalar.
   std::vector<std::uint64_t> slots(arguments.size());

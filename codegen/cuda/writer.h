@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include <tc/codegen/cuda/names.h>
+#include <tc/codegen/c_names.h>
 #include <tc/codegen/scoped_map.h>
 
 namespace tc::cuda {
@@ -46,6 +46,9 @@ class Writer {
     taken_.add(stem, number);
     return name;
   }
+
+  /// Notes a name that is declared elsewhere.
+  void take(const std::string& name) { taken_.add(name, 0); }
 
   const std::string& text() const { return text_; }
 

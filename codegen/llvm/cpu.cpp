@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <string_view>
 
+#include <tc/codegen/c_names.h>
 #include <tc/codegen/llvm/backend.h>
 #include <tc/codegen/shared_library.h>
 #include <tc/codegen/survey.h>
@@ -36,14 +37,6 @@ const LlvmBackend& backend() {
 }
 #endif
 
-void require_plain_loops(const Kernel& kernel) {
-  if (kernel.launch.perfect_nest) return;
-  throw Error("'" + kernel.name +
-                  "' cannot be compiled for the CPU, which runs only a single perfect nest of thread-bound loops, "
-                  "without barriers or shared buffers",
-              kernel.location);
-}
-
 }  // namespace
 
 bool has_llvm() {
@@ -56,14 +49,16 @@ bool has_llvm() {
 }
 
 std::string emit_cpu(const std::vector<Kernel>& kernels, CpuFormat format, const CpuOptions& options) {
-  require_distinct_names(kernels);
+  const std::vector<std::string> symbols = function_names(kernels, Platform::Cpu);
   std::size_t depth = 0;
   for (const Kernel& kernel : kernels) {
     require_plain_loops(kernel);
     depth = std::max(depth, nesting_depth(kernel));
   }
+  std::vector<Kernel> renamed = kernels;
+  for (std::size_t i = 0; i < renamed.size(); ++i) renamed[i].name = symbols[i];
   std::string output;
-  with_stack_for(depth, [&] { output = backend().emit(kernels, format, options); });
+  with_stack_for(depth, [&] { output = backend().emit(renamed, format, options); });
   return output;
 }
 

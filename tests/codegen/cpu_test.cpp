@@ -75,9 +75,9 @@ TEST_F(Cpu, PromisesOnlyWhatTheIrDoes) {
   EXPECT_THAT(emit("function f (int16 a[1], int16 x) {\na[0] = a[0] + x\n}"), Not(HasSubstr("nsw")));
 }
 
-TEST_F(Cpu, RefusesNamesThatItsCodeCalls) {
-  EXPECT_THAT([&] { emit("function expf (float32 a[1]) {\na[0] = exp(a[0])\n}"); }, throws_error("named 'expf'"));
-  EXPECT_THAT([&] { emit("function memset (float32 a[1]) {\na[0] = 0.0f\n}"); }, throws_error("named 'memset'"));
+TEST_F(Cpu, AvoidsNamesThatItsCodeCalls) {
+  EXPECT_THAT(emit("function expf (float32 a[1]) {\na[0] = exp(a[0])\n}"), HasSubstr("void @expf_("));
+  EXPECT_THAT(emit("function memset (float32 a[1]) {\na[0] = 0.0f\n}"), HasSubstr("void @memset_("));
   const Kernel kernel = kernel_from(context_, kAxpy);
   EXPECT_THAT([&] { emit_cpu({kernel, kernel}, CpuFormat::Object); }, throws_error("two functions"));
 }

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
+#include <tc/codegen/c_names.h>
 #include <tc/codegen/cuda/cuda.h>
 #include <tc/codegen/cuda/launch.h>
-#include <tc/codegen/cuda/names.h>
 #include <tc/codegen/cuda/nvrtc.h>
 #include <tc/codegen/run/bind.h>
 #include <tc/codegen/run/execute.h>
@@ -19,7 +19,7 @@ using ::testing::Not;
 void run_on_host(const Kernel& kernel, std::span<Argument> arguments) {
   const std::string source = emit_cuda({kernel});
   if (has_nvrtc()) {
-    EXPECT_THAT(compile_to_ptx(source, {}), HasSubstr(".entry " + cuda::entry_name(kernel.name)));
+    EXPECT_THAT(compile_to_ptx(source, {}), HasSubstr(".entry " + function_names({kernel}, Platform::Cuda).front()));
   }
 
   std::vector<std::uint64_t> scalars(arguments.size());
@@ -36,7 +36,7 @@ void run_on_host(const Kernel& kernel, std::span<Argument> arguments) {
       scratch.write("kernel.cpp", fmt::format("{}{}{}\nvoid host_call(void** addresses) {{ {}({}); }}\n",
                                               read_file(TC_SOURCE_DIR "/tests/codegen/cuda_on_host.inc"), source,
                                               source.find("struct float16") != std::string::npos ? "HOST_FLOAT16" : "",
-                                              cuda::entry_name(kernel.name), list));
+                                              function_names({kernel}, Platform::Cuda).front(), list));
   ASSERT_TRUE(
       compile_cxx("-std=c++17 -w -ffp-contract=off -fPIC -shared -pthread " + file + " -o " + scratch / "kernel.so"));
   const SharedLibrary library({scratch / "kernel.so"}, "the kernel did not load");

@@ -34,6 +34,7 @@ Examples:
   tc-rewrite kernel.ir
   tc-rewrite kernel.ir --assume 'n >= 1' --rules my.rules -o optimized.ir
   tc-rewrite kernel.ir --diff --explain
+  tc-rewrite --from-log test.log
   tc-rewrite kernel.ir --emit=obj -o kernel.o
   tc-rewrite simplify '(i * 8 + j) / 8' --assume 'i >= 0 and 0 <= j and j < 8'
   tc-rewrite run kernel.ir --compare --time
@@ -178,6 +179,11 @@ void add_inspection_options(CLI::App& app, Request& request) {
   add_stats(app, request.stats);
 }
 
+/// For every command that reads IR files.
+void add_file_options(CLI::App& app, Request& request) {
+  add_switch(app, "--from-log", "Read the dumps in a log, without its prefixes and prose", request.from_log);
+}
+
 void add_run_options(CLI::App& app, Request& request) {
   add_choice<Device>(app, "--device", {"cpu", "cuda", "interpreter"}, "Where to run (default: cpu)", request.device);
   add_list(app, "--arg", "NAME=VALUE", "A scalar's value, or a buffer's .npy file", request.arguments);
@@ -194,8 +200,9 @@ void add_own_options(CLI::App& app, Command command, Request& request) {
     case Command::Optimize:
       add_value(app, "-o,--output", "OUT", "Write to OUT, which an error leaves as it was",
                 [&request](const std::string& word) { request.output = word; });
-      add_choice<Emit>(app, "--emit", {"ir", "dot", "egraph-json", "llvm", "asm", "obj", "cuda", "ptx"},
+      add_choice<Emit>(app, "--emit", {"ir", "dot", "egraph-json", "llvm", "asm", "obj", "header", "cuda", "ptx"},
                        "What to write (default: ir)", request.emit);
+      add_file_options(app, request);
       break;
     case Command::Simplify:
       add_value(app, "--batch", "FILE", "Answer each JSON line of FILE; - is standard input",
@@ -204,6 +211,7 @@ void add_own_options(CLI::App& app, Command command, Request& request) {
       break;
     case Command::Run:
       add_run_options(app, request);
+      add_file_options(app, request);
       break;
     case Command::CheckRules:
       add_switch(app, "--list", "Print each rule's file, line and name, and check nothing", request.list_rules);

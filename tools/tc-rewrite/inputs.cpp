@@ -51,12 +51,17 @@ Options read_options(Context& context, const Request& request, const Declaration
   return options;
 }
 
+Program read_program(Context& context, const Request& /*request*/, const Source& source,
+                     const Declarations& declarations) {
+  return parse_program(context, source, declarations);
+}
+
 namespace {
 
 /// Leaves `after` empty.
 OptimizedFile read_file(Context& context, const Request& request, const std::string& path) {
   OptimizedFile file{.source = read_source(path), .declarations = read_declarations(context, request)};
-  file.before = parse_program(context, file.source, file.declarations);
+  file.before = read_program(context, request, file.source, file.declarations);
 
   Declarations names = request.assumptions.empty() ? Declarations() : free_names(file.before);
   names.insert(file.declarations.begin(), file.declarations.end());

@@ -26,6 +26,9 @@ Expr read_assumption(Context& context, const Source& source, const Declarations&
 /// The request's options, with `--assume` read over `names`.
 Options read_options(Context& context, const Request& request, const Declarations& names);
 
+/// Reads an IR file, or with `--from-log` the dumps in a log.
+Program read_program(Context& context, const Request& request, const Source& source, const Declarations& declarations);
+
 /// One file, before and after optimization.
 struct OptimizedFile {
   Source source;

@@ -1,3 +1,4 @@
+#include <csignal>
 #include <exception>
 #include <iostream>
 #include <new>
@@ -50,4 +51,8 @@ ExitStatus execute(int argc, char** argv) {
 }  // namespace
 }  // namespace tc::cli
 
-int main(int argc, char** argv) { return static_cast<int>(tc::cli::execute(argc, argv)); }
+int main(int argc, char** argv) {
+  // A write past `ulimit -f` then fails like one to a full disk, and does not dump core.
+  std::signal(SIGXFSZ, SIG_IGN);
+  return static_cast<int>(tc::cli::execute(argc, argv));
+}

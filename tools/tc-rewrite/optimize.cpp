@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <tc/codegen/c_header.h>
 #include <tc/codegen/cuda/cuda.h>
 #include <tc/codegen/llvm/cpu.h>
 #include <tc/ir/text/printer.h>
@@ -33,6 +34,8 @@ std::string emit(const std::vector<Kernel>& kernels, const Request& request) {
       return emit_cuda(kernels, {.fast_math = fast_math});
     case Emit::Ptx:
       return emit_ptx(kernels, {.fast_math = fast_math});
+    case Emit::Header:
+      return emit_c_header(kernels);
     case Emit::Asm:
       return emit_cpu(kernels, CpuFormat::Assembly, {.fast_math = fast_math});
     case Emit::Object:

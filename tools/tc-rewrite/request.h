@@ -22,7 +22,7 @@ class UsageError : public std::runtime_error {
 };
 
 enum class Command : std::uint8_t { Optimize, Simplify, Run, CheckRules };
-enum class Emit : std::uint8_t { Ir, Dot, EgraphJson, Llvm, Asm, Object, Cuda, Ptx };
+enum class Emit : std::uint8_t { Ir, Dot, EgraphJson, Llvm, Asm, Object, Header, Cuda, Ptx };
 enum class Stage : std::uint8_t { Parse, Saturate, Optimize, Kernel, All };
 enum class StatsFormat : std::uint8_t { None, Text, Json };
 
@@ -31,6 +31,8 @@ struct Request {
   Command command = Command::Optimize;
   /// Files, or for `simplify` the expression.
   std::vector<std::string> inputs;
+  /// The files are logs that hold dumps.
+  bool from_log = false;
 
   /// Without the assumptions, which have to be read anew for each input.
   Options options;

@@ -63,19 +63,10 @@ void define_entry(llvm::Module& module, const Kernel& kernel, llvm::Function& ca
   builder.CreateRet(call->getType()->isVoidTy() ? static_cast<llvm::Value*>(builder.getInt32(0)) : call);
 }
 
-/// LLVM may call these from any code.
-void require_free_name(const Kernel& kernel) {
-  const std::string& name = kernel.name;
-  if (name == "memset" || name == "memcpy" || name == "memmove" || name.starts_with("llvm.")) {
-    throw Error("a function cannot be named '" + name + "': LLVM keeps that name for itself", kernel.location);
-  }
-}
-
 std::string emit(const std::vector<Kernel>& kernels, CpuFormat format, const CpuOptions& options) {
   Compilation compilation(kernels.empty() ? "empty" : kernels.front().name);
   std::vector<llvm::Function*> functions;
   for (const Kernel& kernel : kernels) {
-    require_free_name(kernel);
     functions.push_back(&start_function(compilation.module(), kernel, kernel.name, false));
   }
   for (std::size_t i = 0; i < kernels.size(); ++i) emit_body(kernels[i], *functions[i], options, nullptr);

@@ -26,9 +26,6 @@ llvm::Function* c_function(llvm::IRBuilder<>& builder, const std::string& name, 
     function = llvm::Function::Create(type, llvm::Function::ExternalLinkage, name, module);
     function->setDoesNotThrow();
   }
-  if (!function->isDeclaration()) {
-    throw Error("a function cannot be named '" + name + "': its code calls the C library's function of that name");
-  }
   return function;
 }
 

@@ -6,7 +6,7 @@
 
 namespace tc::llvm_module {
 
-/// Declares a function of the C library. Throws Error if a kernel has taken its name.
+/// Declares a function of the C library. No kernel has its name: see `function_names`.
 llvm::Function* c_function(llvm::IRBuilder<>& builder, const std::string& name, llvm::Type* result,
                            llvm::ArrayRef<llvm::Type*> parameters);
 

@@ -1,8 +1,9 @@
-#include <tc/codegen/cuda/names.h>
+#include <tc/codegen/c_names.h>
 
 #include <algorithm>
+#include <set>
 
-namespace tc::cuda {
+namespace tc {
 namespace {
 
 // Keywords, built-in variables and lower-case macros, each between spaces.
@@ -40,6 +41,20 @@ bool may_be_macro(const std::string& name) {
          name.starts_with("cuda");
 }
 
+/// `safe` is what became of each of `names`. One that stayed as it was has the first claim, and the others get numbers.
+std::vector<std::string> distinct(const std::vector<std::string_view>& names, std::vector<std::string> safe) {
+  std::set<std::string> taken;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (safe[i] == names[i]) taken.insert(safe[i]);
+  }
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (safe[i] == names[i]) continue;
+    const std::string stem = safe[i].ends_with('_') ? safe[i] : safe[i] + '_';
+    for (int number = 1; !taken.insert(safe[i]).second; ++number) safe[i] = stem + std::to_string(number);
+  }
+  return safe;
+}
+
 }  // namespace
 
 std::string variable_name(std::string_view name) {
@@ -50,11 +65,40 @@ std::string variable_name(std::string_view name) {
   return is_listed(kReserved, safe) || may_be_macro(safe) ? safe + '_' : safe;
 }
 
-std::string entry_name(std::string_view name) {
-  const std::string safe = variable_name(name);
-  const bool clashes =
-      is_listed(kGlobal, safe) || (safe.ends_with('f') && is_listed(kGlobal, safe.substr(0, safe.size() - 1)));
-  return clashes ? safe + '_' : safe;
+std::vector<std::string> function_names(const std::vector<Kernel>& kernels, Platform /*platform*/) {
+  std::set<std::string_view> seen;
+  std::vector<std::string_view> names;
+  std::vector<std::string> safe;
+  for (const Kernel& kernel : kernels) {
+    if (!seen.insert(kernel.name).second) throw Error("two functions are named '" + kernel.name + "'", kernel.location);
+    names.emplace_back(kernel.name);
+    const std::string name = variable_name(kernel.name);
+    const bool clashes =
+        is_listed(kGlobal, name) || (name.ends_with('f') && is_listed(kGlobal, name.substr(0, name.size() - 1)));
+    safe.push_back(clashes ? name + '_' : name);
+  }
+  return distinct(names, std::move(safe));
 }
 
-}  // namespace tc::cuda
+std::vector<std::string> parameter_names(const Kernel& kernel) {
+  std::vector<std::string_view> names;
+  std::vector<std::string> safe;
+  for (const KernelParameter& parameter : kernel.parameters) {
+    names.emplace_back(parameter.name);
+    safe.push_back(variable_name(parameter.name));
+  }
+  return distinct(names, std::move(safe));
+}
+
+std::string comment_text(std::string_view text) {
+  std::string safe;
+  for (const char c : text) {
+    const char last = safe.empty() ? ' ' : safe.back();
+    // Parts the ends of a block comment, and a trigraph.
+    if ((last == '*' && c == '/') || (last == '/' && c == '*') || (last == '?' && c == '?')) safe += ' ';
+    safe += c < ' ' || c > '~' || c == '\\' ? '_' : c;
+  }
+  return safe;
+}
+
+}  // namespace tc
