@@ -1,21 +1,26 @@
 find_package(CLI11 2.1 REQUIRED)
 find_package(Boost 1.81 REQUIRED COMPONENTS json)
 
-add_executable(tc-rewrite
+# All but `main`, so that a fuzz target can link it.
+add_library(tc_cli STATIC
+  batch_case.cpp
   check_rules.cpp
   command_line.cpp
   files.cpp
   inputs.cpp
   inspector.cpp
   kernels.cpp
-  main.cpp
   missing_rule.cpp
   optimize.cpp
   ordered_pool.cpp
   run.cpp
   simplify.cpp
   simplify_batch.cpp)
-tc_configure(tc-rewrite)
-target_link_libraries(tc-rewrite PRIVATE
+tc_configure(tc_cli)
+target_link_libraries(tc_cli PUBLIC
   tc_codegen tc_egraph tc_egraph_report tc_ir_eval tc_ir_kernel tc_ir_text tc_rules tc_rules_prover Boost::json CLI11::CLI11 fmt::fmt
   Threads::Threads)
+
+add_executable(tc-rewrite main.cpp)
+tc_configure(tc-rewrite)
+target_link_libraries(tc-rewrite PRIVATE tc_cli)
