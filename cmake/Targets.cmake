@@ -15,6 +15,9 @@ function(tc_configure target)
   # Without contraction, the interpreter and constant folding round after every operation.
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off $<$<BOOL:${TC_WERROR}>:-Werror>)
+  if(TC_SANITIZE)
+    tc_compile_cheaply(${target})
+  endif()
 endfunction()
 
 # tc_library(NAME SOURCES ... [PUBLIC libraries...] [PRIVATE libraries...])
@@ -23,6 +26,14 @@ function(tc_library name)
   add_library(${name} STATIC ${arg_SOURCES})
   tc_configure(${name})
   target_link_libraries(${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+endfunction()
+
+# The target LABEL_tests builds the test programs of one label.
+function(tc_add_to_label target label)
+  if(NOT TARGET ${label}_tests)
+    add_custom_target(${label}_tests)
+  endif()
+  add_dependencies(${label}_tests ${target})
 endfunction()
 
 # tc_test(NAME LABEL label SOURCES ... LIBRARIES ...): a GoogleTest program whose cases carry one CTest label.
@@ -34,6 +45,7 @@ function(tc_test name)
   # Test bodies take longer to optimize than to run.
   target_compile_options(${name} PRIVATE -O0)
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
+  tc_add_to_label(${name} ${arg_LABEL})
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
     PROPERTIES LABELS ${arg_LABEL})
 endfunction()

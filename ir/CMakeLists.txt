@@ -5,6 +5,7 @@ tc_library(tc_ir
     definition.cpp
     error.cpp
     functions.cpp
+    limits.cpp
     stmt.cpp
     suggestion.cpp
     type.cpp

@@ -8,9 +8,16 @@
 namespace tc {
 namespace {
 
+// Frames are several times larger with AddressSanitizer's guard zones, and without optimization.
+#if defined(__SANITIZE_ADDRESS__) || !defined(NDEBUG)
+constexpr std::size_t kFrameGrowth = 4;
+#else
+constexpr std::size_t kFrameGrowth = 1;
+#endif
+
 // Address space only: pages that the recursion never reaches cost nothing.
 constexpr std::size_t kBaseBytes = std::size_t{8} << 20;
-constexpr std::size_t kBytesPerLevel = std::size_t{6} << 10;
+constexpr std::size_t kBytesPerLevel = kFrameGrowth * (std::size_t{6} << 10);
 
 struct Job {
   const std::function<void()>* work;

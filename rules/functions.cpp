@@ -101,7 +101,9 @@ class Definer {
         std::ranges::count(signature_.variables, syntax_.result, &VariableSyntax::type_set) == 0) {
       fail("the result must be a single type, or a set that a parameter has too", syntax_.result_location);
     }
-    if (syntax_.body->depth > kShallowDepth) fail("this function nests too deeply", syntax_.body->location);
+    if (syntax_.body->depth > kShallowDepth)
+      fail("this function nests too deeply: the limit is " + std::to_string(kShallowDepth) + " levels",
+           syntax_.body->location);
     for_each_node(syntax_.body, [&](const text::Syntax& node) {
       if (node.kind != text::SyntaxKind::Call || node.text != signature_.name) return;
       fail(name + " cannot call itself, only the functions before it", node.location);
@@ -145,7 +147,9 @@ class Definer {
            syntax_.result_location);
     }
     if (value.depth() > kShallowDepth || size_of(value) > kLargestBody) {
-      fail("this function is too large once its calls are expanded", signature_.location);
+      fail("this function is too large once its calls are expanded: the limits are " + std::to_string(kLargestBody) +
+               " operations and " + std::to_string(kShallowDepth) + " levels",
+           signature_.location);
     }
     check_runnable(value);
   }

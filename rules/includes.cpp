@@ -1,9 +1,11 @@
 #include <tc/rules/includes.h>
 
+#include <tc/ir/limits.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
-#include <sstream>
+#include <iterator>
 
 namespace tc::rules {
 namespace {
@@ -18,7 +20,7 @@ bool is_same_file(const Source& a, const Source& b) {
   return a.text == b.text && (a.name == b.name || fs::equivalent(a.name, b.name, not_files));
 }
 
-Source read_file(const fs::path& path, const text::TokenCursor& tokens, Location location) {
+Source read_file(const fs::path& path, std::size_t room, const text::TokenCursor& tokens, Location location) {
   const auto fail = [&](const std::string& reason) {
     tokens.fail("cannot include '" + path.string() + "': " + reason, location);
   };
@@ -27,20 +29,26 @@ Source read_file(const fs::path& path, const text::TokenCursor& tokens, Location
   if (error) fail(error.message() + "; the path is relative to the including file");
   // A pipe or a device might never end.
   if (!fs::is_regular_file(status)) fail("it is not a regular file");
-  const std::ifstream stream(path, std::ios::binary);
+  std::ifstream stream(path, std::ios::binary);
   if (!stream) fail("it cannot be read");
-  std::ostringstream text;
-  text << stream.rdbuf();
-  return {path.string(), text.str()};
+  Source source{path.string(), ""};
+  for (std::istreambuf_iterator<char> next(stream), end; next != end; ++next) {
+    if (source.text.size() == room)
+      fail("the included files together pass the limit of " + describe_bytes(kMaxSourceBytes));
+    source.text += *next;
+  }
+  return source;
 }
 
 }  // namespace
 
-Source Includes::read_included(text::TokenCursor& tokens) const {
+Source Includes::read_included(text::TokenCursor& tokens) {
   if (tokens.peek().kind != text::TokenKind::String) tokens.fail_expected("a path in double quotes");
   const text::Token& path = tokens.next();
   const fs::path folder = fs::path(tokens.source().name).parent_path();
-  Source source = read_file(folder / path.text.substr(1, path.text.size() - 2), tokens, path.location);
+  Source source = read_file(folder / path.text.substr(1, path.text.size() - 2), kMaxSourceBytes - bytes_read_, tokens,
+                            path.location);
+  bytes_read_ += source.text.size();
 
   auto link = std::ranges::find_if(open_, [&](const Source* open) { return is_same_file(*open, source); });
   if (link != open_.end()) {

@@ -11,8 +11,8 @@ namespace tc::rules {
 class Includes {
  public:
   /// Reads the quoted path after `include`, and the file that it names, relative to the cursor's own. Throws Error if
-  /// that cannot be read, closes a cycle or nests too deep.
-  Source read_included(text::TokenCursor& tokens) const;
+  /// that cannot be read, closes a cycle, nests too deep or is too large.
+  Source read_included(text::TokenCursor& tokens);
 
   /// Starts on `source` and keeps it alive. Returns null, and starts nothing, if that file has been read already.
   std::shared_ptr<const Source> enter(Source source);
@@ -21,6 +21,7 @@ class Includes {
  private:
   std::vector<std::shared_ptr<const Source>> seen_;
   std::vector<const Source*> open_;
+  std::size_t bytes_read_ = 0;
 };
 
 }  // namespace tc::rules

@@ -4,6 +4,7 @@
 #include <string>
 
 #include <tc/ir/deep_stack.h>
+#include <tc/ir/definition.h>
 #include <tc/ir/suggestion.h>
 
 namespace tc::rules {
@@ -13,8 +14,10 @@ using text::Syntax;
 using text::SyntaxKind;
 
 constexpr std::size_t kMostInstances = 4096;
+constexpr std::uint32_t kDeepestExpansion = 1000;
+constexpr std::size_t kLargestExpansion = 20'000;
 
-std::string quoted(std::string_view name) { return "'" + std::string(name) + "'"; }
+std::string in_quotes(std::string_view name) { return "'" + std::string(name) + "'"; }
 
 void check_depth(const Syntax* syntax, const Source& source) {
   if (syntax == nullptr || syntax->depth <= kShallowDepth) return;
@@ -23,6 +26,13 @@ void check_depth(const Syntax* syntax, const Source& source) {
 
 void check_depth(const EquationSyntax& equation, const Source& source) {
   for (const Syntax* part : {equation.left, equation.right, equation.condition}) check_depth(part, source);
+}
+
+/// Takes each node of the tree from `room`. False if that runs out.
+bool fits_as_tree(Expr expr, std::size_t& room) {
+  if (room == 0) return false;
+  --room;
+  return std::ranges::all_of(expr.operands(), [&](Expr operand) { return fits_as_tree(operand, room); });
 }
 
 void check_instance_count(const RuleSyntax& rule, const Source& source) {
@@ -41,7 +51,7 @@ void check_use_of_operators(const RuleSyntax& rule, const Syntax& node, const So
   }
   if ((!is_call && node.kind != SyntaxKind::Name) || operator_named(rule, node.text) == nullptr) return;
   if (node.operands.size() == 2) return;
-  throw Error(quoted(node.text) + " is an operator; apply it as " + std::string(node.text) + "(a, b)", node.location,
+  throw Error(in_quotes(node.text) + " is an operator; apply it as " + std::string(node.text) + "(a, b)", node.location,
               source);
 }
 
@@ -76,8 +86,8 @@ void check_declared(const RuleSyntax& rule, const Syntax& node, const Source& so
   std::vector<std::string_view> names(rule.variables.size());
   std::ranges::transform(rule.variables, names.begin(), &VariableSyntax::name);
   const std::string hint = did_you_mean(node.text, names);
-  throw Error(quoted(node.text) + " is unbound: it is not declared" +
-                  (hint.empty() ? "; add " + quoted(std::string(node.text) + ": TYPE") +
+  throw Error(in_quotes(node.text) + " is unbound: it is not declared" +
+                  (hint.empty() ? "; add " + in_quotes(std::string(node.text) + ": TYPE") +
                                       " to the rule's variables, and use it on the left side"
                                 : hint),
               node.location, source);
@@ -101,7 +111,7 @@ void check_direction(const RuleSyntax& rule, const Syntax* matched, const Syntax
   for (const Syntax* lemma : rule.lemmas) collect_uses(rule, lemma, used);
   for (const Syntax* use : used) {
     if (std::ranges::find(bound, use->text, &Syntax::text) != bound.end()) continue;
-    throw Error(quoted(use->text) + " is unbound: it does not occur on the " + side + " side; use it there" +
+    throw Error(in_quotes(use->text) + " is unbound: it does not occur on the " + side + " side; use it there" +
                     (one_way.empty() ? ", or remove it here" : one_way),
                 use->location, source);
   }
@@ -118,6 +128,15 @@ const VariableSyntax* variable_named(const RuleSyntax& rule, const Syntax& synta
 const OperatorSyntax* operator_named(const RuleSyntax& rule, std::string_view name) {
   const auto found = std::ranges::find(rule.operators, name, &OperatorSyntax::name);
   return found == rule.operators.end() ? nullptr : &*found;
+}
+
+void check_expansion(Expr expr, Location location, const Source& source) {
+  Context bodies;
+  std::size_t room = kLargestExpansion;
+  if (expr.depth() <= kDeepestExpansion && fits_as_tree(expand_calls(bodies, expr), room)) return;
+  throw Error("this is too large once its calls are expanded: the limits are " + std::to_string(kLargestExpansion) +
+                  " operations and " + std::to_string(kDeepestExpansion) + " levels",
+              location, source);
 }
 
 void check_rule(const RuleSyntax& rule, const Source& source) {

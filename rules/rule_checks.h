@@ -25,4 +25,8 @@ const OperatorSyntax* operator_named(const RuleSyntax& rule, std::string_view na
 /// recurse through, and has few enough instances to list.
 void check_rule(const RuleSyntax& rule, const Source& source);
 
+/// Throws Error if the calls in a part of a rule expand past what the matcher and the prover, which walk it as a tree
+/// on an ordinary stack, can take.
+void check_expansion(Expr expr, Location location, const Source& source);
+
 }  // namespace tc::rules

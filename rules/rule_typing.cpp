@@ -74,9 +74,9 @@ class EquationTyper {
       : context_(context), source_(source), variables_(std::move(variables)), functions_(functions) {}
 
   std::pair<Expr, Expr> sides(const EquationSyntax& equation) const {
-    const Expr left = text::type_rule_expr(context_, source_, *equation.left, variables_, {}, functions_);
+    const Expr left = type(*equation.left, {});
     if (equation.right == nullptr) return {left, Expr()};
-    const Expr right = text::type_rule_expr(context_, source_, *equation.right, variables_, left.type(), functions_);
+    const Expr right = type(*equation.right, left.type());
     if (graph_type(left.type()) != graph_type(right.type())) {
       throw Error("type mismatch: the left side is " + name_of(left.type()) + " and the right side is " +
                       name_of(right.type()) + "; write the right side as " + std::string(type_name(left.type())) +
@@ -88,7 +88,7 @@ class EquationTyper {
 
   Expr predicate(const Syntax* syntax) const {
     if (syntax == nullptr) return {};
-    const Expr typed = text::type_rule_expr(context_, source_, *syntax, variables_, {}, functions_);
+    const Expr typed = type(*syntax, {});
     if (typed.type() == Type::Bool) return typed;
     throw Error("type mismatch: a condition must be bool, and this is " + name_of(typed.type()) +
                     "; write a comparison, such as " + to_string(typed) + " != 0",
@@ -96,6 +96,12 @@ class EquationTyper {
   }
 
  private:
+  Expr type(const Syntax& syntax, std::optional<Type> expected) const {
+    const Expr typed = text::type_rule_expr(context_, source_, syntax, variables_, expected, functions_);
+    if (functions_ != nullptr && !functions_->empty()) check_expansion(typed, syntax.location, source_);
+    return typed;
+  }
+
   Context& context_;
   const Source& source_;
   std::vector<TypedName> variables_;

@@ -3,6 +3,7 @@ tc_library(tc_codegen_run
     bind.cpp
     compare.cpp
     execute.cpp
+    memory.cpp
     npy.cpp
     sizes.cpp
   PUBLIC tc_ir_eval

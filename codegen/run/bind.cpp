@@ -6,6 +6,7 @@
 #include <charconv>
 #include <random>
 
+#include <tc/codegen/run/memory.h>
 #include <tc/codegen/run/npy.h>
 #include <tc/codegen/run/sizes.h>
 #include <tc/ir/eval/floats.h>
@@ -87,6 +88,7 @@ class Binder {
     if (const Stmt* broken = broken_assumption(kernel_, scalars_)) {
       throw Error("the arguments break the assumption " + to_string(broken->as<Assume>()->condition), broken->location);
     }
+    require_memory(kernel_, scalars_);
     std::string drawn;
     for (std::size_t i = 0; i < arrays_.size(); ++i) {
       const KernelParameter& parameter = kernel_.parameters[i];

@@ -7,9 +7,9 @@
 #include <charconv>
 #include <fstream>
 #include <optional>
-#include <sstream>
 
 #include <tc/ir/error.h>
+#include <tc/ir/limits.h>
 
 namespace tc {
 namespace {
@@ -19,6 +19,8 @@ static_assert(std::endian::native == std::endian::little);
 constexpr std::string_view kMagic = "\x93NUMPY";
 constexpr std::size_t kAlignment = 64;
 constexpr std::size_t kMostAxes = 64;
+/// What version 1 can hold. Only arrays of records need more.
+constexpr std::size_t kLongestHeader = 65535;
 
 // In the order of Type.
 constexpr std::array<std::string_view, 13> kCodes = {"b1", "i1", "i2", "i4", "i8", "u1", "u2",
@@ -129,15 +131,20 @@ Header take_header(std::string_view& bytes) {
   std::uint32_t length = 0;
   const std::string_view length_bytes = take(bytes, major == 1 ? 2 : 4);
   std::memcpy(&length, length_bytes.data(), length_bytes.size());
+  if (length > kLongestHeader) reject("its header passes the limit of " + std::to_string(kLongestHeader) + " bytes");
   return HeaderReader(take(bytes, length)).read();
 }
 
-/// Checked before any memory is taken on the header's word.
-void require_size(const Header& header, std::size_t present) {
+std::size_t data_size(const Header& header) {
   std::size_t needed = std::ranges::count(header.shape, 0) > 0 ? 0 : byte_width(header.element);
   for (const std::int64_t extent : header.shape) {
     if (__builtin_mul_overflow(needed, extent, &needed)) reject("its shape is too large");
   }
+  return needed;
+}
+
+/// Checked before any memory is taken on the header's word.
+void require_size(std::size_t needed, std::size_t present) {
   if (needed == present) return;
   reject("its shape needs " + std::to_string(needed) + " bytes of data, and it has " + std::to_string(present));
 }
@@ -153,11 +160,42 @@ std::size_t column_major_offset(const std::vector<std::int64_t>& shape, std::siz
   return found;
 }
 
+/// Appends until `bytes` has `size` of them or the file ends. Memory grows with what arrives.
+void read_up_to(std::istream& file, std::size_t size, std::string& bytes) {
+  while (file && bytes.size() < size) {
+    const std::size_t had = bytes.size();
+    bytes.resize(std::min(size, had + kMebibyte));
+    file.read(bytes.data() + had, static_cast<std::streamsize>(bytes.size() - had));
+    bytes.resize(had + static_cast<std::size_t>(file.gcount()));
+  }
+}
+
+/// Reads no further than the header says, as a pipe or a device might never end.
+std::string read_whole(std::istream& file, const std::filesystem::path& path) {
+  std::string bytes;
+  read_up_to(file, kLongestHeader + kAlignment, bytes);
+  std::string_view rest = bytes;
+  const std::size_t needed = data_size(take_header(rest));
+  const std::size_t start = bytes.size() - rest.size();
+  std::error_code has_no_size;
+  const std::size_t size = std::filesystem::file_size(path, has_no_size);
+  if (!has_no_size) require_size(needed, size - start);
+  if (const std::size_t limit = buffer_memory_limit(); needed > limit) {
+    throw Error("the array does not fit in memory: it needs " +
+                beyond_buffer_memory(static_cast<double>(needed), limit));
+  }
+  if (!has_no_size) bytes.reserve(size + 1);
+  read_up_to(file, start + needed + 1, bytes);
+  if (bytes.size() > start + needed)
+    reject("it goes on after the " + std::to_string(needed) + " bytes of data that its shape needs");
+  return bytes;
+}
+
 }  // namespace
 
 Array parse_npy(std::string_view bytes) {
   const Header header = take_header(bytes);
-  require_size(header, bytes.size());
+  require_size(data_size(header), bytes.size());
   Array array(header.element, header.shape);
   const std::size_t width = byte_width(header.element);
   for (std::size_t i = 0; i < array.size(); ++i) {
@@ -189,12 +227,10 @@ Array read_npy(const std::filesystem::path& path) {
   const Source place{path.string(), ""};
   std::error_code failure;
   if (std::filesystem::is_directory(path, failure)) throw Error("cannot read it: it is a folder", {}, place);
-  const std::ifstream file(path, std::ios::binary);
+  std::ifstream file(path, std::ios::binary);
   if (!file) throw Error("cannot read it: " + std::generic_category().message(errno), {}, place);
-  std::ostringstream bytes;
-  bytes << file.rdbuf();
   try {
-    return parse_npy(bytes.view());
+    return parse_npy(read_whole(file, path));
   } catch (const Error& error) {
     throw Error(error.cause(), {}, place);
   }

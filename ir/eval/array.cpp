@@ -10,6 +10,7 @@
 
 #include <tc/ir/error.h>
 #include <tc/ir/eval/floats.h>
+#include <tc/ir/limits.h>
 
 namespace tc {
 namespace {
@@ -72,6 +73,10 @@ Array::Array(Type element, std::vector<std::int64_t> shape) : element_(element),
   for (const std::int64_t extent : shape_) {
     if (extent < 0) throw refusal("has a negative extent");
     if (__builtin_mul_overflow(size_, extent, &size_) || size_ > kMaxElements) throw refusal("does not fit in memory");
+  }
+  // Asking the system for the limit takes longer than making a small array.
+  if (const std::size_t limit = byte_size() > kMebibyte ? buffer_memory_limit() : kMebibyte; byte_size() > limit) {
+    throw refusal("does not fit in memory: it needs " + beyond_buffer_memory(static_cast<double>(byte_size()), limit));
   }
   try {
     lines_.resize((byte_size() / sizeof(Line)) + 1);

@@ -14,7 +14,13 @@ std::size_t nesting_depth(const std::vector<Stmt>& stmts) {
     pending.pop_back();
     deepest = std::max(deepest, depth);
     for (const Stmt& stmt : *level) {
-      for_each_expr(stmt, [&](Expr expr) { deepest = std::max(deepest, depth + expr.depth()); });
+      const auto count = [&](Expr expr) { deepest = std::max(deepest, depth + expr.depth()); };
+      for_each_expr(stmt, count);
+      if (const auto* function = stmt.as<FunctionDef>()) {
+        for (const Parameter& parameter : function->parameters) {
+          if (parameter.shape) std::ranges::for_each(*parameter.shape, count);
+        }
+      }
       for_each_block(stmt, [&](const Block& block) { pending.emplace_back(&block.stmts, depth + 1); });
     }
   }

@@ -298,6 +298,10 @@ class Typer {
     if (!in_rule() && !is_known(common_type_of(view(operands)))) return untyped_call(node, definitions, operands);
     const Expr made = best_call(context_, definitions, passed, in_rule());
     if (!made) fail(node, why_no_call(definitions, passed));
+    if (made.depth() > kMaxExpressionDepth) {
+      fail(node, fmt::format("the expression nests more than {} levels deep once its calls are expanded",
+                             kMaxExpressionDepth));
+    }
     return made;
   }
 

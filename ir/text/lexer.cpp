@@ -6,6 +6,7 @@
 #include <array>
 
 #include <tc/ir/expr.h>
+#include <tc/ir/limits.h>
 
 namespace tc::text {
 namespace {
@@ -97,6 +98,8 @@ TokenCursor::TokenCursor(const Source& source) : source_(&source) {
     Token token = scan(rest);
     token.starts_line = tokens_.empty() || end.line != line;
     token.location = location;
+    if (tokens_.size() == kMaxTokens)
+      fail(fmt::format("the text has more than {} tokens, which is the limit", kMaxTokens), location);
     tokens_.push_back(token);
     at += token.text.size();
     end = {line, location.column + static_cast<int>(token.text.size())};

@@ -45,8 +45,11 @@ class ExpressionParser {
   const Syntax* expression(int precedence = 0) {
     if (++recursion_ > kMaxRecursion) fail_depth(tokens_.peek().location);
     const Syntax* result = nullptr;
-    if (recursion_ == kShallowDepth) {
-      run_on_own_stack(kMaxRecursion, [&] { result = chain(precedence); });
+    if (recursion_ == stack_end_) {
+      // The depth is not known ahead, and a stack for the greatest would take 300 MB of address space.
+      stack_end_ *= 4;
+      run_on_own_stack((std::min(stack_end_, kMaxRecursion) - recursion_) / 2, [&] { result = chain(precedence); });
+      stack_end_ /= 4;
     } else {
       result = chain(precedence);
     }
@@ -262,6 +265,8 @@ class ExpressionParser {
   SyntaxArena& arena_;
   LineBreaks line_breaks_;
   std::size_t recursion_ = 0;
+  /// The recursion that the present stack has room for.
+  std::size_t stack_end_ = kShallowDepth;
   std::size_t open_brackets_ = 0;
 };
 

@@ -3,6 +3,7 @@ find_package(Boost 1.81 REQUIRED COMPONENTS json)
 
 # All but `main`, so that a fuzz target can link it.
 add_library(tc_cli STATIC
+  address_space.cpp
   batch_case.cpp
   check_rules.cpp
   command_line.cpp

@@ -4,6 +4,7 @@
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 
+#include <tc/ir/limits.h>
 #include <tc/tools/tc-rewrite/inputs.h>
 
 namespace tc::cli {
@@ -12,8 +13,13 @@ namespace {
 namespace json = boost::json;
 
 json::object parse_query(std::string_view line) {
+  if (line.size() > kMaxSourceBytes)
+    throw Error("the line is longer than the limit of " + describe_bytes(kMaxSourceBytes));
   json::error_code problem;
   json::value query = json::parse(line, problem);
+  if (problem == json::error::too_deep) {
+    throw Error(fmt::format("the JSON nests more than {} levels deep", json::parse_options().max_depth));
+  }
   if (problem) throw Error("the line is not JSON: " + problem.message());
   if (!query.is_object()) throw Error("the line is not a JSON object");
   return std::move(query.get_object());

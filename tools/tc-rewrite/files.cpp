@@ -4,10 +4,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <filesystem>
 #include <system_error>
+
+#include <tc/ir/limits.h>
 
 namespace tc::cli {
 namespace {
@@ -98,17 +101,30 @@ void replace_file(const std::string& path, std::string_view contents, const stru
   }
 }
 
+/// Past this, the search for the end of a line that is too long is given up.
+constexpr std::size_t kEndlessLine = 128 * kMebibyte;
+
+/// Keeps enough of the line to show that it is too long, and returns the number of bytes that it drops.
+std::size_t cut_long_line(std::string& line) {
+  const std::size_t size = line.size();
+  line.resize(std::min(size, kMaxSourceBytes + 16));
+  return size - line.size();
+}
+
 }  // namespace
 
 Source read_source(const std::string& path) {
   const File file = open_input(path);
   Source source{file.name(), ""};
   while (file.read_more(source.text)) {
+    if (source.text.size() <= kMaxSourceBytes) continue;
+    throw Error("the file is longer than the limit of " + describe_bytes(kMaxSourceBytes), {}, source);
   }
   return source;
 }
 
 void read_lines(const std::string& path, const std::function<void(std::string_view)>& visit) {
+  std::size_t dropped = 0;
   const File file = open_input(path);
   std::string pending;
   for (std::size_t searched = 0; file.read_more(pending); searched = pending.size()) {
@@ -118,6 +134,12 @@ void read_lines(const std::string& path, const std::function<void(std::string_vi
       begin = end + 1;
     }
     pending.erase(0, begin);
+    dropped = (begin == 0 ? dropped : 0) + cut_long_line(pending);
+    if (dropped > kEndlessLine) {
+      throw Error(
+          "a line has no end in " + describe_bytes(kEndlessLine) + "; the limit is " + describe_bytes(kMaxSourceBytes),
+          {}, Source{file.name(), ""});
+    }
   }
   if (!pending.empty()) visit(pending);
 }

@@ -5,6 +5,7 @@
 
 #include <tc/ir/error.h>
 #include <tc/rules/unmatched_pattern.h>
+#include <tc/tools/tc-rewrite/address_space.h>
 #include <tc/tools/tc-rewrite/command_line.h>
 #include <tc/tools/tc-rewrite/commands.h>
 
@@ -33,7 +34,7 @@ ExitStatus wrong_usage(const std::string& cause) {
 ExitStatus execute(int argc, char** argv) {
   try {
     const std::optional<Request> request = parse_command_line({argv + 1, argv + argc});
-    return request ? dispatch(*request) : ExitStatus::Done;
+    return request ? dispatch(fit_address_space(*request)) : ExitStatus::Done;
   } catch (const UsageError& error) {
     return wrong_usage(error.what());
   } catch (const UnmatchedPattern& error) {

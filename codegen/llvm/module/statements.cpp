@@ -3,6 +3,7 @@
 #include <tc/codegen/llvm/module/expressions.h>
 #include <tc/codegen/survey.h>
 #include <tc/ir/eval/array.h>
+#include <tc/ir/limits.h>
 
 namespace tc::llvm_module {
 namespace {
@@ -147,6 +148,12 @@ class Statements {
       stack_left_ -= *known * bytes_each;
       memory.base = on_stack(*known * bytes_each);
     } else {
+      if (checks_.enabled()) {
+        const std::size_t limit = buffer_memory_limit();
+        checks_.require(b_.CreateICmpULE(size, b_.getInt64(limit / byte_width(buffer.element))),
+                        "'" + buffer.name + "' does not fit in memory: the limit on a kernel's buffers is " +
+                            describe_bytes(static_cast<double>(limit)));
+      }
       memory.base = on_heap(b_.CreateMul(size, b_.getInt64(bytes_each)), buffer);
     }
     memory.base->setName(buffer.name);
