@@ -2,7 +2,7 @@ option(TC_WITH_LLVM "Build the CPU back end, if LLVM 19 or newer is found" ON)
 option(TC_WITH_CUDA "Load NVRTC and the CUDA driver when they are needed" ON)
 
 tc_library(tc_codegen_common
-  SOURCES c_header.cpp c_names.cpp shared_library.cpp survey.cpp
+  SOURCES c_header.cpp c_names.cpp reserved_names.cpp shared_library.cpp survey.cpp
   PUBLIC tc_ir_eval
   PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
 

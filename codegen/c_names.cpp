@@ -3,42 +3,30 @@
 #include <algorithm>
 #include <set>
 
+#include <tc/codegen/reserved_names.h>
+
 namespace tc {
 namespace {
 
-// Keywords, built-in variables and lower-case macros, each between spaces.
-constexpr std::string_view kReserved =
-    " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class compl"
-    " concept const consteval constexpr constinit const_cast continue co_await co_return co_yield decltype default"
-    " delete do double dynamic_cast else enum explicit export extern false float for friend goto if inline int long"
-    " mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public register"
-    " reinterpret_cast requires restrict return short signed sizeof static static_assert static_cast struct switch"
-    " template this thread_local throw true try typedef typeid typename typeof union unsigned using virtual void"
-    " volatile wchar_t while xor xor_eq blockDim blockIdx gridDim threadIdx warpSize tc"
-    " assert errno linux math_errhandling stderr stdin stdout unix ";
-
-// Global functions and types; most also exist with a final f.
-constexpr std::string_view kGlobal =
-    " abort abs acos acosh asin asinh atan atan2 atanh cbrt ceil clock copysign cos cosh cospi dim3 div erf erfc "
-    "erfcinv"
-    " erfcx erfinv exit exp exp10 exp2 expm1 fabs fdim fdivide float2 float3 float4 floor fma fmax fmin fmod free frexp"
-    " gamma hypot ilogb index int2 int3 int4 isfinite isinf isnan j0 j1 jn labs ldexp lgamma llabs llrint llround log"
-    " log10 log1p log2 logb lrint lround main malloc max memcpy memset min modf nan nearbyint nextafter norm norm3d"
-    " norm4d normcdf normcdfinv pow printf rand random rcbrt remainder remove remquo rhypot rint rnorm round rsqrt"
-    " saturate scalbn select signbit sin sincos sinh sinpi sqrt std tan tanh tgamma time trunc y0 y1 yn ";
-
-bool is_listed(std::string_view list, const std::string& name) {
-  return list.find(' ' + name + ' ') != std::string_view::npos;
-}
-
-bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
 bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_alphanumeric(char c) { return (c >= 'a' && c <= 'z') || is_upper(c) || is_digit(c); }
 
-bool may_be_macro(const std::string& name) {
-  const bool shouts = std::ranges::none_of(name, is_lower) && std::ranges::count_if(name, is_upper) > 1;
-  return shouts || name.starts_with("M_") || name.starts_with("L_") || name.starts_with("P_") ||
-         name.starts_with("cuda");
+/// Of the right characters, and outside what C leaves to the implementation.
+std::string identifier(std::string_view name) {
+  std::string safe(name);
+  std::ranges::replace_if(safe, [](char c) { return !is_alphanumeric(c); }, '_');
+  const bool is_implementations = safe.size() > 1 && safe[0] == '_' && (safe[1] == '_' || is_upper(safe[1]));
+  return safe.empty() || is_digit(safe[0]) || is_implementations ? 'v' + safe : safe;
+}
+
+/// Callers know a function by its name, so on the CPU it changes only where it is sure to clash.
+std::string function_name(std::string_view name, Platform platform) {
+  const std::string safe = identifier(name);
+  const bool clashes = is_reserved_word(safe) || is_c_library_name(safe) ||
+                       (platform == Platform::Cuda && (may_be_macro(safe) || is_cuda_name(safe)));
+  if (safe == "_" && clashes) return "v_";
+  return clashes ? safe + '_' : safe;
 }
 
 /// `safe` is what became of each of `names`. One that stayed as it was has the first claim, and the others get numbers.
@@ -49,8 +37,8 @@ std::vector<std::string> distinct(const std::vector<std::string_view>& names, st
   }
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (safe[i] == names[i]) continue;
-    const std::string stem = safe[i].ends_with('_') ? safe[i] : safe[i] + '_';
-    for (int number = 1; !taken.insert(safe[i]).second; ++number) safe[i] = stem + std::to_string(number);
+    const std::string stem = safe[i];
+    for (int number = 1; !taken.insert(safe[i]).second; ++number) safe[i] = numbered_name(stem, number);
   }
   return safe;
 }
@@ -58,24 +46,23 @@ std::vector<std::string> distinct(const std::vector<std::string_view>& names, st
 }  // namespace
 
 std::string variable_name(std::string_view name) {
-  std::string safe(name);
-  std::ranges::replace_if(safe, [](char c) { return !is_lower(c) && !is_upper(c) && !is_digit(c); }, '_');
-  const bool is_implementations = safe.size() > 1 && safe[0] == '_' && (safe[1] == '_' || is_upper(safe[1]));
-  if (safe.empty() || is_digit(safe[0]) || is_implementations) return 'v' + safe;
-  return is_listed(kReserved, safe) || may_be_macro(safe) ? safe + '_' : safe;
+  const std::string safe = identifier(name);
+  return is_reserved_word(safe) || may_be_macro(safe) ? safe + '_' : safe;
 }
 
-std::vector<std::string> function_names(const std::vector<Kernel>& kernels, Platform /*platform*/) {
+std::string numbered_name(const std::string& name, int number) {
+  // A final `_` stays final, since `M_PI_2` is a macro as `M_PI` is.
+  return name.ends_with('_') ? name + std::to_string(number) + '_' : name + '_' + std::to_string(number);
+}
+
+std::vector<std::string> function_names(const std::vector<Kernel>& kernels, Platform platform) {
   std::set<std::string_view> seen;
   std::vector<std::string_view> names;
   std::vector<std::string> safe;
   for (const Kernel& kernel : kernels) {
     if (!seen.insert(kernel.name).second) throw Error("two functions are named '" + kernel.name + "'", kernel.location);
     names.emplace_back(kernel.name);
-    const std::string name = variable_name(kernel.name);
-    const bool clashes =
-        is_listed(kGlobal, name) || (name.ends_with('f') && is_listed(kGlobal, name.substr(0, name.size() - 1)));
-    safe.push_back(clashes ? name + '_' : name);
+    safe.push_back(function_name(kernel.name, platform));
   }
   return distinct(names, std::move(safe));
 }

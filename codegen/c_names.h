@@ -13,6 +13,9 @@ namespace tc {
 /// `name`, changed if need be so that it can name a parameter or a local variable.
 std::string variable_name(std::string_view name);
 
+/// Another safe name for one that is taken.
+std::string numbered_name(const std::string& name, int number);
+
 enum class Platform : std::uint8_t { Cpu, Cuda };
 
 /// The symbol of each kernel. They are distinct, and a name that can stay as it is does. Throws Error if two kernels

@@ -6,6 +6,8 @@ tc_library(tc_ir
     error.cpp
     functions.cpp
     limits.cpp
+    lines.cpp
+    replace_file.cpp
     stmt.cpp
     suggestion.cpp
     type.cpp

@@ -3,19 +3,12 @@
 #include <algorithm>
 #include <string_view>
 
+#include <tc/ir/lines.h>
+
 namespace tc {
 namespace {
 
 constexpr std::size_t kExcerptReach = 80;
-
-std::string_view line_of(std::string_view text, int line) {
-  for (; line > 1; --line) {
-    const std::size_t end = text.find('\n');
-    if (end == std::string_view::npos) return {};
-    text.remove_prefix(end + 1);
-  }
-  return text.substr(0, text.find_first_of("\r\n"));
-}
 
 bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
 

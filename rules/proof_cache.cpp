@@ -1,11 +1,10 @@
 #include <tc/rules/proof_cache.h>
 
-#include <unistd.h>
-
 #include <cstdlib>
 #include <fstream>
 #include <functional>
 
+#include <tc/ir/replace_file.h>
 #include <tc/rules/statement.h>
 
 namespace tc {
@@ -51,14 +50,11 @@ void ProofCache::add(const Rule& rule, Outcome outcome) const {
   if (folder_.empty()) return;
   std::error_code failure;
   fs::create_directories(folder_, failure);
-  std::string draft = (folder_ / "draft-XXXXXX").string();
-  const int file = ::mkstemp(draft.data());
-  if (file < 0) return;
   const std::string entry = entry_of(rule, outcome);
-  const bool is_whole = ::write(file, entry.data(), entry.size()) == std::ssize(entry);
-  ::close(file);
-  if (is_whole) fs::rename(draft, folder_ / file_name_of(entry), failure);
-  if (!is_whole || failure) fs::remove(draft, failure);
+  try {
+    replace_file(folder_ / file_name_of(entry), entry);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the rule is proved again next time.
+  }
 }
 
 }  // namespace tc

@@ -41,7 +41,7 @@ class Writer {
     const int* last = taken_.find(stem);
     int number = last != nullptr ? *last : 0;
     std::string name = stem;
-    while (taken_.find(name) != nullptr) name = stem + (stem.ends_with('_') ? "" : "_") + std::to_string(++number);
+    while (taken_.find(name) != nullptr) name = numbered_name(stem, ++number);
     taken_.add(name, 0);
     taken_.add(stem, number);
     return name;

@@ -1,7 +1,5 @@
 #include <tc/codegen/run/npy.h>
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <bit>
 #include <charconv>
@@ -10,6 +8,7 @@
 
 #include <tc/ir/error.h>
 #include <tc/ir/limits.h>
+#include <tc/ir/replace_file.h>
 
 namespace tc {
 namespace {
@@ -236,18 +235,6 @@ Array read_npy(const std::filesystem::path& path) {
   }
 }
 
-void write_npy(const std::filesystem::path& path, const Array& array) {
-  const std::string bytes = to_npy(array);
-  const std::string draft = path.string() + ".part" + std::to_string(gettid());
-  std::ofstream file(draft, std::ios::binary);
-  file << bytes;
-  file.close();
-  std::error_code failure(errno, std::generic_category());
-  if (file) std::filesystem::rename(draft, path, failure);
-  if (file && !failure) return;
-  const std::string reason = failure.message();
-  std::filesystem::remove(draft, failure);
-  throw Error("cannot write it: " + reason, {}, {path.string(), ""});
-}
+void write_npy(const std::filesystem::path& path, const Array& array) { replace_file(path, to_npy(array)); }
 
 }  // namespace tc

@@ -6,6 +6,10 @@ tc_library(tc_ir_text
     inference.cpp
     lexer.cpp
     literal.cpp
+    log.cpp
+    log/dumps.cpp
+    log/heads.cpp
+    log/prefixes.cpp
     overloads.cpp
     parser.cpp
     statement_printer.cpp

@@ -7,11 +7,12 @@
 
 #include <tc/ir/expr.h>
 #include <tc/ir/limits.h>
+#include <tc/ir/lines.h>
 
 namespace tc::text {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 constexpr std::string_view kSymbols = "+-*/%<>=!~&|^()[]{},:";
 constexpr std::array<std::string_view, 10> kLongSymbols = {"<=>", "=>", "<=", ">=", "==", "!=", "<<", ">>", "&&", "||"};
 constexpr std::size_t kLongestQuote = 40;
@@ -20,6 +21,13 @@ bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
 bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 bool continues_word(char c) { return is_letter(c) || is_digit(c) || c == '.'; }
+
+/// A web page indents with no-break spaces, and joining files leaves byte-order marks between them.
+std::size_t blank_length(std::string_view rest) {
+  if (rest.starts_with(kNoBreakSpace)) return kNoBreakSpace.size();
+  if (rest.starts_with(kByteOrderMark)) return kByteOrderMark.size();
+  return is_space(rest.front()) ? 1 : 0;
+}
 
 std::size_t name_length(std::string_view rest) {
   std::size_t n = 1;
@@ -50,8 +58,8 @@ Token scan(std::string_view rest) {
     return token(TokenKind::Number, number_length(rest));
   }
   if (first == '"') {
-    const auto end =
-        std::find_if(rest.begin() + 1, rest.end(), [](char c) { return c == '"' || c == kHole || c == '\n'; });
+    const auto end = std::find_if(rest.begin() + 1, rest.end(),
+                                  [](char c) { return c == '"' || c == kHole || c == '\n' || c == '\r'; });
     if (end != rest.end() && *end == '"') return token(TokenKind::String, end - rest.begin() + 1);
   }
   for (const std::string_view symbol : kLongSymbols) {
@@ -60,8 +68,8 @@ Token scan(std::string_view rest) {
   return token(kSymbols.find(first) == std::string_view::npos ? TokenKind::Invalid : TokenKind::Symbol, 1);
 }
 
-std::string_view first_line(std::string_view rest) {
-  rest = rest.substr(0, rest.find('\n'));
+std::string_view trimmed_line(std::string_view rest) {
+  rest = take_first_line(rest);
   while (!rest.empty() && is_space(rest.back())) rest.remove_suffix(1);
   return rest;
 }
@@ -71,27 +79,35 @@ std::string describe(const Token& token) {
   const auto first = static_cast<unsigned char>(token.text.front());
   if (token.text == "\"") return "a string that is not closed";
   if (first < ' ' || first > '~') return fmt::format("the byte 0x{:02X}", first);
-  return fmt::format("'{}{}'", token.text.substr(0, kLongestQuote), token.text.size() > kLongestQuote ? "..." : "");
+  // The cut does not fall inside a character.
+  std::size_t length = std::min(token.text.size(), kLongestQuote);
+  while (length < token.text.size() && (static_cast<unsigned char>(token.text[length]) & 0xC0) == 0x80) --length;
+  return fmt::format("'{}{}'", token.text.substr(0, length), token.text.size() > kLongestQuote ? "..." : "");
 }
 
 }  // namespace
 
-TokenCursor::TokenCursor(const Source& source) : source_(&source) {
+TokenCursor::TokenCursor(const Source& source, int first_line) : source_(&source) {
+  reject_wide_encoding(source.name, source.text);
   const std::string_view text = source.text;
   std::size_t at = text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
-  std::size_t line_start = 0;
-  Location end = {1, 1};
-  for (int line = 1; at < text.size();) {
-    if (is_space(text[at])) {
-      if (text[at++] != '\n') continue;
-      ++line;
+  std::size_t line_start = at;
+  Location end = {first_line, 1};
+  for (int line = first_line; at < text.size();) {
+    const std::string_view rest = text.substr(at);
+    if (rest.front() == '\n' || rest.front() == '\r') {
+      at += line_break_length(rest);
       line_start = at;
+      ++line;
       continue;
     }
-    const std::string_view rest = text.substr(at);
+    if (const std::size_t length = blank_length(rest); length > 0) {
+      at += length;
+      continue;
+    }
     const Location location = {line, static_cast<int>(at - line_start) + 1};
     if (rest.starts_with("//")) {
-      comments_.push_back({first_line(rest), location});
+      comments_.push_back({trimmed_line(rest), location});
       at += comments_.back().text.size();
       continue;
     }
@@ -143,7 +159,7 @@ std::string_view TokenCursor::take_line() {
   while (!peek().starts_line) next();
   // What looks like a comment here is part of the line.
   take_comments();
-  return first_line(std::string_view(source_->text).substr(first.text.data() - source_->text.data()));
+  return trimmed_line(std::string_view(source_->text).substr(first.text.data() - source_->text.data()));
 }
 
 std::vector<Comment> TokenCursor::take_comments() {

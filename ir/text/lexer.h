@@ -29,7 +29,8 @@ struct Comment {
 /// The tokens of a source, and a position among them. The source must outlive it and all that is parsed from it.
 class TokenCursor {
  public:
-  explicit TokenCursor(const Source& source);
+  /// `first_line` is the number that locations give the first line. Throws Error if the text is in UTF-16 or UTF-32.
+  explicit TokenCursor(const Source& source, int first_line = 1);
 
   const Source& source() const { return *source_; }
 

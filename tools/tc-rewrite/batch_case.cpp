@@ -36,6 +36,15 @@ std::string text_of(const json::value* value, std::string_view what) {
   return std::string(value->get_string());
 }
 
+/// `1e999` is read as an infinity, which JSON cannot spell.
+std::string id_text(const json::value& id) {
+  std::string text = json::serialize(id);
+  json::error_code problem;
+  json::parse(text, problem);
+  if (problem) throw Error("'id' holds a number that is too large");
+  return text;
+}
+
 void add_types(Context& context, const json::object& query, Declarations& names) {
   const json::value* types = field(query, "types");
   if (types == nullptr) return;
@@ -60,7 +69,7 @@ void add_assumptions(Context& context, const json::object& query, const Declarat
 
 BatchCase read_batch_case(Context& context, std::string_view line, const Request& request, std::string& id) {
   const json::object query = parse_query(line);
-  if (const json::value* given = field(query, "id")) id = json::serialize(*given);
+  if (const json::value* given = field(query, "id")) id = id_text(*given);
   Declarations names = read_declarations(context, request);
   add_types(context, query, names);
   Options options = read_options(context, request, names);

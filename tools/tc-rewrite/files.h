@@ -12,7 +12,7 @@ namespace tc::cli {
 
 Source read_source(const std::string& path);
 
-/// Hands over each line, without its line break, as soon as it has arrived.
+/// Hands over each line, without its line break or a byte-order mark, as soon as it has arrived.
 void read_lines(const std::string& path, const std::function<void(std::string_view)>& visit);
 
 /// Replaces the file in one step, so that a failure leaves it as it was.

@@ -1,7 +1,11 @@
 #include <tc/tools/tc-rewrite/inputs.h>
 
+#include <algorithm>
+#include <iterator>
+
 #include <tc/egraph/costs.h>
 #include <tc/egraph/functions.h>
+#include <tc/ir/text/log.h>
 #include <tc/rules/admission.h>
 #include <tc/tools/tc-rewrite/files.h>
 
@@ -51,39 +55,66 @@ Options read_options(Context& context, const Request& request, const Declaration
   return options;
 }
 
-Program read_program(Context& context, const Request& /*request*/, const Source& source,
-                     const Declarations& declarations) {
-  return parse_program(context, source, declarations);
-}
-
 namespace {
 
-/// Leaves `after` empty.
-OptimizedFile read_file(Context& context, const Request& request, const std::string& path) {
-  OptimizedFile file{.source = read_source(path), .declarations = read_declarations(context, request)};
-  file.before = read_program(context, request, file.source, file.declarations);
+std::vector<Program> read_dumps(Context& context, const Request& request, const Source& source,
+                                const Declarations& declarations) {
+  if (request.from_log) return parse_log(context, source, declarations);
+  std::vector<Program> whole;
+  try {
+    whole.push_back(parse_program(context, source, declarations));
+  } catch (const Error& error) {
+    if (error.location().line == 0 || !looks_like_log(source)) throw;
+    throw Error(error.cause() + "; this looks like a log, which --from-log reads", error.location(), source);
+  }
+  return whole;
+}
 
+Options options_for(Context& context, const Request& request, const OptimizedFile& file) {
   Declarations names = request.assumptions.empty() ? Declarations() : free_names(file.before);
   names.insert(file.declarations.begin(), file.declarations.end());
-  file.options = read_options(context, request, names);
-  for (const auto& [name, declaration] : file.declarations) file.options.declared.push_back(name);
+  Options options = read_options(context, request, names);
+  for (const auto& [name, declaration] : file.declarations) options.declared.push_back(name);
   const bool for_cuda = request.emit == Emit::Cuda || request.emit == Emit::Ptx || request.device == Device::Cuda;
-  if (for_cuda && !file.options.target) file.options.target = Target::Cuda;
-  return file;
+  if (for_cuda && !options.target) options.target = Target::Cuda;
+  return options;
+}
+
+/// Leaves each `after` empty.
+std::vector<OptimizedFile> read_files(Context& context, const Request& request) {
+  std::vector<OptimizedFile> files;
+  for (const std::string& path : request.inputs) {
+    const auto source = std::make_shared<const Source>(read_source(path));
+    const Declarations declarations = read_declarations(context, request);
+    for (Program& dump : read_dumps(context, request, *source, declarations)) {
+      files.push_back({.owner = source, .source = *source, .declarations = declarations, .before = std::move(dump)});
+      files.back().options = options_for(context, request, files.back());
+    }
+  }
+  return files;
 }
 
 }  // namespace
 
+Program read_program(Context& context, const Request& request, const Source& source, const Declarations& declarations) {
+  Program all;
+  for (Program& dump : read_dumps(context, request, source, declarations)) {
+    std::ranges::move(dump.stmts, std::back_inserter(all.stmts));
+    all.closing_comments = std::move(dump.closing_comments);
+  }
+  return all;
+}
+
 std::vector<OptimizedFile> optimize_files(Context& context, Optimizer& optimizer, Inspector& inspector,
                                           const Request& request) {
-  std::vector<OptimizedFile> files;
+  std::vector<OptimizedFile> files = read_files(context, request);
   std::vector<ProgramWithOptions> inputs;
-  for (const std::string& path : request.inputs) {
-    files.push_back(read_file(context, request, path));
+  inspector.expect_inputs(files.size());
+  for (const OptimizedFile& file : files) {
     const std::size_t number = inputs.size();
-    inputs.push_back({files.back().before, files.back().options});
-    inputs.back().options.trace = inspector.trace_for(number, files.back().source.name);
-    inspector.after_parse(number, files.back().before);
+    inputs.push_back({file.before, file.options});
+    inputs.back().options.trace = inspector.trace_for(number, file.source.name);
+    inspector.after_parse(number, file.before);
   }
   if (inspector.wants_own_pass()) {
     Optimizer(inspector.rules()).optimize_all(context, inputs);

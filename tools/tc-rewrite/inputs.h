@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -26,12 +27,14 @@ Expr read_assumption(Context& context, const Source& source, const Declarations&
 /// The request's options, with `--assume` read over `names`.
 Options read_options(Context& context, const Request& request, const Declarations& names);
 
-/// Reads an IR file, or with `--from-log` the dumps in a log.
+/// Reads an IR file, or with `--from-log` the dumps in a log, one after the other.
 Program read_program(Context& context, const Request& request, const Source& source, const Declarations& declarations);
 
-/// One file, before and after optimization.
+/// One file, or one dump of a log, before and after optimization.
 struct OptimizedFile {
-  Source source;
+  /// The dumps of a log share its text.
+  std::shared_ptr<const Source> owner;
+  const Source& source;
   Declarations declarations;
   Options options;
   Program before;

@@ -17,6 +17,9 @@ class Inspector {
   /// Throws UsageError if `--why-not` names no rule.
   Inspector(const Request& request, RuleSet rules);
 
+  /// A log may hold more inputs than the request names. Comes before `trace_for`.
+  void expect_inputs(std::size_t count) { traces_.resize(count); }
+
   /// For the options of that input. Null if nothing needs a trace.
   Trace* trace_for(std::size_t input, const std::string& name);
 

@@ -49,7 +49,7 @@ std::string emit(const std::vector<Kernel>& kernels, const Request& request) {
 std::string optimized_code(Optimizer& optimizer, Inspector& inspector, const Request& request) {
   Context context;
   std::vector<Kernel> kernels;
-  std::vector<std::pair<Source, Kernel>> origins;
+  std::vector<std::pair<std::shared_ptr<const Source>, Kernel>> origins;
   for (const OptimizedFile& file : optimize_files(context, optimizer, inspector, request)) {
     for (const auto& [before, after] : kernels_of(context, file, request)) {
       if (std::ranges::count(kernels, after.name, &Kernel::name) > 0) {
@@ -57,7 +57,7 @@ std::string optimized_code(Optimizer& optimizer, Inspector& inspector, const Req
       }
       inspector.after_kernel(file.source.name, after);
       kernels.push_back(after);
-      origins.emplace_back(file.source, after);
+      origins.emplace_back(file.owner, after);
     }
   }
   try {
@@ -65,7 +65,7 @@ std::string optimized_code(Optimizer& optimizer, Inspector& inspector, const Req
   } catch (const Error& error) {
     if (error.location().line == 0) throw;
     // A location does not say which file it is in; the kernel that fails on its own does.
-    for (const auto& origin : origins) in_source(origin.first, [&] { return emit({origin.second}, request); });
+    for (const auto& origin : origins) in_source(*origin.first, [&] { return emit({origin.second}, request); });
     throw;
   }
 }

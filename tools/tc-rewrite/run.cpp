@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <iostream>
 
 #include <fmt/format.h>
@@ -24,6 +25,30 @@ const KernelPair& only_kernel(const std::vector<KernelPair>& kernels) {
   names.reserve(kernels.size());
   for (const KernelPair& kernel : kernels) names.emplace_back(kernel.before.name);
   throw Error(fmt::format("there are several functions; choose one with --function: {}", fmt::join(names, ", ")));
+}
+
+bool defines(const std::vector<Stmt>& stmts, const std::string& name) {
+  return std::ranges::any_of(stmts, [&name](const Stmt& stmt) {
+    if (const auto* wrapper = stmt.as<Wrapper>()) return defines(wrapper->body.stmts, name);
+    const auto* function = stmt.as<FunctionDef>();
+    return function != nullptr && function->name == name;
+  });
+}
+
+/// A log shows a function after each pass, so its last dump is the one that was compiled.
+const OptimizedFile& dump_to_run(const std::vector<OptimizedFile>& dumps, const Request& request) {
+  if (dumps.size() == 1) return dumps.front();
+  const Source& log = dumps.front().source;
+  if (!request.function) {
+    throw Error(fmt::format("the log holds {} dumps; choose a function with --function", dumps.size()), {}, log);
+  }
+  const auto last = std::find_if(dumps.rbegin(), dumps.rend(), [&](const OptimizedFile& dump) {
+    return defines(dump.before.stmts, *request.function);
+  });
+  if (last == dumps.rend()) throw Error("there is no function named '" + *request.function + "'", {}, log);
+  report_notes(log, {fmt::format("running the last dump of '{}', from line {}", *request.function,
+                                 last->before.stmts.front().location.line)});
+  return *last;
 }
 
 /// The optimized kernel means nothing where an `--assume` fails.
@@ -98,7 +123,8 @@ ExitStatus run(const Request& given) {
   Context context;
   Optimizer optimizer(rules);
   Inspector inspector(request, rules);
-  const OptimizedFile file = std::move(optimize_files(context, optimizer, inspector, request).front());
+  const std::vector<OptimizedFile> dumps = optimize_files(context, optimizer, inspector, request);
+  const OptimizedFile& file = dump_to_run(dumps, request);
   const std::vector<KernelPair> kernels = kernels_of(context, file, request);
   in_source(file.source, [&] {
     const KernelPair& kernel = only_kernel(kernels);

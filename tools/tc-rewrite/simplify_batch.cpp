@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 #include <boost/json/serialize.hpp>
 
+#include <tc/egraph/report/text.h>
 #include <tc/ir/text/printer.h>
 #include <tc/tools/tc-rewrite/batch_case.h>
 #include <tc/tools/tc-rewrite/commands.h>
@@ -57,7 +58,7 @@ Reply reply_to(std::string_view line, std::size_t line_number, Worker& worker, c
   } catch (const std::exception& error) {
     const std::string_view message = error.what();
     const std::string cause = fmt::format("line {}: {}", line_number, message.substr(0, message.find('\n')));
-    return {with_id(R"("error": )" + json_string(cause)), true};
+    return {with_id(R"("error": )" + json_string(report::printable(cause))), true};
   }
 }
 

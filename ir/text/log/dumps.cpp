@@ -1,0 +1,292 @@
+#include <tc/ir/text/log/dumps.h>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include <tc/ir/text/log/heads.h>
+#include <tc/ir/text/statement_syntax.h>
+
+namespace tc::text {
+namespace {
+
+constexpr std::size_t kNone = std::string_view::npos;
+
+/// The brackets that are open.
+struct Nesting {
+  int braces = 0;
+  int others = 0;
+
+  /// Reads `line` through the brace that closes the outermost one, and returns where that ends; or else all of it.
+  std::size_t read(std::string_view line) {
+    if (is_annotation(line)) return kNone;
+    for (std::size_t at = 0; at < line.size() && !line.substr(at).starts_with("//"); ++at) {
+      const char c = line[at];
+      if (c == '"' && line.find('"', at + 1) != kNone) at = line.find('"', at + 1);
+      if (c == '(' || c == '[') ++others;
+      if (c == ')' || c == ']') --others;
+      if (c == '{') ++braces;
+      if (c == '}' && --braces <= 0) return at + 1;
+    }
+    return kNone;
+  }
+};
+
+bool ends_in_operator(std::string_view code) {
+  return (!code.empty() && code.find_last_of("+-*/%<>=&|^") == code.size() - 1) || code.ends_with(" and") ||
+         code.ends_with(" or");
+}
+
+/// Finds the dumps in what one program printed.
+class Finder {
+ public:
+  /// None of `lines` is blank.
+  Finder(const std::vector<const LogLine*>& lines, LogContents& found) : lines_(lines), found_(found) {}
+
+  void run() {
+    while (!at_end() && !found_.damage) {
+      const std::optional<Head> head = rest().empty() || at_comment() ? std::nullopt : find_head(rest(), next_line());
+      if (head && is_other_block(*head)) continue;
+      if (head && is_statement(*head)) {
+        read_statement(*head);
+      } else if (at_comment() || (continues_dump() && is_call(rest()) && has_ir_syntax({"", std::string(rest())}))) {
+        if (!continues_dump()) begin_dump(false);
+        has_code_ = has_code_ || !at_comment();
+        keep(kNone);
+      } else {
+        skip_prose();
+      }
+    }
+    end_dump();
+  }
+
+ private:
+  bool at_end() const { return row_ == lines_.size(); }
+  const LogLine& line() const { return *lines_[row_]; }
+  std::string_view rest() const { return std::string_view(line().text).substr(column_); }
+  bool at_comment() const { return without_indent(rest()).starts_with("//"); }
+  bool starts_message() const { return column_ == 0 && !line().site.empty(); }
+  bool continues_dump() const { return dump_.first_line != 0 && !starts_message(); }
+
+  Location location() const {
+    return {line().number, static_cast<int>(line().offset + line().text.size() - without_indent(rest()).size()) + 1};
+  }
+
+  std::string_view next_line() const {
+    if (row_ + 1 == lines_.size()) return {};
+    const LogLine& next = *lines_[row_ + 1];
+    return next.site.empty() || next.site == line().site ? std::string_view(next.text) : std::string_view();
+  }
+
+  void advance(std::size_t length) {
+    if (length < rest().size()) {
+      column_ += length;
+    } else {
+      ++row_;
+      column_ = 0;
+    }
+  }
+
+  /// Adds the next `length` characters of the line to the dump, in the place that they have in the log.
+  void keep(std::size_t length) {
+    if (line().number > dump_.last_line) {
+      dump_.text.append(static_cast<std::size_t>(line().number - dump_.last_line), '\n');
+      dump_.last_line = line().number;
+      line_start_ = dump_.text.size();
+    }
+    dump_.text.resize(line_start_ + line().offset + column_, ' ');
+    dump_.text += rest().substr(0, length);
+    advance(length);
+  }
+
+  void begin_dump(bool has_code) {
+    end_dump();
+    dump_ = {line().number, line().number, "", !line().test.empty()};
+    line_start_ = 0;
+    has_code_ = has_code;
+  }
+
+  void end_dump() {
+    if (has_code_) found_.dumps.push_back(std::move(dump_));
+    dump_ = {};
+    has_code_ = false;
+  }
+
+  void skip_prose() {
+    const std::string_view prose = code_of(rest());
+    const bool is_own_line = column_ == 0 && line().site.empty();
+    if (prose.starts_with('}') && open_in_prose_ == 0) {
+      found_.damage = {"this '}' closes nothing: a dump's beginning is missing or damaged", location()};
+    } else if (is_own_line && prose.ends_with(')') && code_of(next_line()) == "{" && resembles_code(prose) &&
+               is_ir_block(row_ + 1, 0)) {
+      found_.damage = {"a dump's block follows this line, which is not a header that can be read", location()};
+    }
+    open_in_prose_ += static_cast<int>(std::ranges::count(prose, '{') - std::ranges::count(prose, '}'));
+    open_in_prose_ = std::max(open_in_prose_, 0);
+    found_.has_prose = found_.has_prose || !resembles_code(prose);
+    end_dump();
+    advance(kNone);
+  }
+
+  /// A message such as `shape[0] = 4 elements` is no store, but one with an open bracket was cut off.
+  bool is_statement(const Head& head) const {
+    if (head.kind != HeadKind::Simple) return true;
+    const std::string_view text = rest().substr(head.position);
+    if (line().site.empty() && without_indent(rest()).size() == text.size()) return true;
+    Nesting nesting;
+    nesting.read(text);
+    return nesting.others > 0 || has_ir_syntax({"", std::string(text)});
+  }
+
+  /// The row after the braces that open at or after the given place. A new message ends them too.
+  std::size_t end_of_block(std::size_t row, std::size_t column) const {
+    Nesting nesting;
+    while (nesting.read(std::string_view(lines_[row]->text).substr(column)) == kNone) {
+      if (++row == lines_.size() || !lines_[row]->site.empty()) return row;
+      column = 0;
+    }
+    return row + 1;
+  }
+
+  /// Where in doubt it is IR, so that a damaged dump is an error.
+  bool is_ir_block(std::size_t first, std::size_t column) const {
+    bool is_other = false;
+    Nesting nesting;
+    for (std::size_t row = first; row < lines_.size() && (row == first || lines_[row]->site.empty()); ++row) {
+      const std::string_view text = std::string_view(lines_[row]->text).substr(row == first ? column : 0);
+      if (is_certainly_ir(text, row + 1 < lines_.size() ? std::string_view(lines_[row + 1]->text) : "")) return true;
+      is_other = is_other || is_other_language(text);
+      if (nesting.read(text) != kNone) break;
+    }
+    return !is_other;
+  }
+
+  /// Skips the block if it is in another language, such as the CUDA that CINN logs.
+  bool is_other_block(const Head& head) {
+    if (head.kind != HeadKind::Block && head.kind != HeadKind::Branch) return false;
+    const std::size_t start = column_ + head.position;
+    if (is_ir_block(row_, start)) return false;
+    end_dump();
+    found_.has_prose = true;
+    // `} else {` ends one block and begins the next.
+    for (row_ = end_of_block(row_, start); code_of(lines_[row_ - 1]->text).ends_with("else {") && !at_end();) {
+      if (!line().site.empty()) break;
+      row_ = end_of_block(row_ - 1, lines_[row_ - 1]->text.rfind("else"));
+    }
+    column_ = 0;
+    return true;
+  }
+
+  void read_statement(const Head& head) {
+    const bool follows_prose = without_indent(rest()).size() > rest().size() - head.position;
+    found_.has_prose = found_.has_prose || (follows_prose && (head.is_introduced || !resembles_code(rest())));
+    if (follows_prose || !continues_dump()) begin_dump(true);
+    has_code_ = true;
+    // Some programs log each line as a message of its own.
+    const std::string site = follows_prose ? "" : line().site;
+    column_ += head.position;
+    const Location start = location();
+    for (bool is_first = true; !found_.damage; is_first = false) {
+      if (at_end()) {
+        found_.damage = {"the log ends before the dump that begins here does", start};
+      } else if (!is_first && starts_message() && line().site != site) {
+        found_.damage = {fmt::format("this message cuts off the dump that begins on line {}", start.line), location()};
+      } else if (read_part(head.kind, is_first)) {
+        return;
+      }
+    }
+  }
+
+  /// Keeps a line, or what belongs to the statement of it. True if that completes the statement.
+  bool read_part(HeadKind kind, bool is_first) {
+    if (is_first) nesting_ = {};
+    const std::string_view code = code_of(rest());
+    const bool is_bare_body = !is_first && kind != HeadKind::Simple && nesting_.braces == 0 && nesting_.others == 0 &&
+                              !code.empty() && !code.starts_with("else");
+    if (is_bare_body) {
+      const std::optional<Head> body = find_head(code, next_line());
+      const bool has_head = body && body->position == 0;
+      if (!has_head && !is_call(code)) found_.damage = {"expected the body of the statement above", location()};
+      ends_with_line_ = !has_head || body->kind == HeadKind::Simple;
+    } else if (is_first) {
+      ends_with_line_ = kind == HeadKind::Simple;
+    }
+    const std::size_t closed = nesting_.read(rest());
+    if (closed != kNone) return close(closed);
+    keep(kNone);
+    const bool is_whole = nesting_.braces == 0 && nesting_.others <= 0 && !code.empty() && !ends_in_operator(code);
+    return is_whole && ends_with_line_ && !at_else();
+  }
+
+  /// Keeps the line through the brace that ends at `closed`, and a comma after it if a statement follows.
+  bool close(std::size_t closed) {
+    nesting_ = {};
+    ends_with_line_ = false;
+    const std::string_view after = without_indent(rest().substr(closed));
+    const std::string_view listed = after.starts_with(',') ? without_indent(after.substr(1)) : std::string_view();
+    const std::optional<Head> head = find_head(listed, next_line());
+    keep(head && head->position == 0 ? rest().size() - listed.size() : closed);
+    return !at_else();
+  }
+
+  bool at_else() const {
+    if (at_end() || starts_message()) return false;
+    const std::string_view code = code_of(rest());
+    return code == "else" || code.starts_with("else {") || code.starts_with("else{") || code.starts_with("else if");
+  }
+
+  const std::vector<const LogLine*>& lines_;
+  LogContents& found_;
+  std::size_t row_ = 0;
+  std::size_t column_ = 0;
+  int open_in_prose_ = 0;
+
+  /// The dump that the next statement would join. Comments alone make none.
+  Dump dump_;
+  bool has_code_ = false;
+  std::size_t line_start_ = 0;
+
+  Nesting nesting_;
+  /// The statement that is being read has no braces to wait for.
+  bool ends_with_line_ = false;
+};
+
+/// A line that has lost its test's number would otherwise pass for a dump of its own.
+void check_overlaps(LogContents& found) {
+  int numbered_until = 0;
+  for (const Dump& dump : found.dumps) {
+    if (dump.has_test) numbered_until = std::max(numbered_until, dump.last_line);
+    if (dump.has_test || dump.first_line >= numbered_until || found.damage) continue;
+    found.damage = {"this line of a dump lacks the test's number that the others have", {dump.first_line, 1}};
+  }
+}
+
+}  // namespace
+
+LogContents find_dumps(const std::vector<LogLine>& lines) {
+  // CTest interleaves the lines of tests that run at once.
+  std::map<std::string_view, std::vector<const LogLine*>> tests;
+  for (const LogLine& line : lines) {
+    if (!line.text.empty()) tests[line.test].push_back(&line);
+  }
+  LogContents found;
+  for (const auto& [number, printed] : tests) Finder(printed, found).run();
+  std::ranges::sort(found.dumps, {},
+                    [](const Dump& dump) { return std::pair(dump.first_line, dump.text.find_first_not_of(' ')); });
+  check_overlaps(found);
+  return found;
+}
+
+bool has_ir_syntax(const Source& source) {
+  try {
+    TokenCursor tokens(source);
+    SyntaxArena arena;
+    parse_statements(tokens, arena);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+}  // namespace tc::text
