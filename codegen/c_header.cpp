@@ -37,7 +37,7 @@ __extension__ typedef _Float16 tc_float16;
 #else
 typedef union { float in_register; } tc_float16; /* The first two bytes hold the bits. */
 #endif
-#if defined(__BFLT16_MANT_DIG__) || (defined(__clang__) && __clang_major__ >= 17)
+#ifdef __BFLT16_MANT_DIG__
 typedef __bf16 tc_bfloat16;
 #else
 typedef union { float in_register; } tc_bfloat16; /* The first two bytes hold the bits. */

@@ -76,11 +76,13 @@ constexpr std::string_view kCLibrary =
     " yn ";
 
 constexpr std::string_view kCuda =
+    " all any ballot dadd dmul double2int double2ll double2uint double2ull dsub float2double int2double ll2double"
+    " syncthreads_and syncthreads_count syncthreads_or uint2double ull2double"
     " A7 CUuuid _ clock64 cospi cyl_bessel_i0 cyl_bessel_i1 dim3 erfcinv erfcx erfinv fdivide function_name inlined_at"
     " libraryPropertyType llmax llmin max min norm norm3d norm4d normcdf normcdfinv nullptr_t rcbrt rhypot rnorm"
     " rnorm3d rnorm4d rsqrt saturate sincospi sinpi ullmax ullmin umax umin ";
 
-/// With a length, as in `float4`.
+/// With a length, as in `float4` and `make_float4`.
 constexpr std::string_view kVectorElements =
     " char double float int long longlong short uchar uint ulong ulonglong ushort ";
 
@@ -122,9 +124,11 @@ bool may_be_macro(std::string_view name) { return is_in_capitals(name) || name.s
 bool is_c_library_name(std::string_view name) { return has_listed_variant(kCLibrary, name); }
 
 bool is_cuda_name(std::string_view name) {
-  const std::size_t digit = name.find_first_of("1234");
-  const bool is_vector = digit != std::string_view::npos && is_listed(kVectorElements, name.substr(0, digit)) &&
-                         (digit + 1 == name.size() || name.ends_with('a'));
+  if (name.starts_with("atomic") && name.find_first_of("ACDEIMOSX") == std::string_view("atomic").size()) return true;
+  const std::string_view made = name.substr(name.starts_with("make_") ? std::string_view("make_").size() : 0);
+  const std::size_t digit = made.find_first_of("1234");
+  const bool is_vector = digit != std::string_view::npos && is_listed(kVectorElements, made.substr(0, digit)) &&
+                         (digit + 1 == made.size() || made.ends_with('a'));
   return is_vector || has_listed_variant(kCuda, name);
 }
 

@@ -134,14 +134,14 @@ class Signals(ToolCase):
 class Budget(ToolCase):
     def test_a_search_that_is_cut_short_keeps_its_gains_and_says_so(self) -> None:
         self.write("grow.rules", "rule grow(x: int, c: const int): floordiv(x, c) => floordiv(x + c, c) - 1  if c > 0\n")
-        self.write("k.ir", "function f (int32 y[9]) {\nfor (i, 0, 9) {\ny[i] = floordiv(i - 5, 4) + min(i, 20)\n}\n}\n")
+        self.write("k.ir", "function f (int32 y[9]) {\nfor (i, 0, 9) {\ny[i] = floordiv(i - 5, 4)\n}\n}\n")
         for effort in ("fast", "default", "max"):
             words = ("k.ir", "--rules", "grow.rules", f"--effort={effort}")
             done = self.tool(*words, "--stats=json")
             stats = json.loads(done.stderr)
             self.assertGreater(stats["stopped_at_budget"], 0)
             self.assertLess(stats["cost_after"], stats["cost_before"])
-            self.assertNotIn("min", done.stdout)
+            self.assertNotIn("floordiv", done.stdout)
             report = self.tool("run", *words, "--device=interpreter", "--compare", "--stats")
             self.assertIn("results match", report.stdout)
             self.assertRegex(report.stderr, "stop reason: .*ran out of budget")

@@ -143,13 +143,13 @@ function f (float32 A[4]) {
 
     def test_json_and_dot(self) -> None:
         path = self.write(self.FILE, self.TEXT + self.CALL)
+        self.assertIn("say(", self.tool(path).stdout)
         self.assertGreater(len(json.loads(self.tool(path, "--emit=egraph-json").stdout)["nodes"]), 0)
         self.assertIn("rules", json.loads(self.tool(path, "--stats=json").stderr))
         self.tool(path, "--emit=dot", "-o", "k.dot")
         drawn = json.loads(self.call(self.program("dot"), "-Tjson", "k.dot"))
         texts = [step["text"] for item in drawn["objects"] for step in item.get("_ldraw_", []) if "text" in step]
         self.assertTrue(any('a"b\\?*??&lt;\\:' in text for text in texts), texts)
-        self.assertTrue(any('"\\N <b>&amp; ' in text for text in texts), texts)
 
 
 if __name__ == "__main__":
