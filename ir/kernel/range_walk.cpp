@@ -11,6 +11,8 @@ namespace {
 constexpr std::uint32_t kMaxInlinedDepth = 32;
 /// What lies under a lazy operation is visited afresh with its condition known, down to this many levels.
 constexpr int kMaxOpenGuards = 8;
+/// Each operand of `a and b and ...` has all those before it as its guard, which would take quadratic time.
+constexpr std::uint32_t kMaxGuardDepth = 256;
 
 }  // namespace
 
@@ -110,7 +112,7 @@ void RangeWalk::visit_uses(Expr expr, const Stmt& stmt, std::unordered_set<Expr>
   if (!seen.insert(expr).second) return;
   if (expr.op() == Op::Var || expr.op() == Op::Load) visitor_.use(expr, stmt);
   for (std::size_t i = 0; i < expr.operands().size(); ++i) {
-    if (i == 0 || !is_lazy(expr.op()) || open_guards_ == kMaxOpenGuards) {
+    if (i == 0 || !is_lazy(expr.op()) || open_guards_ == kMaxOpenGuards || expr[0].depth() > kMaxGuardDepth) {
       visit_uses(expr[i], stmt, seen);
       continue;
     }

@@ -56,6 +56,19 @@ TargetMachine host_machine() {
                                                LLVMCodeGenLevelAggressive, LLVMRelocPIC, LLVMCodeModelSmall));
 }
 
+/// Vectorizing straight-line code takes time quadratic in the length of a block: too long for a sum of 10,000 loads.
+bool has_long_block(LLVMModuleRef module) {
+  constexpr int kLongestVectorized = 8192;
+  for (auto* f = LLVMGetFirstFunction(module); f != nullptr; f = LLVMGetNextFunction(f)) {
+    for (auto* block = LLVMGetFirstBasicBlock(f); block != nullptr; block = LLVMGetNextBasicBlock(block)) {
+      int length = 0;
+      for (auto* at = LLVMGetFirstInstruction(block); at != nullptr; at = LLVMGetNextInstruction(at)) ++length;
+      if (length > kLongestVectorized) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 struct Compilation::State {
@@ -100,7 +113,7 @@ void Compilation::optimize(const char* pipeline) {
   check_message([&](char** message) { return LLVMVerifyModule(module, LLVMReturnStatusAction, message); });
   state_->name_cpu();
   const Owned<LLVMPassBuilderOptionsRef, LLVMDisposePassBuilderOptions> options(LLVMCreatePassBuilderOptions());
-  LLVMPassBuilderOptionsSetSLPVectorization(options.get(), 1);
+  LLVMPassBuilderOptionsSetSLPVectorization(options.get(), has_long_block(module) ? 0 : 1);
   check(LLVMRunPasses(module, pipeline, state_->machine.get(), options.get()));
 }
 
