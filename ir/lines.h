@@ -9,6 +9,7 @@
 namespace tc {
 
 inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+inline constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 
 /// The length of the line break that `text` starts with, or 0. It is LF, CR, CRLF, or a CRLF that was converted twice.
 std::size_t line_break_length(std::string_view text);

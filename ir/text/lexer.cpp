@@ -12,7 +12,6 @@
 namespace tc::text {
 namespace {
 
-constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 constexpr std::string_view kSymbols = "+-*/%<>=!~&|^()[]{},:";
 constexpr std::array<std::string_view, 10> kLongSymbols = {"<=>", "=>", "<=", ">=", "==", "!=", "<<", ">>", "&&", "||"};
 constexpr std::size_t kLongestQuote = 40;
@@ -78,6 +77,7 @@ std::string describe(const Token& token) {
   if (token.kind == TokenKind::End) return "the end of the input";
   const auto first = static_cast<unsigned char>(token.text.front());
   if (token.text == "\"") return "a string that is not closed";
+  if (first == 0x1B) return "a terminal's escape code";
   if (first < ' ' || first > '~') return fmt::format("the byte 0x{:02X}", first);
   // The cut does not fall inside a character.
   std::size_t length = std::min(token.text.size(), kLongestQuote);

@@ -35,8 +35,11 @@ std::vector<Program> parse_log(Context& context, const Source& log, const Declar
   reject_wide_encoding(log.name, log.text);
   const Lines lines = text::split_log(log.text);
   const bool is_marked = has_marks(lines);
-  const text::LogContents found =
-      !is_marked && text::has_ir_syntax(log) ? text::LogContents() : text::find_dumps(lines);
+  const bool is_clean = !is_marked && text::has_ir_syntax(log);
+  if (!is_clean && lines.size() > text::kMaxLogLines) {
+    throw Error("the log has more than " + std::to_string(text::kMaxLogLines) + " lines, which is the limit", {}, log);
+  }
+  const text::LogContents found = is_clean ? text::LogContents() : text::find_dumps(lines);
   std::vector<Program> programs;
   if (!is_marked && !found.has_prose) {
     programs.push_back(parse_program(context, log, declarations));
@@ -55,9 +58,8 @@ std::vector<Program> parse_log(Context& context, const Source& log, const Declar
 bool looks_like_log(const Source& source) {
   const Lines lines = text::split_log(source.text);
   if (has_marks(lines)) return true;
-  if (text::has_ir_syntax(source)) return false;
   const text::LogContents found = text::find_dumps(lines);
-  return found.has_prose && !found.dumps.empty();
+  return found.has_prose && !found.dumps.empty() && !text::has_ir_syntax(source);
 }
 
 }  // namespace tc

@@ -45,14 +45,14 @@ class Files(ToolCase):
         self.assertIn("No space left", self.rejects("k.ir", "-o", "/dev/full"))
         self.write("batch", QUERY * 50)
         for words in (["k.ir"], RUN, ["simplify", "x"], ["simplify", "--batch", "batch", "-j3"], ["--help"]):
-            with open("/dev/full", "w") as full:
+            with Path("/dev/full").open("w") as full:
                 done = subprocess.run([TOOL, *words], cwd=self.folder, stdout=full, stderr=subprocess.PIPE, check=False)
             message = b"<stdout>: error: cannot write the file: No space left on device\n"
             self.assertEqual((done.returncode, done.stderr), (1, message))
 
     def test_descriptors_and_devices_are_written_and_not_replaced(self) -> None:
         self.tool("k.ir", "-o", "/dev/null")
-        self.assertTrue(stat.S_ISCHR(os.stat("/dev/null").st_mode))
+        self.assertTrue(Path("/dev/null").is_char_device())
         self.assertEqual(self.tool("k.ir", "-o", "/dev/stdout").stdout, KERNEL)
         for name in ("/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"):
             log = self.write("log", "earlier\n")
@@ -83,7 +83,7 @@ class Signals(ToolCase):
             stdin=pipe,
             stdout=pipe,
             stderr=pipe,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # noqa: PLW1509
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         self.enterContext(process)
         self.addCleanup(process.kill)
@@ -93,7 +93,9 @@ class Signals(ToolCase):
         for words, text in ((["-"], KERNEL), (["simplify", "--batch", "-", "-j3"], QUERY * 50)):
             reader, writer = os.pipe()
             os.close(reader)
-            done = subprocess.run([TOOL, *words], input=text.encode(), stdout=writer, stderr=subprocess.PIPE, check=False)
+            done = subprocess.run(
+                [TOOL, *words], input=text.encode(), stdout=writer, stderr=subprocess.PIPE, check=False
+            )
             os.close(writer)
             self.assertEqual((done.returncode, done.stderr), (-signal.SIGPIPE, b""))
 
@@ -123,17 +125,19 @@ class Signals(ToolCase):
         self.write("k.ir", "function f (float32 y[8000000]) {\ny[0] = 1.0f\n}\n")
         old = self.write("y.npy", "old")
         process = self.start(*RUN, "--out", ".")
-        while process.poll() is None and len(os.listdir(self.folder)) == 2:
+        while process.poll() is None and len(list(self.folder.iterdir())) == 2:
             pass
         process.send_signal(signal.SIGINT)
         process.communicate()
-        self.assertCountEqual(os.listdir(self.folder), ["k.ir", "y.npy"])
+        self.assertCountEqual([path.name for path in self.folder.iterdir()], ["k.ir", "y.npy"])
         self.assertGreater(old.stat().st_size, 32_000_000)
 
 
 class Budget(ToolCase):
     def test_a_search_that_is_cut_short_keeps_its_gains_and_says_so(self) -> None:
-        self.write("grow.rules", "rule grow(x: int, c: const int): floordiv(x, c) => floordiv(x + c, c) - 1  if c > 0\n")
+        self.write(
+            "grow.rules", "rule grow(x: int, c: const int): floordiv(x, c) => floordiv(x + c, c) - 1  if c > 0\n"
+        )
         self.write("k.ir", "function f (int32 y[9]) {\nfor (i, 0, 9) {\ny[i] = floordiv(i - 5, 4)\n}\n}\n")
         for effort in ("fast", "default", "max"):
             words = ("k.ir", "--rules", "grow.rules", f"--effort={effort}")
@@ -152,7 +156,9 @@ class SameBytes(ToolCase):
         """The runs differ in their threads, and in where their memory lies and what it held."""
         body = "for (i, 0, n) {\nfor (j, 0, 8) {\ny[(i * 8 + j) / 8, (i * 8 + j) % K] = max(x[i], x[min(j, i)])\n}\n}"
         header = "(float32 x[n], float32 y[n, 8], int32 n)"
-        self.write("k.ir", "".join(f"function f{k} {header} {{\n{body.replace('K', str(k))}\n}}\n" for k in range(2, 9)))
+        self.write(
+            "k.ir", "".join(f"function f{k} {header} {{\n{body.replace('K', str(k))}\n}}\n" for k in range(2, 9))
+        )
         for form in forms:
             outputs = []
             for number, jobs in enumerate((1, 1, 2, 7)):
@@ -163,7 +169,9 @@ class SameBytes(ToolCase):
             self.assertEqual(outputs[1:], outputs[:1] * 3, form)
 
     def test_text(self) -> None:
-        self.check("--emit=ir", "--emit=dot", "--emit=egraph-json", "--emit=header", "--emit=cuda", "--explain", "--diff")
+        self.check(
+            "--emit=ir", "--emit=dot", "--emit=egraph-json", "--emit=header", "--emit=cuda", "--explain", "--diff"
+        )
 
     def test_llvm(self) -> None:
         self.needs_llvm()

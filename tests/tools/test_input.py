@@ -93,7 +93,9 @@ class Forms(ToolCase):
         good = b'{"id": "\\"\\n", "expr": "x + 0"}'
         for jobs in ("-j1", "-j3"):
             lines = b"".join(good + b"\n" + line + b"\n" for line in bad) + good
-            done = subprocess.run([TOOL, "simplify", "--batch", "-", jobs], input=lines, capture_output=True, check=False)
+            done = subprocess.run(
+                [TOOL, "simplify", "--batch", "-", jobs], input=lines, capture_output=True, check=False
+            )
             answers = replies(done.stdout.decode())
             self.assertEqual((done.returncode, answers[::2]), (1, [{"id": '"\n', "result": "x"}] * (len(bad) + 1)))
             for i, answer in enumerate(answers[1::2]):

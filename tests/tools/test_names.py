@@ -9,10 +9,28 @@ from pathlib import Path
 
 from tool_case import ToolCase, main
 
-NAMES = """float new threadIdx main exp expf memset malloc a.b a_b a::b int class NULL NAN M_PI M_PI_ errno linux I _
-    int64_t size_t INT32_MAX __global__ _Bool restrict float4 uint tc std printf cudaFree WARP_SZ x.y.z float_""".split()
-TYPES = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 bfloat16 float32 float64".split()
-STANDARD_HEADERS = "".join(f"#include <{name}.h>\n" for name in "assert errno math stdio stdlib string time".split())
+AWKWARD = """float new threadIdx main exp expf memset malloc a.b a_b a::b int class NULL NAN M_PI M_PI_ errno linux I _
+    int64_t size_t INT32_MAX __global__ _Bool restrict float4 uint tc std printf cudaFree WARP_SZ x.y.z float_
+    atomicAdd"""
+NAMES = AWKWARD.split()
+TYPES = [
+    "bool",
+    "int8",
+    "int16",
+    "int32",
+    "int64",
+    "uint8",
+    "uint16",
+    "uint32",
+    "uint64",
+    "float16",
+    "bfloat16",
+    "float32",
+    "float64",
+]
+STANDARD_HEADERS = "".join(
+    f"#include <{name}.h>\n" for name in ["assert", "errno", "math", "stdio", "stdlib", "string", "time"]
+)
 STRICT = ("-Wall", "-Wextra", "-Werror", "-pedantic")
 
 
@@ -87,7 +105,9 @@ class Header(Compiling):
         header = (self.folder / "k.h").read_text()
         body = ""
         for name, element, scalar in re.findall(r"void (\w+)\((\w+)\* a, (\w+) v\)", header):
-            body += f"{{ {element} a[2] = {{0, 0}}; {scalar} v; memset(&v, {1 if scalar == 'bool' else 0xC1}, sizeof v);"
+            body += (
+                f"{{ {element} a[2] = {{0, 0}}; {scalar} v; memset(&v, {1 if scalar == 'bool' else 0xC1}, sizeof v);"
+            )
             body += f" {name}(a, v); assert(a[0] == 0 && memcmp(&a[1], &v, sizeof *a) == 0); }}\n"
         self.assertEqual(body.count("\n"), len(TYPES))
         self.run_in_c_and_cxx(body)
@@ -110,7 +130,7 @@ class Cuda(Compiling):
         self.write("empty.cu", "")
         macros = re.findall(r"#define (\w+)", self.call(nvcc, "-E", "-Xcompiler", "-dM", "empty.cu"))
         words = re.findall(r"\b[A-Za-z]\w*", re.sub(r"(?m)^#.*", "", self.call(nvcc, "-E", "empty.cu")))
-        taken = {*TYPES, *NAMES, *"true false inf nan and or else const void string".split()}
+        taken = {*TYPES, *NAMES, *["true", "false", "inf", "nan", "and", "or", "else", "const", "void", "string"]}
         names = sorted({*macros, *words} - taken)
         self.write("k.ir", "".join(f"function {name} (int8 {name}) {{\n}}\n" for name in names))
         self.tool("-O0", "k.ir", "--emit=cuda", "-o", "all.cu")

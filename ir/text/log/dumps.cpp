@@ -13,6 +13,9 @@ namespace {
 
 constexpr std::size_t kNone = std::string_view::npos;
 
+/// Each may be a dump that is padded out to its column.
+constexpr int kMostStatementsInLine = 100;
+
 /// The brackets that are open.
 struct Nesting {
   int braces = 0;
@@ -179,6 +182,11 @@ class Finder {
   }
 
   void read_statement(const Head& head) {
+    statements_in_line_ = column_ == 0 ? 1 : statements_in_line_ + 1;
+    if (statements_in_line_ > kMostStatementsInLine) {
+      found_.damage = {fmt::format("a line of a log cannot hold more than {} statements", kMostStatementsInLine),
+                       location()};
+    }
     const bool follows_prose = without_indent(rest()).size() > rest().size() - head.position;
     found_.has_prose = found_.has_prose || (follows_prose && (head.is_introduced || !resembles_code(rest())));
     if (follows_prose || !continues_dump()) begin_dump(true);
@@ -241,6 +249,7 @@ class Finder {
   std::size_t row_ = 0;
   std::size_t column_ = 0;
   int open_in_prose_ = 0;
+  int statements_in_line_ = 0;
 
   /// The dump that the next statement would join. Comments alone make none.
   Dump dump_;

@@ -39,7 +39,7 @@ bool skip_colour(std::string_view& rest) {
 
 /// The blank after a prefix, which an empty line may have lost.
 bool skip_gap(std::string_view& rest) {
-  return rest.empty() || skip(rest, " ") || skip(rest, "\t") || skip_colour(rest);
+  return rest.empty() || skip(rest, " ") || skip(rest, "\t") || skip(rest, kNoBreakSpace) || skip_colour(rest);
 }
 
 /// `2024-04-03T08:41:25.53Z`, `[08:41:25]` and the like, and TeamCity's `[08:41:25]W: [Step 1/2]`.
@@ -101,10 +101,19 @@ LogLine read_line(std::string_view written, int number) {
   }
   line.offset = written.size() - rest.size();
   line.is_marked = line.offset > 0 && written.substr(0, line.offset) != kByteOrderMark;
+  // A comment, a string or an annotation of a clean file may hold anything.
+  const std::size_t quoted = rest.size() - std::min({rest.size(), rest.find("//"), rest.find('"'), rest.find("attrs("),
+                                                     rest.find("_buffers(")});
   while (!rest.empty()) {
-    if (rest.front() == '\x1b' && skip_colour(rest)) continue;
-    line.text += rest.front();
-    rest.remove_prefix(1);
+    const bool is_code = rest.size() > quoted;
+    if (rest.front() == '\x1b' && skip_colour(rest)) {
+      line.is_marked = line.is_marked || is_code;
+    } else if (is_code && skip(rest, kNoBreakSpace)) {
+      line.text.append(kNoBreakSpace.size(), ' ');
+    } else {
+      line.text += rest.front();
+      rest.remove_prefix(1);
+    }
   }
   line.text.erase(line.text.find_last_not_of(" \t") + 1);
   return line;
@@ -115,7 +124,8 @@ LogLine read_line(std::string_view written, int number) {
 std::vector<LogLine> split_log(std::string_view log) {
   if (log.starts_with(kByteOrderMark)) log.remove_prefix(kByteOrderMark.size());
   std::vector<LogLine> lines;
-  for (int number = 1; !log.empty(); ++number) lines.push_back(read_line(take_first_line(log), number));
+  for (int number = 1; !log.empty() && lines.size() <= kMaxLogLines; ++number)
+    lines.push_back(read_line(take_first_line(log), number));
   return lines;
 }
 

@@ -22,7 +22,9 @@ struct LogLine {
   bool is_marked = false;
 };
 
-/// `log` must outlive the result.
+inline constexpr std::size_t kMaxLogLines = 1'000'000;
+
+/// `log` must outlive the result, which ends one line past `kMaxLogLines`.
 std::vector<LogLine> split_log(std::string_view log);
 
 /// Where in the log's own `line` the character is that has `column` once the colour codes after `offset` are gone.

@@ -80,8 +80,9 @@ TEST(Log, EachKindOfDumpIsFoundInEachKindOfLog) {
              plain,
              glog("After SimplifyBlocks:") + dump,
              glog("") + dump + "[       OK ] Lower.Basic (3 ms)",
-             on_each_line(glog(""), dump),
              on_each_line("67: ", plain),
+             on_each_line("67:\xC2\xA0\xC2\xA0", dump),
+             on_each_line(" \x1b[1m", dump),
              on_each_line("2024-04-03T08:41:25.5377081Z 67: ", plain, "\r\n"),
              on_each_line("[08:41:25]W:\t [Step 1/1] ", plain, "\r"),
              on_each_line("\x1b[0;32m", plain, "\x1b[m\n"),
@@ -93,6 +94,19 @@ TEST(Log, EachKindOfDumpIsFoundInEachKindOfLog) {
     EXPECT_THAT(dumps_in(dump), ElementsAre(clean(dump)));
     EXPECT_FALSE(looks_like_log({"log", dump}));
   }
+}
+
+TEST(Log, EachLineOfADumpMayBeAMessage) {
+  EXPECT_THAT(dumps_in(on_each_line(glog(""), kFunction)), ElementsAre(clean(kFunction)));
+}
+
+TEST(Log, AbsurdLogsAreRefused) {
+  std::string crowded = glog("");
+  for (int i = 0; i < 1000; ++i) crowded += "ir: { A[0] = 1 } ";
+  EXPECT_THAT(error_in(crowded), HasSubstr("more than 100 statements"));
+  std::string tall = glog("\n");
+  for (int i = 0; i < 1'000'000; ++i) tall += "a\n";
+  EXPECT_THAT(error_in(tall), StartsWith("log: error: the log has more than 1000000 lines"));
 }
 
 TEST(Log, ProseMayShareALineWithADump) {
