@@ -45,6 +45,10 @@ function(tc_test name)
   # Test bodies take longer to optimize than to run.
   target_compile_options(${name} PRIVATE -O0)
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
+  if(TC_SANITIZE)
+    # GoogleTest's package sets GTEST_HAS_PTHREAD, which the precompiled header has worked out for itself.
+    target_compile_options(${name} PRIVATE -Wno-macro-redefined)
+  endif()
   tc_add_to_label(${name} ${arg_LABEL})
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
     PROPERTIES LABELS ${arg_LABEL})

@@ -92,10 +92,24 @@ class StatementParser {
     } else {
       reject_misplaced();
       out.exprs.push_back(expression(LineBreaks::EndExpression));
+      reject_false_keyword(*out.exprs.back());
       out.stmt.node = Evaluate{};
       if (!tokens_.accept("=")) return;
       out.exprs.push_back(expression(LineBreaks::EndExpression));
       out.stmt.node = Store{};
+    }
+  }
+
+  /// A statement such as `(if)` prints without its parentheses, and would then read as another kind.
+  void reject_false_keyword(const Syntax& whole) const {
+    const std::string_view word = whole.text;
+    const bool always = word == "else" || word == "poly_for";
+    const bool unless_indexed = word == "if" || word == "for";
+    const bool if_called =
+        word == "assume" || word == "__builtin_assume" || word == "ScheduleBlock" || word == "Schedule";
+    if (always || (unless_indexed && whole.kind != SyntaxKind::Index) ||
+        (if_called && whole.kind == SyntaxKind::Call)) {
+      tokens_.fail(fmt::format("'{}' cannot begin a statement as a name", word), whole.location);
     }
   }
 

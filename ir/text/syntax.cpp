@@ -67,8 +67,18 @@ class ExpressionParser {
       if (infix == kInfixOperators.end() || infix->precedence < precedence) break;
       const Token& symbol = tokens_.next();
       left = make(SyntaxKind::Operator, symbol, symbol.text, {left, expression(infix->precedence + 1)}, infix->op);
+      reject_false_cast(*left);
     }
     return left;
+  }
+
+  /// `(void) * (a + b)` would print as a cast to `void*`.
+  void reject_false_cast(const Syntax& node) const {
+    const Syntax& name = *node.operands[0];
+    const Syntax& factor = *node.operands[1];
+    if (node.op != Op::Mul || name.kind != SyntaxKind::Name || !is_base_type(name.text)) return;
+    if (factor.kind != SyntaxKind::Operator || factor.operands.size() != 2) return;
+    tokens_.fail(fmt::format("'{}' is a type here, and cannot be multiplied", name.text), name.location);
   }
 
   const Syntax* unary() {
@@ -109,6 +119,10 @@ class ExpressionParser {
     tokens_.next();
     if (const Syntax* form = irregular_form(first)) return form;
     if (continues() && tokens_.at("(")) return call(first);
+    // In the printer's parentheses it would read as a cast.
+    if (type_named(first.text) && !(continues() && tokens_.at("["))) {
+      tokens_.fail(fmt::format("expected an expression, found the type '{}'", first.text), first.location);
+    }
     return make(SyntaxKind::Name, first, first.text, {});
   }
 

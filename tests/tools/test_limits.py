@@ -98,6 +98,7 @@ class Sizes(LimitCase):
             *(line.ljust(size) for size in (SOURCE_BYTES, SOURCE_BYTES + 1, 2 * SOURCE_BYTES, 0))
         )
         self.assertEqual([full["result"], last["result"]], ["x", "x"])
+        self.assertIn("limit of 16 MiB", self.replies(line.rjust(2 * SOURCE_BYTES))[0]["error"])
         self.assertRegex(over["error"], "^line 2: .*limit of 16 MiB")
         self.assertRegex(far_over["error"], "^line 3: .*limit of 16 MiB")
 

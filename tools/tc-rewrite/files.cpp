@@ -62,6 +62,12 @@ std::string_view without_mark(std::string_view line) {
   return line.substr(line.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
 }
 
+/// `find_first_of` makes a call for each character.
+std::size_t find_line_end(std::string_view text, std::size_t from) {
+  const auto* end = std::find_if(text.begin() + from, text.end(), [](char c) { return c == '\n' || c == '\r'; });
+  return end == text.end() ? std::string::npos : static_cast<std::size_t>(end - text.begin());
+}
+
 /// Past this, the search for the end of a line that is too long is given up.
 constexpr std::size_t kEndlessLine = 128 * kMebibyte;
 
@@ -94,8 +100,7 @@ void read_lines(const std::string& path, const std::function<void(std::string_vi
   for (std::size_t searched = 0; file.read_more(pending); searched = pending.size()) {
     if (std::exchange(is_start, false)) reject_wide_encoding(file.name(), pending);
     std::size_t begin = 0;
-    for (auto end = pending.find_first_of("\r\n", searched); end != std::string::npos;
-         end = pending.find_first_of("\r\n", begin)) {
+    for (auto end = find_line_end(pending, searched); end != std::string::npos; end = find_line_end(pending, begin)) {
       const bool completes_crlf = follows_cr && end == begin && pending[end] == '\n';
       if (!completes_crlf) visit(without_mark(std::string_view(pending).substr(begin, end - begin)));
       follows_cr = pending[end] == '\r';

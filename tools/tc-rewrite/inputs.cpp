@@ -5,6 +5,7 @@
 
 #include <tc/egraph/costs.h>
 #include <tc/egraph/functions.h>
+#include <tc/ir/limits.h>
 #include <tc/ir/text/log.h>
 #include <tc/rules/admission.h>
 #include <tc/tools/tc-rewrite/files.h>
@@ -64,7 +65,8 @@ std::vector<Program> read_dumps(Context& context, const Request& request, const 
   try {
     whole.push_back(parse_program(context, source, declarations));
   } catch (const Error& error) {
-    if (error.location().line == 0 || !looks_like_log(source)) throw;
+    // The start is enough to tell, and a refusal should not wait for the rest.
+    if (error.location().line == 0 || !looks_like_log({source.name, source.text.substr(0, kMebibyte / 4)})) throw;
     throw Error(error.cause() + "; this looks like a log, which --from-log reads", error.location(), source);
   }
   return whole;

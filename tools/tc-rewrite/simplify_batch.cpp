@@ -7,6 +7,7 @@
 #include <boost/json/serialize.hpp>
 
 #include <tc/egraph/report/text.h>
+#include <tc/ir/limits.h>
 #include <tc/ir/text/printer.h>
 #include <tc/tools/tc-rewrite/batch_case.h>
 #include <tc/tools/tc-rewrite/commands.h>
@@ -80,7 +81,7 @@ ExitStatus simplify_batch(const Request& given, const std::string& path) {
   std::size_t lines_read = 0;
   read_lines(path, [&](std::string_view text) {
     ++lines_read;
-    if (text.find_first_not_of(" \t\r") == std::string_view::npos) return;
+    if (text.size() <= kMaxSourceBytes && text.find_first_not_of(" \t\r") == std::string_view::npos) return;
     pool.submit([&, line = std::string(text), line_number = lines_read](std::size_t number) {
       std::optional<Worker>& worker = workers[number];
       if (!worker) worker.emplace(rules);
