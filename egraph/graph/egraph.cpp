@@ -144,13 +144,20 @@ bool EGraph::is_stale(NodeId id) const {
   });
 }
 
+/// Flattening follows the operands as they were written, so it meets sums and cancelled terms that its result lacks.
 bool EGraph::mentions(ClassId speaker, ClassId other) const {
   const Node& node = head(speaker);
+  return std::any_of(node.operands.begin(), node.operands.end(), [&](const Term& term) {
+    return find(term.id) == other || (node.shape.is_sum() && head(term.id).shape.is_sum() && mentions(term.id, other));
+  });
+}
+
+bool EGraph::has_form(ClassId id) const {
   try {
-    const Form operands = node.shape.is_sum() ? form(speaker) : node.operands;
-    return std::any_of(operands.begin(), operands.end(), [&](const Term& term) { return find(term.id) == other; });
-  } catch (const TooLarge&) {
+    form(id);
     return true;
+  } catch (const TooLarge&) {
+    return false;
   }
 }
 
@@ -163,7 +170,7 @@ bool EGraph::result_speaks(ClassId matched, ClassId result, Prefer prefer) const
   // A class is never defined by itself. Above all, flattening would not end on a linear form that mentions its class.
   const ClassId speaker = speaks ? result : matched;
   const ClassId other = speaks ? matched : result;
-  if (!mentions(speaker, other)) return speaks;
+  if (!mentions(speaker, other) && has_form(speaker)) return speaks;
   return head(other).shape.is_sum() && mentions(other, speaker) ? speaks : !speaks;
 }
 

@@ -93,6 +93,7 @@ class EGraph {
   bool is_flat(const Form& form) const;
   bool result_speaks(ClassId matched, ClassId result, Prefer prefer) const;
   bool mentions(ClassId speaker, ClassId other) const;
+  bool has_form(ClassId id) const;
   NodeId& slot_for(const Shape& shape, const Form& operands, std::uint32_t hash);
   void grow_table();
 

@@ -34,6 +34,13 @@ std::vector<std::int64_t> shape_of(const KernelParameter& buffer, const Valuatio
 }
 
 Valuation check_arguments(const Kernel& kernel, std::span<const Argument> arguments) {
+  std::vector<const Argument*> places;
+  places.reserve(arguments.size());
+  for (const Argument& argument : arguments) places.push_back(&argument);
+  return check_arguments(kernel, places);
+}
+
+Valuation check_arguments(const Kernel& kernel, std::span<const Argument* const> arguments) {
   if (arguments.size() != kernel.parameters.size()) {
     throw Error(
         fmt::format("`{}` takes {} arguments, not {}", kernel.name, kernel.parameters.size(), arguments.size()));
@@ -42,12 +49,12 @@ Valuation check_arguments(const Kernel& kernel, std::span<const Argument> argume
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const KernelParameter& parameter = kernel.parameters[i];
     if (parameter.shape) continue;
-    require(parameter, std::string(type_name(parameter.type)), arguments[i]);
-    scalars[parameter.name] = std::get<Value>(arguments[i]);
+    require(parameter, std::string(type_name(parameter.type)), *arguments[i]);
+    scalars[parameter.name] = std::get<Value>(*arguments[i]);
   }
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const KernelParameter& parameter = kernel.parameters[i];
-    if (parameter.shape) require(parameter, describe(parameter.type, shape_of(parameter, scalars)), arguments[i]);
+    if (parameter.shape) require(parameter, describe(parameter.type, shape_of(parameter, scalars)), *arguments[i]);
   }
   return scalars;
 }

@@ -19,5 +19,6 @@ std::vector<std::int64_t> shape_of(const KernelParameter& buffer, const Valuatio
 
 /// Throws Error unless each parameter, in order, has an argument of its type and shape. Returns the scalars.
 Valuation check_arguments(const Kernel& kernel, std::span<const Argument> arguments);
+Valuation check_arguments(const Kernel& kernel, std::span<const Argument* const> arguments);
 
 }  // namespace tc

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <functional>
+#include <limits>
 #include <utility>
 
 #include <tc/ir/deep_stack.h>
@@ -20,7 +21,7 @@ class Translator {
  public:
   using Action = std::function<void()>;
 
-  explicit Translator(Machine& machine) : machine_(machine) {}
+  Translator(Machine& machine, std::uint64_t most_steps) : machine_(machine), steps_left_(most_steps) {}
 
   Action translate(const Block& block) {
     std::vector<std::pair<Location, const Action*>> steps;
@@ -31,6 +32,7 @@ class Translator {
       }
     });
     return [this, steps = std::move(steps)] {
+      if (steps_left_-- == 0) throw TooManySteps("the run takes too many steps");
       for (const auto& [location, action] : steps) {
         machine_.enter_statement(location);
         (*action)();
@@ -167,6 +169,7 @@ class Translator {
   }
 
   Machine& machine_;
+  std::uint64_t steps_left_;
   /// Kept side by side, so that destroying them does not recurse.
   std::deque<Action> actions_;
 };
@@ -182,19 +185,26 @@ void require_perfect_nest(const Kernel& kernel) {
 }  // namespace
 
 void interpret(const Kernel& kernel, std::span<Argument> arguments) {
+  std::vector<Argument*> places;
+  places.reserve(arguments.size());
+  for (Argument& argument : arguments) places.push_back(&argument);
+  interpret(kernel, places, std::numeric_limits<std::uint64_t>::max());
+}
+
+void interpret(const Kernel& kernel, std::span<Argument* const> arguments, std::uint64_t most_steps) {
   require_perfect_nest(kernel);
   check_arguments(kernel, arguments);
   with_stack_for(nesting_depth(kernel.body.stmts), [&] {
     Machine machine;
     for (std::size_t i = 0; i < arguments.size(); ++i) {
       const std::string& name = kernel.parameters[i].name;
-      if (auto* array = std::get_if<Array>(&arguments[i])) {
+      if (auto* array = std::get_if<Array>(arguments[i])) {
         machine.declare_memory(name).array = array;
       } else {
-        machine.declare_variable(name) = std::get<Value>(arguments[i]);
+        machine.declare_variable(name) = std::get<Value>(*arguments[i]);
       }
     }
-    Translator translator(machine);
+    Translator translator(machine, most_steps);
     translator.translate(kernel.body)();
   });
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 
 #include <tc/ir/error.h>
@@ -13,8 +14,17 @@ class UndefinedBehavior : public Error {
   using Error::Error;
 };
 
+class TooManySteps : public Error {
+ public:
+  using Error::Error;
+};
+
 /// Runs `kernel`, which writes to the arrays among `arguments`. Throws UndefinedBehavior at the first undefined
 /// operation other than a data race, and Error if the arguments do not fit or the threads are not a perfect nest.
 void interpret(const Kernel& kernel, std::span<Argument> arguments);
+
+/// The same, but two buffers may be given one array, and it throws TooManySteps once `most_steps` blocks have been
+/// entered. Each trip of a loop enters one.
+void interpret(const Kernel& kernel, std::span<Argument* const> arguments, std::uint64_t most_steps);
 
 }  // namespace tc

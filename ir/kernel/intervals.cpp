@@ -166,8 +166,11 @@ Interval Intervals::product(const Interval& a, const Interval& b) {
 }
 
 Interval Intervals::quotient(Op op, const Interval& a, const Interval& b) {
-  if (algebra_.at_most(b.high, -1)) return quotient(op, {-a.high, -a.low}, {-b.high, -b.low});
-  if (!algebra_.at_most(0, b.low)) return {};
+  // In this order, because in dead code an interval may be empty, and so both positive and negative.
+  if (!algebra_.at_most(0, b.low)) {
+    const Interval negated{-b.high, -b.low};
+    return algebra_.at_most(0, negated.low) ? quotient(op, {-a.high, -a.low}, negated) : Interval{};
+  }
   // A defined division has no zero divisor.
   const Bound smallest = algebra_.max(b.low, 1);
   const Bound high = algebra_.floor_div(algebra_.max(a.high, 0), smallest);

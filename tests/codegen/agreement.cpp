@@ -41,6 +41,26 @@ function f (bool a, int8 b, int16 c, int32 d, int64 e, uint8 g, uint16 h, uint32
                     "j=18446744073709551615", "k=0.1", "l=-0.1", "m=0.1", "n=0.1"});
 }
 
+TEST_P(Agreement, Float16OverflowsEvenWithFewSignificantBits) {
+  expect_agreement(R"(
+function f (int32 x, float32 out[3]) {
+  out[0] = float32(float16(x << 31))
+  out[1] = float32(float16(float32(x & 65536)))
+  out[2] = float32(float16(x & 256) * float16(x & 512))
+})",
+                   {"x=-1"});
+}
+
+TEST_P(Agreement, BFloat16ParameterIsFirstUsedInABranch) {
+  expect_agreement(R"(
+function f (int32 x, bfloat16 b, float32 out[1]) {
+  if (x > 0) {
+    out[0] = float32(b)
+  }
+})",
+                   {"x=1", "b=-0.1"});
+}
+
 TEST_P(Agreement, GuardsAreLazy) {
   expect_agreement(R"(
 function pad (float32 x[S0], float32 out[(S0 + 2ll)], int32 q[3, 5], int64 S0) {

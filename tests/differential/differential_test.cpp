@@ -1,166 +1,110 @@
-// The interpreter before and after the optimizer. RC_PARAMS="seed=7 max_success=100000" runs other cases, or more.
+// The quick differential run, and evidence that it can fail. `tc-differential` makes the long run.
 
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <rapidcheck.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <iostream>
+#include <set>
+#include <tuple>
 
-#include <tc/egraph/optimizer.h>
 #include <tc/ir/eval/interpreter.h>
-#include <tc/ir/text/printer.h>
 #include <tc/rules/builtin.h>
-#include <tc/tests/differential/generator.h>
+#include <tc/tests/differential/campaign.h>
 
 namespace tc::differential {
 namespace {
 
-using Choices = std::vector<std::uint8_t>;
+using testing::HasSubstr;
 
-constexpr int kPointsPerCase = 40;
-constexpr std::size_t kChoicesPerCase = 250;
-
-/// Always long, so that every case is rich. Shrinking drops a tail or a short run of choices, or sets one to 0.
-rc::Gen<Choices> any_choices() {
-  const auto choice = rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint8_t>());
-  return rc::gen::shrink(rc::gen::noShrink(rc::gen::container<Choices>(kChoicesPerCase, choice)),
-                         [](const Choices& all) {
-                           std::vector<Choices> smaller;
-                           const auto size = static_cast<std::ptrdiff_t>(all.size());
-                           for (std::ptrdiff_t cut = size; cut > 0; cut /= 2)
-                             smaller.emplace_back(all.begin(), all.end() - cut);
-                           for (std::ptrdiff_t run = 8; run > 0; --run) {
-                             for (std::ptrdiff_t start = 0; start + run <= size; ++start) {
-                               Choices& shorter = smaller.emplace_back(all);
-                               shorter.erase(shorter.begin() + start, shorter.begin() + start + run);
-                             }
-                           }
-                           for (std::size_t i = 0; i < all.size(); ++i) {
-                             if (all[i] != 0) smaller.emplace_back(all)[i] = 0;
-                           }
-                           return rc::seq::fromContainer(std::move(smaller));
-                         });
+/// A run in which few cases are defined, or few are changed, would show nothing.
+void expect_agreement(Subject subject, int count, int least_percent_changed) {
+  const std::vector<Executor> executors = available_executors();
+  Campaign campaign(subject, builtin_rules(), executors);
+  campaign.run(0, count);
+  const Tally& tally = campaign.tally();
+  std::cout << describe(tally) << "\n";
+  for (const Failure& failure : tally.failures) ADD_FAILURE() << describe(failure);
+  EXPECT_GE(tally.defined * 100, count * 80);
+  EXPECT_GE(tally.changed * 100, count * least_percent_changed);
+  EXPECT_GE(tally.runs, count * 8);
+  if (executors.empty()) GTEST_SKIP() << "only the interpreter ran: this build has no back end";
 }
 
-Valuation draw_point(std::mt19937_64& random, std::string& description) {
-  Valuation point;
-  for (const Variable& variable : free_variables()) {
-    point[variable.name] = draw_value(variable.type, random);
-    description += " " + variable.name + "=" + to_string(point[variable.name]);
+TEST(Differential, ExpressionsKeepTheirValues) { expect_agreement(Subject::Expressions, 1440, 30); }
+TEST(Differential, ProgramsKeepTheirEffects) { expect_agreement(Subject::Programs, 144, 55); }
+
+TEST(Differential, SeedsCoverEveryLevelTargetAndEffort) {
+  std::set<std::tuple<int, std::optional<Target>, Effort>> seen;
+  for (std::uint64_t seed = 1000; seed < 1072; ++seed) {
+    const Options options = options_for(seed);
+    seen.emplace(options.level, options.target, options.effort);
   }
-  return point;
+  EXPECT_EQ(seen.size(), 27);
 }
 
-std::vector<Argument> draw_arguments(const Kernel& kernel, std::mt19937_64& random, std::string& description) {
-  const Valuation point = draw_point(random, description);
-  std::vector<Argument> arguments;
-  for (const KernelParameter& parameter : kernel.parameters) {
-    if (!parameter.shape) {
-      arguments.emplace_back(point.at(parameter.name));
-      continue;
-    }
-    Array array(parameter.type, shape_of(parameter, point));
-    description += "\n" + parameter.name + ":";
-    for (std::size_t i = 0; i < array.size(); ++i) {
-      array.set(i, draw_value(parameter.type, random));
-      description += " " + to_string(array.get(i));
-    }
-    arguments.emplace_back(std::move(array));
+TEST(Differential, ProgramsHoldEveryConstruct) {
+  std::string all;
+  for (std::uint64_t seed = 0; seed < 144; ++seed) {
+    Choices choices(seed);
+    const Trial trial{generate_program(choices), seed};
+    all += trial.subject.text + command_line(trial);
   }
-  return arguments;
+  for (const char* construct :
+       {"parallel for", "vectorize[4] for", "unroll for", "poly_for", "thread_bind[threadIdx.x]", "axis.bind", "assume",
+        "} else {", "int32 t[", "int32 B[2]", "unknown_int32(", "A__reduce_init[", "(S0, _", "--no-alias", "--grid",
+        "--assume", "for (x, ", " % S1)", "for (k, 0, int64(S0 * S1))"}) {
+    EXPECT_NE(all.find(construct), std::string::npos) << construct;
+  }
+  for (const Name& scalar : scalar_inputs()) EXPECT_TRUE(mentions(all, type_name(scalar.type))) << scalar.name;
 }
 
-/// Why the run is undefined, or nothing.
-std::string fault_in(const Kernel& kernel, std::vector<Argument>& arguments) {
-  try {
-    interpret(kernel, arguments);
-    return {};
-  } catch (const UndefinedBehavior& fault) {
-    return fault.cause();
+Failure first_failure(Campaign campaign) {
+  for (std::uint64_t seed = 0; seed < 2000 && campaign.tally().failures.empty(); ++seed) campaign.run(seed, 1);
+  return campaign.tally().failures.empty() ? Failure() : campaign.tally().failures.front();
+}
+
+/// The rule is wrong only where `x` is negative.
+Failure failure_of_bad_rule(Subject subject) {
+  const Source bad = {"bad.rules", "rule bad(x: int): max(x, 0) => x\n"};
+  return first_failure({subject, load_rules({bad}, BuiltinRules::Include), {}});
+}
+
+TEST(Differential, FindsAndShrinksABadRuleInAnExpression) {
+  const Failure failure = failure_of_bad_rule(Subject::Expressions);
+  EXPECT_EQ(failure.verdict.stage, "the interpreter on the output");
+  EXPECT_THAT(failure.verdict.input, HasSubstr("cinn_max("));
+  EXPECT_LE(failure.verdict.input.size(), 80) << describe(failure);
+}
+
+TEST(Differential, FindsAndShrinksABadRuleInAProgram) {
+  const Failure failure = failure_of_bad_rule(Subject::Programs);
+  const std::string report = describe(failure);
+  std::cout << report;
+  EXPECT_EQ(failure.verdict.stage, "the interpreter on the output");
+  EXPECT_THAT(failure.verdict.input, HasSubstr("cinn_max("));
+  EXPECT_LE(std::ranges::count(failure.verdict.input, '\n'), 8);
+  Choices choices(failure.seed);
+  EXPECT_LT(failure.verdict.input.size() * 2, generate_program(choices).text.size());
+  EXPECT_THAT(report, HasSubstr("seed " + std::to_string(failure.seed)));
+  EXPECT_THAT(report, HasSubstr("--effort="));
+  EXPECT_THAT(report, HasSubstr("inputs:\n  "));
+}
+
+TEST(Differential, FindsAnExecutorThatDisagrees) {
+  const Executor idle = {"an idle executor", [](const Kernel&) { return [](std::span<Argument* const>) {}; }};
+  for (const Subject subject : {Subject::Expressions, Subject::Programs}) {
+    EXPECT_THAT(first_failure({subject, builtin_rules(), {idle}}).verdict.stage, HasSubstr(idle.name));
   }
 }
 
-class Differential : public testing::TestWithParam<Effort> {
- protected:
-  void check_expression(const Choices& choices) {
-    Context context;
-    Declarations declarations;
-    for (const Variable& variable : free_variables()) declarations[variable.name] = {variable.type};
-    const Expr before = parse_expr(context, {"generated", Generator(choices).expression()}, declarations);
-    RC_LOG() << "before: " << to_string(before) << "\n";
-    const Expr after = optimizer_.simplify(context, before, {.effort = GetParam()});
-    RC_LOG() << "after: " << to_string(after) << "\n";
-    RC_ASSERT(type_name(after.type()) == type_name(before.type()));
-    // NOLINTNEXTLINE(bugprone-random-generator-seed): every run must see the same cases.
-    std::mt19937_64 random(1);
-    int defined = 0;
-    for (int i = 0; i < kPointsPerCase; ++i) {
-      std::string where;
-      const Valuation point = draw_point(random, where);
-      const Outcome wanted = evaluate(before, point);
-      if (!wanted.value) continue;
-      ++defined;
-      const Outcome got = evaluate(after, point);
-      if (got.value != wanted.value) RC_FAIL((got.value ? to_string(*got.value) : got.reason) + " at" + where);
-    }
-    count(defined > 0, after != before);
-  }
-
-  void check_function(const Choices& choices) {
-    Context context;
-    const Program before = parse_program(context, {"generated", Generator(choices).function()});
-    RC_LOG() << "before:\n" << to_string(before) << "\n";
-    const std::string after = to_string(optimizer_.optimize(context, before, {.effort = GetParam()}));
-    RC_LOG() << "after:\n" << after << "\n";
-    const Kernel original = make_kernels(context, before).kernels.at(0);
-    // Through the text, which is what a user gets.
-    const Kernel optimized = make_kernels(context, parse_program(context, {"optimized", after})).kernels.at(0);
-    // NOLINTNEXTLINE(bugprone-random-generator-seed): every run must see the same cases.
-    std::mt19937_64 random(1);
-    int defined = 0;
-    for (int i = 0; i < kPointsPerCase; ++i) {
-      std::string where;
-      std::vector<Argument> wanted = draw_arguments(original, random, where);
-      std::vector<Argument> got = wanted;
-      if (!fault_in(original, wanted).empty()) continue;
-      ++defined;
-      const std::string fault = fault_in(optimized, got);
-      if (!fault.empty() || got != wanted) RC_FAIL((fault.empty() ? "other contents" : fault) + " at" + where);
-    }
-    count(defined > 0, after != to_string(before));
-  }
-
-  void run(const std::function<void(const Choices&)>& check) {
-    // RapidCheck reads its settings from the environment, and would otherwise take a new seed on every run.
-    const char* given = std::getenv("RC_PARAMS");
-    setenv("RC_PARAMS", (std::string("seed=1 max_success=400 ") + (given != nullptr ? given : "")).c_str(), 1);
-    ASSERT_TRUE(rc::check([&] { check(*any_choices()); }));
-    std::cout << cases_ << " cases, " << defined_ << " defined, " << changed_ << " defined and changed\n";
-    EXPECT_GE(defined_ * 2, cases_);
-    EXPECT_GE(changed_ * 5, cases_);
-  }
-
- private:
-  void count(bool defined, bool changed) {
-    ++cases_;
-    defined_ += defined ? 1 : 0;
-    changed_ += defined && changed ? 1 : 0;
-  }
-
-  Optimizer optimizer_{builtin_rules()};
-  int cases_ = 0;
-  int defined_ = 0;
-  int changed_ = 0;
-};
-
-TEST_P(Differential, ExpressionsKeepTheirValues) {
-  run([this](const Choices& choices) { check_expression(choices); });
+TEST(Differential, ShrinksACrash) {
+  const Executor fatal = {"a fatal executor", [](const Kernel&) -> Runner { std::_Exit(1); }};
+  const Failure failure = first_failure({Subject::Programs, builtin_rules(), {fatal}});
+  EXPECT_EQ(failure.verdict.stage, "a crash");
+  EXPECT_LE(std::ranges::count(failure.verdict.input, '\n'), 5) << describe(failure);
 }
-TEST_P(Differential, FunctionsKeepTheirEffects) {
-  run([this](const Choices& choices) { check_function(choices); });
-}
-
-INSTANTIATE_TEST_SUITE_P(EachEffort, Differential, testing::Values(Effort::Fast, Effort::Default, Effort::Max));
 
 }  // namespace
 }  // namespace tc::differential

@@ -37,6 +37,18 @@ TEST_F(Graph, OrderAndGroupingMakeNoDifference) {
   restore();
 }
 
+TEST_F(Graph, ASumNeverSpeaksForAClassThatItWasBuiltOn) {
+  const ClassId inner = load("x / 3");
+  const ClassId outer = load("x / 3 + y / 3");
+  merge("x / 3", "z + 1");
+  merge("y / 3", "0");
+  graph.merge(inner, outer, Prefer::Result);
+  const Form sum = graph.form(outer);
+  EXPECT_EQ(sum.constant, 1);
+  EXPECT_EQ(std::vector(sum.begin(), sum.end()), (std::vector<Term>{{load("z"), 1}}));
+  restore();
+}
+
 TEST_F(Graph, OnlyIndexArithmeticIsNormalized) {
   EXPECT_FALSE(is_same("(x + y) * z", "x * z + y * z"));
   EXPECT_FALSE(is_same("(f + g) + 1.0f", "f + (g + 1.0f)"));

@@ -14,8 +14,9 @@ constexpr const char* kEntry = "tc.entry";
 /// As C passes it, with `_Float16` and `__bf16` for the 16-bit floats.
 llvm::Type* parameter_type(llvm::IRBuilder<>& builder, const KernelParameter& parameter) {
   if (parameter.shape) return builder.getPtrTy();
-  if (parameter.type == Type::Float16) return builder.getHalfTy();
-  if (parameter.type == Type::BFloat16) return builder.getBFloatTy();
+  // Both travel in the same register. To move a `bfloat` between blocks, LLVM would call a function that GCC 12's
+  // runtime lacks.
+  if (parameter.type == Type::Float16 || parameter.type == Type::BFloat16) return builder.getHalfTy();
   return Scalars(builder).register_type(parameter.type);
 }
 

@@ -62,9 +62,20 @@ llvm::Value* Scalars::constant(Value value) const {
   return llvm::ConstantInt::get(register_type(value.type), value.bits, is_signed(value.type));
 }
 
+// The overflow is spelled out because LLVM 19 takes an integer with few significant bits, such as `x << 31`, to be
+// exact in `half` whatever its size, and drops the rounding.
+llvm::Value* Scalars::round_to_float16(llvm::Value* value) {
+  constexpr double kLeastOverflow = 65520;
+  llvm::Type* type = b_.getFloatTy();
+  llvm::Value* size = b_.CreateUnaryIntrinsic(Intrinsic::fabs, value);
+  llvm::Value* overflows = b_.CreateFCmpOGE(size, llvm::ConstantFP::get(type, kLeastOverflow));
+  llvm::Value* infinity = b_.CreateBinaryIntrinsic(Intrinsic::copysign, llvm::ConstantFP::getInfinity(type), value);
+  return b_.CreateSelect(overflows, infinity, b_.CreateFPExt(b_.CreateFPTrunc(value, b_.getHalfTy()), type));
+}
+
 // bfloat16 is rounded by hand because LLVM would call a function that GCC 12's runtime lacks.
 llvm::Value* Scalars::round(llvm::Value* value, Type type) {
-  if (type == Type::Float16) return b_.CreateFPExt(b_.CreateFPTrunc(value, b_.getHalfTy()), b_.getFloatTy());
+  if (type == Type::Float16) return round_to_float16(value);
   if (type != Type::BFloat16) return value;
   llvm::Value* bits = b_.CreateBitCast(value, b_.getInt32Ty());
   llvm::Value* bias = b_.CreateAdd(b_.CreateAnd(b_.CreateLShr(bits, 16), 1), b_.getInt32(0x7fff));

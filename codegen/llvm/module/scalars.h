@@ -49,6 +49,7 @@ class Scalars {
 
   llvm::Value* round(llvm::Value* value, Type type);
   llvm::Value* integer_to_odd_double(llvm::Value* value, Type from);
+  llvm::Value* round_to_float16(llvm::Value* value);
   llvm::Value* double_to_odd_float(llvm::Value* value);
 
   llvm::IRBuilder<>& b_;

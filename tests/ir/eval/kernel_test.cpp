@@ -63,6 +63,10 @@ TEST_F(KernelTest, InfersShapes) {
             "f A:4 C:4");
 }
 
+TEST_F(KernelTest, DividesByTheVariableOfAnEmptyLoop) {
+  EXPECT_EQ(signature("B[3] = 0.0f\nfor (i, 1, 0) {\n B[3 / i] = 1.0f\n}"), "kernel B:4");
+}
+
 TEST_F(KernelTest, SizesFreeThreadIndices) {
   EXPECT_EQ(signature("if (threadIdx.x < 12) {\n B[threadIdx.x] = 1.0f\n}"), "kernel B:12");
   EXPECT_EQ(signature("B[blockIdx.y] = 1.0f", {.grid = {{1, 7, 1}}}), "kernel B:7");

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <tc/tests/differential/check.h>
+
+namespace tc::differential {
+
+enum class Subject : std::uint8_t { Expressions, Programs };
+
+struct Failure {
+  std::uint64_t seed = 0;
+  /// Of the case after shrinking.
+  std::string options;
+  Verdict verdict;
+};
+
+struct Tally {
+  std::int64_t cases = 0;
+  /// The cases that were defined on some input, and those among them that the optimizer changed.
+  std::int64_t defined = 0;
+  std::int64_t changed = 0;
+  /// The pairs of a case and an input on which it was defined.
+  std::int64_t runs = 0;
+  std::vector<Failure> failures;
+};
+
+/// Generates and checks one case for each seed, and shrinks those that fail.
+class Campaign {
+ public:
+  Campaign(Subject subject, RuleSet rules, std::vector<Executor> executors);
+
+  /// Adds to the tally.
+  void run(std::uint64_t first_seed, std::uint64_t count);
+  const Tally& tally() const { return tally_; }
+
+ private:
+  Case generate(Choices& choices) const;
+  std::vector<Verdict> check(std::span<const Trial> trials, std::span<const Executor> executors);
+  std::vector<Verdict> check_here(std::span<const Trial> trials, std::span<const Executor> executors);
+  Failure shrunk(std::uint64_t seed, const Verdict& found);
+
+  Subject subject_;
+  Optimizer optimizer_;
+  std::vector<Executor> executors_;
+  Tally tally_;
+};
+
+std::string describe(const Failure& failure);
+std::string describe(const Tally& tally);
+
+}  // namespace tc::differential

@@ -1,0 +1,65 @@
+// The long differential run. docs/contributing.md describes it.
+
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <charconv>
+#include <iostream>
+#include <optional>
+#include <string_view>
+
+#include <tc/rules/builtin.h>
+#include <tc/tests/differential/campaign.h>
+
+namespace tc::differential {
+namespace {
+
+std::optional<std::uint64_t> number_in(std::string_view text) {
+  std::uint64_t number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+}
+
+/// The checks run in child processes.
+std::int64_t cpu_seconds() {
+  rusage used{};
+  getrusage(RUSAGE_CHILDREN, &used);
+  return used.ru_utime.tv_sec + used.ru_stime.tv_sec;
+}
+
+/// Returns whether all passed.
+bool run(Subject subject, std::uint64_t count, std::uint64_t seed) {
+  const bool is_programs = subject == Subject::Programs;
+  const std::uint64_t stride = is_programs ? 100 : 5000;
+  Campaign campaign(subject, builtin_rules(), available_executors());
+  const Tally& tally = campaign.tally();
+  std::size_t shown = 0;
+  for (std::uint64_t done = 0; done < count; done += stride) {
+    campaign.run(seed + done, std::min(stride, count - done));
+    for (; shown < tally.failures.size(); ++shown) std::cout << describe(tally.failures[shown]);
+    std::cout << (is_programs ? "programs: " : "expressions: ") << describe(tally) << "; " << cpu_seconds()
+              << " s of CPU\n"
+              << std::flush;
+  }
+  return tally.failures.empty();
+}
+
+}  // namespace
+}  // namespace tc::differential
+
+int main(int argc, char** argv) {
+  using namespace tc::differential;
+  const auto argument = [&](int position) { return argc == 4 ? number_in(argv[position]) : std::nullopt; };
+  const auto expressions = argument(1);
+  const auto programs = argument(2);
+  const auto seed = argument(3);
+  if (!expressions || !programs || !seed) {
+    std::cerr << "usage: tc-differential EXPRESSIONS PROGRAMS FIRST_SEED\n";
+    return 2;
+  }
+  std::cout << "executors: the interpreter";
+  for (const Executor& executor : available_executors()) std::cout << ", " << executor.name;
+  std::cout << "\n";
+  const bool expressions_pass = run(Subject::Expressions, *expressions, *seed);
+  return run(Subject::Programs, *programs, *seed) && expressions_pass ? 0 : 1;
+}

@@ -1,0 +1,378 @@
+// The generator of whole programs.
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <utility>
+
+#include <tc/tests/differential/expressions.h>
+
+namespace tc::differential {
+namespace {
+
+enum class Form : std::uint8_t { Typed, Dump, DumpWithHeader };
+
+class ProgramWriter {
+ public:
+  explicit ProgramWriter(Choices& choices) : choices_(choices) {}
+
+  Case write() && {
+    const std::size_t kind = choices_.below(8);
+    const Form form = kind < 4 ? Form::Typed : kind < 6 ? Form::Dump : Form::DumpWithHeader;
+    made_.is_dump = visible_.is_dump = form != Form::Typed;
+    made_.no_alias = made_.is_dump && choices_.one_in(2);
+    if (choices_.one_in(6)) made_.assumption = join({expr_.variable(Type::Int32), simple_bound()});
+    visible_.allows_calls = choices_.one_in(3);
+    visible_.buffers = {{"T", expr_.any_type(), {"8"}}, {"M", Type::Float32, {"S0", "S1"}},
+                        {"W", Type::Int32, {"4", "8"}}, {"F", Type::Float32, {"8"}},
+                        {"L", Type::Int64, {"8"}},      {"B", Type::Int32, {"8"}},
+                        {"A", Type::Int32, {"8"}}};
+    std::vector<Name> buffers = visible_.buffers;
+    buffers.insert(buffers.end(),
+                   {{"H", Type::UInt64, {"1"}}, {"O", Type::UInt64, {"64"}}, {"G", Type::Float32, {"64"}}});
+    if (made_.is_dump) visible_.buffers.push_back({"A__reduce_init", Type::Int32, {"8"}});
+    place_.writable = visible_.buffers;
+
+    const std::string body = scoped([&] { return choices_.one_in(6) ? threads() : block(3); });
+    list_inputs(body, buffers);
+    made_.text = header(form) + body + "\n";
+    return std::move(made_);
+  }
+
+ private:
+  /// What a statement may do here.
+  struct Place {
+    std::vector<Name> writable;
+    /// Where trips run at once, the cell of `O` and `G` that belongs to this one.
+    std::string own_cell;
+  };
+
+  void list_inputs(const std::string& body, const std::vector<Name>& buffers) {
+    // An unknown call writes to A and F, and the shape of M needs its sizes.
+    const std::string used = join(
+        {body, " ", made_.assumption, mentions(body, "unknown") ? " A F" : "", mentions(body, "M") ? " S0 S1" : ""});
+    for (const std::vector<Name>& names : {scalar_inputs(), buffers}) {
+      for (const Name& name : names) {
+        if (!mentions(used, name.name)) continue;
+        made_.inputs.push_back(name);
+        const bool is_inferred = !name.shape.empty() || name.type == Type::Int32 || name.name[0] == 'S';
+        if (made_.is_dump && !is_inferred) made_.declared.push_back(name);
+      }
+    }
+  }
+
+  std::string header(Form form) const {
+    if (form == Form::Dump) return {};
+    std::vector<std::string> parameters;
+    for (const Name& input : made_.inputs) {
+      if (form == Form::Typed) {
+        parameters.push_back(spell_type(input, " " + input.name));
+      } else if (!input.shape.empty() || input.name[0] == 'S') {
+        parameters.push_back((input.shape.empty() ? "" : "_") + input.name);
+      }
+    }
+    return fmt::format("function test ({})\n", fmt::join(parameters, ", "));
+  }
+
+  template <class Make>
+  std::string scoped(const Make& make) {
+    const Visible outer = visible_;
+    const Place outer_place = place_;
+    std::string text = make();
+    visible_ = outer;
+    place_ = outer_place;
+    return text;
+  }
+
+  void declare(const std::string& name, Type type) {
+    std::erase_if(visible_.scalars, [&](const Name& other) { return other.name == name; });
+    std::erase_if(visible_.digits, [&](const Digit& digit) { return mentions(digit.text, name); });
+    visible_.scalars.push_back({name, type});
+  }
+
+  /// There are few names, so that they shadow each other and the parameters.
+  std::string declare_index(Type type) {
+    const bool is_narrow_name = (type == Type::Int32) != choices_.one_in(8);
+    std::string name = is_narrow_name ? choices_.one_of({"i", "j", "x"}) : choices_.one_of({"k", "n", "k", "S2"});
+    declare(name, type);
+    return name;
+  }
+
+  Type index_type() { return choices_.one_in(3) ? Type::Int64 : Type::Int32; }
+  std::string simple_bound() { return choices_.one_of({" >= 0", " < 8", " != 0", " > -2", " >= 1", " <= 1000"}); }
+  void offer(std::string term) { visible_.terms.push_back(std::move(term)); }
+
+  std::string statements(int depth) {
+    constexpr int kMost = 4;
+    std::string text;
+    bool more = true;
+    for (int count = 0; more && count < kMost; ++count) {
+      text += choices_.part([&] {
+        std::string next = choices_.part([&] { return statement(depth); });
+        more = choices_.below(count == 0 ? 3 : 2) != 0;
+        return next + "\n";
+      });
+    }
+    return text;
+  }
+
+  /// It often ends with a store, so that what it declared and learned is put to use.
+  std::string block(int depth) {
+    return scoped([&] { return join({"{\n", statements(depth), choices_.one_in(2) ? observe() + "\n" : "", "}"}); });
+  }
+
+  std::string statement(int depth) {
+    // clang-format off
+    switch (choices_.below(depth <= 0 ? 10 : 28)) {
+      case 0: case 1: case 2: return observe();
+      case 3: case 4: case 5: case 6: return store();
+      case 7: return let();
+      case 8: return visible_.allows_calls ? expr_.call(1) : store();
+      case 9: return choices_.one_in(2) ? assume() : local_buffer();
+      case 10: case 11: case 12: return scoped([&] { return branch(depth); });
+      case 13: case 14: return scoped([&] { return guard(depth); });
+      case 15: case 16: return scoped([&] { return schedule_block(depth); });
+      case 17: case 18: case 19: return scoped([&] { return plain_loop(depth); });
+      case 20: case 21: return scoped([&] { return loop_that_may_not_run(depth); });
+      case 22: case 23: case 24: return scoped([&] { return fused_loop(depth); });
+      case 25: return scoped([&] { return far_loop(depth); });
+      case 26: return scoped([&] { return poly_loop(depth); });
+      default: return scoped([&] { return place_.own_cell.empty() ? parallel_loop(depth) : fused_loop(depth); });
+    }
+    // clang-format on
+  }
+
+  /// Folds a value into a checksum, where no later store hides it.
+  std::string observe() {
+    const std::string sum = place_.own_cell.empty() ? "H[0]" : join({"O[", place_.own_cell, "]"});
+    const std::string value = choices_.one_in(3) ? expr_.condition(1) : expr_.index(2);
+    return fmt::format("{0} = uint64({0}) * 31ull + uint64({1})", sum, value);
+  }
+
+  std::string value_for(Type type) {
+    return is_index(type) ? fmt::format("{}({})", type_name(type), expr_.index(2)) : expr_.typed(type, 2);
+  }
+
+  std::string store() {
+    if (!place_.own_cell.empty() && (place_.writable.empty() || choices_.one_in(2))) {
+      return join({"G[", place_.own_cell, "] = ", value_for(Type::Float32)});
+    }
+    const Name buffer = choices_.recent(place_.writable);
+    return join({expr_.cell(buffer, 2), " = ", value_for(buffer.type)});
+  }
+
+  std::string let() {
+    const Type type = choices_.one_in(4) ? expr_.any_type() : index_type();
+    if (!is_index(type)) {
+      const std::string value = expr_.typed(choices_.one_in(4) ? expr_.any_type() : type, 1);
+      const std::string name = fmt::format("v{}", type_name(type));
+      return fmt::format("{} {} = {}", type_name(type), name, value);
+    }
+    const std::string value = expr_.index(choices_.one_in(2) ? 2 : 0);
+    const std::string name = declare_index(type);
+    if (!mentions(value, "unknown")) offer(join({"(", name, " - ", value, ")"}));
+    return fmt::format("{} {} = {}", type_name(type), name, value);
+  }
+
+  std::string assume() {
+    const std::string fact = join({"(", expr_.index(0), simple_bound(), ")"});
+    if (!mentions(fact, "unknown")) visible_.conditions.push_back(fact);
+    return choices_.one_of({"assume ", "__builtin_assume"}) + fact;
+  }
+
+  /// It may hide the parameter `B`, and may have a cell that is written only under a condition.
+  std::string local_buffer() {
+    const Name local = {choices_.one_of({"t", "B"}), Type::Int32, {choices_.one_of({"1", "2", "8"})}};
+    for (std::vector<Name>* buffers : {&visible_.buffers, &place_.writable}) {
+      std::erase_if(*buffers, [&](const Name& other) { return other.name == local.name; });
+    }
+    for (std::vector<std::string>* texts : {&visible_.terms, &visible_.conditions}) {
+      std::erase_if(*texts, [&](const std::string& text) { return mentions(text, local.name); });
+    }
+    const std::string first = expr_.index(1);
+    const std::string fill =
+        fmt::format("serial for (c, 0, {1}) {{\n{0}[c] = c + {2}\n}}", local.name, local.shape[0], first);
+    if (choices_.one_in(4)) {
+      const std::string written = join({"(", expr_.index_variable(), simple_bound(), ")"});
+      offer(fmt::format("select({}, {}[0], 1)", written, local.name));
+      return fmt::format("{}\nif {} {{\n{}\n}}", spell_type(local, " " + local.name), written, fill);
+    }
+    visible_.buffers.push_back(local);
+    place_.writable.push_back(local);
+    return join({spell_type(local, " " + local.name), "\n", fill});
+  }
+
+  std::string branch(int depth) {
+    return join({"if (", expr_.condition(static_cast<int>(choices_.below(2))), ") ", block(depth - 1),
+                 choices_.one_in(3) ? " else " + block(depth - 1) : ""});
+  }
+
+  /// A branch, with a term that is defined only inside it.
+  std::string guard(int depth) {
+    const std::string v = expr_.index_variable();
+    const std::size_t kind = choices_.below(3);
+    const std::string other = expr_.index_variable();
+    const std::array tests = {v + " != 0", fmt::format("{0} >= 0 and {0} < 8", v),
+                              fmt::format("{0} > -100 and {0} < 100", v)};
+    const std::array terms = {join({"(", other, " / ", v, ")"}), join({"A[", v, "]"}), join({"(", v, " * 20000000)"})};
+    offer(terms.at(kind));
+    return join({"if (", tests.at(kind), ") ", block(depth - 1)});
+  }
+
+  std::string schedule_block(int depth) {
+    const std::array types = {index_type(), index_type()};
+    const auto value = [&](Type type) {
+      if (!visible_.digits.empty() && choices_.one_in(2)) {
+        return fmt::format("{}({})", type_name(type), choices_.recent(visible_.digits).text);
+      }
+      return fmt::format("{}({})", type_name(type), expr_.index(1));
+    };
+    std::string values = value(types[0]);
+    const std::string second = choices_.one_in(2) ? value(types[1]) : "";
+    std::string names = declare_index(types[0]);
+    if (!second.empty()) {
+      const std::string name = names == "i" ? "j" : "i";
+      declare(name, types[1]);
+      names += ", " + name;
+      values += ", " + second;
+    }
+    return join({"ScheduleBlock(b) {\n", names, " = axis.bind(", values, ")\n", block(depth - 1), "\n}"});
+  }
+
+  std::string serial_loop(const std::string& name, const std::string& begin, const std::string& end, int depth) {
+    return join({choices_.one_of({"serial ", "", "serial ", "unroll "}), "for (", name, ", ", begin, ", ", end, ") ",
+                 block(depth - 1)});
+  }
+
+  /// Padding and clamps, at whose edges a loop's range can be split.
+  void offer_edges(const std::string& name) {
+    if (choices_.one_in(3)) return;
+    const std::string edge = choices_.one_of({"1", "2", "3", "5", "S1", "y"});
+    const std::array terms = {fmt::format("select({0} >= {1} and {0} - {1} < 8, A[{0} - {1}], 0)", name, edge),
+                              fmt::format("A[min(max({} - {}, 0), 7)]", name, edge),
+                              fmt::format("min({}, {})", name, edge), fmt::format("max({} - {}, 0)", name, edge)};
+    offer(terms.at(choices_.below(terms.size())));
+    visible_.conditions.push_back(join({"(", name, choices_.one_of({" < ", " >= ", " == "}), edge, ")"}));
+  }
+
+  std::string plain_loop(int depth) {
+    const std::string begin = choices_.one_of({"0", "0", "0", "1", "-2"});
+    const Type type = index_type();
+    std::string end = choices_.one_of({"4", "8", "0", "1", "3", "S0", "S1"});
+    const std::string extent = end;
+    const bool is_computed = choices_.one_in(3);
+    if (is_computed) end = join({"min(", expr_.index(1), ", 6)"});
+    if (is_computed || type == Type::Int64 || end[0] == 'S') end = fmt::format("{}({})", type_name(type), end);
+    const std::string name = declare_index(type);
+    if (begin != "-2") visible_.digits.push_back({name, is_computed ? "6" : extent});
+    offer_edges(name);
+    return serial_loop(name, begin, end, depth);
+  }
+
+  /// It offers a term that no trip changes, and that is undefined where there is no trip.
+  std::string loop_that_may_not_run(int depth) {
+    const Type type = index_type();
+    const std::string count = expr_.variable(type);
+    const std::string other = expr_.index_variable();
+    const std::string name = count == "c" ? "d" : "c";
+    const std::array terms = {join({"(", other, " / ", count, ")"}), join({"A[min(", count, ", 8) - 1]"}),
+                              join({"(", other, " % ", count, ")"}), join({"(2147483647 - ", count, ")"})};
+    declare(name, type);
+    visible_.digits.push_back({name, "4"});
+    offer(terms.at(choices_.below(terms.size())));
+    return serial_loop(name, "0", join({"min(", count, ", 4)"}), depth);
+  }
+
+  /// Returns the end of a loop in which `name` stands for two or three.
+  std::string fuse(const std::string& name, Type type, const std::string& rows, const std::string& columns) {
+    const bool floors = choices_.one_in(4);
+    for (const auto& [form, extent] : {std::pair(floors ? "floordiv({}, {})" : "({} / {})", rows),
+                                       std::pair(floors ? "floormod({}, {})" : "({} % {})", columns)}) {
+      visible_.digits.push_back({fmt::format(fmt::runtime(form), name, columns), extent});
+      offer(visible_.digits.back().text);
+    }
+    if (choices_.one_in(3)) offer(fmt::format("(({} / 2) % {})", name, columns));
+    offer_edges(choices_.one_in(2) ? name : choices_.recent(visible_.digits).text);
+    const std::string end = join({rows, " * ", columns, choices_.one_in(5) ? " - 1" : ""});
+    return fmt::format("{}({})", type_name(type), end);
+  }
+
+  std::string fused_end(const std::string& name, Type type) {
+    if (choices_.one_in(3)) return fuse(name, type, "S0", "S1");
+    const std::string rows = choices_.one_of({"2", "3", "4", "S0"});
+    return fuse(name, type, rows, choices_.one_of({"4", "2", "3", "8"}));
+  }
+
+  std::string fused_loop(int depth) {
+    const Type type = choices_.one_in(2) ? Type::Int64 : Type::Int32;
+    const std::string name = declare_index(type);
+    const std::string end = fused_end(name, type);
+    return serial_loop(name, choices_.one_in(8) ? "1" : "0", end, depth);
+  }
+
+  /// A few trips, which may lie at the limits of int32 or beyond them.
+  std::string far_loop(int depth) {
+    const Type type = choices_.one_in(3) ? Type::Int32 : Type::Int64;
+    std::string begin = type == Type::Int32
+                            ? choices_.one_of({"2147483643", "-2147483647", "-5"})
+                            : choices_.one_of({"2147483646ll", "-2147483650ll", "4294967294ll", "1073741822ll"});
+    if (choices_.one_in(2)) begin = expr_.variable(type);
+    const std::string name = declare_index(type);
+    offer(join({"(", name, choices_.one_of({" / 4)", " % 4)", " * 2ll)", " - 1)"})}));
+    return serial_loop(name, begin, begin + " + 4", depth);
+  }
+
+  std::string poly_loop(int depth) {
+    const std::string begin = choices_.one_of({"0", "1", "-2"});
+    const std::string limit = join({"int32(min(", expr_.index_variable(), ", 6))"});
+    const std::string name = mentions(limit, "i") ? "j" : "i";
+    declare(name, Type::Int32);
+    return join({"poly_for (", name, ", ", begin, ", (", name, choices_.one_of({" < ", " <= "}), limit, "), ",
+                 choices_.one_of({"1", "2"}), ") ", block(depth - 1)});
+  }
+
+  /// From here on, trips run at once. Each writes only to its own cell and to its own local buffers.
+  void start_sharing(std::string own_cell) {
+    place_ = {.own_cell = std::move(own_cell)};
+    visible_.allows_calls = false;
+  }
+
+  std::string parallel_loop(int depth) {
+    const Type type = index_type();
+    declare("p", type);
+    start_sharing("p");
+    return join(
+        {choices_.one_of({"parallel", "vectorize[4]"}), " for (p, 0, ", fused_end("p", type), ") ", block(depth - 1)});
+  }
+
+  std::string threads() {
+    made_.has_free_threads = made_.is_dump && choices_.one_in(2);
+    const bool uses_axes = made_.has_free_threads || choices_.one_in(2);
+    const std::string outer = uses_axes ? "blockIdx.x" : "p";
+    const std::string inner = uses_axes ? "threadIdx.x" : "q";
+    const std::string blocks = made_.has_free_threads ? "3" : choices_.one_of({"3", "S0"});
+    declare(outer, blocks == "S0" ? Type::Int64 : Type::Int32);
+    declare(inner, Type::Int32);
+    visible_.digits = {{outer, blocks}, {inner, "4"}};
+    start_sharing(join({"(", outer, " * 4 + ", inner, ")"}));
+    offer(place_.own_cell);
+    offer_edges(place_.own_cell);
+    if (made_.has_free_threads) return block(2);
+    return fmt::format(
+        "{{\nthread_bind[blockIdx.x] for ({}, 0, {}) {{\nthread_bind[threadIdx.x] for ({}, 0, 4) {}\n}}\n}}", outer,
+        blocks, inner, block(2));
+  }
+
+  Choices& choices_;
+  Visible visible_;
+  ExpressionWriter expr_{choices_, visible_};
+  Place place_;
+  Case made_;
+};
+
+}  // namespace
+
+Case generate_program(Choices& choices) { return ProgramWriter(choices).write(); }
+
+}  // namespace tc::differential
