@@ -53,7 +53,6 @@ tc_library(tc_egraph
     rule_set.cpp
     scope/dead_branches.cpp
     scope/expr_simplifier.cpp
-    scope/implicit_ranges.cpp
     scope/program_rewriter.cpp
     scope/scope.cpp
     trace/attempts.cpp

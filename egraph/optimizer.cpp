@@ -18,16 +18,6 @@ std::size_t depth_of(const std::vector<Expr>& exprs) {
   return depth;
 }
 
-std::size_t depth_of(const Program& program) {
-  std::size_t depth = 0;
-  for (const Stmt& outer : program.stmts) {
-    walk(outer, [&](const Stmt& stmt) {
-      for_each_expr(stmt, [&](Expr e) { depth = std::max<std::size_t>(depth, e.depth()); });
-    });
-  }
-  return depth;
-}
-
 }  // namespace
 
 Statistics& operator+=(Statistics& total, const Statistics& more) {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include <tc/ir/expr.h>
+#include <tc/ir/givens.h>
 
 namespace tc {
 
@@ -43,5 +43,12 @@ struct Options {
   /// The most threads that optimize the functions of a program. The result and the statistics do not depend on it.
   int jobs = 1;
 };
+
+/// What a check of the result must grant, just as the optimizer did.
+inline Givens givens_of(const Options& options) {
+  return {options.assumptions, options.declared, options.grid,
+          options.block,       options.no_alias, options.overflow == Overflow::Ignore,
+          options.fast_math};
+}
 
 }  // namespace tc

@@ -5,9 +5,11 @@ tc_library(tc_ir
     definition.cpp
     error.cpp
     functions.cpp
+    givens.cpp
     limits.cpp
     lines.cpp
     replace_file.cpp
+    rewrite.cpp
     stmt.cpp
     suggestion.cpp
     type.cpp

@@ -1,5 +1,7 @@
 #include <tc/ir/stmt.h>
 
+#include <algorithm>
+
 namespace tc {
 
 void for_each_block(const Stmt& stmt, const std::function<void(const Block&)>& visit) {
@@ -43,6 +45,16 @@ void walk(const Stmt& stmt, const std::function<void(const Stmt&)>& visit) {
   for_each_block(stmt, [&](const Block& block) {
     for (const Stmt& inner : block.stmts) walk(inner, visit);
   });
+}
+
+std::size_t depth_of(const Program& program) {
+  std::size_t depth = 0;
+  for (const Stmt& outer : program.stmts) {
+    walk(outer, [&](const Stmt& stmt) {
+      for_each_expr(stmt, [&](Expr e) { depth = std::max<std::size_t>(depth, e.depth()); });
+    });
+  }
+  return depth;
 }
 
 }  // namespace tc

@@ -164,4 +164,7 @@ void for_each_expr(const Stmt& stmt, const std::function<void(Expr)>& visit);
 /// Visits `stmt` and then all statements under it, in source order.
 void walk(const Stmt& stmt, const std::function<void(const Stmt&)>& visit);
 
+/// The greatest depth of an expression in `program`.
+std::size_t depth_of(const Program& program);
+
 }  // namespace tc

@@ -3,17 +3,9 @@
 #include <algorithm>
 
 #include <tc/egraph/scope/dead_branches.h>
-#include <tc/egraph/scope/implicit_ranges.h>
+#include <tc/ir/givens.h>
 
 namespace tc::egraph {
-namespace {
-
-std::string_view memory_named(std::string_view buffer) {
-  constexpr std::string_view kAliasSuffix = "__reduce_init";
-  return buffer.ends_with(kAliasSuffix) ? buffer.substr(0, buffer.size() - kAliasSuffix.size()) : buffer;
-}
-
-}  // namespace
 
 void ProgramRewriter::rewrite(Program& program) {
   const Scope::Nested nested(scope_);
@@ -22,7 +14,7 @@ void ProgramRewriter::rewrite(Program& program) {
 }
 
 void ProgramRewriter::assume_given_facts(const std::vector<Stmt>& stmts, const std::vector<Parameter>& parameters) {
-  for (const Expr range : implicit_ranges(context_, stmts, parameters, options_)) scope_.assume({range});
+  for (const Expr range : implicit_ranges(context_, stmts, parameters, givens_of(options_))) scope_.assume({range});
   for (const Expr assumption : options_.assumptions) scope_.assume({assumption, true, false});
 }
 

@@ -6,6 +6,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include <tc/ir/deep_stack.h>
 #include <tc/ir/definition.h>
@@ -26,7 +27,8 @@ class Evaluator {
  public:
   using Result = std::optional<Scalar>;
 
-  Evaluator(const Valuation& variables, std::string& reason) : variables_(variables), reason_(reason) {}
+  Evaluator(const Valuation& variables, const ReadCell& read, std::string& reason)
+      : variables_(variables), read_(read), reason_(reason) {}
 
   Result value_of(Expr expr) {
     if (expr.op() == Op::Literal && is_known(expr.type())) return Scalar(expr.value());
@@ -39,7 +41,7 @@ class Evaluator {
  private:
   Result compute(Expr expr) {
     const Op op = expr.op();
-    if (op == Op::Load || op == Op::Extern || op == Op::Verbatim || !is_known(expr.type())) {
+    if ((op == Op::Load && !read_) || op == Op::Extern || op == Op::Verbatim || !is_known(expr.type())) {
       return fail(quoted(expr, "a term") + " has no known value");
     }
     if (op == Op::Var) return variable(expr);
@@ -52,6 +54,7 @@ class Evaluator {
       values.push_back(std::move(*value));
     }
     const std::span<const Scalar> operands(values.data(), values.size());
+    if (op == Op::Load) return cell(expr, operands);
     if (Result result = step(expr, operands)) return result;
     if constexpr (std::is_same_v<Scalar, Value>) {
       return fail(why_undefined(expr, operands));
@@ -65,6 +68,21 @@ class Evaluator {
     if (found == variables_.end()) return fail(fmt::format("`{}` has no value", var.text()));
     const std::optional<Value> value = convert(found->second, var.type());
     return value ? Result(Scalar(*value)) : fail(why_unconvertible(found->second, var.type()));
+  }
+
+  Result cell(Expr load, std::span<const Scalar> operands) {
+    std::vector<Value> indices;
+    for (const Scalar& operand : operands) {
+      if constexpr (std::is_same_v<Scalar, Value>) {
+        indices.push_back(operand);
+      } else if (const std::optional<Value> index = operand.to_machine()) {
+        indices.push_back(*index);
+      } else {
+        return fail("an index does not fit int64");
+      }
+    }
+    Outcome found = read_(load, indices);
+    return found.value ? Result(Scalar(*found.value)) : fail(std::move(found.reason));
   }
 
   Result lazy(Expr expr) {
@@ -84,6 +102,7 @@ class Evaluator {
   }
 
   const Valuation& variables_;
+  const ReadCell& read_;
   std::string& reason_;
   /// Owns the expansions of calls.
   std::optional<Context> bodies_;
@@ -92,12 +111,12 @@ class Evaluator {
 
 }  // namespace
 
-Outcome evaluate(Expr expr, const Valuation& variables, Meaning meaning) {
+Outcome evaluate(Expr expr, const Valuation& variables, Meaning meaning, const ReadCell& read) {
   Outcome outcome;
   with_stack_for(expr.depth(), [&] {
     if (meaning == Meaning::Machine) {
-      outcome.value = Evaluator<Value>(variables, outcome.reason).value_of(expr);
-    } else if (const auto total = Evaluator<TotalValue>(variables, outcome.reason).value_of(expr)) {
+      outcome.value = Evaluator<Value>(variables, read, outcome.reason).value_of(expr);
+    } else if (const auto total = Evaluator<TotalValue>(variables, read, outcome.reason).value_of(expr)) {
       outcome.value = total->to_machine();
       if (!outcome.value) outcome.reason = total->number.str() + " does not fit int64";
     }

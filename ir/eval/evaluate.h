@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 
 #include <tc/ir/expr.h>
@@ -28,7 +29,12 @@ struct Outcome {
   std::string reason;
 };
 
-/// `select`, `and` and `or` are lazy. A load, an extern call and a variable that `variables` lacks have no value.
-Outcome evaluate(Expr expr, const Valuation& variables = {}, Meaning meaning = Meaning::Machine);
+/// Gives the value of `load`, in its type, at these indices.
+using ReadCell = std::function<Outcome(Expr load, std::span<const Value> indices)>;
+
+/// `select`, `and` and `or` are lazy. An extern call, a variable that `variables` lacks, and a load without `read` have
+/// no value.
+Outcome evaluate(Expr expr, const Valuation& variables = {}, Meaning meaning = Meaning::Machine,
+                 const ReadCell& read = {});
 
 }  // namespace tc

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <tc/ir/functions.h>
+#include <tc/ir/givens.h>
 #include <tc/ir/kernel/scoped_names.h>
 #include <tc/ir/text/overloads.h>
 
@@ -162,7 +163,7 @@ class Finder {
     const bool is_buffer = use.op() == Op::Load;
     if (!is_buffer && use.op() != Op::Var) return nullptr;
     std::string_view text = use.text();
-    if (is_buffer && locals_.find(text) == nullptr && !declared_.contains(text)) text = memory_of(text);
+    if (is_buffer && locals_.find(text) == nullptr && !declared_.contains(text)) text = memory_named(text);
     if (is_buffer ? locals_.find(text) != nullptr : variables_.find(text) != nullptr) return nullptr;
     const auto [entry, is_new] = positions_.try_emplace(text, names_.size());
     if (is_new) names_.push_back({.name = std::string(text), .is_buffer = is_buffer, .first_use = location_});
@@ -187,12 +188,6 @@ class Finder {
 };
 
 }  // namespace
-
-std::string_view memory_of(std::string_view name) {
-  constexpr std::string_view kSuffix = "__reduce_init";
-  if (name.size() > kSuffix.size() && name.ends_with(kSuffix)) name.remove_suffix(kSuffix.size());
-  return name;
-}
 
 std::vector<FreeName> find_free_names(const Block& body, const Declarations& declared) {
   return Finder(declared).run(body);

@@ -22,9 +22,6 @@ struct FreeName {
   Location first_use;
 };
 
-/// The buffer that an undeclared name means: `X` for `X__reduce_init`.
-std::string_view memory_of(std::string_view name);
-
 /// In order of first use. Throws Error for a form that cannot run. `declared` holds the function's typed parameters,
 /// and the functions that rule files define.
 std::vector<FreeName> find_free_names(const Block& body, const Declarations& declared);

@@ -6,7 +6,7 @@
 
 #include <tc/ir/definition.h>
 #include <tc/ir/functions.h>
-#include <tc/ir/kernel/free_names.h>
+#include <tc/ir/givens.h>
 #include <tc/ir/kernel/scoped_names.h>
 #include <tc/ir/text/overloads.h>
 
@@ -136,7 +136,7 @@ class Retyper {
   }
 
   Expr load(std::string_view name, Operands indices) {
-    if (buffers_.find(name) == nullptr) name = memory_of(name);
+    if (buffers_.find(name) == nullptr) name = memory_named(name);
     const Declaration& buffer = *buffers_.find(name);
     if (buffer.shape && indices.size() != 1 && indices.size() != buffer.shape->size()) {
       throw Error(

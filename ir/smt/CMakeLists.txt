@@ -12,3 +12,5 @@ tc_library(tc_ir_smt
     theorem.cpp
   PUBLIC tc_ir
   PRIVATE Boost::headers tc_z3)
+
+add_subdirectory(verify)

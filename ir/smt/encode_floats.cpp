@@ -48,6 +48,7 @@ z3::expr Encoder::float_to_integer(const z3::expr& value, Type from, Type to) {
 }
 
 z3::expr Encoder::float_operate(Op op, Type type, const z3::expr& a, const z3::expr& b) {
+  if (encoding_.opaque_arithmetic && op >= Op::Add && op <= Op::FloorMod) return approximate(op, type, {a, b});
   const z3::expr nearest = wrap(Z3_mk_fpa_rne(z3_));
   // clang-format off
   switch (op) {
@@ -66,6 +67,9 @@ z3::expr Encoder::float_operate(Op op, Type type, const z3::expr& a, const z3::e
 }
 
 z3::expr Encoder::float_call(Function function, Type type, const Terms& arguments) {
+  if (encoding_.opaque_arithmetic && (function == Function::Sqrt || function == Function::Fma)) {
+    return approximate(function, type, arguments);
+  }
   const z3::expr& x = arguments.front();
   // Z3 4.8.12 cannot round a bfloat16 to a whole number. A float32 holds the number, and a bfloat16 the result.
   if (type == Type::BFloat16 && function >= Function::Floor && function <= Function::Trunc) {

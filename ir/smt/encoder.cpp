@@ -67,7 +67,7 @@ class WidthBound {
       }
       case Op::Var:
       case Op::Load:
-        return variable_width_;
+        return variable_width_ != 0 ? variable_width_ : bit_width(expr.type());
       case Op::Mul:
         return of(expr[0]) + of(expr[1]);
       case Op::Shl:
@@ -146,7 +146,7 @@ z3::expr Encoder::encode(Expr expr) {
     return op == Op::And ? first && truth(expr[1]) : first || truth(expr[1]);
   }
   const Type type = operand_type(expr);
-  if (!is_known(type)) return unknown_operation(expr);
+  if (!is_known(type)) return untyped(expr);
 
   Terms operands;
   for (const Expr operand : expr.operands()) {
@@ -173,6 +173,40 @@ z3::expr Encoder::unknown(const std::string& name, Type result, const Terms& arg
   z3::sort_vector domain(z3_);
   for (const z3::expr& argument : arguments) domain.push_back(argument.get_sort());
   return z3_.function(name.c_str(), domain, sort_of(result))(static_cast<unsigned>(arguments.size()), arguments.data());
+}
+
+/// What holds in every type: a choice gives one of its operands, and a comparison has its mirror image.
+z3::expr Encoder::untyped(Expr expr) {
+  const Op op = expr.op();
+  const auto operand = [&](std::size_t i) {
+    const z3::expr value = term(expr[i]);
+    const Type type = expr[i].type();
+    return is_known(type) ? unknown("from!" + std::string(type_name(type)), Type::Unknown, {value}) : value;
+  };
+  if (op == Op::Select) {
+    const z3::expr condition = truth(expr[0]);
+    const z3::expr then = operand(1);
+    return z3::ite(condition, then, operand(2));
+  }
+  if (!is_comparison(op) && op != Op::Min && op != Op::Max) return unknown_operation(expr);
+  const z3::expr a = operand(0);
+  const z3::expr b = operand(1);
+  const auto holds = [&](const char* relation, const Terms& operands) {
+    return unknown(relation, Type::Bool, operands);
+  };
+  is_precise_ = false;
+  // clang-format off
+  switch (op) {
+    case Op::Min: return z3::ite(holds("less!", {a, b}), a, b);
+    case Op::Max: return z3::ite(holds("less!", {a, b}), b, a);
+    case Op::Lt: return holds("less!", {a, b});
+    case Op::Gt: return holds("less!", {b, a});
+    case Op::Le: return holds("at_most!", {a, b});
+    case Op::Ge: return holds("at_most!", {b, a});
+    case Op::Eq: return holds("equal!", {a, b});
+    default: return !holds("equal!", {a, b});
+  }
+  // clang-format on
 }
 
 z3::expr Encoder::unknown_operation(Expr expr) {

@@ -20,6 +20,8 @@ struct Encoding {
   bool typed_variables = true;
   /// Whether floats are real numbers, in which `x / 0` is 0.
   bool real_floats = false;
+  /// Whether float arithmetic is an unknown function, which leaves Z3 only comparisons to take apart into bits.
+  bool opaque_arithmetic = false;
   /// 0 makes all integers Z3's own, whose bit operators are only partly known. Anything else makes them all vectors,
   /// and is the width of int32 and int64, in which no intermediate may wrap: see `width_for`.
   unsigned index_width = 0;
@@ -30,7 +32,7 @@ struct Encoding {
 /// More bits than all the literals of `parts` together can divide away, shift away or be compared with.
 unsigned variable_width_for(const std::vector<Expr>& parts);
 
-/// A vector width in which no int32 or int64 below `expr` wraps.
+/// A vector width in which no int32 or int64 below `expr` wraps. A `variable_width` of 0 stands for each type's own.
 unsigned width_for(Expr expr, unsigned variable_width = kPatternVariableWidth);
 
 /// Whether `expr` has a meaning here: it holds no impure call and nothing opaque.
@@ -67,6 +69,7 @@ class Encoder {
   z3::expr encode(Expr expr);
   z3::expr variable(Expr expr);
   z3::expr unknown(const std::string& name, Type result, const Terms& arguments);
+  z3::expr untyped(Expr expr);
   z3::expr unknown_operation(Expr expr);
   z3::expr convert(const z3::expr& value, Type from, Type to);
   z3::expr operate(Op op, Type type, const z3::expr& a, const z3::expr& b);

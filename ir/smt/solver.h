@@ -14,7 +14,7 @@ enum class Verdict : std::uint8_t { Proved, Refuted, Undecided };
 ///    range; a widening cast changes nothing;
 ///  - `x / 0` and `floordiv(x, 0)` are 0, `x % 0` and `floormod(x, 0)` are `x`;
 ///  - `x << n` is `x * pow2(n)` and `x >> n` is `floordiv(x, pow2(n))` for `0 <= n < 64`;
-///  - any other undefined result, a load, an inexact call and an operation of Unknown type are unknown functions of
+///  - any other undefined result, a load, an inexact call and arithmetic of Unknown type are unknown functions of
 ///    their operands.
 ///
 /// Z3 starts at the first question. An answer depends only on this object's questions so far, never on time.

@@ -14,13 +14,6 @@ namespace {
 constexpr unsigned kWidestVector = 512;
 constexpr std::size_t kMostCases = 130;
 
-enum class Method : std::uint8_t { Lemmas, Nonlinear, Reals, Bits, BitsByCases };
-
-struct Attempt {
-  Method method;
-  unsigned work_limit;
-};
-
 /// What a theorem holds that bears on the choice of method.
 struct Contents {
   bool integers = false;
@@ -40,8 +33,9 @@ struct Contents {
   }
 };
 
-std::vector<Expr> parts_of(const Theorem& theorem) {
+std::vector<Expr> expressions_of(const Theorem& theorem) {
   std::vector<Expr> parts = theorem.premises;
+  for (const auto& [left, right] : theorem.identities) parts.insert(parts.end(), {left, right});
   parts.push_back(theorem.left);
   if (theorem.right) parts.push_back(theorem.right);
   return parts;
@@ -49,7 +43,7 @@ std::vector<Expr> parts_of(const Theorem& theorem) {
 
 std::vector<Attempt> attempts_for(const Theorem& theorem) {
   Contents contents;
-  for (const Expr part : parts_of(theorem)) contents.add(part);
+  for (const Expr part : expressions_of(theorem)) contents.add(part);
   if (theorem.over_reals) return {{Method::Reals, 2'000'000}, {Method::Nonlinear, 2'000'000}};
   if (!contents.needs_bits) {
     return {{Method::Lemmas, 5'000'000}, {Method::Nonlinear, 200'000}};
@@ -85,6 +79,10 @@ class Trial {
   Trial(z3::context& z3, const Theorem& theorem, Encoding encoding)
       : z3_(z3), theorem_(theorem), encoder_(z3, encoding) {
     for (const Expr premise : theorem.premises) premises_.conjuncts.push_back(encoder_.truth(premise));
+    for (const auto& [left, right] : theorem.identities) {
+      const z3::expr first = encoder_.term(left);
+      premises_.conjuncts.push_back(first == encoder_.term(right));
+    }
     premises_.conjuncts.insert(premises_.conjuncts.end(), encoder_.axioms().begin(), encoder_.axioms().end());
     const auto known_axioms = static_cast<std::ptrdiff_t>(encoder_.axioms().size());
 
@@ -113,7 +111,7 @@ class Trial {
     if (attempt.method == Method::Bits) return search_bits(query_, attempt.work_limit);
     if (attempt.method == Method::BitsByCases) return search_by_cases(attempt.work_limit);
     z3::solver solver = attempt.method == Method::Reals ? solver_for(z3::tactic(z3_, "qfnra-nlsat")) : core_solver(z3_);
-    return (attempt.method == Method::Lemmas ? search_with_lemmas : search_directly)(solver, query_,
+    return (attempt.method <= Method::Lemmas ? search_with_lemmas : search_directly)(solver, query_,
                                                                                      attempt.work_limit);
   }
 
@@ -177,28 +175,32 @@ struct TheoremProver::State {
 TheoremProver::TheoremProver() : state_(std::make_unique<State>()) {}
 TheoremProver::~TheoremProver() = default;
 
-Finding TheoremProver::decide(const Theorem& theorem) {
-  const unsigned variable_width = variable_width_for(parts_of(theorem));
-  unsigned width = 0;
-  for (const Expr part : parts_of(theorem)) width = std::max(width, width_for(part, variable_width));
-
-  Finding best;
-  for (const Attempt attempt : attempts_for(theorem)) {
-    const bool uses_vectors = attempt.method >= Method::Bits;
-    if (uses_vectors && width > kWidestVector) continue;
-    try {
-      Trial trial(state_->z3, theorem,
-                  {.typed_variables = false,
-                   .real_floats = theorem.over_reals,
-                   .index_width = uses_vectors ? width : 0,
-                   .variable_width = variable_width});
-      Finding finding = trial.run(attempt);
-      if (finding.verdict == Verdict::Undecided) continue;
-      best = std::move(finding);
-      if (best.verdict == Verdict::Proved || best.is_exact || uses_vectors) break;
-    } catch (const z3::exception&) {
-      continue;
+Finding TheoremProver::attempt(const Theorem& theorem, Attempt attempt) {
+  Encoding encoding{.typed_variables = theorem.has_typed_variables,
+                    .real_floats = theorem.over_reals,
+                    .opaque_arithmetic = attempt.method == Method::Skeleton};
+  if (attempt.method >= Method::Bits) {
+    const std::vector<Expr> parts = expressions_of(theorem);
+    encoding.variable_width = theorem.has_typed_variables ? 0 : variable_width_for(parts);
+    for (const Expr part : parts) {
+      encoding.index_width = std::max(encoding.index_width, width_for(part, encoding.variable_width));
     }
+    if (encoding.index_width > kWidestVector) return {};
+  }
+  try {
+    return Trial(state_->z3, theorem, encoding).run(attempt);
+  } catch (const z3::exception&) {
+    return {};
+  }
+}
+
+Finding TheoremProver::decide(const Theorem& theorem) {
+  Finding best;
+  for (const Attempt next : attempts_for(theorem)) {
+    Finding finding = attempt(theorem, next);
+    if (finding.verdict == Verdict::Undecided) continue;
+    best = std::move(finding);
+    if (best.verdict == Verdict::Proved || best.is_exact || next.method >= Method::Bits) break;
   }
   return best;
 }

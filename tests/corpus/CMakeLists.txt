@@ -1,3 +1,3 @@
 tc_tool_test(test_corpus.py LABEL corpus
-  CLASSES ScoreIgnoringOverflow ScoreOnMachineIntegers CpuKernels PtxKernels Dumps Selects)
+  CLASSES ScoreIgnoringOverflow ScoreOnMachineIntegers CpuKernels PtxKernels Dumps Selects Verification)
 tc_tool_test(test_corpus.py LABEL gpu CLASSES GpuKernels)

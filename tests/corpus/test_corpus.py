@@ -1,5 +1,6 @@
 """Outside cases, judged by outside tools. They live in the folder that TC_SHARED names, by default ../shared."""
 
+import json
 import os
 import re
 import shlex
@@ -88,6 +89,33 @@ class ScoreIgnoringOverflow(ScoreCase):
 class ScoreOnMachineIntegers(ScoreCase):
     def test_is_right_and_adds_no_overflow(self) -> None:
         self.reached([], ["--machine"])
+
+
+class Verification(CorpusCase):
+    def cases(self, suite: Path) -> list[dict]:
+        return [json.loads(line) for line in suite.read_text().splitlines()]
+
+    def check_counts(self, stderr: str) -> None:
+        proved, undecided = map(int, re.findall(r"^verify: (\d+) proved, (\d+) undecided$", stderr, re.MULTILINE)[0])
+        print(f"{proved} proved, {undecided} undecided")
+        self.assertGreaterEqual(proved, 19 * undecided + 1)
+
+    def test_every_known_wrong_answer_is_refuted(self) -> None:
+        wrong = [case for suite in self.files("corpus/*.jsonl") for case in self.cases(suite) if "wrong" in case]
+        self.assertTrue(wrong)
+        for case in wrong:
+            words = [f"--assume={fact}" for fact in case.get("assume", [])]
+            words += [f"--type={name}={kind}" for name, kind in case.get("types", {}).items()]
+            self.assertIn("counterexample", self.tool("equiv", "-e", *words, case["expr"], case["wrong"], status=1).stdout)
+
+    def test_a_sample_of_each_suite_is_proved(self) -> None:
+        sample = [case for suite in self.files("corpus/*.jsonl") for case in self.cases(suite)[::20]]
+        lines = "".join(json.dumps(case) + "\n" for case in sample)
+        self.check_counts(self.tool("simplify", "--batch", "-", "--verify", stdin=lines).stderr)
+
+    def test_the_dumps_and_kernels_are_proved(self) -> None:
+        for pattern in ("corpus/*/*.ir", "kernels/*/*.ir"):
+            self.check_counts(self.tool("--verify", *self.files(pattern)).stderr)
 
 
 class CpuKernels(CorpusCase):

@@ -13,3 +13,4 @@ tc_tool_test(test_limits.py LABEL limits CLASSES Sizes Nesting RuleLimits RunMem
 tc_tool_test(test_input.py LABEL unit CLASSES Forms Logs)
 tc_tool_test(test_names.py LABEL codegen CLASSES Header Cuda Strings)
 tc_tool_test(test_endings.py LABEL unit CLASSES Files Signals Budget SameBytes)
+tc_tool_test(test_verify.py LABEL unit CLASSES Verify Prove Equiv)

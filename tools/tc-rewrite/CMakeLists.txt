@@ -7,6 +7,7 @@ add_library(tc_cli STATIC
   batch_case.cpp
   check_rules.cpp
   command_line.cpp
+  equiv.cpp
   files.cpp
   inputs.cpp
   inspector.cpp
@@ -14,12 +15,14 @@ add_library(tc_cli STATIC
   missing_rule.cpp
   optimize.cpp
   ordered_pool.cpp
+  prove.cpp
   run.cpp
   simplify.cpp
-  simplify_batch.cpp)
+  simplify_batch.cpp
+  verification.cpp)
 tc_configure(tc_cli)
 target_link_libraries(tc_cli PUBLIC
-  tc_codegen tc_egraph tc_egraph_report tc_ir_eval tc_ir_kernel tc_ir_text tc_rules tc_rules_prover Boost::json CLI11::CLI11 fmt::fmt
+  tc_codegen tc_egraph tc_egraph_report tc_ir_eval tc_ir_kernel tc_ir_text tc_ir_verify tc_rules tc_rules_prover Boost::json CLI11::CLI11 fmt::fmt
   Threads::Threads)
 
 add_executable(tc-rewrite main.cpp)

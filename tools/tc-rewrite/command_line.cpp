@@ -23,17 +23,19 @@ struct CommandHelp {
   std::string_view footer;
 };
 
-constexpr std::array<CommandHelp, 4> kCommands = {{
+constexpr std::array<CommandHelp, 6> kCommands = {{
     {Command::Optimize, "", "FILE...", "Optimize loop IR, and print it or compile it. A FILE of - is standard input.",
      R"(Other commands, each with its own --help:
   simplify EXPR               Simplify one expression, or many with --batch
+  prove PREDICATE             Prove a predicate, or find a counterexample
+  equiv A B                   Check that B does what A does: two files, or with -e two expressions
   run FILE                    Optimize a kernel and execute it
   check-rules [FILE...]       Prove rewrite rules
 
 Examples:
   tc-rewrite kernel.ir
   tc-rewrite kernel.ir --assume 'n >= 1' --rules my.rules -o optimized.ir
-  tc-rewrite kernel.ir --diff --explain
+  tc-rewrite kernel.ir --diff --explain --verify
   tc-rewrite --from-log test.log
   tc-rewrite kernel.ir --emit=obj -o kernel.o
   tc-rewrite simplify '(i * 8 + j) / 8' --assume 'i >= 0 and 0 <= j and j < 8'
@@ -46,6 +48,14 @@ Exit status: 0 done or proved, 1 input rejected or claim refuted, 2 wrong usage,
   tc-rewrite simplify 'select(a > b, a, b)' --explain
   tc-rewrite simplify 'select(a > b, a, b)' --type a=float32 --type b=float32
   echo '{"id": 1, "assume": ["x >= 0"], "expr": "max(x, 0) - x"}' | tc-rewrite simplify --batch -)"},
+    {Command::Prove, "prove", "PREDICATE", "Prove that a predicate holds wherever it is defined. Variables are int32.",
+     R"(Examples:
+  tc-rewrite prove '(i * 8 + j) / 8 == i' --assume 'i >= 0 and 0 <= j and j < 8'
+  tc-rewrite prove 'x + 0.0f == x' --type x=float32)"},
+    {Command::Equiv, "equiv", "A B", "Check that B refines A: wherever A is defined, B is, and gives the same bits.",
+     R"(Examples:
+  tc-rewrite equiv before.ir after.ir
+  tc-rewrite equiv -e '(a * 5 + b) / 5' 'a + b / 5')"},
     {Command::Run, "run", "FILE", "Optimize a kernel and execute it. Buffers that are not given get seeded values.",
      R"(Examples:
   tc-rewrite run kernel.ir --arg S0=7 --compare --time
@@ -158,6 +168,7 @@ void add_shared_options(CLI::App& app, Request& request) {
 }
 
 void add_optimizer_options(CLI::App& app, Request& request) {
+  add_switch(app, "--verify", "Have Z3 check each change, and write nothing if it refutes one", request.verify);
   add_choice<int>(app, "-O", {"0", "1", "2"}, "0 only reads and prints; 1 and 2 (default) rewrite",
                   request.options.level);
   add_choice<Target>(app, "--target", {"generic", "cpu", "cuda"}, "The cost model (default: to suit input and output)",
@@ -209,6 +220,12 @@ void add_own_options(CLI::App& app, Command command, Request& request) {
                 [&request](const std::string& word) { request.batch = word; });
       add_choice<Emit>(app, "--emit", {"ir", "dot", "egraph-json"}, "What to write (default: ir)", request.emit);
       break;
+    case Command::Prove:
+      return;
+    case Command::Equiv:
+      add_switch(app, "-e,--expressions", "A and B are expressions, not files", request.compares_expressions);
+      add_file_options(app, request);
+      return;
     case Command::Run:
       add_run_options(app, request);
       add_file_options(app, request);
@@ -240,7 +257,8 @@ bool takes_next_word(const CLI::App& app, const std::string& word) {
 /// `-x + 1` is an expression, and `--fastmath` a misspelled option.
 bool is_option(const std::string& word, Command command) {
   if (word.size() < 2 || word[0] != '-') return false;
-  if (command != Command::Simplify) return true;
+  if (command == Command::Equiv && word == "-e") return true;
+  if (command != Command::Simplify && command != Command::Prove && command != Command::Equiv) return true;
   if (word[1] == 'j') return word.find_first_not_of("0123456789", 2) == std::string::npos;
   if (word[1] != '-') return word == "-h" || word == "-O" || word == "-O0" || word == "-O1" || word == "-O2";
   const std::size_t name_end = word.find_first_not_of("abcdefghijklmnopqrstuvwxyz-");
@@ -301,6 +319,12 @@ void check_inputs(const Request& request) {
       }
       if (request.batch && count > 0) throw UsageError("simplify takes an expression or --batch, not both");
       if (!request.batch && count != 1) throw UsageError("simplify takes one expression, in quotes, or --batch FILE");
+      break;
+    case Command::Prove:
+      if (count != 1) throw UsageError("prove takes one predicate, in quotes");
+      break;
+    case Command::Equiv:
+      if (count != 2) throw UsageError("equiv takes two files, or -e and two expressions in quotes");
       break;
     case Command::Run:
       if (count != 1) throw UsageError("run takes one file");

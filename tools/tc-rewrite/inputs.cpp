@@ -9,6 +9,7 @@
 #include <tc/ir/text/log.h>
 #include <tc/rules/admission.h>
 #include <tc/tools/tc-rewrite/files.h>
+#include <tc/tools/tc-rewrite/verification.h>
 
 namespace tc::cli {
 
@@ -33,6 +34,14 @@ Request with_definitions(Request request, const RuleSet& rules) {
   return request;
 }
 
+Request with_definitions_only(Request request) {
+  if (request.rule_files.empty()) return request;
+  const RuleSet rules = read_rules(request);
+  return with_definitions(std::move(request), rules);
+}
+
+Source read_expression(const std::string& input) { return input == "-" ? read_source(input) : Source{"<expr>", input}; }
+
 Declarations read_declarations(Context& context, const Request& request) {
   Declarations declarations = request.functions;
   for (const std::string& text : request.types) parse_declaration(context, {"<--type>", text}, declarations);
@@ -56,6 +65,15 @@ Options read_options(Context& context, const Request& request, const Declaration
   return options;
 }
 
+Options read_options(Context& context, const Request& request, const Program& program,
+                     const Declarations& declarations) {
+  Declarations names = request.assumptions.empty() ? Declarations() : free_names(program);
+  names.insert(declarations.begin(), declarations.end());
+  Options options = read_options(context, request, names);
+  for (const auto& [name, declaration] : declarations) options.declared.push_back(name);
+  return options;
+}
+
 namespace {
 
 std::vector<Program> read_dumps(Context& context, const Request& request, const Source& source,
@@ -73,10 +91,7 @@ std::vector<Program> read_dumps(Context& context, const Request& request, const 
 }
 
 Options options_for(Context& context, const Request& request, const OptimizedFile& file) {
-  Declarations names = request.assumptions.empty() ? Declarations() : free_names(file.before);
-  names.insert(file.declarations.begin(), file.declarations.end());
-  Options options = read_options(context, request, names);
-  for (const auto& [name, declaration] : file.declarations) options.declared.push_back(name);
+  Options options = read_options(context, request, file.before, file.declarations);
   const bool for_cuda = request.emit == Emit::Cuda || request.emit == Emit::Ptx || request.device == Device::Cuda;
   if (for_cuda && !options.target) options.target = Target::Cuda;
   return options;
@@ -94,6 +109,16 @@ std::vector<OptimizedFile> read_files(Context& context, const Request& request) 
     }
   }
   return files;
+}
+
+void verify_files(const std::vector<OptimizedFile>& files) {
+  Verification all;
+  for (const OptimizedFile& file : files) {
+    const Verification found = verify(file.before, file.after, Pairing::ByLocation, givens_of(file.options));
+    require_unrefuted(found, file.source);
+    all += found;
+  }
+  report_counts(all);
 }
 
 }  // namespace
@@ -123,10 +148,9 @@ std::vector<OptimizedFile> optimize_files(Context& context, Optimizer& optimizer
     for (ProgramWithOptions& input : inputs) input.options.trace = nullptr;
   }
   std::vector<Program> results = optimizer.optimize_all(context, std::move(inputs));
-  for (std::size_t i = 0; i < files.size(); ++i) {
-    files[i].after = std::move(results[i]);
-    inspector.after_optimize(i, files[i].before, files[i].after);
-  }
+  for (std::size_t i = 0; i < files.size(); ++i) files[i].after = std::move(results[i]);
+  if (request.verify) verify_files(files);
+  for (std::size_t i = 0; i < files.size(); ++i) inspector.after_optimize(i, files[i].before, files[i].after);
   return files;
 }
 

@@ -19,6 +19,12 @@ RuleSet read_rules(const Request& request);
 /// `request` with the functions that `rules` define and the costs of `--cost`.
 Request with_definitions(Request request, const RuleSet& rules);
 
+/// The same, for a command that applies no rule.
+Request with_definitions_only(Request request);
+
+/// The text of an expression on the command line, or for `-` that of standard input.
+Source read_expression(const std::string& input);
+
 /// The request's functions, and what `--type` declares.
 Declarations read_declarations(Context& context, const Request& request);
 
@@ -26,6 +32,10 @@ Expr read_assumption(Context& context, const Source& source, const Declarations&
 
 /// The request's options, with `--assume` read over `names`.
 Options read_options(Context& context, const Request& request, const Declarations& names);
+
+/// The same for a program that was read with `declarations`.
+Options read_options(Context& context, const Request& request, const Program& program,
+                     const Declarations& declarations);
 
 /// Reads an IR file, or with `--from-log` the dumps in a log, one after the other.
 Program read_program(Context& context, const Request& request, const Source& source, const Declarations& declarations);
@@ -41,7 +51,7 @@ struct OptimizedFile {
   Program after;
 };
 
-/// All the request's inputs, in order.
+/// All the request's inputs, in order. With `--verify`, it has checked them.
 std::vector<OptimizedFile> optimize_files(Context& context, Optimizer& optimizer, Inspector& inspector,
                                           const Request& request);
 

@@ -8,19 +8,23 @@ namespace {
 
 /// A dump's signature is inferred from its loads and stores, and optimizing may drop or reorder those. Callers must be
 /// able to count on the input's signature, so the optimized kernel is given that one.
-Kernel with_signature_of(const Kernel& before, Context& context, const Program& after, KernelOptions options) {
-  options.function = before.name;
-  for (const KernelParameter& parameter : before.parameters) {
-    options.declarations[parameter.name] = {parameter.type, parameter.shape};
-  }
+Kernel with_signature_of(const Kernel& before, Context& context, const Program& after, const KernelOptions& options) {
   // Bare statements that were all dead leave no kernel behind.
-  Kernels made = after.stmts.empty() ? Kernels() : make_kernels(context, after, options);
+  Kernels made = after.stmts.empty() ? Kernels() : make_kernels(context, after, with_parameters_of(before, options));
   Kernel kernel = made.kernels.empty() ? Kernel{.name = before.name} : std::move(made.kernels.front());
   kernel.parameters = before.parameters;
   return kernel;
 }
 
 }  // namespace
+
+KernelOptions with_parameters_of(const Kernel& kernel, KernelOptions options) {
+  options.function = kernel.name;
+  for (const KernelParameter& parameter : kernel.parameters) {
+    options.declarations[parameter.name] = {parameter.type, parameter.shape};
+  }
+  return options;
+}
 
 std::vector<KernelPair> kernels_of(Context& context, const OptimizedFile& file, const Request& request) {
   const KernelOptions options{.declarations = file.declarations,

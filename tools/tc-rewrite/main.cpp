@@ -16,6 +16,10 @@ ExitStatus dispatch(const Request& request) {
   switch (request.command) {
     case Command::Simplify:
       return request.batch ? simplify_batch(request, *request.batch) : simplify(request);
+    case Command::Prove:
+      return prove(request);
+    case Command::Equiv:
+      return request.compares_expressions ? equiv_expressions(request) : equiv(request);
     case Command::Run:
       return run(request);
     case Command::CheckRules:

@@ -21,7 +21,7 @@ class UsageError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-enum class Command : std::uint8_t { Optimize, Simplify, Run, CheckRules };
+enum class Command : std::uint8_t { Optimize, Simplify, Prove, Equiv, Run, CheckRules };
 enum class Emit : std::uint8_t { Ir, Dot, EgraphJson, Llvm, Asm, Object, Header, Cuda, Ptx };
 enum class Stage : std::uint8_t { Parse, Saturate, Optimize, Kernel, All };
 enum class StatsFormat : std::uint8_t { None, Text, Json };
@@ -45,6 +45,8 @@ struct Request {
   bool no_default_rules = false;
   std::vector<std::string> disabled_rules;
 
+  bool verify = false;
+
   // What to show.
   StatsFormat stats = StatsFormat::None;
   bool explain = false;
@@ -58,6 +60,9 @@ struct Request {
 
   // `simplify`.
   std::optional<std::string> batch;
+
+  // `equiv`.
+  bool compares_expressions = false;
 
   // `check-rules`.
   bool list_rules = false;

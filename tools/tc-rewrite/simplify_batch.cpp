@@ -14,6 +14,7 @@
 #include <tc/tools/tc-rewrite/files.h>
 #include <tc/tools/tc-rewrite/inputs.h>
 #include <tc/tools/tc-rewrite/ordered_pool.h>
+#include <tc/tools/tc-rewrite/verification.h>
 
 namespace tc::cli {
 namespace {
@@ -30,6 +31,8 @@ struct Worker {
   /// For `--stats`, it repeats each line with a trace, so that timing the rules adds nothing to `micros`.
   std::optional<Optimizer> tracer;
   Trace trace{.wanted = {.work = true}};
+  /// With `--verify`, the counts of its lines.
+  std::optional<Verification> verified;
 };
 
 /// The fields of the reply that follow its id.
@@ -42,7 +45,15 @@ std::string answer(Context& context, BatchCase query, Worker& worker) {
     options.trace = &worker.trace;
     worker.tracer->simplify(context, expr, options);
   }
-  return fmt::format(R"("result": {}, "micros": {:.3f})", json_string(to_string(result)), elapsed.count());
+  std::string fields =
+      fmt::format(R"("result": {}, "micros": {:.3f})", json_string(to_string(result)), elapsed.count());
+  if (!worker.verified) return fields;
+  const Verification found = verify(expr, result, givens_of(options));
+  if (const std::optional<Counterexample>& wrong = found.counterexample) {
+    throw Error("--verify refutes the result " + wrong->after + "; " + describe(*wrong));
+  }
+  *worker.verified += found;
+  return fields + fmt::format(R"(, "verify": "{}")", found.verdict() == Verdict::Proved ? "proved" : "undecided");
 }
 
 struct Reply {
@@ -86,6 +97,7 @@ ExitStatus simplify_batch(const Request& given, const std::string& path) {
       std::optional<Worker>& worker = workers[number];
       if (!worker) worker.emplace(rules);
       if (!worker->tracer && request.stats != StatsFormat::None) worker->tracer.emplace(rules);
+      if (!worker->verified && request.verify) worker->verified.emplace();
       Reply reply = reply_to(line, line_number, *worker, request);
       if (reply.is_error) has_errors = true;
       return std::move(reply.line);
@@ -94,12 +106,15 @@ ExitStatus simplify_batch(const Request& given, const std::string& path) {
   pool.finish();
 
   Statistics total;
+  Verification verified;
   std::vector<report::NamedTrace> traces;
   for (const std::optional<Worker>& worker : workers) {
     if (!worker) continue;
     total += worker->optimizer.statistics();
+    verified += worker->verified.value_or(Verification());
     traces.push_back({path, worker->trace});
   }
+  if (request.verify) report_counts(verified);
   report_statistics(total, traces, request.stats);
   return has_errors ? ExitStatus::Rejected : ExitStatus::Done;
 }

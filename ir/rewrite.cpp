@@ -1,0 +1,40 @@
+#include <tc/ir/rewrite.h>
+
+#include <boost/unordered/unordered_flat_set.hpp>
+
+namespace tc {
+namespace {
+
+void collect(Expr e, boost::unordered_flat_set<Expr>& seen, std::vector<Expr>& parts) {
+  if (!seen.insert(e).second) return;
+  for (const Expr operand : e.operands()) collect(operand, seen, parts);
+  parts.push_back(e);
+}
+
+}  // namespace
+
+std::vector<Expr> parts_of(Operands roots) {
+  boost::unordered_flat_set<Expr> seen;
+  std::vector<Expr> parts;
+  for (const Expr root : roots) collect(root, seen, parts);
+  return parts;
+}
+
+Expr Rebuilder::operator()(Expr e) {
+  if (const auto found = made_.find(e); found != made_.end()) return found->second;
+  std::vector<Expr> operands;
+  operands.reserve(e.operands().size());
+  for (const Expr operand : e.operands()) operands.push_back((*this)(operand));
+  return made_[e] = make_(e, operands);
+}
+
+Expr substitute(Context& context, Expr e, const std::unordered_map<Expr, Expr>& replacements) {
+  return Rebuilder([&](Expr original, Operands operands) {
+    const auto found = replacements.find(original);
+    return found != replacements.end() ? found->second : context.with_operands(original, operands);
+  })(e);
+}
+
+Expr converted(Context& context, Expr e, Type type) { return e.type() == type ? e : context.cast(type, e); }
+
+}  // namespace tc

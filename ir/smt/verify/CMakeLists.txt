@@ -1,0 +1,16 @@
+tc_library(tc_ir_verify
+  SOURCES
+    comparison.cpp
+    definedness.cpp
+    facts.cpp
+    flatten.cpp
+    lookahead.cpp
+    lowering.cpp
+    memory.cpp
+    names.cpp
+    obligations.cpp
+    refinement.cpp
+    verify.cpp
+    witness.cpp
+  PUBLIC tc_ir
+  PRIVATE tc_ir_eval tc_ir_smt tc_ir_text Boost::headers fmt::fmt)

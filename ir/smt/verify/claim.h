@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include <tc/ir/expr.h>
+
+// A question for the prover. Its expressions are terms: pure, over names that each have one meaning, with every load
+// naming the version of memory that it reads.
+namespace tc::smt {
+
+struct Premise {
+  enum class Kind : std::uint8_t {
+    /// `term` is true in the total meaning.
+    Given,
+    /// `term` is defined and true.
+    Holds,
+    /// Like Given, for what follows from an access being in bounds.
+    Bounds,
+    /// `term` is defined.
+    Evaluated,
+    /// `term`, a variable or a load, has the bits of `value`.
+    Names,
+  };
+
+  Kind kind;
+  Expr term;
+  Expr value;
+};
+
+struct DeclaredBuffer {
+  std::vector<Expr> shape;
+  /// Its cells may be unwritten, so being in bounds does not make one readable.
+  bool is_local = false;
+};
+
+using Buffers = std::map<std::string, DeclaredBuffer, std::less<>>;
+
+/// Wherever the premises hold and `before` is defined, `after` is defined and has the same bits.
+struct Claim {
+  std::vector<Premise> premises;
+  /// Null if `after` need only be defined. Else both have one type, or both are int32 or int64.
+  Expr before;
+  Expr after;
+  /// Premises that may matter were left out, so values that meet the others show nothing.
+  bool lacks_premises = false;
+};
+
+/// Every expression of `claim`, the extents of the buffers that it reads included.
+std::vector<Expr> terms_of(const Claim& claim, const Buffers& buffers);
+
+}  // namespace tc::smt

@@ -1,0 +1,146 @@
+#include <tc/ir/smt/verify/definedness.h>
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <limits>
+
+#include <tc/ir/rewrite.h>
+#include <tc/ir/smt/verify/names.h>
+
+namespace tc::smt {
+namespace {
+
+/// Sharing under guards can put a term in exponentially many places.
+constexpr std::size_t kMostVisits = 100'000;
+
+bool calls(Expr e, Function function) { return e.op() == Op::Call && e.function() == function; }
+bool divides(Expr e) { return is_division(e.op()) || calls(e, Function::Mod) || calls(e, Function::Remainder); }
+bool shifts(Expr e) { return e.op() == Op::Shl || e.op() == Op::Shr || calls(e, Function::LogicalShr); }
+
+bool grows(Expr e) {
+  return e.op() == Op::Neg || (e.op() >= Op::Add && e.op() <= Op::Mul) || e.op() == Op::Shl ||
+         calls(e, Function::Abs) || calls(e, Function::Pow);
+}
+
+std::int64_t greatest(Type type) {
+  return type == Type::Int32 ? std::numeric_limits<std::int32_t>::max() : std::numeric_limits<std::int64_t>::max();
+}
+
+}  // namespace
+
+std::vector<Condition> Definedness::conditions(Expr term, bool are_required) {
+  are_required_ = are_required;
+  visits_left_ = kMostVisits;
+  visit(term, {});
+  if (visits_left_ == 0 && are_required) found_.push_back({Condition::Kind::Domain, context_.boolean(false)});
+  return std::exchange(found_, {});
+}
+
+void Definedness::visit(Expr e, Expr guard) {
+  if (e.op() == Op::Literal || e.op() == Op::Var || visits_left_ == 0) return;
+  if (seen_.contains({e, Expr()}) || !seen_.emplace(e, guard).second) return;
+  --visits_left_;
+  for (std::size_t i = 0; i < e.operands().size(); ++i) {
+    if (i == 0 || !is_lazy(e.op())) {
+      visit(e[i], guard);
+    } else {
+      const Expr truth = converted(context_, e[0], Type::Bool);
+      visit(e[i], both(guard, i == 1 && e.op() != Op::Or ? truth : context_.unary(Op::Not, truth)));
+    }
+  }
+  guard_ = guard;
+  if (e.op() == Op::Load) {
+    add_for_load(e);
+  } else if (!is_known(e.type())) {
+    // The type that the text leaves out may be one in which the operation can fail.
+    if (!divides(e) && !shifts(e) && !grows(e)) return;
+    const std::string name = fmt::format("defined {} {}", static_cast<int>(e.op()), e.value().bits);
+    add(divides(e) || shifts(e) ? Condition::Kind::Domain : Condition::Kind::Overflow,
+        unknown_predicate(name, e.operands()));
+  } else if (!is_float(e.type())) {
+    if (e.op() == Op::Cast || e.op() == Op::Call) {
+      for (const Expr operand : e.operands()) add_for_conversion(operand, e.type());
+    }
+    add_for_integer(e);
+  }
+}
+
+void Definedness::add(Condition::Kind kind, Expr holds) {
+  found_.push_back({kind, guard_ ? context_.binary(Op::Or, context_.unary(Op::Not, guard_), holds) : holds});
+}
+
+Expr Definedness::in_bounds(Expr load) {
+  const auto buffer = buffers_.find(without_version(load.text()));
+  if (buffer == buffers_.end()) return {};
+  std::vector<Expr> extents;
+  for (const Expr extent : buffer->second.shape) extents.push_back(converted(context_, extent, Type::Int64));
+  if (load.operands().size() == 1) {
+    Expr cells = context_.integer(Type::Int64, 1);
+    for (const Expr extent : extents) cells = context_.binary(Op::Mul, cells, extent);
+    extents = {cells};
+  }
+  if (extents.size() != load.operands().size()) return {};
+  Expr inside = context_.boolean(true);
+  for (std::size_t i = 0; i < extents.size(); ++i) {
+    const Expr index = converted(context_, load[i], Type::Int64);
+    inside = both(inside, context_.binary(Op::Ge, index, context_.integer(Type::Int64, 0)));
+    inside = both(inside, context_.binary(Op::Lt, index, extents[i]));
+  }
+  return inside;
+}
+
+void Definedness::add_for_load(Expr load) {
+  const Expr readable = unknown_predicate("readable " + std::string(load.text()), load.operands());
+  const Expr inside = in_bounds(load);
+  if (inside && !are_required_) add(Condition::Kind::Memory, inside);
+  const bool suffices = inside && are_required_ && !buffers_.find(without_version(load.text()))->second.is_local;
+  add(Condition::Kind::Memory, suffices ? context_.binary(Op::Or, readable, inside) : readable);
+}
+
+void Definedness::add_for_integer(Expr e) {
+  const Type type = e.type();
+  const auto last = [&] { return converted(context_, e[e.operands().size() - 1], type); };
+  const auto compare = [&](Op op, Expr a, std::int64_t b) { return context_.binary(op, a, context_.integer(type, b)); };
+  if (divides(e)) {
+    const bool is_plain = e[1].op() == Op::Literal && is_index(type) && is_index(e[1].type()) &&
+                          e[1].value().as_int() != 0 && e[1].value().as_int() != -1;
+    if (is_plain) return;
+    add(Condition::Kind::Domain, compare(Op::Ne, last(), 0));
+    if (!is_index(type)) return;
+    const Expr is_above_least = compare(Op::Ge, converted(context_, e[0], type), -greatest(type));
+    add(Condition::Kind::Overflow, context_.binary(Op::Or, is_above_least, compare(Op::Ne, last(), -1)));
+  }
+  if (shifts(e)) {
+    add(Condition::Kind::Domain, both(compare(Op::Ge, last(), 0), compare(Op::Le, last(), bit_width(type) - 1)));
+  }
+  if (calls(e, Function::Pow)) add(Condition::Kind::Domain, compare(Op::Ge, last(), 0));
+  if (grows(e) && is_index(type)) add_fit(e, type);
+}
+
+void Definedness::add_for_conversion(Expr operand, Type type) {
+  if (type == Type::Bool) return;
+  if (!is_known(operand.type())) {
+    add(Condition::Kind::Domain, unknown_predicate("converts " + std::string(type_name(type)), {&operand, 1}));
+  }
+  if (!is_float(operand.type())) return;
+  const Expr whole = context_.call(Function::Trunc, Type::Float64, {&operand, 1});
+  const double end = std::ldexp(1.0, bit_width(type) - (is_signed(type) ? 1 : 0));
+  const auto number = [&](double bound) { return context_.literal(Value::real(Type::Float64, bound)); };
+  add(Condition::Kind::Domain, both(context_.binary(Op::Ge, whole, number(is_signed(type) ? -end : 0)),
+                                    context_.binary(Op::Lt, whole, number(end))));
+}
+
+void Definedness::add_fit(Expr value, Type type) {
+  add(Condition::Kind::Overflow, both(context_.binary(Op::Ge, value, context_.integer(type, -greatest(type) - 1)),
+                                      context_.binary(Op::Le, value, context_.integer(type, greatest(type)))));
+}
+
+/// A load is an unknown function of its indices, and no buffer has a space in its name.
+Expr Definedness::unknown_predicate(const std::string& name, Operands operands) {
+  return context_.load(name, Type::Bool, operands);
+}
+
+Expr Definedness::both(Expr a, Expr b) { return a ? context_.binary(Op::And, a, b) : b; }
+
+}  // namespace tc::smt

@@ -1,0 +1,79 @@
+#include <tc/ir/smt/verify/facts.h>
+
+#include <algorithm>
+#include <boost/unordered/unordered_flat_set.hpp>
+
+#include <tc/ir/rewrite.h>
+
+namespace tc::smt {
+namespace {
+
+/// Of a longer stack, the oldest and the newest are looked at: the bounds of the names, and the nearest guards.
+constexpr std::size_t kMostCandidates = 512;
+constexpr std::size_t kMostTruths = 96;
+constexpr std::size_t kMostEvaluations = 24;
+
+std::vector<std::string_view> names_in(const std::vector<Expr>& parts) {
+  std::vector<std::string_view> names;
+  for (const Expr part : parts) {
+    if (part.op() == Op::Var || part.op() == Op::Load) names.push_back(part.text());
+  }
+  return names;
+}
+
+/// Knowing that a value exists rules out little, so doing without that leaves a counterexample standing.
+bool is_truth(const Premise& premise) {
+  return premise.kind == Premise::Kind::Names ? premise.term.op() == Op::Var : premise.kind <= Premise::Kind::Holds;
+}
+
+}  // namespace
+
+void Facts::add(Premise premise) {
+  if (premise.kind == Premise::Kind::Evaluated && premise.term.op() <= Op::Var) return;
+  std::vector<Expr> roots = {premise.term};
+  if (premise.value) roots.push_back(premise.value);
+  entries_.push_back({premise, names_in(parts_of(roots))});
+}
+
+Claim Facts::claim(Expr before, Expr after, const Buffers& buffers) const {
+  Claim claim{.before = before, .after = after, .lacks_premises = entries_.size() > kMostCandidates};
+  std::vector<std::size_t> candidates;
+  for (std::size_t i = entries_.size(); i-- > 0;) {
+    if (candidates.size() == kMostCandidates / 2) i = std::min(i, kMostCandidates / 2);
+    candidates.push_back(i);
+  }
+
+  const std::vector<std::string_view> own = names_in(terms_of(claim, buffers));
+  boost::unordered_flat_set<std::string_view> names(own.begin(), own.end());
+  const auto is_linked = [&](const Entry& entry) {
+    if (entry.premise.kind == Premise::Kind::Names) return names.contains(entry.premise.term.text());
+    return entry.names.empty() || std::ranges::any_of(entry.names, [&](auto name) { return names.contains(name); });
+  };
+  std::vector<std::size_t> chosen;
+  std::size_t truths = 0;
+  const auto take = [&](std::size_t index) {
+    const Entry& entry = entries_[index];
+    if (!is_linked(entry)) return false;
+    if (is_truth(entry.premise) ? truths == kMostTruths : chosen.size() - truths == kMostEvaluations) {
+      claim.lacks_premises |= is_truth(entry.premise);
+      return false;
+    }
+    truths += is_truth(entry.premise) ? 1 : 0;
+    chosen.push_back(index);
+    names.insert(entry.names.begin(), entry.names.end());
+    return true;
+  };
+  while (std::erase_if(candidates, take) > 0) {
+  }
+  // A guard on other names matters too if it cannot hold: nothing under it ever runs.
+  for (const std::size_t index : candidates) {
+    const Premise::Kind kind = entries_[index].premise.kind;
+    if (kind <= Premise::Kind::Holds && truths++ < kMostTruths) chosen.push_back(index);
+  }
+
+  std::ranges::sort(chosen);
+  for (const std::size_t index : chosen) claim.premises.push_back(entries_[index].premise);
+  return claim;
+}
+
+}  // namespace tc::smt

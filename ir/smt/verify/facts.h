@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include <tc/ir/smt/verify/claim.h>
+
+namespace tc::smt {
+
+/// The premises that hold at the current place of a walk, as a stack.
+class Facts {
+ public:
+  /// Takes back, on leaving, what was added since it was made.
+  class Nested {
+   public:
+    explicit Nested(Facts& facts) : facts_(facts), size_(facts.entries_.size()) {}
+    Nested(const Nested&) = delete;
+    Nested& operator=(const Nested&) = delete;
+    ~Nested() { facts_.entries_.resize(size_); }
+
+   private:
+    Facts& facts_;
+    std::size_t size_;
+  };
+
+  void add(Premise premise);
+
+  /// A claim with the premises that can bear on it. There are only so many, which keeps the work linear.
+  Claim claim(Expr before, Expr after, const Buffers& buffers) const;
+
+ private:
+  struct Entry {
+    Premise premise;
+    /// Its variables and buffers.
+    std::vector<std::string_view> names;
+  };
+
+  std::vector<Entry> entries_;
+};
+
+}  // namespace tc::smt

@@ -1,0 +1,160 @@
+#include <tc/ir/smt/verify/flatten.h>
+
+#include <unordered_map>
+#include <utility>
+
+#include <tc/ir/definition.h>
+#include <tc/ir/givens.h>
+#include <tc/ir/rewrite.h>
+#include <tc/ir/smt/verify/names.h>
+
+namespace tc::smt {
+namespace {
+
+class Flattener {
+ public:
+  Flattener(Context& context, std::size_t& next_number) : context_(context), next_number_(next_number) {}
+
+  /// Spellings go too, so that `min(a, b)` and `cinn_min(a, b)` are one term.
+  Expr rename(Expr root) {
+    if (!root) return root;
+    return expand_calls(context_, Rebuilder([&](Expr e, Operands operands) {
+                          if (e.op() == Op::Var) return context_.var(meaning_of(e.text()), e.type());
+                          if (e.op() == Op::Load) return context_.load(meaning_of(e.text()), e.type(), operands);
+                          if (e.type() == Type::Opaque || is_defined_call(e))
+                            return context_.with_operands(e, operands);
+                          if (e.op() == Op::Literal && is_known(e.type())) return context_.literal(e.value());
+                          if (e.op() == Op::Call) return context_.call(e.function(), e.type(), operands);
+                          if (e.op() >= Op::Neg && e.op() <= Op::BitNot) return context_.unary(e.op(), operands[0]);
+                          if (e.op() >= Op::Add && e.op() <= Op::Or)
+                            return context_.binary(e.op(), operands[0], operands[1]);
+                          return context_.with_operands(e, operands);
+                        })(root));
+  }
+
+  Block flatten(const Block& block, std::size_t scope) {
+    Block flat;
+    append(block.stmts, scope, flat.stmts);
+    return flat;
+  }
+
+  /// The names declared since `scope` end with the statements.
+  void append(const std::vector<Stmt>& stmts, std::size_t scope, std::vector<Stmt>& flat) {
+    for (const Stmt& stmt : stmts) {
+      std::visit([&](const auto& node) { append(node, stmt.location, flat); }, stmt.node);
+    }
+    for (; declared_.size() > scope; declared_.pop_back()) meanings_[declared_.back()].pop_back();
+  }
+
+ private:
+  std::string meaning_of(std::string_view name) const {
+    for (const std::string_view spelling : {name, memory_named(name)}) {
+      const auto found = meanings_.find(spelling);
+      if (found != meanings_.end() && !found->second.empty()) return found->second.back();
+    }
+    return std::string(name);
+  }
+
+  const std::string& declare(std::string_view name) {
+    declared_.push_back(name);
+    return meanings_[name].emplace_back(numbered(name, next_number_++));
+  }
+
+  Expr declare(Expr var) { return context_.var(declare(var.text()), var.type()); }
+  std::size_t scope() const { return declared_.size(); }
+
+  void append(const Block& block, Location /*location*/, std::vector<Stmt>& flat) {
+    append(block.stmts, scope(), flat);
+  }
+  void append(const Wrapper& wrapper, Location location, std::vector<Stmt>& flat) {
+    append(wrapper.body, location, flat);
+  }
+
+  void append(const ScheduleBlock& block, Location location, std::vector<Stmt>& flat) {
+    const std::size_t outer = scope();
+    std::vector<Expr> values;
+    values.reserve(block.bindings.size());
+    for (const Binding& binding : block.bindings) values.push_back(rename(binding.value));
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      flat.push_back({Let{declare(block.bindings[i].var), values[i]}, location});
+    }
+    append(block.body.stmts, outer, flat);
+  }
+
+  void append(const For& loop, Location location, std::vector<Stmt>& flat) {
+    const std::size_t outer = scope();
+    For copy{.begin = rename(loop.begin), .end = rename(loop.end), .kind = loop.kind, .argument = loop.argument};
+    copy.var = declare(loop.var);
+    copy.body = flatten(loop.body, outer);
+    flat.push_back({std::move(copy), location});
+  }
+
+  void append(const PolyFor& loop, Location location, std::vector<Stmt>& flat) {
+    const std::size_t outer = scope();
+    PolyFor copy{.begin = rename(loop.begin), .parallel = loop.parallel};
+    copy.var = declare(loop.var);
+    copy.condition = rename(loop.condition);
+    copy.step = rename(loop.step);
+    copy.body = flatten(loop.body, outer);
+    flat.push_back({std::move(copy), location});
+  }
+
+  void append(const If& branch, Location location, std::vector<Stmt>& flat) {
+    If copy{rename(branch.condition), flatten(branch.then, scope()), Block()};
+    if (branch.otherwise) copy.otherwise = flatten(*branch.otherwise, scope());
+    flat.push_back({std::move(copy), location});
+  }
+
+  void append(const Let& let, Location location, std::vector<Stmt>& flat) {
+    const Expr value = rename(let.value);
+    flat.push_back({Let{declare(let.var), value}, location});
+  }
+
+  void append(Allocate local, Location location, std::vector<Stmt>& flat) {
+    for (Expr& extent : local.buffer.shape) extent = rename(extent);
+    local.buffer.name = declare(context_.var(local.buffer.name, Type::Opaque).text());
+    flat.push_back({std::move(local), location});
+  }
+
+  void append(const Store& store, Location location, std::vector<Stmt>& flat) {
+    flat.push_back({Store{rename(store.target), rename(store.value)}, location});
+  }
+
+  void append(const Evaluate& evaluation, Location location, std::vector<Stmt>& flat) {
+    flat.push_back({Evaluate{rename(evaluation.value)}, location});
+  }
+
+  void append(const Assume& assumption, Location location, std::vector<Stmt>& flat) {
+    flat.push_back({Assume{rename(assumption.condition)}, location});
+  }
+
+  void append(const FunctionDef& function, Location location, std::vector<Stmt>& flat) {
+    Flattener fresh(context_, next_number_);
+    FunctionDef copy{function.name, function.parameters, fresh.flatten(function.body, 0)};
+    for (Parameter& parameter : copy.parameters) {
+      if (!parameter.shape) continue;
+      for (Expr& extent : *parameter.shape) extent = fresh.rename(extent);
+    }
+    flat.push_back({std::move(copy), location});
+  }
+
+  Context& context_;
+  std::size_t& next_number_;
+  std::unordered_map<std::string_view, std::vector<std::string>> meanings_;
+  std::vector<std::string_view> declared_;
+};
+
+}  // namespace
+
+std::vector<Stmt> flatten(Context& context, const std::vector<Stmt>& stmts, std::size_t& next_number) {
+  std::vector<Stmt> flat;
+  Flattener(context, next_number).append(stmts, 0, flat);
+  return flat;
+}
+
+Expr flatten(Context& context, Expr expr) {
+  std::size_t unused = 0;
+  return Flattener(context, unused).rename(expr);
+}
+
+}  // namespace tc::smt

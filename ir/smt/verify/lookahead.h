@@ -1,0 +1,17 @@
+#pragma once
+
+#include <vector>
+
+#include <tc/ir/smt/verify/cursor.h>
+#include <tc/ir/smt/verify/lowering.h>
+
+namespace tc::smt {
+
+/// Terms that the statements at `ahead` are certain to evaluate, each under its guards, from the state `memory`. A loop
+/// counts with its first trip. Since a run that is undefined later is undefined as a whole, a value that was moved up
+/// may rest on them.
+///
+/// It binds the names that those statements declare, which `lowering` must bind anew when it gets there.
+std::vector<Expr> certain_terms(Context& context, Cursor ahead, Lowering& lowering, Memory memory);
+
+}  // namespace tc::smt

@@ -1,0 +1,119 @@
+#include <tc/ir/smt/verify/lowering.h>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include <tc/ir/givens.h>
+#include <tc/ir/rewrite.h>
+#include <tc/ir/smt/verify/names.h>
+
+namespace tc::smt {
+
+/// The lowering of one expression.
+class Lowering::Walk {
+ public:
+  Walk(Lowering& owner, Memory& memory, std::vector<Event>& events)
+      : owner_(owner), context_(owner.context_), memory_(memory), events_(events) {}
+
+  Expr lower(Expr e, Expr guard) {
+    if (const auto found = lowered_.find(e); found != lowered_.end()) return found->second;
+    std::vector<Expr> operands;
+    for (const Expr operand : e.operands()) {
+      const bool is_guarded = !operands.empty() && is_lazy(e.op()) && has_events(operand);
+      operands.push_back(lower(operand, is_guarded ? guard_of(e, operands, guard) : guard));
+    }
+    const Expr term = is_event(e) ? record(e, std::move(operands), guard) : pure(e, operands);
+    if (!has_events(e)) lowered_.emplace(e, term);
+    return term;
+  }
+
+ private:
+  static bool is_event(Expr e) {
+    if (e.op() <= Op::Load) return false;
+    const auto is_opaque = [](Expr part) { return part.type() == Type::Opaque; };
+    return e.op() >= Op::Extern || is_opaque(e) || std::ranges::any_of(e.operands(), is_opaque);
+  }
+
+  /// The guard of the operand that follows `done`.
+  Expr guard_of(Expr e, const std::vector<Expr>& done, Expr outer) {
+    Expr truth = converted(context_, done[0], Type::Bool);
+    if (done.size() == 2 || e.op() == Op::Or) truth = context_.unary(Op::Not, truth);
+    return outer ? context_.binary(Op::And, outer, truth) : truth;
+  }
+
+  Expr record(Expr e, std::vector<Expr> operands, Expr guard) {
+    Event event{fmt::format("{} {} {}", static_cast<int>(e.op()), e.value().bits, e.text()), guard,
+                std::move(operands)};
+    if (e.op() == Op::Cast) event.form += type_name(e.type());
+    for (const Expr operand : e.operands()) event.are_cells.push_back(operand.op() == Op::Load);
+    events_.push_back(std::move(event));
+    if (e.op() == Op::Extern) {
+      memory_.change_all();
+      lowered_.clear();
+    }
+    const std::string name = e.op() == Op::Extern ? std::string(e.text()) + "(...)" : "(...)";
+    return context_.var(numbered(name, memory_.tick()), term_type(e.type()));
+  }
+
+  Expr pure(Expr e, const std::vector<Expr>& operands) {
+    const Type type = term_type(e.type());
+    if (e.op() == Op::Literal) return is_known(type) ? e : context_.var("literal " + std::string(e.text()), type);
+    if (e.op() == Op::Var) {
+      const auto found = owner_.terms_.find(e.text());
+      return found == owner_.terms_.end() ? context_.var(e.text(), type) : converted(context_, found->second, type);
+    }
+    if (e.op() != Op::Load) return context_.with_operands(e, operands);
+    const std::string_view buffer = owner_.buffer_named(e.text());
+    std::vector<Expr> indices = operands;
+    for (Expr& index : indices) {
+      if (is_integer(index.type()) && !is_index(index.type())) index = context_.cast(Type::Int64, index);
+    }
+    return context_.load(versioned(buffer, memory_.version_of(buffer)), type, indices);
+  }
+
+  Lowering& owner_;
+  Context& context_;
+  Memory& memory_;
+  std::vector<Event>& events_;
+  std::unordered_map<Expr, Expr> lowered_;
+};
+
+std::string_view Lowering::buffer_named(std::string_view name) const {
+  if (const auto found = aliases_.find(name); found != aliases_.end()) return found->second;
+  return buffers_.contains(name) ? name : memory_named(name);
+}
+
+Expr Lowering::lower(Expr e, Memory& memory, std::vector<Event>& events) {
+  return Walk(*this, memory, events).lower(e, {});
+}
+
+Expr Lowering::lower(Expr e, Memory& memory) {
+  std::vector<Event> none;
+  return lower(e, memory, none);
+}
+
+void Lowering::apply_store(Expr target, Memory& memory) const {
+  if (target.op() == Op::Load) {
+    memory.store_to(buffer_named(target.text()));
+  } else {
+    memory.change_all();
+  }
+}
+
+void Lowering::apply_effects(const std::vector<Stmt>& stmts, Memory& memory) const {
+  // A buffer that the statements declare is new to everything around them.
+  std::vector<std::string_view> locals;
+  for (const Stmt& outer : stmts) {
+    walk(outer, [&](const Stmt& stmt) {
+      if (const auto* local = stmt.as<Allocate>()) locals.emplace_back(local->buffer.name);
+      for_each_expr(stmt, [&](Expr e) {
+        if (e.has_extern()) memory.change_all();
+      });
+      const auto* store = stmt.as<Store>();
+      if (store != nullptr && std::ranges::count(locals, store->target.text()) == 0) apply_store(store->target, memory);
+    });
+  }
+}
+
+}  // namespace tc::smt

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include <tc/ir/context.h>
+#include <tc/ir/smt/verify/memory.h>
+#include <tc/ir/stmt.h>
+
+namespace tc::smt {
+
+/// An unknown call, or a form without meaning here. Its result is a new variable.
+struct Event {
+  /// All that two events must share besides their operands.
+  std::string form;
+  /// It happens where this holds. Null for always.
+  Expr guard;
+  std::vector<Expr> operands;
+  /// By operand: whether it is written as a load, which may stand for its cell.
+  std::vector<bool> are_cells;
+};
+
+/// Turns the expressions of one flattened program into terms.
+class Lowering {
+ public:
+  Lowering(Context& context, const Buffers& buffers) : context_(context), buffers_(buffers) {}
+
+  void bind(Expr var, Expr term) { terms_[var.text()] = term; }
+  void bind_buffer(std::string_view name, std::string other) { aliases_[std::string(name)] = std::move(other); }
+  std::string_view buffer_named(std::string_view name) const;
+
+  /// Appends the events of `e` in the order in which they happen, and applies them to `memory`.
+  Expr lower(Expr e, Memory& memory, std::vector<Event>& events);
+
+  /// For an expression without events.
+  Expr lower(Expr e, Memory& memory);
+
+  /// Applies to `memory` whatever `stmts` may do to it.
+  void apply_effects(const std::vector<Stmt>& stmts, Memory& memory) const;
+  void apply_store(Expr target, Memory& memory) const;
+
+ private:
+  class Walk;
+
+  Context& context_;
+  const Buffers& buffers_;
+  std::unordered_map<std::string_view, Expr> terms_;
+  std::map<std::string, std::string, std::less<>> aliases_;
+};
+
+inline bool has_events(Expr e) { return e && (e.has_extern() || e.has_verbatim() || e.has_opaque()); }
+
+/// The type of the terms that stand for values of `type`.
+inline Type term_type(Type type) { return type == Type::Opaque ? Type::Unknown : type; }
+
+}  // namespace tc::smt

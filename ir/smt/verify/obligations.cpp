@@ -1,0 +1,128 @@
+#include <tc/ir/smt/verify/obligations.h>
+
+#include <algorithm>
+
+#include <tc/ir/rewrite.h>
+#include <tc/ir/smt/verify/definedness.h>
+#include <tc/ir/smt/verify/flatten.h>
+#include <tc/ir/smt/verify/names.h>
+
+namespace tc::smt {
+namespace {
+
+/// The judgement on two parts of one expression.
+Judgement worse(Judgement a, Judgement b) {
+  return a.verdict == Verdict::Refuted || b.verdict == Verdict::Proved ? std::move(a) : std::move(b);
+}
+
+/// A type that keeps the values of both apart.
+Type type_to_compare_in(Type a, Type b) {
+  const bool fit_int64 = is_integer(a) && is_integer(b) && a != Type::UInt64 && b != Type::UInt64;
+  return fit_int64 ? Type::Int64 : common_type(a, b);
+}
+
+bool name_one_buffer(Expr a, Expr b) {
+  return a.op() == Op::Load && b.op() == Op::Load && a.text() == b.text() && a.operands().size() == b.operands().size();
+}
+
+}  // namespace
+
+Pair Obligations::lower(Expr before, Expr after, Use use) {
+  Pair pair{before, after};
+  std::vector<Event> first_events;
+  std::vector<Event> second_events;
+  if (has_events(before) || has_events(after)) {
+    Memory copy = memory;
+    pair.second = second.lower(after, copy, second_events);
+  } else {
+    pair.second = second.lower(after, memory);
+  }
+  pair.first = first.lower(before, memory, first_events);
+  if (is_known(use.type)) {
+    pair.first = converted(context, pair.first, use.type);
+    pair.second = converted(context, pair.second, use.type);
+  }
+  check_events(first_events, second_events, pair);
+  return pair;
+}
+
+void Obligations::check_events(const std::vector<Event>& before, const std::vector<Event>& after, const Pair& pair) {
+  const auto are_alike = [](const Event& a, const Event& b) {
+    return a.form == b.form && a.operands.size() == b.operands.size();
+  };
+  if (!std::ranges::equal(before, after, are_alike)) diverge();
+  const auto guard_of = [&](const Event& event) { return event.guard ? event.guard : context.boolean(true); };
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    const Facts::Nested nested(facts);
+    const Expr guard = guard_of(before[i]);
+    const Pair guards{pair.before, pair.after, guard, guard_of(after[i])};
+    record(judge(guards, {}), guards);
+    facts.add({Premise::Kind::Holds, guard});
+    for (std::size_t at = 0; at < before[i].operands.size(); ++at) {
+      const Pair operands{pair.before, pair.after, before[i].operands[at], after[i].operands[at]};
+      const bool are_cells = before[i].are_cells[at] && after[i].are_cells[at];
+      if (are_cells ? !name_one_buffer(operands.first, operands.second)
+                    : operands.first.type() != operands.second.type()) {
+        diverge();
+      }
+      record(judge(operands, are_cells ? Use::cell() : Use()), operands);
+    }
+  }
+}
+
+Judgement Obligations::judge_values(Expr before, Expr after) {
+  if (before == after) return {Verdict::Proved};
+  if (before && before.type() != after.type()) {
+    const Type type = type_to_compare_in(before.type(), after.type());
+    before = converted(context, before, type);
+    after = converted(context, after, type);
+  }
+  return prover.decide(facts.claim(before, after, buffers));
+}
+
+Judgement Obligations::judge_cells(Expr before, Expr after) {
+  if (!name_one_buffer(before, after)) diverge();
+  const Facts::Nested nested(facts);
+  for (const Expr index : before.operands()) facts.add({Premise::Kind::Evaluated, index});
+  Judgement judgement{Verdict::Proved};
+  for (std::size_t i = 0; i < before.operands().size() && judgement.verdict != Verdict::Refuted; ++i) {
+    judgement = worse(std::move(judgement), judge_values(before[i], after[i]));
+    if (judgement.verdict == Verdict::Refuted)
+      judgement.witness.outcome.insert(0, "for index " + std::to_string(i + 1) + ", ");
+  }
+  return judgement;
+}
+
+Judgement Obligations::judge(const Pair& pair, Use use) {
+  return use.kind == Use::Kind::Cell ? judge_cells(pair.first, pair.second) : judge_values(pair.first, pair.second);
+}
+
+void Obligations::record(const Judgement& judgement, const Pair& pair) {
+  if (pair.first == pair.second) return;
+  if (judgement.verdict == Verdict::Proved) ++result.proved;
+  if (judgement.verdict == Verdict::Undecided) result.undecided.push_back(location);
+  if (judgement.verdict != Verdict::Refuted) return;
+  result.counterexample = Counterexample{location, pair.before ? shown(pair.before) : "", shown(pair.after),
+                                         judgement.witness.values, judgement.witness.outcome};
+  throw CheckEnded();
+}
+
+Pair Obligations::check(Expr before, Expr after, Use use) {
+  const Pair pair = lower(before, after, use);
+  record(judge(pair, use), pair);
+  return pair;
+}
+
+void Obligations::diverge() {
+  result.divergence = location;
+  throw CheckEnded();
+}
+
+void Obligations::assume_given_facts(const std::vector<Stmt>& stmts, const std::vector<Parameter>& parameters) {
+  for (const Expr range : implicit_ranges(context, stmts, parameters, givens)) facts.add({Premise::Kind::Given, range});
+  for (const Expr assumption : givens.assumptions) {
+    if (!has_events(assumption)) facts.add({Premise::Kind::Given, first.lower(flatten(context, assumption), memory)});
+  }
+}
+
+}  // namespace tc::smt

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <vector>
+
+#include <tc/ir/smt/verify/facts.h>
+#include <tc/ir/smt/verify/lowering.h>
+#include <tc/ir/smt/verify/refinement.h>
+#include <tc/ir/smt/verify/verify.h>
+
+namespace tc::smt {
+
+/// Ends a check at a counterexample or a divergence, which the result holds.
+struct CheckEnded {};
+
+/// What of an expression its statement uses.
+struct Use {
+  enum class Kind : std::uint8_t { Value, Cell };
+
+  Kind kind = Kind::Value;
+  /// What a value converts to. Unknown for nothing in particular.
+  Type type = Type::Unknown;
+
+  static Use as(Type type) { return {Kind::Value, term_type(type)}; }
+  static Use cell() { return {Kind::Cell}; }
+};
+
+/// Two expressions that play one part, and their terms.
+struct Pair {
+  Expr before;
+  Expr after;
+  Expr first;
+  Expr second;
+};
+
+/// The state that two programs share at one place of a walk through both. It turns their expressions into claims, has
+/// those decided, and keeps the count.
+struct Obligations {
+  Obligations(Context& terms, const Givens& granted) : context(terms), givens(granted) {}
+
+  /// Lowers both from the current memory, applies their events to it, and checks those events.
+  Pair lower(Expr before, Expr after, Use use);
+
+  Judgement judge(const Pair& pair, Use use);
+
+  /// Whether `after` is proved to refine `before`. It is not counted.
+  bool proves(Expr before, Expr after) { return judge_values(before, after).verdict == Verdict::Proved; }
+
+  /// Counts `judgement`, unless the two are the same. Throws CheckEnded if it is a refutation.
+  void record(const Judgement& judgement, const Pair& pair);
+
+  /// Lowers, judges and records.
+  Pair check(Expr before, Expr after, Use use);
+
+  [[noreturn]] void diverge();
+
+  void assume_given_facts(const std::vector<Stmt>& stmts, const std::vector<Parameter>& parameters);
+
+  /// A null `before` asks only whether `after` is defined.
+  Judgement judge_values(Expr before, Expr after);
+
+  Context& context;
+  const Givens& givens;
+  Buffers buffers;
+  Facts facts;
+  Memory memory{buffers, givens.no_alias};
+  Lowering first{context, buffers};
+  Lowering second{context, buffers};
+  RefinementProver prover{context, buffers, givens};
+  Location location;
+  Verification result;
+
+ private:
+  Judgement judge_cells(Expr before, Expr after);
+  void check_events(const std::vector<Event>& before, const std::vector<Event>& after, const Pair& pair);
+};
+
+}  // namespace tc::smt

@@ -1,0 +1,243 @@
+#include <tc/ir/smt/verify/refinement.h>
+
+#include <algorithm>
+
+#include <tc/ir/deep_stack.h>
+#include <tc/ir/rewrite.h>
+#include <tc/ir/smt/verify/definedness.h>
+
+namespace tc::smt {
+namespace {
+
+constexpr unsigned kLittleWork = 300'000;
+constexpr unsigned kMuchWork = 1'500'000;
+constexpr unsigned kWorkOnBits = 12'000'000;
+
+/// No attempt starts once failed ones were allowed this much, on a claim's value or on its being defined.
+constexpr unsigned kMostWastedWork = 4'000'000;
+
+/// `claim` as it reads if every type that the text leaves out is `type`.
+Claim instantiated(Context& context, Claim claim, Type type) {
+  Rebuilder retype([&](Expr e, Operands operands) {
+    if (is_known(e.type())) return context.with_operands(e, operands);
+    if (e.op() == Op::Var) return context.var(e.text(), type);
+    if (e.op() == Op::Load) return context.load(e.text(), type, operands);
+    if (e.op() == Op::Cast) return context.cast(type, operands[0]);
+    if (e.op() != Op::Call) return context.with_operands(e, operands);
+    return context.call(e.function(), common_type(operands[0].type(), operands[operands.size() - 1].type()), operands);
+  });
+  for (Premise& premise : claim.premises) {
+    premise.term = retype(premise.term);
+    if (premise.value) premise.value = converted(context, retype(premise.value), premise.term.type());
+  }
+  claim.after = retype(claim.after);
+  if (claim.before) {
+    claim.before = retype(claim.before);
+    const Type common = common_type(claim.before.type(), claim.after.type());
+    claim.before = converted(context, claim.before, common);
+    claim.after = converted(context, claim.after, common);
+  }
+  return claim;
+}
+
+bool needs_bits(Expr e) {
+  const bool is_bitwise = (e.op() >= Op::BitAnd && e.op() <= Op::Shr) || e.op() == Op::Call;
+  return is_bitwise || (is_known(e.type()) && !is_index(e.type()) && e.type() != Type::Bool);
+}
+
+/// Whether the two are equal if their operands are.
+bool apply_one_function(Expr a, Expr b) {
+  const auto are_alike = [](Expr x, Expr y) {
+    return x.type() == y.type() || (is_index(x.type()) && is_index(y.type()));
+  };
+  const bool has_same_name = a.op() != Op::Load || a.text() == b.text();
+  return a.op() == b.op() && a.value() == b.value() && has_same_name && !a.operands().empty() &&
+         std::ranges::equal(a.operands(), b.operands(), are_alike);
+}
+
+}  // namespace
+
+/// The work on one claim.
+class RefinementProver::Session {
+ public:
+  Session(RefinementProver& owner, const Claim& claim) : owner_(owner), context_(owner.context_), claim_(claim) {
+    Definedness definedness(context_, owner.rules_.buffers);
+    for (const Premise& premise : claim.premises) assume(definedness, premise);
+    if (claim.before) assume(definedness, {Premise::Kind::Evaluated, claim.before});
+    for (const Condition& condition : definedness.requirements(claim.after)) {
+      if (condition.kind != Condition::Kind::Overflow || !owner.rules_.ignores_overflow) {
+        requirements_.push_back(condition.holds);
+      }
+    }
+    for (const Expr term : terms_of(claim, owner.rules_.buffers)) {
+      has_unknown_types_ |= !is_known(term.type());
+      has_floats_ |= is_float(term.type());
+      needs_bits_ |= needs_bits(term);
+    }
+    if (!has_unknown_types_ && !claim.lacks_premises) full_.variables = leaves_of(claim, owner.rules_.buffers);
+  }
+
+  Judgement decide() {
+    const bool are_equal = !claim_.before || prove_equal(claim_.before, claim_.after);
+    // With the value undecided, only a refutation can come of the rest.
+    wasted_work_ = are_equal ? 0 : kMostWastedWork - kLittleWork;
+    const bool is_defined = !witness_ && prove_defined();
+    if (witness_) return {Verdict::Refuted, *witness_};
+    return {are_equal && is_defined ? Verdict::Proved : Verdict::Undecided};
+  }
+
+  bool prove_contradiction() { return attempt(full_, {context_.boolean(false)}, {Method::Skeleton, kLittleWork}); }
+
+ private:
+  /// `right` is null if `left` is to be true.
+  struct Goal {
+    Expr left;
+    Expr right;
+  };
+
+  void assume(Definedness& definedness, const Premise& premise) {
+    if (premise.kind == Premise::Kind::Names) {
+      full_.identities.emplace_back(premise.term, premise.value);
+      if (premise.term.op() == Op::Var) light_.identities.emplace_back(premise.term, premise.value);
+    } else if (premise.kind != Premise::Kind::Evaluated) {
+      full_.premises.push_back(premise.term);
+      if (premise.kind != Premise::Kind::Bounds) light_.premises.push_back(premise.term);
+    }
+    if (premise.kind == Premise::Kind::Given || premise.kind == Premise::Kind::Bounds) return;
+    for (const Condition& condition : definedness.consequences(premise.term)) {
+      full_.premises.push_back(condition.holds);
+      if (condition.kind == Condition::Kind::Domain) light_.premises.push_back(condition.holds);
+    }
+  }
+
+  /// Whether it proves the goal. A model may give a witness instead.
+  bool attempt(Theorem theorem, Goal goal, Attempt how) {
+    if (witness_ || wasted_work_ >= kMostWastedWork) return false;
+    theorem.left = goal.left;
+    theorem.right = goal.right;
+    theorem.has_typed_variables = true;
+    if (!owner_.z3_) owner_.z3_.emplace();
+    const Finding finding = owner_.z3_->attempt(theorem, how);
+    if (finding.verdict == Verdict::Proved) return true;
+    wasted_work_ += finding.verdict == Verdict::Refuted ? kLittleWork / 4 : std::min(how.work_limit, kMuchWork);
+    if (finding.verdict == Verdict::Refuted && !has_unknown_types_ && !claim_.lacks_premises) {
+      witness_ = try_values(claim_, owner_.rules_, finding.values);
+    }
+    return false;
+  }
+
+  /// Once for each claim.
+  void look_for_witness() {
+    if (std::exchange(has_looked_, true) || witness_ || claim_.lacks_premises) return;
+    if (!has_unknown_types_) {
+      // Rounding errors can be as large as the result, so under fast math only a model over the reals is telling.
+      if (!owner_.rules_.fast_math || !has_floats_) witness_ = try_samples(claim_, owner_.rules_);
+      return;
+    }
+    for (const Type type : {Type::Float32, Type::Int32}) {
+      const Claim typed = instantiated(context_, claim_, type);
+      Judgement judgement = Session(owner_, typed).decide();
+      if (judgement.verdict != Verdict::Refuted) continue;
+      judgement.witness.values += ", taking the undeclared types as " + std::string(type_name(type));
+      witness_ = std::move(judgement.witness);
+      return;
+    }
+  }
+
+  bool prove_with_effort(Goal goal) {
+    look_for_witness();
+    if (owner_.rules_.fast_math && has_floats_) {
+      Theorem real = full_;
+      real.over_reals = true;
+      return attempt(real, goal, {Method::Nonlinear, kMuchWork}) || attempt(real, goal, {Method::Reals, kMuchWork});
+    }
+    if (needs_bits_ && !has_unknown_types_ && attempt(full_, goal, {Method::Bits, kWorkOnBits})) return true;
+    return attempt(full_, goal, {Method::Lemmas, kMuchWork}) || attempt(full_, goal, {Method::Nonlinear, kLittleWork});
+  }
+
+  /// Most rewrites are equalities even without the input's bounds, whose products only distract the search.
+  bool prove_equal(Expr before, Expr after) {
+    if (before == after) return true;
+    const Goal goal{before, after};
+    if (attempt(light_, goal, {Method::Skeleton, kLittleWork})) return true;
+    const bool knows_more =
+        full_.premises.size() + full_.identities.size() > light_.premises.size() + light_.identities.size() ||
+        !full_.variables.empty();
+    if (knows_more && attempt(full_, goal, {Method::Skeleton, kLittleWork})) return true;
+    look_for_witness();
+    const unsigned wasted_before = std::exchange(wasted_work_, kMostWastedWork - kMuchWork);
+    if (prove_operands_equal(before, after)) return true;
+    wasted_work_ = wasted_before;
+    return prove_with_effort(goal);
+  }
+
+  bool prove_operands_equal(Expr before, Expr after) {
+    if (!apply_one_function(before, after)) return false;
+    for (std::size_t i = 0; i < before.operands().size(); ++i) {
+      const std::pair sizes{light_.premises.size(), full_.premises.size()};
+      if (i > 0 && is_lazy(before.op())) {
+        const Expr guard = i == 1 && before.op() != Op::Or ? before[0] : context_.unary(Op::Not, before[0]);
+        light_.premises.push_back(guard);
+        full_.premises.push_back(guard);
+      }
+      // Going down to the difference is free, and failing on the way there is not.
+      const bool are_equal =
+          before[i] == after[i] || prove_operands_equal(before[i], after[i]) || prove_part_equal(before[i], after[i]);
+      light_.premises.resize(sizes.first);
+      full_.premises.resize(sizes.second);
+      if (!are_equal) return false;
+    }
+    return true;
+  }
+
+  bool prove_part_equal(Expr before, Expr after) {
+    return attempt(light_, {before, after}, {Method::Skeleton, kLittleWork}) ||
+           attempt(full_, {before, after}, {Method::Lemmas, kLittleWork});
+  }
+
+  bool prove_defined() {
+    if (requirements_.empty()) return true;
+    Expr all = requirements_.front();
+    for (std::size_t i = 1; i < requirements_.size(); ++i) all = context_.binary(Op::And, all, requirements_[i]);
+    if (attempt(full_, {all}, {Method::Skeleton, kLittleWork})) return true;
+
+    return std::ranges::all_of(requirements_, [&](Expr holds) {
+      return (holds != all && attempt(full_, {holds}, {Method::Skeleton, kLittleWork})) || prove_with_effort({holds});
+    });
+  }
+
+  RefinementProver& owner_;
+  Context& context_;
+  const Claim& claim_;
+  /// The facts, and that nothing divides by zero.
+  Theorem light_;
+  /// Also that nothing overflows or is out of bounds.
+  Theorem full_;
+  std::vector<Expr> requirements_;
+  std::optional<Witness> witness_;
+  unsigned wasted_work_ = 0;
+  bool has_unknown_types_ = false;
+  bool has_floats_ = false;
+  bool needs_bits_ = false;
+  bool has_looked_ = false;
+};
+
+Judgement RefinementProver::decide(const Claim& claim) {
+  // Past this, merely handing a claim to Z3 takes seconds.
+  constexpr std::size_t kMostTerms = 5000;
+  const std::size_t size = terms_of(claim, rules_.buffers).size();
+  Judgement judgement;
+  // One level of a term becomes several of a formula, and each requirement adds one.
+  if (size <= kMostTerms) with_stack_for(8 * size, [&] { judgement = Session(*this, claim).decide(); });
+  return judgement;
+}
+
+bool RefinementProver::contradict(const std::vector<Premise>& premises) {
+  const Claim claim{.premises = premises, .after = context_.boolean(true), .lacks_premises = true};
+  bool is_proved = false;
+  with_stack_for(8 * terms_of(claim, rules_.buffers).size(),
+                 [&] { is_proved = Session(*this, claim).prove_contradiction(); });
+  return is_proved;
+}
+
+}  // namespace tc::smt

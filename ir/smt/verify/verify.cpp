@@ -1,0 +1,83 @@
+#include <tc/ir/smt/verify/verify.h>
+
+#include <algorithm>
+
+#include <tc/ir/deep_stack.h>
+#include <tc/ir/smt/verify/comparison.h>
+#include <tc/ir/smt/verify/flatten.h>
+
+namespace tc {
+namespace {
+
+/// Runs `check` on a stack that suits expressions of `depth`.
+template <class Check>
+Verification run_check(std::size_t depth, const Givens& givens, const Check& check) {
+  for (const Expr assumption : givens.assumptions) depth = std::max<std::size_t>(depth, assumption.depth());
+  Context context;
+  smt::Obligations obligations(context, givens);
+  with_stack_for(depth, [&] {
+    try {
+      check(obligations);
+    } catch (const smt::CheckEnded&) {  // NOLINT(bugprone-empty-catch): the result says why.
+    }
+  });
+  return std::move(obligations.result);
+}
+
+Verification verify_as(Expr before, Expr after, Type type, const Givens& givens) {
+  return run_check(std::max(before.depth(), after.depth()), givens, [&](smt::Obligations& obligations) {
+    obligations.assume_given_facts({}, {});
+    const Expr first = smt::flatten(obligations.context, before);
+    obligations.check(first, smt::flatten(obligations.context, after), smt::Use::as(type));
+  });
+}
+
+}  // namespace
+
+Verdict Verification::verdict() const {
+  if (counterexample) return Verdict::Refuted;
+  return undecided.empty() && !divergence ? Verdict::Proved : Verdict::Undecided;
+}
+
+Verification& Verification::operator+=(const Verification& more) {
+  proved += more.proved;
+  undecided.insert(undecided.end(), more.undecided.begin(), more.undecided.end());
+  if (!counterexample) counterexample = more.counterexample;
+  if (!divergence) divergence = more.divergence;
+  return *this;
+}
+
+Verification verify(Expr before, Expr after, const Givens& givens) {
+  return verify_as(before, after, Type::Unknown, givens);
+}
+
+Verification verify(const Program& before, const Program& after, Pairing pairing, const Givens& givens) {
+  return run_check(std::max(depth_of(before), depth_of(after)), givens, [&](smt::Obligations& obligations) {
+    std::size_t next_number = 0;
+    const std::vector<Stmt> first = smt::flatten(obligations.context, before.stmts, next_number);
+    const std::vector<Stmt> second = smt::flatten(obligations.context, after.stmts, next_number);
+    obligations.assume_given_facts(first, {});
+    smt::Comparison(obligations, pairing).compare(first, second);
+  });
+}
+
+Verification prove(Expr predicate, const Givens& givens) {
+  Context context;
+  Verification result = verify_as(predicate, context.boolean(true), Type::Bool, givens);
+  if (result.counterexample) result.counterexample->outcome = "the predicate is false";
+  return result;
+}
+
+bool is_never_defined(Expr expr, const Givens& givens) {
+  bool is_proved = false;
+  run_check(expr.depth(), givens, [&](smt::Obligations& shared) {
+    shared.assume_given_facts({}, {});
+    const Expr term = shared.first.lower(smt::flatten(shared.context, expr), shared.memory);
+    std::vector<smt::Premise> premises = shared.facts.claim({}, term, shared.buffers).premises;
+    premises.push_back({smt::Premise::Kind::Evaluated, term});
+    is_proved = shared.prover.contradict(premises);
+  });
+  return is_proved;
+}
+
+}  // namespace tc

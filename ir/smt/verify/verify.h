@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <tc/ir/givens.h>
+#include <tc/ir/smt/solver.h>
+
+// Asks Z3 whether one piece of IR refines another: wherever the first is defined, the second is defined and has the
+// same bits. No rule and no e-graph takes part. The answers depend on counted work, never on time.
+namespace tc {
+
+/// Values under which a rewrite fails. They have been run, and are not just a model of Z3's.
+struct Counterexample {
+  /// In the first program.
+  Location location;
+  /// The two expressions, as text. `before` is empty if `after` has no counterpart.
+  std::string before;
+  std::string after;
+  /// As in `i = 3, x[3] = -1`.
+  std::string values;
+  /// What the two give there.
+  std::string outcome;
+};
+
+/// Expressions that are the same on both sides are not counted. The first counterexample ends the check.
+struct Verification {
+  std::size_t proved = 0;
+  /// The statements, one entry for each expression of theirs that was neither proved nor refuted.
+  std::vector<Location> undecided;
+  std::optional<Counterexample> counterexample;
+  /// Where the two stop having the same loops, branches, stores and unknown calls. Nothing after it was checked.
+  std::optional<Location> divergence;
+
+  Verdict verdict() const;
+  Verification& operator+=(const Verification& more);
+};
+
+/// How the statements of two programs find their counterparts.
+enum class Pairing : std::uint8_t {
+  /// The second was made from the first, and its statements have kept their locations.
+  ByLocation,
+  ByMeaning,
+};
+
+Verification verify(Expr before, Expr after, const Givens& givens = {});
+Verification verify(const Program& before, const Program& after, Pairing pairing, const Givens& givens = {});
+
+/// Whether `predicate` holds wherever it is defined.
+Verification prove(Expr predicate, const Givens& givens = {});
+
+/// Whether it is proved that no values meet the assumptions and make `expr` defined. Any claim about it then holds.
+bool is_never_defined(Expr expr, const Givens& givens = {});
+
+}  // namespace tc

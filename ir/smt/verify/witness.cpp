@@ -1,0 +1,267 @@
+#include <tc/ir/smt/verify/witness.h>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <random>
+#include <set>
+#include <utility>
+
+#include <tc/ir/eval/evaluate.h>
+#include <tc/ir/eval/operations.h>
+#include <tc/ir/eval/step.h>
+#include <tc/ir/rewrite.h>
+#include <tc/ir/smt/verify/names.h>
+#include <tc/ir/text/printer.h>
+
+namespace tc::smt {
+namespace {
+
+using Cell = std::pair<std::string, std::vector<std::int64_t>>;
+
+/// The values of the variables, and of the cells that have been given one.
+struct World {
+  Valuation variables;
+  std::map<Cell, Value> cells;
+};
+
+Value whole(Type type, std::int64_t number) {
+  return convert(Value::integer(Type::Int64, number), type).value_or(Value{type, 0});
+}
+
+Value draw(Type type, std::mt19937_64& random) {
+  using Limits = std::numeric_limits<double>;
+  constexpr std::array kOddFloats = {
+      -0.0, 0.1, -2.5, 1e30, Limits::infinity(), -Limits::infinity(), Limits::quiet_NaN()};
+  const std::uint64_t choice = random() % 8;
+  const std::uint64_t bits = random();
+  if (type == Type::Bool) return Value::boolean(bits % 2 == 0);
+  if (choice < 5) return whole(type, static_cast<std::int64_t>(bits % (choice < 3 ? 8 : 64)) - (choice == 0 ? 7 : 0));
+  if (is_float(type)) {
+    const double number = choice == 5 ? (static_cast<double>(bits >> 11) * 0x1p-50) - 4 : kOddFloats[bits % 7];
+    return convert(Value::real(Type::Float64, number), type).value_or(Value{type, 0});
+  }
+  const std::uint64_t edge = (std::uint64_t{1} << (bit_width(type) - 1)) + (bits % 4) - 2;
+  return whole(type,
+               choice == 5 ? static_cast<std::int64_t>(edge) : static_cast<std::int64_t>(bits) >> (random() % 64));
+}
+
+std::string text_of(Value value) { return is_signed(value.type) ? std::to_string(value.as_int()) : to_string(value); }
+std::string text_of(const Cell& cell) {
+  return fmt::format("{}[{}]", unmarked(cell.first), fmt::join(cell.second, ", "));
+}
+
+Cell cell_of(Expr load, std::span<const Value> indices) {
+  Cell cell{std::string(load.text()), {}};
+  for (const Value index : indices) cell.second.push_back(index.as_int());
+  return cell;
+}
+
+/// One run of a claim. It fills in the cells that `world` lacks.
+class Run {
+ public:
+  Run(const WitnessRules& rules, World& world, std::uint64_t seed) : rules_(rules), world_(world), random_(seed) {}
+
+  /// What goes wrong, if the premises hold and the claim does not.
+  std::optional<std::string> failure(const Claim& claim) {
+    if (!std::ranges::all_of(claim.premises, [&](const Premise& premise) { return establish(premise); })) return {};
+    const std::optional<Value> before = claim.before ? value_of(claim.before).value : std::nullopt;
+    if (claim.before && !before) return {};
+    is_past_input_ = true;
+    Outcome after = value_of(claim.after);
+    if (!after.value && rules_.ignores_overflow && after.reason.find(" overflow in ") != std::string::npos) {
+      after = value_of(claim.after, Meaning::Total);
+      if (!after.value) return {};
+    }
+    if (is_in_doubt_) return {};
+    if (!after.value) return "the second is undefined: " + unmarked(after.reason);
+    if (!before || !differ(*before, *after.value)) return {};
+    return fmt::format("the first gives {} and the second {}", text_of(*before), text_of(*after.value));
+  }
+
+  void assign(Expr leaf, Value value) {
+    if (leaf.op() == Op::Var) {
+      world_.variables[std::string(leaf.text())] = value;
+      return;
+    }
+    std::vector<Value> indices;
+    for (const Expr index : leaf.operands()) {
+      const std::optional<Value> found = value_of(index, Meaning::Total).value;
+      if (!found) return;
+      indices.push_back(*found);
+    }
+    world_.cells[cell_of(leaf, indices)] = value;
+  }
+
+  const std::set<Cell>& cells_read() const { return read_; }
+
+ private:
+  Outcome value_of(Expr e, Meaning meaning = Meaning::Machine) {
+    return evaluate(e, world_.variables, meaning, [&](Expr load, auto indices) { return read(load, indices); });
+  }
+
+  bool establish(const Premise& premise) {
+    if (premise.kind == Premise::Kind::Names) {
+      const std::optional<Value> value = value_of(premise.value).value;
+      if (value) assign(premise.term, *value);
+      return value && value_of(premise.term).value;
+    }
+    const Meaning meaning = premise.kind == Premise::Kind::Given ? Meaning::Total : Meaning::Machine;
+    const std::optional<Value> value = value_of(premise.term, meaning).value;
+    return value && (premise.kind == Premise::Kind::Evaluated || is_true(*value));
+  }
+
+  bool differ(Value a, Value b) const {
+    if (!is_float(a.type) || !rules_.fast_math) return a.bits != b.bits;
+    const double size = std::max({1.0, std::abs(a.as_double()), std::abs(b.as_double())});
+    return std::isfinite(size) && std::abs(a.as_double() - b.as_double()) > size / 16;
+  }
+
+  bool is_inside(const std::vector<std::int64_t>& indices, const std::vector<Expr>& shape) {
+    std::vector<std::int64_t> extents;
+    for (const Expr extent : shape) extents.push_back(value_of(extent).value.value_or(Value()).as_int());
+    std::int64_t cells = 1;
+    for (const std::int64_t extent : extents) {
+      if (extent <= 0 || __builtin_mul_overflow(cells, extent, &cells)) return false;
+    }
+    if (indices.size() == 1) extents = {cells};
+    return std::ranges::equal(indices, extents, [](std::int64_t at, std::int64_t end) { return at >= 0 && at < end; });
+  }
+
+  Outcome read(Expr load, std::span<const Value> indices) {
+    const Cell cell = cell_of(load, indices);
+    // With another number of indices, it may be a cell that has been read under another name.
+    is_in_doubt_ |= ranks_.try_emplace(cell.first, indices.size()).first->second != indices.size();
+    const auto buffer = rules_.buffers.find(without_version(load.text()));
+    const bool is_declared = buffer != rules_.buffers.end();
+    if (is_declared && !is_inside(cell.second, buffer->second.shape)) return {{}, text_of(cell) + " is out of bounds"};
+    if (is_past_input_ && (!is_declared || buffer->second.is_local) && !read_.contains(cell)) {
+      return {{}, "it reads " + text_of(cell) + ", which the first does not, and which need not hold a value"};
+    }
+    read_.insert(cell);
+    const auto [place, is_new] = world_.cells.try_emplace(cell);
+    if (is_new) place->second = draw(load.type(), random_);
+    is_in_doubt_ |= place->second.type != load.type();
+    return {convert(place->second, load.type())};
+  }
+
+  const WitnessRules& rules_;
+  World& world_;
+  std::mt19937_64 random_;
+  std::set<Cell> read_;
+  std::map<std::string, std::size_t> ranks_;
+  bool is_past_input_ = false;
+  bool is_in_doubt_ = false;
+};
+
+std::vector<Value> plainer_than(Value value) {
+  if (value.bits == 0) return {};
+  const Value one = whole(value.type, 1);
+  if (value == one) return {whole(value.type, 0)};
+  std::vector<Value> values = {whole(value.type, 0), one};
+  if (is_signed(value.type)) {
+    for (const std::int64_t divisor : {1 << 16, 16, 2}) values.push_back(whole(value.type, value.as_int() / divisor));
+  }
+  return values;
+}
+
+void shrink(const Claim& claim, const WitnessRules& rules, World& world) {
+  constexpr int kMostRuns = 300;
+  int runs = 0;
+  const auto shrink_one = [&](const auto& place_in) {
+    for (const Value value : plainer_than(place_in(world))) {
+      World tried = world;
+      place_in(tried) = value;
+      if (++runs > kMostRuns || !Run(rules, tried, 0).failure(claim) || place_in(tried) != value) continue;
+      world = std::move(tried);
+      return true;
+    }
+    return false;
+  };
+  for (bool has_changed = true; std::exchange(has_changed, false);) {
+    const World names = world;
+    for (const auto& entry : names.variables) {
+      has_changed |= shrink_one([&](World& in) -> Value& { return in.variables.at(entry.first); });
+    }
+    for (const auto& entry : names.cells) {
+      has_changed |= shrink_one([&](World& in) -> Value& { return in.cells.at(entry.first); });
+    }
+  }
+}
+
+std::optional<Witness> witness_in(const Claim& claim, const WitnessRules& rules, World world, std::uint64_t seed) {
+  if (!Run(rules, world, seed).failure(claim)) return std::nullopt;
+  shrink(claim, rules, world);
+  Run run(rules, world, 0);
+  const std::optional<std::string> outcome = run.failure(claim);
+  if (!outcome) return std::nullopt;
+  std::vector<std::string> values;
+  values.reserve(world.variables.size() + run.cells_read().size());
+  for (const auto& [name, value] : world.variables) values.push_back(unmarked(name) + " = " + text_of(value));
+  for (const Cell& cell : run.cells_read()) values.push_back(text_of(cell) + " = " + text_of(world.cells.at(cell)));
+  return Witness{values.empty() ? "any values" : fmt::format("{}", fmt::join(values, ", ")), *outcome};
+}
+
+}  // namespace
+
+std::vector<Expr> terms_of(const Claim& claim, const Buffers& buffers) {
+  std::vector<Expr> roots = {claim.after};
+  if (claim.before) roots.push_back(claim.before);
+  for (const Premise& premise : claim.premises) {
+    roots.push_back(premise.term);
+    if (premise.value) roots.push_back(premise.value);
+  }
+  for (const Expr part : parts_of(roots)) {
+    const auto buffer = part.op() == Op::Load ? buffers.find(without_version(part.text())) : buffers.end();
+    if (buffer != buffers.end()) roots.insert(roots.end(), buffer->second.shape.begin(), buffer->second.shape.end());
+  }
+  return parts_of(roots);
+}
+
+std::vector<Expr> leaves_of(const Claim& claim, const Buffers& buffers) {
+  const std::vector<Expr> terms = terms_of(claim, buffers);
+  std::vector<Expr> leaves;
+  for (const Op op : {Op::Var, Op::Load}) {
+    std::ranges::copy_if(terms, std::back_inserter(leaves), [op](Expr e) { return e.op() == op; });
+  }
+  return leaves;
+}
+
+std::optional<Witness> try_values(const Claim& claim, const WitnessRules& rules, std::span<const Value> values) {
+  const std::vector<Expr> leaves = leaves_of(claim, rules.buffers);
+  if (leaves.size() != values.size()) return std::nullopt;
+  World world;
+  Run setup(rules, world, 0);
+  for (std::size_t i = 0; i < leaves.size(); ++i) setup.assign(leaves[i], values[i]);
+  return witness_in(claim, rules, std::move(world), 0);
+}
+
+std::optional<Witness> try_samples(const Claim& claim, const WitnessRules& rules) {
+  constexpr std::size_t kMostSamples = 2000;
+  constexpr std::size_t kMostSteps = 500'000;
+  const std::vector<Expr> terms = terms_of(claim, rules.buffers);
+  std::mt19937_64 random(terms.size());
+  // Facts often leave a variable only values next to their literals.
+  std::vector<Value> literals;
+  for (const Expr term : terms) {
+    if (term.op() == Op::Literal && is_signed(term.type())) literals.push_back(term.value());
+  }
+  const auto draw_variable = [&](Type type) {
+    if (literals.empty() || random() % 4 != 0) return draw(type, random);
+    const std::uint64_t bits = literals[random() % literals.size()].bits;
+    return whole(type, static_cast<std::int64_t>(bits + (random() % 3) - 1));
+  };
+  for (std::size_t sample = 0; sample < std::min(kMostSamples, kMostSteps / terms.size()); ++sample) {
+    World world;
+    for (const Expr term : terms) {
+      if (term.op() == Op::Var) world.variables.emplace(term.text(), draw_variable(term.type()));
+    }
+    if (std::optional<Witness> witness = witness_in(claim, rules, std::move(world), random())) return witness;
+  }
+  return std::nullopt;
+}
+
+}  // namespace tc::smt

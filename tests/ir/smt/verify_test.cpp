@@ -1,0 +1,193 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <tc/ir/smt/verify/verify.h>
+#include <tc/ir/text/parser.h>
+
+namespace tc {
+namespace {
+
+using ::testing::HasSubstr;
+using Texts = std::vector<std::string>;
+
+class Verify : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    for (const char* type : {"f=float32", "g=float32", "u=uint8", "v=uint8", "w=int64"}) {
+      parse_declaration(context_, {"<type>", type}, names_);
+    }
+  }
+
+  Expr read(const std::string& text) { return parse_expr(context_, {"<expr>", text}, names_); }
+
+  Verification exprs(const std::string& before, const std::string& after, const Texts& facts = {}) {
+    Givens givens = givens_;
+    for (const std::string& fact : facts) givens.assumptions.push_back(read(fact));
+    return verify(read(before), read(after), givens);
+  }
+
+  Verification dumps(const std::string& before, const std::string& after) {
+    return verify(parse_program(context_, {"a", before}), parse_program(context_, {"b", after}), Pairing::ByMeaning,
+                  givens_);
+  }
+
+  Verification bodies(const std::string& before, const std::string& after) {
+    const std::string header = "function k (int32 A[n], int32 B[n], float32 F[n], int32 n, int32 d)\n{\n";
+    return dumps(header + before + "\n}\n", header + after + "\n}\n");
+  }
+
+  static std::string loop(const std::string& body) { return "for (i, 0, n)\n{\n" + body + "\n}"; }
+
+  static std::string outcome(const Verification& found) {
+    if (found.counterexample) return found.counterexample->values + ": " + found.counterexample->outcome;
+    return found.divergence ? "diverges" : found.undecided.empty() ? "proved" : "undecided";
+  }
+
+  Context context_;
+  Declarations names_;
+  Givens givens_;
+};
+
+TEST_F(Verify, ValuesMustAgreeUnderTheFacts) {
+  EXPECT_EQ(outcome(exprs("(i * n + j) / n", "i", {"i >= 0", "0 <= j and j < n"})), "proved");
+  EXPECT_THAT(outcome(exprs("(i * n + j) / n", "i", {"0 <= j and j < n"})), HasSubstr("the first gives"));
+  EXPECT_EQ(outcome(exprs("x == 123456789", "false")), "x = 123456789: the first gives true and the second false");
+}
+
+TEST_F(Verify, NewOverflowIsAFaultUnlessIgnored) {
+  EXPECT_THAT(outcome(exprs("x / 4 < y", "x < y * 4", {"x >= 0"})), HasSubstr("int32 overflow in `(y * 4)`"));
+  EXPECT_EQ(outcome(exprs("x / 4 < y", "x < y * 4", {"x >= 0", "y > -1000 and y < 1000"})), "proved");
+  EXPECT_THAT(outcome(exprs("a + b + c", "a + (b + c)")), HasSubstr("overflow"));
+  EXPECT_THAT(outcome(exprs("x * 0", "x % -1")), HasSubstr("x = -2147483648"));
+  givens_.ignores_overflow = true;
+  EXPECT_EQ(outcome(exprs("x / 4 < y", "x < y * 4", {"x >= 0"})), "proved");
+  EXPECT_THAT(outcome(exprs("x * 0", "x / y * 0")), HasSubstr("division by zero"));
+}
+
+TEST_F(Verify, OnlyWhereTheFirstIsDefined) {
+  EXPECT_EQ(outcome(exprs("x / x", "1")), "proved");
+  EXPECT_THAT(outcome(exprs("1", "x / x")), HasSubstr("x = 0"));
+  EXPECT_EQ(outcome(exprs("x + 1 > x", "true")), "proved");
+  EXPECT_THAT(outcome(exprs("u + uint8(1) > u", "true")), HasSubstr("255"));
+  EXPECT_THAT(outcome(exprs("0", "0 >> n")), HasSubstr("shift count"));
+  EXPECT_THAT(outcome(exprs("0", "int32(f) * 0")), HasSubstr("outside the range"));
+}
+
+TEST_F(Verify, GuardsAreLazy) {
+  EXPECT_THAT(outcome(exprs("y != 0 and x / y > 1", "x / y > 1 and y != 0")), HasSubstr("division by zero"));
+  EXPECT_EQ(outcome(exprs("x / y > 1 and y != 0", "y != 0 and x / y > 1")), "proved");
+  EXPECT_EQ(outcome(exprs("select(c > 0, x / y, x / y)", "x / y")), "proved");
+}
+
+TEST_F(Verify, FloatsAreComparedBitForBit) {
+  EXPECT_EQ(outcome(exprs("select(f > g, f, g)", "max(g, f)")), "proved");
+  EXPECT_THAT(outcome(exprs("select(f > g, f, g)", "max(f, g)")), HasSubstr("the first gives"));
+  EXPECT_THAT(outcome(exprs("f + 0.0f", "f")), HasSubstr("f = -0.0"));
+  EXPECT_EQ(outcome(exprs("f * 1.0f", "f")), "proved");
+  EXPECT_THAT(outcome(exprs("exp(f)", "exp(g)")), HasSubstr("the first gives"));
+  givens_.fast_math = true;
+  EXPECT_EQ(outcome(exprs("f + 0.0f", "f")), "proved");
+  EXPECT_THAT(outcome(exprs("f + g", "f - g")), HasSubstr("the first gives"));
+}
+
+TEST_F(Verify, BitsAndNarrowTypes) {
+  EXPECT_EQ(outcome(exprs("(x & y) | (x & ~y)", "x")), "proved");
+  EXPECT_EQ(outcome(exprs("u + v - v", "u")), "proved");
+  EXPECT_THAT(outcome(exprs("int64(int32(w))", "w")), HasSubstr("the first gives"));
+}
+
+TEST_F(Verify, AModelThatDoesNotRunIsNoCounterexample) {
+  EXPECT_EQ(outcome(exprs("exp(f) < 0.0f", "false")), "undecided");
+}
+
+TEST_F(Verify, ProveAndVacuousClaims) {
+  EXPECT_EQ(outcome(prove(read("x * x >= 0"))), "proved");
+  EXPECT_EQ(outcome(prove(read("x % 2 >= 0"))), "x = -1: the predicate is false");
+  EXPECT_TRUE(is_never_defined(read("x / (y - y) == 5")));
+  EXPECT_FALSE(is_never_defined(read("x / y == 5")));
+}
+
+TEST_F(Verify, LoopsAndBranchesGiveFacts) {
+  EXPECT_EQ(outcome(bodies(loop("A[i % n] = i / n"), loop("A[i] = 0"))), "proved");
+  EXPECT_THAT(outcome(bodies(loop("A[(i + 1) % n] = 0"), loop("A[i + 1] = 0"))), HasSubstr("for index 1"));
+  const auto branch = [](const char* then, const char* otherwise) {
+    return std::string("if (d > 0) {\nA[0] = ") + then + "\n} else {\nA[0] = " + otherwise + "\n}";
+  };
+  EXPECT_EQ(outcome(bodies(branch("max(d, 0)", "max(d, 0)"), branch("d", "0"))), "proved");
+  EXPECT_THAT(outcome(bodies(branch("max(d, 0)", "max(d, 0)"), branch("d", "d"))), HasSubstr("d = -1"));
+  const std::string trips = "for (i, 0, d)\n{\nA[0] = 0\n}\n";
+  EXPECT_THAT(outcome(bodies(trips + "B[0] = d > 0", trips + "B[0] = 1")), HasSubstr("d = 0"));
+}
+
+TEST_F(Verify, ABranchMayGoIfItsOutcomeIsProved) {
+  EXPECT_EQ(outcome(bodies(loop("if (i < n) {\nA[i] = 1\n}\nif (i < 0) {\nB[i] = 2\n}"), loop("A[i] = 1"))), "proved");
+  EXPECT_EQ(outcome(bodies(loop("if (i < d) {\nA[i] = 1\n}"), loop("A[i] = 1"))), "diverges");
+}
+
+TEST_F(Verify, StoresEndWhatIsKnownOfMemory) {
+  const auto guarded = [](const std::string& between, const std::string& value) {
+    return "if (A[0] > 0) {\n" + between + "\nB[0] = " + value + "\n}";
+  };
+  for (const char* harmless : {"F[0] = 1.0f", "B[1] = 0"}) {
+    EXPECT_EQ(outcome(bodies(guarded(harmless, "max(A[0], 0)"), guarded(harmless, "A[0]"))), "proved");
+  }
+  for (const char* harmful : {"A[d] = -1", "poke()"}) {
+    EXPECT_THAT(outcome(bodies(guarded(harmful, "max(A[0], 0)"), guarded(harmful, "A[0]"))),
+                HasSubstr("the first gives"));
+  }
+  const auto in_loop = [](const std::string& value) {
+    return "if (A[0] > 0) {\n" + loop("B[i] = " + value + "\nA[0] = -1") + "\n}";
+  };
+  EXPECT_THAT(outcome(bodies(in_loop("max(A[0], 0)"), in_loop("A[0]"))), HasSubstr("the first gives"));
+  EXPECT_EQ(outcome(bodies("A[d] = n\nB[0] = A[d]", "A[d] = n\nB[0] = n")), "proved");
+}
+
+TEST_F(Verify, UndeclaredBuffersMayOverlap) {
+  const std::string before = "float32 t = X[0] + 1.0f\nY[0] = 2.0f\nZ[0] = X[0] + 1.0f";
+  const std::string after = "float32 t = X[0] + 1.0f\nY[0] = 2.0f\nZ[0] = t";
+  EXPECT_THAT(outcome(dumps(before, after)), HasSubstr("the first gives"));
+  givens_.no_alias = true;
+  EXPECT_EQ(outcome(dumps(before, after)), "proved");
+}
+
+TEST_F(Verify, UndeclaredTypesStandForAny) {
+  EXPECT_EQ(outcome(dumps("Y[i] = X[i * 2 / 2]", "Y[i] = X[i]")), "proved");
+  EXPECT_EQ(outcome(dumps("Y[0] = select(X[0] > X[1], X[0], X[1])", "Y[0] = max(X[1], X[0])")), "proved");
+  EXPECT_THAT(outcome(dumps("Y[0] = max(X[0], X[1])", "Y[0] = max(X[1], X[0])")), HasSubstr("as float32"));
+  EXPECT_THAT(outcome(dumps("Y[i] = X[i / 2]", "Y[i] = X[i / 3]")), HasSubstr("which the first does not"));
+  EXPECT_EQ(outcome(dumps("Y[0] = X[max(S0, 1ll)]", "Y[0] = X[S0]")), "proved");
+}
+
+TEST_F(Verify, LoadsStayInBounds) {
+  const std::string guarded = loop("B[i] = select(i > 0, A[i - 1], 0)");
+  EXPECT_THAT(outcome(bodies(guarded, loop("B[i] = A[i - 1] * int32(i > 0)"))), HasSubstr("A[-1] is out of bounds"));
+  EXPECT_EQ(outcome(bodies(guarded, loop("B[i] = A[max(i - 1, 0)] * int32(i > 0)"))), "proved");
+}
+
+TEST_F(Verify, AValueLeavesALoopOnlyIfThatRuns) {
+  const std::string before = loop("A[i] = 100 / d");
+  const std::string after = "int32 t = 100 / d\n" + loop("A[i] = t");
+  EXPECT_THAT(outcome(bodies(before, after)), HasSubstr("division by zero"));
+  EXPECT_EQ(outcome(bodies("assume (n >= 1)\n" + before, "assume (n >= 1)\n" + after)), "proved");
+}
+
+TEST_F(Verify, ShadowedNamesAreOtherVariables) {
+  const auto shadowed = [](const std::string& value) { return loop("int32 i = d\nA[0] = " + value); };
+  EXPECT_THAT(outcome(bodies(shadowed("max(i, 0)"), shadowed("i"))), HasSubstr("d = -1"));
+  EXPECT_EQ(outcome(bodies("int32 t = d + 1\nA[0] = t - 1", "int32 t = d\nA[0] = t")), "proved");
+}
+
+TEST_F(Verify, UnknownCallsKeepTheirArgumentsAndOrder) {
+  EXPECT_EQ(outcome(bodies("poke(d + 0, A[n - n])", "poke(d, A[0])")), "proved");
+  EXPECT_THAT(outcome(bodies("poke(d)", "poke(n)")), HasSubstr("the first gives"));
+  EXPECT_EQ(outcome(bodies("poke(d)\npeek(d)", "peek(d)\npoke(d)")), "diverges");
+  EXPECT_EQ(outcome(bodies("A[0] = int32(peek()) - int32(peek())", "A[0] = 0")), "diverges");
+}
+
+TEST_F(Verify, TheSecondMayAssumeNothingNew) {
+  EXPECT_THAT(outcome(bodies("A[0] = d", "assume (d > 0)\nA[0] = d")), HasSubstr("d = 0"));
+  EXPECT_EQ(outcome(bodies(loop("A[i] = d"), "parallel " + loop("A[i] = d"))), "diverges");
+}
+
+}  // namespace
+}  // namespace tc

@@ -1,0 +1,48 @@
+#include <iostream>
+
+#include <tc/tools/tc-rewrite/commands.h>
+#include <tc/tools/tc-rewrite/files.h>
+#include <tc/tools/tc-rewrite/inputs.h>
+#include <tc/tools/tc-rewrite/verification.h>
+
+namespace tc::cli {
+namespace {
+
+/// Reads the request's expressions, and prints what `check` makes of them.
+template <class Check>
+ExitStatus decide(const Request& given, const Check& check) {
+  const Request request = with_definitions_only(given);
+  Context context;
+  const Declarations names = read_declarations(context, request);
+  std::vector<Source> sources;
+  std::vector<Expr> exprs;
+  for (const std::string& input : request.inputs) {
+    sources.push_back(read_expression(input));
+    exprs.push_back(parse_expr(context, sources.back(), names));
+  }
+  const Givens givens = givens_of(read_options(context, request, names));
+  const ExitStatus status = print_verdict(check(exprs, sources, givens));
+  if (status == ExitStatus::Done && is_never_defined(exprs.front(), givens)) {
+    std::cerr << "tc-rewrite: warning: no values meet the assumptions and make the expression defined, so any claim "
+                 "about it holds\n";
+  }
+  return status;
+}
+
+}  // namespace
+
+ExitStatus prove(const Request& given) {
+  return decide(given, [](const std::vector<Expr>& exprs, const std::vector<Source>& sources, const Givens& givens) {
+    if (exprs[0].type() != Type::Bool) {
+      throw Error("this is no predicate; prove takes a claim such as 'x * x >= 0'", {1, 1}, sources[0]);
+    }
+    return tc::prove(exprs[0], givens);
+  });
+}
+
+ExitStatus equiv_expressions(const Request& given) {
+  return decide(given, [](const std::vector<Expr>& exprs, const std::vector<Source>& /*sources*/,
+                          const Givens& givens) { return verify(exprs[0], exprs[1], givens); });
+}
+
+}  // namespace tc::cli
