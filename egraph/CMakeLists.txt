@@ -50,6 +50,7 @@ tc_library(tc_egraph
     match/summands.cpp
     optimizer.cpp
     parallel.cpp
+    revise.cpp
     rule_set.cpp
     scope/dead_branches.cpp
     scope/expr_simplifier.cpp

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <tc/egraph/parallel.h>
+#include <tc/egraph/revise.h>
 #include <tc/egraph/scope/program_rewriter.h>
 #include <tc/ir/deep_stack.h>
 
@@ -41,7 +42,10 @@ struct Optimizer::State {
     if (options.level == 0) return;
     with_stack_for(std::max(depth_of(program), depth_of(options.assumptions)), [&] {
       const std::unique_ptr<egraph::Tracer> tracer = start(context, options, target);
-      egraph::ProgramRewriter(context, engine, scope, options, statistics, tracer.get()).rewrite(program);
+      egraph::revise(program, options, [&] {
+        egraph::ProgramRewriter(context, engine, scope, options, statistics, tracer.get()).rewrite(program);
+        return true;
+      });
     });
   }
 
@@ -91,8 +95,10 @@ std::vector<Program> Optimizer::optimize_all(Context& context, std::vector<Progr
     jobs = std::max(jobs, options.jobs);
   }
 
-  if (std::ranges::any_of(inputs, [](const ProgramWithOptions& input) { return input.options.trace != nullptr; }))
-    jobs = 1;
+  const auto is_recorded = [](const ProgramWithOptions& input) {
+    return input.options.trace != nullptr || input.options.revisions != nullptr;
+  };
+  if (std::ranges::any_of(inputs, is_recorded)) jobs = 1;
   const std::size_t threads = std::min(static_cast<std::size_t>(jobs), parts.size());
   std::vector<std::unique_ptr<State>> others(threads);
   const auto rewrite = [&](std::size_t worker, Context& own, Program& program, const Options& options, Target target) {

@@ -12,6 +12,7 @@
 namespace tc {
 
 struct Costs;
+struct Revision;
 struct Trace;
 
 enum class Effort : std::uint8_t { Fast, Default, Max };
@@ -19,7 +20,7 @@ enum class Overflow : std::uint8_t { Safe, Ignore };
 enum class Target : std::uint8_t { Generic, Cpu, Cuda };
 
 struct Options {
-  /// 0 changes nothing; 1 rewrites in place and drops dead branches; 2 does the same as 1.
+  /// 0 changes nothing; 1 rewrites in place and drops dead branches; 2 also splits loops, narrows, shares and hoists.
   int level = 2;
   Effort effort = Effort::Default;
   Overflow overflow = Overflow::Safe;
@@ -42,6 +43,10 @@ struct Options {
   Trace* trace = nullptr;
   /// The most threads that optimize the functions of a program. The result and the statistics do not depend on it.
   int jobs = 1;
+  /// Receives each step of a program's optimization, if set, for `verify`. It then takes one thread.
+  std::vector<Revision>* revisions = nullptr;
+  /// Applies the rules marked `lowering` and no others, as one stage of level 2 does.
+  bool only_lowers = false;
 };
 
 /// What a check of the result must grant, just as the optimizer did.

@@ -13,21 +13,17 @@
 
 #include <tc/egraph/scope/dead_branches.h>
 #include <tc/ir/deep_stack.h>
+#include <tc/ir/edit.h>
 
 namespace tc::egraph {
 namespace {
-
-template <class Visit>
-void for_each_body(Stmt& stmt, const Visit& visit) {
-  for_each_block(stmt, [&](const Block& block) { visit(const_cast<Block&>(block).stmts); });
-}
 
 void for_each_outermost_function(std::vector<Stmt>& stmts, const std::function<void(FunctionDef&)>& visit) {
   for (Stmt& stmt : stmts) {
     if (auto* function = stmt.as<FunctionDef>()) {
       visit(*function);
     } else {
-      for_each_body(stmt, [&](std::vector<Stmt>& body) { for_each_outermost_function(body, visit); });
+      edit_blocks(stmt, [&](Block& body) { for_each_outermost_function(body.stmts, visit); });
     }
   }
 }
@@ -44,7 +40,7 @@ class Copier {
   void copy(std::vector<Stmt>& stmts) {
     for (Stmt& stmt : stmts) {
       std::visit([this](auto& node) { copy_fields(node); }, stmt.node);
-      for_each_body(stmt, [this](std::vector<Stmt>& body) { copy(body); });
+      edit_blocks(stmt, [this](Block& body) { copy(body.stmts); });
     }
   }
 

@@ -11,6 +11,7 @@ constexpr int kLastTurn = 4;
 int turn_of(const Rewrite& rewrite) {
   switch (rewrite.strategy) {
     case Strategy::Final:
+    case Strategy::Lowering:
       return 1;
     case Strategy::Plain:
       return rewrite.goes_first ? 0 : 2;

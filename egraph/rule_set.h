@@ -20,6 +20,8 @@ enum class Strategy : std::uint8_t {
   Explore,
   /// Applied once, after saturation, to replaced forms too. The result is for extraction alone.
   Late,
+  /// Applied only near the end of level 2, when no other kind is. Its result may be a form that the others undo.
+  Lowering,
 };
 
 /// One rule at one choice of types and operators: `left` equals `right` wherever `condition` holds.

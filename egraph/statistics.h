@@ -6,6 +6,7 @@ namespace tc {
 
 /// Counts of the work done. Each optimization adds to them.
 struct Statistics {
+  // Of the expressions, as level 1 rewrites them.
   std::int64_t cost_before = 0;
   std::int64_t cost_after = 0;
 
@@ -29,6 +30,12 @@ struct Statistics {
 
   std::int64_t z3_calls = 0;
   std::int64_t cache_hits = 0;
+
+  // What level 2 did.
+  std::int64_t fused_loops_split = 0;
+  std::int64_t ranges_split = 0;
+  std::int64_t values_hoisted = 0;
+  std::int64_t values_shared = 0;
 };
 
 Statistics& operator+=(Statistics& total, const Statistics& more);

@@ -3,6 +3,7 @@ tc_library(tc_ir
     context.cpp
     deep_stack.cpp
     definition.cpp
+    edit.cpp
     error.cpp
     functions.cpp
     givens.cpp

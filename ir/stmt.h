@@ -137,6 +137,8 @@ struct Stmt {
   bool blank_line_before = false;
   /// The `//` comment that ends its last line.
   std::string trailing_comment;
+  /// In a Revision, the statement that this one was made from, or 0 for none.
+  std::uint32_t origin = 0;
 
   template <class Kind>
   Kind* as() {
@@ -153,6 +155,12 @@ struct Program {
   std::vector<Stmt> stmts;
   /// The `//` lines after the last statement, as written.
   std::vector<std::string> closing_comments;
+};
+
+/// One step of an optimization. Each statement of `before` has an `origin` of its own, and those made from it share it.
+struct Revision {
+  Program before;
+  Program after;
 };
 
 /// Visits the blocks directly under `stmt`.

@@ -11,9 +11,10 @@
 namespace tc::rules {
 namespace {
 
-constexpr auto kMarks = std::to_array<std::string_view>({"fast_math", "trusted", "final", "explore", "late"});
+constexpr auto kMarks =
+    std::to_array<std::string_view>({"fast_math", "trusted", "final", "explore", "late", "lowering"});
 constexpr auto kKeywords = std::to_array<std::string_view>(
-    {"rule", "example", "have", "include", "function", "fast_math", "trusted", "final", "explore", "late"});
+    {"rule", "example", "have", "include", "function", "fast_math", "trusted", "final", "explore", "late", "lowering"});
 
 // A spelling comes before those that are a prefix of it.
 constexpr auto kOperators = std::to_array<OperatorChoice>({{"+", Op::Add},
@@ -109,10 +110,11 @@ class RuleReader {
         continue;
       }
       if (rule_.strategy != Strategy::Plain)
-        tokens_.fail("a rule takes only one of 'final', 'explore' and 'late'", mark.location);
-      rule_.strategy = mark.text == "final"  ? Strategy::Final
-                       : mark.text == "late" ? Strategy::Late
-                                             : Strategy::Explore;
+        tokens_.fail("a rule takes only one of 'final', 'explore', 'late' and 'lowering'", mark.location);
+      rule_.strategy = mark.text == "final"      ? Strategy::Final
+                       : mark.text == "late"     ? Strategy::Late
+                       : mark.text == "lowering" ? Strategy::Lowering
+                                                 : Strategy::Explore;
     }
   }
 

@@ -56,6 +56,8 @@ std::string describe(const Trace::Attempt& attempt, std::string_view name, const
 
 std::string_view why_no_match(const Rewrite& rule, const Options& options) {
   if (options.level == 0) return "was not tried: -O0 rewrites nothing";
+  if (rule.strategy == Strategy::Lowering && options.level < 2)
+    return "was not tried: it is a lowering rule, and needs -O2";
   if (rule.fast_math && !options.fast_math) return "was not tried: it is a fast_math rule, and needs --fast-math";
   if (rule.strategy == Strategy::Explore && options.effort == Effort::Fast) {
     return "was not tried: it is an explore rule, and --effort=fast leaves those out";

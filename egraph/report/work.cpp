@@ -33,6 +33,10 @@ constexpr std::array kCounters = {
     Counter{"left_open", &Statistics::left_open},
     Counter{"z3_calls", &Statistics::z3_calls},
     Counter{"cache_hits", &Statistics::cache_hits},
+    Counter{"fused_loops_split", &Statistics::fused_loops_split},
+    Counter{"ranges_split", &Statistics::ranges_split},
+    Counter{"values_hoisted", &Statistics::values_hoisted},
+    Counter{"values_shared", &Statistics::values_shared},
 };
 static_assert(sizeof(Statistics) == kCounters.size() * sizeof(std::int64_t), "kCounters must list every counter");
 

@@ -49,7 +49,9 @@ void Campaign::run(std::uint64_t first_seed, std::uint64_t count) {
       Choices choices(first_seed + i);
       trials.push_back({generate(choices), first_seed + i});
     }
-    const std::vector<Verdict> verdicts = check(trials, executors_);
+    const bool compiles = batches_++ % compile_every_ == 0;
+    const std::vector<Verdict> verdicts = check(trials, compiles ? executors_ : std::span<const Executor>());
+    tally_.compiled += compiles ? trials.size() : 0;
     for (std::size_t i = 0; i < trials.size(); ++i) {
       const Verdict& verdict = verdicts[i];
       ++tally_.cases;
@@ -87,8 +89,8 @@ std::string describe(const Failure& failure) {
 }
 
 std::string describe(const Tally& tally) {
-  return fmt::format("{} cases, {} defined, {} defined and changed, {} runs compared, {} failures", tally.cases,
-                     tally.defined, tally.changed, tally.runs, tally.failures.size());
+  return fmt::format("{} cases, {} defined, {} defined and changed, {} compiled, {} runs compared, {} failures",
+                     tally.cases, tally.defined, tally.changed, tally.compiled, tally.runs, tally.failures.size());
 }
 
 }  // namespace tc::differential

@@ -24,6 +24,8 @@ struct Tally {
   std::int64_t changed = 0;
   /// The pairs of a case and an input on which it was defined.
   std::int64_t runs = 0;
+  /// The cases that the executors were given.
+  std::uint64_t compiled = 0;
   std::vector<Failure> failures;
 };
 
@@ -34,6 +36,9 @@ class Campaign {
 
   /// Adds to the tally.
   void run(std::uint64_t first_seed, std::uint64_t count);
+  /// Compiling takes most of the time, so a long run may give the executors only one batch in `count`.
+  void compile_every(std::uint64_t count) { compile_every_ = count; }
+
   const Tally& tally() const { return tally_; }
 
  private:
@@ -46,6 +51,8 @@ class Campaign {
   Optimizer optimizer_;
   std::vector<Executor> executors_;
   Tally tally_;
+  std::uint64_t compile_every_ = 1;
+  std::uint64_t batches_ = 0;
 };
 
 std::string describe(const Failure& failure);

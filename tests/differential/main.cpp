@@ -28,10 +28,11 @@ std::int64_t cpu_seconds() {
 }
 
 /// Returns whether all passed.
-bool run(Subject subject, std::uint64_t count, std::uint64_t seed) {
+bool run(Subject subject, std::uint64_t count, std::uint64_t seed, std::uint64_t compile_every) {
   const bool is_programs = subject == Subject::Programs;
   const std::uint64_t stride = is_programs ? 100 : 5000;
   Campaign campaign(subject, builtin_rules(), available_executors());
+  campaign.compile_every(compile_every);
   const Tally& tally = campaign.tally();
   std::size_t shown = 0;
   for (std::uint64_t done = 0; done < count; done += stride) {
@@ -49,17 +50,20 @@ bool run(Subject subject, std::uint64_t count, std::uint64_t seed) {
 
 int main(int argc, char** argv) {
   using namespace tc::differential;
-  const auto argument = [&](int position) { return argc == 4 ? number_in(argv[position]) : std::nullopt; };
+  const auto argument = [&](int position) {
+    return position < argc && argc <= 5 ? number_in(argv[position]) : std::nullopt;
+  };
   const auto expressions = argument(1);
   const auto programs = argument(2);
   const auto seed = argument(3);
-  if (!expressions || !programs || !seed) {
-    std::cerr << "usage: tc-differential EXPRESSIONS PROGRAMS FIRST_SEED\n";
+  const std::uint64_t every = argc == 5 ? argument(4).value_or(0) : 1;
+  if (!expressions || !programs || !seed || every == 0) {
+    std::cerr << "usage: tc-differential EXPRESSIONS PROGRAMS FIRST_SEED [COMPILE_EVERY]\n";
     return 2;
   }
   std::cout << "executors: the interpreter";
   for (const Executor& executor : available_executors()) std::cout << ", " << executor.name;
   std::cout << "\n";
-  const bool expressions_pass = run(Subject::Expressions, *expressions, *seed);
-  return run(Subject::Programs, *programs, *seed) && expressions_pass ? 0 : 1;
+  const bool expressions_pass = run(Subject::Expressions, *expressions, *seed, every);
+  return run(Subject::Programs, *programs, *seed, every) && expressions_pass ? 0 : 1;
 }

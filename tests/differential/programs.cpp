@@ -124,7 +124,7 @@ class ProgramWriter {
 
   std::string statement(int depth) {
     // clang-format off
-    switch (choices_.below(depth <= 0 ? 10 : 28)) {
+    switch (choices_.below(depth <= 0 ? 10 : 31)) {
       case 0: case 1: case 2: return observe();
       case 3: case 4: case 5: case 6: return store();
       case 7: return let();
@@ -138,6 +138,7 @@ class ProgramWriter {
       case 22: case 23: case 24: return scoped([&] { return fused_loop(depth); });
       case 25: return scoped([&] { return far_loop(depth); });
       case 26: return scoped([&] { return poly_loop(depth); });
+      case 27: case 28: case 29: return place_.own_cell.empty() ? scoped([&] { return stale_fact(depth); }) : store();
       default: return scoped([&] { return place_.own_cell.empty() ? parallel_loop(depth) : fused_loop(depth); });
     }
     // clang-format on
@@ -218,6 +219,19 @@ class ProgramWriter {
     const std::array terms = {join({"(", other, " / ", v, ")"}), join({"A[", v, "]"}), join({"(", v, " * 20000000)"})};
     offer(terms.at(kind));
     return join({"if (", tests.at(kind), ") ", block(depth - 1)});
+  }
+
+  /// Tests a cell, may change it, and tests it again: further on, or on the next trip of a loop.
+  std::string stale_fact(int depth) {
+    const std::string test = join({"(A[0]", choices_.one_of({" < 4", " >= 2", " != 0"}), ")"});
+    visible_.conditions.push_back(test);
+    const std::string name = made_.is_dump ? choices_.one_of({"A", "B", "B", "A__reduce_init"}) : "A";
+    const std::string change =
+        visible_.allows_calls && choices_.one_in(2) ? expr_.call(0) : join({name, "[0] = ", expr_.index_variable()});
+    const std::string use = "H[0] = uint64(H[0]) * 31ull + uint64" + test;
+    const std::string body =
+        choices_.one_in(3) ? join({"serial for (c, 0, 2) {\n", use, "\n", change, "\n}"}) : join({change, "\n", use});
+    return join({"if ", test, " {\n", body, "\n", choices_.one_in(2) ? block(depth - 1) : "", "\n}"});
   }
 
   std::string schedule_block(int depth) {

@@ -115,7 +115,7 @@ ExitStatus equiv(const Request& given) {
   const Request request = with_definitions_only(given);
   Context context;
   const Files files = read_files(context, request);
-  const Verification found = verify(files.programs[0], files.programs[1], Pairing::ByMeaning, givens_of(files.options));
+  const Verification found = verify(files.programs[0], files.programs[1], givens_of(files.options));
   if (const std::optional<Counterexample>& wrong = found.counterexample) {
     print(fmt::format("{}\n  at {}\n{}\n", describe(*wrong), place_in(files.sources[0], wrong->location),
                       list_sides(*wrong)));

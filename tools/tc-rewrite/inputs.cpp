@@ -111,11 +111,11 @@ std::vector<OptimizedFile> read_files(Context& context, const Request& request) 
   return files;
 }
 
-void verify_files(const std::vector<OptimizedFile>& files) {
+void verify_files(const std::vector<OptimizedFile>& files, const std::vector<std::vector<Revision>>& revisions) {
   Verification all;
-  for (const OptimizedFile& file : files) {
-    const Verification found = verify(file.before, file.after, Pairing::ByLocation, givens_of(file.options));
-    require_unrefuted(found, file.source);
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    const Verification found = verify(revisions[i], givens_of(files[i].options));
+    require_unrefuted(found, files[i].source);
     all += found;
   }
   report_counts(all);
@@ -147,9 +147,11 @@ std::vector<OptimizedFile> optimize_files(Context& context, Optimizer& optimizer
     Optimizer(inspector.rules()).optimize_all(context, inputs);
     for (ProgramWithOptions& input : inputs) input.options.trace = nullptr;
   }
+  std::vector<std::vector<Revision>> revisions(request.verify ? files.size() : 0);
+  for (std::size_t i = 0; i < revisions.size(); ++i) inputs[i].options.revisions = &revisions[i];
   std::vector<Program> results = optimizer.optimize_all(context, std::move(inputs));
   for (std::size_t i = 0; i < files.size(); ++i) files[i].after = std::move(results[i]);
-  if (request.verify) verify_files(files);
+  if (request.verify) verify_files(files, revisions);
   for (std::size_t i = 0; i < files.size(); ++i) inspector.after_optimize(i, files[i].before, files[i].after);
   return files;
 }

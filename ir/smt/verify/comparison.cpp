@@ -14,10 +14,6 @@ using Kind = Premise::Kind;
 
 bool runs_in_order(LoopKind kind) { return kind <= LoopKind::Default || kind == LoopKind::Unroll; }
 
-bool are_at_one_place(const Stmt& a, const Stmt& b) {
-  return a.location.line == b.location.line && a.location.column == b.location.column;
-}
-
 bool have_one_name(const Let& a, const Let& b) {
   return unmarked(a.var.text()) == unmarked(b.var.text()) && static_cast<bool>(a.value) == static_cast<bool>(b.value);
 }
@@ -77,7 +73,7 @@ bool Comparison::are_counterparts(const Cursor& before, const Cursor& after) {
   const Stmt* second = after.peek();
   if (first == nullptr || second == nullptr || first->node.index() != second->node.index()) return false;
   if (const auto* let = first->as<Let>(); let != nullptr && !have_one_name(*let, *second->as<Let>())) return false;
-  if (pairing_ == Pairing::ByLocation && first->location.line != 0) return are_at_one_place(*first, *second);
+  if (pairing_ == Pairing::ByOrigin) return first->origin == second->origin;
   if (const auto* assumption = first->as<Assume>()) return has_events(assumption->condition);
   const auto* branch = first->as<If>();
   if (branch == nullptr || has_events(branch->condition) || has_events(second->as<If>()->condition)) return true;
@@ -261,7 +257,7 @@ void Comparison::compare(const Let& before, const Let& after, const Cursor& rest
   pair.first = converted(context_, pair.first, term_type(before.var.type()));
   pair.second = converted(context_, pair.second, term_type(after.var.type()));
   const Judgement judgement = shared_.judge(pair, {});
-  if (judgement.verdict == Verdict::Proved || pairing_ == Pairing::ByLocation) {
+  if (judgement.verdict == Verdict::Proved || pairing_ == Pairing::ByOrigin) {
     shared_.record(judgement, pair);
     note(Kind::Evaluated, pair);
     const Expr term = named(before.var, shared_.givens.ignores_overflow ? pair.first : pair.second);

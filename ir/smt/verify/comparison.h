@@ -7,6 +7,8 @@
 
 namespace tc::smt {
 
+enum class Pairing : std::uint8_t { ByOrigin, ByMeaning };
+
 /// Walks two flattened programs in step. Their loops, branches, stores and unknown calls must correspond, so both
 /// always see one memory. A let, an assumption or a branch whose outcome is proved may stand on one side alone.
 class Comparison {

@@ -41,7 +41,7 @@ class Flattener {
   /// The names declared since `scope` end with the statements.
   void append(const std::vector<Stmt>& stmts, std::size_t scope, std::vector<Stmt>& flat) {
     for (const Stmt& stmt : stmts) {
-      std::visit([&](const auto& node) { append(node, stmt.location, flat); }, stmt.node);
+      std::visit([&](const auto& node) { append(node, stmt, flat); }, stmt.node);
     }
     for (; declared_.size() > scope; declared_.pop_back()) meanings_[declared_.back()].pop_back();
   }
@@ -63,79 +63,84 @@ class Flattener {
   Expr declare(Expr var) { return context_.var(declare(var.text()), var.type()); }
   std::size_t scope() const { return declared_.size(); }
 
-  void append(const Block& block, Location /*location*/, std::vector<Stmt>& flat) {
+  void append(const Block& block, const Stmt& /*source*/, std::vector<Stmt>& flat) {
     append(block.stmts, scope(), flat);
   }
-  void append(const Wrapper& wrapper, Location location, std::vector<Stmt>& flat) {
-    append(wrapper.body, location, flat);
+  void append(const Wrapper& wrapper, const Stmt& source, std::vector<Stmt>& flat) {
+    append(wrapper.body, source, flat);
   }
 
-  void append(const ScheduleBlock& block, Location location, std::vector<Stmt>& flat) {
+  void append(const ScheduleBlock& block, const Stmt& source, std::vector<Stmt>& flat) {
     const std::size_t outer = scope();
     std::vector<Expr> values;
     values.reserve(block.bindings.size());
     for (const Binding& binding : block.bindings) values.push_back(rename(binding.value));
     for (std::size_t i = 0; i < values.size(); ++i) {
-      flat.push_back({Let{declare(block.bindings[i].var), values[i]}, location});
+      flat.push_back({.node = Let{declare(block.bindings[i].var), values[i]},
+                      .location = source.location,
+                      .origin = source.origin});
     }
     append(block.body.stmts, outer, flat);
   }
 
-  void append(const For& loop, Location location, std::vector<Stmt>& flat) {
+  void append(const For& loop, const Stmt& source, std::vector<Stmt>& flat) {
     const std::size_t outer = scope();
     For copy{.begin = rename(loop.begin), .end = rename(loop.end), .kind = loop.kind, .argument = loop.argument};
     copy.var = declare(loop.var);
     copy.body = flatten(loop.body, outer);
-    flat.push_back({std::move(copy), location});
+    flat.push_back({.node = std::move(copy), .location = source.location, .origin = source.origin});
   }
 
-  void append(const PolyFor& loop, Location location, std::vector<Stmt>& flat) {
+  void append(const PolyFor& loop, const Stmt& source, std::vector<Stmt>& flat) {
     const std::size_t outer = scope();
     PolyFor copy{.begin = rename(loop.begin), .parallel = loop.parallel};
     copy.var = declare(loop.var);
     copy.condition = rename(loop.condition);
     copy.step = rename(loop.step);
     copy.body = flatten(loop.body, outer);
-    flat.push_back({std::move(copy), location});
+    flat.push_back({.node = std::move(copy), .location = source.location, .origin = source.origin});
   }
 
-  void append(const If& branch, Location location, std::vector<Stmt>& flat) {
+  void append(const If& branch, const Stmt& source, std::vector<Stmt>& flat) {
     If copy{rename(branch.condition), flatten(branch.then, scope()), Block()};
     if (branch.otherwise) copy.otherwise = flatten(*branch.otherwise, scope());
-    flat.push_back({std::move(copy), location});
+    flat.push_back({.node = std::move(copy), .location = source.location, .origin = source.origin});
   }
 
-  void append(const Let& let, Location location, std::vector<Stmt>& flat) {
+  void append(const Let& let, const Stmt& source, std::vector<Stmt>& flat) {
     const Expr value = rename(let.value);
-    flat.push_back({Let{declare(let.var), value}, location});
+    flat.push_back({.node = Let{declare(let.var), value}, .location = source.location, .origin = source.origin});
   }
 
-  void append(Allocate local, Location location, std::vector<Stmt>& flat) {
+  void append(Allocate local, const Stmt& source, std::vector<Stmt>& flat) {
     for (Expr& extent : local.buffer.shape) extent = rename(extent);
     local.buffer.name = declare(context_.var(local.buffer.name, Type::Opaque).text());
-    flat.push_back({std::move(local), location});
+    flat.push_back({.node = std::move(local), .location = source.location, .origin = source.origin});
   }
 
-  void append(const Store& store, Location location, std::vector<Stmt>& flat) {
-    flat.push_back({Store{rename(store.target), rename(store.value)}, location});
+  void append(const Store& store, const Stmt& source, std::vector<Stmt>& flat) {
+    flat.push_back({.node = Store{rename(store.target), rename(store.value)},
+                    .location = source.location,
+                    .origin = source.origin});
   }
 
-  void append(const Evaluate& evaluation, Location location, std::vector<Stmt>& flat) {
-    flat.push_back({Evaluate{rename(evaluation.value)}, location});
+  void append(const Evaluate& evaluation, const Stmt& source, std::vector<Stmt>& flat) {
+    flat.push_back({.node = Evaluate{rename(evaluation.value)}, .location = source.location, .origin = source.origin});
   }
 
-  void append(const Assume& assumption, Location location, std::vector<Stmt>& flat) {
-    flat.push_back({Assume{rename(assumption.condition)}, location});
+  void append(const Assume& assumption, const Stmt& source, std::vector<Stmt>& flat) {
+    flat.push_back(
+        {.node = Assume{rename(assumption.condition)}, .location = source.location, .origin = source.origin});
   }
 
-  void append(const FunctionDef& function, Location location, std::vector<Stmt>& flat) {
+  void append(const FunctionDef& function, const Stmt& source, std::vector<Stmt>& flat) {
     Flattener fresh(context_, next_number_);
     FunctionDef copy{function.name, function.parameters, fresh.flatten(function.body, 0)};
     for (Parameter& parameter : copy.parameters) {
       if (!parameter.shape) continue;
       for (Expr& extent : *parameter.shape) extent = fresh.rename(extent);
     }
-    flat.push_back({std::move(copy), location});
+    flat.push_back({.node = std::move(copy), .location = source.location, .origin = source.origin});
   }
 
   Context& context_;

@@ -32,6 +32,16 @@ Verification verify_as(Expr before, Expr after, Type type, const Givens& givens)
   });
 }
 
+Verification verify_by(smt::Pairing pairing, const Program& before, const Program& after, const Givens& givens) {
+  return run_check(std::max(depth_of(before), depth_of(after)), givens, [&](smt::Obligations& obligations) {
+    std::size_t next_number = 0;
+    const std::vector<Stmt> first = smt::flatten(obligations.context, before.stmts, next_number);
+    const std::vector<Stmt> second = smt::flatten(obligations.context, after.stmts, next_number);
+    obligations.assume_given_facts(first, {});
+    smt::Comparison(obligations, pairing).compare(first, second);
+  });
+}
+
 }  // namespace
 
 Verdict Verification::verdict() const {
@@ -51,14 +61,16 @@ Verification verify(Expr before, Expr after, const Givens& givens) {
   return verify_as(before, after, Type::Unknown, givens);
 }
 
-Verification verify(const Program& before, const Program& after, Pairing pairing, const Givens& givens) {
-  return run_check(std::max(depth_of(before), depth_of(after)), givens, [&](smt::Obligations& obligations) {
-    std::size_t next_number = 0;
-    const std::vector<Stmt> first = smt::flatten(obligations.context, before.stmts, next_number);
-    const std::vector<Stmt> second = smt::flatten(obligations.context, after.stmts, next_number);
-    obligations.assume_given_facts(first, {});
-    smt::Comparison(obligations, pairing).compare(first, second);
-  });
+Verification verify(const Program& before, const Program& after, const Givens& givens) {
+  return verify_by(smt::Pairing::ByMeaning, before, after, givens);
+}
+
+Verification verify(const std::vector<Revision>& revisions, const Givens& givens) {
+  Verification all;
+  for (const Revision& revision : revisions) {
+    if (!all.counterexample) all += verify_by(smt::Pairing::ByOrigin, revision.before, revision.after, givens);
+  }
+  return all;
 }
 
 Verification prove(Expr predicate, const Givens& givens) {

@@ -38,15 +38,13 @@ struct Verification {
   Verification& operator+=(const Verification& more);
 };
 
-/// How the statements of two programs find their counterparts.
-enum class Pairing : std::uint8_t {
-  /// The second was made from the first, and its statements have kept their locations.
-  ByLocation,
-  ByMeaning,
-};
-
 Verification verify(Expr before, Expr after, const Givens& givens = {});
-Verification verify(const Program& before, const Program& after, Pairing pairing, const Givens& givens = {});
+
+/// For any two programs. Statements find their counterparts by their order and meaning.
+Verification verify(const Program& before, const Program& after, const Givens& givens = {});
+
+/// For the steps of an optimization, whose statements find their counterparts by origin.
+Verification verify(const std::vector<Revision>& revisions, const Givens& givens = {});
 
 /// Whether `predicate` holds wherever it is defined.
 Verification prove(Expr predicate, const Givens& givens = {});

@@ -27,8 +27,7 @@ class Verify : public ::testing::Test {
   }
 
   Verification dumps(const std::string& before, const std::string& after) {
-    return verify(parse_program(context_, {"a", before}), parse_program(context_, {"b", after}), Pairing::ByMeaning,
-                  givens_);
+    return verify(parse_program(context_, {"a", before}), parse_program(context_, {"b", after}), givens_);
   }
 
   Verification bodies(const std::string& before, const std::string& after) {
