@@ -7,6 +7,8 @@ tc_library(tc_ir_kernel
     launch.cpp
     nesting.cpp
     range_walk.cpp
+    reduction_calls.cpp
+    reductions.cpp
     retype.cpp
     shapes.cpp
   PUBLIC tc_ir tc_ir_text

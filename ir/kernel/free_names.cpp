@@ -9,6 +9,7 @@
 
 #include <tc/ir/functions.h>
 #include <tc/ir/givens.h>
+#include <tc/ir/kernel/reductions.h>
 #include <tc/ir/kernel/scoped_names.h>
 #include <tc/ir/text/overloads.h>
 
@@ -142,7 +143,10 @@ class Finder {
 
   void check_runs(Expr expr) const {
     if (is_barrier(expr)) refuse("a barrier inside an expression");
-    if (expr.op() == Op::Extern && callee_of(expr).empty()) {
+    if (expr.op() == Op::Extern && expr.text().starts_with("cinn_grid_reduce_")) {
+      refuse(fmt::format("a call of `{}`: a reduction across blocks is not supported", expr.text()));
+    }
+    if (expr.op() == Op::Extern && callee_of(expr).empty() && !as_reduction(expr)) {
       refuse(fmt::format("a call of `{}`, which is not a known function", expr.text()));
     }
     if (expr.op() == Op::Verbatim) {

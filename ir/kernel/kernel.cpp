@@ -10,6 +10,7 @@
 #include <tc/ir/kernel/free_names.h>
 #include <tc/ir/kernel/launch.h>
 #include <tc/ir/kernel/nesting.h>
+#include <tc/ir/kernel/reduction_calls.h>
 #include <tc/ir/kernel/retype.h>
 #include <tc/ir/kernel/shapes.h>
 #include <tc/ir/text/printer.h>
@@ -44,6 +45,7 @@ class Builder {
     for (const auto& [name, declaration] : options_.declarations) {
       if (!declaration.definitions.empty()) names_[name] = declaration;
     }
+    read_reductions(context_, kernel_.body, options_.declarations);
     if (header_ != nullptr) read_declarations(*header_);
     free_ = find_free_names(kernel_.body, names_);
     if (header_ != nullptr) {
@@ -56,6 +58,7 @@ class Builder {
     }
     add_sizes_of_shapes();
     apply_types(context_, kernel_.body, names_);
+    isolate_reductions(context_, kernel_.body);
     bind_free_threads(context_, kernel_, thread_indices_, options_, notes_);
     fill_in_shapes();
     allocate_temporaries();
@@ -214,7 +217,7 @@ class Builder {
   }
 
   Context& context_;
-  const KernelOptions& options_;
+  KernelOptions options_;
   std::vector<std::string>& notes_;
   Kernel kernel_;
   const std::vector<Parameter>* header_;

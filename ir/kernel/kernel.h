@@ -37,14 +37,17 @@ inline constexpr std::array<std::string_view, kAxisCount> kAxisNames = {"blockId
 std::optional<std::size_t> axis_named(std::string_view name);
 
 /// The threads of a kernel. On each, a loop bound to an axis runs the one trip where its variable is the thread's index
-/// on that axis, if the loop has such a trip.
+/// on that axis, if the loop has such a trip. Every thread runs what lies outside such loops.
 struct Launch {
   /// Integers over the scalar parameters: the greatest end of the loops on each axis. Null where there are none.
   std::array<Expr, kAxisCount> extents;
   /// The bound loops lie one inside the next, each on its own axis, with every store and local buffer in the innermost;
-  /// and there is no barrier or shared buffer. Running them as plain loops is then right. True without threads.
+  /// and there is no barrier, reduction or shared buffer. Running them as plain loops is then right. True without
+  /// threads.
   bool perfect_nest = true;
+  /// There is a kBarrier statement.
   bool has_barrier = false;
+  bool has_reduction = false;
 
   bool has_threads() const;
 };
@@ -54,7 +57,8 @@ inline constexpr std::string_view kBarrier = "__syncthreads";
 
 /// One function, ready to interpret or compile. In its body:
 ///  - every expression has a known type, though conversions are still implicit;
-///  - there is no Verbatim, FunctionDef or Wrapper, and the only Extern is kBarrier as a statement of its own;
+///  - there is no Verbatim, FunctionDef or Wrapper. An Extern is kBarrier as a statement of its own, or a reduction
+///    (reductions.h) as the whole value of a Let;
 ///  - every variable is a scalar parameter or is declared by a loop, a Let or a binding, which may shadow another.
 ///    Thread indices that were free are bound by loops around the body;
 ///  - every Load names a buffer parameter or an Allocate in scope, has its element type, and has either one index for

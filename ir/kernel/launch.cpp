@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <tc/ir/kernel/range_walk.h>
+#include <tc/ir/kernel/reductions.h>
 #include <tc/ir/text/printer.h>
 
 namespace tc {
@@ -142,6 +143,7 @@ Launch find_launch(Context& context, const Kernel& kernel) {
   RangeWalk walk(context, kernel);
   walk.run({.statement = [&](const Stmt& stmt) {
     if (const auto* call = stmt.as<Evaluate>()) launch.has_barrier = launch.has_barrier || call->value.has_extern();
+    if (const auto* let = stmt.as<Let>()) launch.has_reduction = launch.has_reduction || as_reduction(let->value);
     const For* loop = as_bound_loop(stmt);
     if (loop == nullptr) return;
     const Expr end = extent_of(walk, *loop, stmt.location);
@@ -151,7 +153,8 @@ Launch find_launch(Context& context, const Kernel& kernel) {
     ++bound_loops;
   }});
   if (bound_loops == 0) return launch;
-  launch.perfect_nest = launch.perfect_nest && !launch.has_barrier && works_only_under(kernel.body, bound_loops);
+  launch.perfect_nest =
+      launch.perfect_nest && !launch.has_barrier && !launch.has_reduction && works_only_under(kernel.body, bound_loops);
   return launch;
 }
 
