@@ -40,6 +40,15 @@ tc_library(tc_egraph
     graph/range.cpp
     graph/rebuild.cpp
     graph/speller.cpp
+    loops/flat_accesses.cpp
+    loops/fused_loops.cpp
+    loops/inlining.cpp
+    loops/linear_form.cpp
+    loops/narrowing.cpp
+    loops/pipeline.cpp
+    loops/ranges.cpp
+    loops/sharing.cpp
+    loops/tidying.cpp
     match/assembler.cpp
     match/compiler.cpp
     match/instance.cpp
@@ -56,13 +65,14 @@ tc_library(tc_egraph
     scope/expr_simplifier.cpp
     scope/program_rewriter.cpp
     scope/scope.cpp
+    scope/scoped_walk.cpp
     trace/attempts.cpp
     trace/explanation.cpp
     trace/replay.cpp
     trace/snapshot.cpp
     trace/tracer.cpp
   PUBLIC tc_ir
-  PRIVATE tc_ir_operations tc_ir_text tc_ir_smt Boost::headers Threads::Threads)
+  PRIVATE tc_ir_loops tc_ir_operations tc_ir_text tc_ir_smt Boost::headers Threads::Threads)
 
 add_subdirectory(report)
 

@@ -26,7 +26,7 @@ void Engine::assume_divisors_nonzero(Expr e) {
   if (!graph_.is_constant(loader_.class_of(e[1]))) premises_.assume({loader_.load_truth(e[1]), true});
 }
 
-Expr Engine::rewrite(Expr e, std::span<const Fact> facts, Width width, Observer* observer) {
+bool Engine::load_facts(std::span<const Fact> facts) {
   graph_.clear();
   loader_.clear(*level_of_);
   premises_.clear();
@@ -34,9 +34,35 @@ Expr Engine::rewrite(Expr e, std::span<const Fact> facts, Width width, Observer*
   for (const Fact& fact : facts) {
     premises_.assume({loader_.load_truth(fact.condition), fact.truth});
     if (fact.is_evaluated) evaluated_.push_back(fact.condition);
-    if (graph_.is_dead()) return e;
+    if (graph_.is_dead()) return false;
   }
   premises_.propagate();
+  return !graph_.is_dead();
+}
+
+bool Engine::proves(Expr predicate, std::span<const Fact> facts) {
+  if (!load_facts(facts)) return false;
+  const ClassId claim = loader_.load_truth(predicate);
+  ladder_.start_graph();
+  return !graph_.is_dead() && ladder_.proves({claim, true}, Ladder::Reach::Bounds);
+}
+
+bool Engine::is_safe(Expr e, std::span<const Fact> facts) {
+  if (!load_facts(facts)) return false;
+  loader_.load(e);
+  ladder_.start_graph();
+  Safety safety(graph_, loader_, ladder_);
+  const Expr nothing = context_->boolean(true);
+  safety.start(nothing, evaluated_, options_->overflow);
+  try {
+    return !graph_.is_dead() && safety.allows_all(e, kTrue);
+  } catch (const TooLarge&) {
+    return false;
+  }
+}
+
+Expr Engine::rewrite(Expr e, std::span<const Fact> facts, Width width, Observer* observer) {
+  if (!load_facts(facts)) return e;
   const ClassId root = loader_.load(e);
   if (!graph_.is_constant(root)) {
     seen_.clear();

@@ -18,11 +18,16 @@ class Engine {
   /// Starts an optimization. The arguments must outlive it.
   void start(Context& context, const Options& options, Target target, const LevelOf& level_of);
 
-  /// Gives the next function a Z3 and an allowance of calls of its own.
-  void renew_z3() { ladder_.start(*context_, options_->effort); }
+  
 
   /// `e` is pure and scalar. The result is `e` or cheaper.
   Expr rewrite(Expr e, std::span<const Fact> facts, Width width, Observer* observer = nullptr);
+
+  /// Whether the bounds procedure shows that `predicate`, which is pure, holds in the total meaning.
+  bool proves(Expr predicate, std::span<const Fact> facts);
+
+  /// Whether `e`, which is pure, is defined wherever the facts have been evaluated and hold.
+  bool is_safe(Expr e, std::span<const Fact> facts);
 
   /// A running count of the nodes built, and of what callers charge as their like.
   std::int64_t work() const { return work_; }
@@ -38,6 +43,8 @@ class Engine {
   const Extractor& extractor() const { return extractor_; }
 
  private:
+  /// Starts a graph. Returns false if the facts contradict each other.
+  bool load_facts(std::span<const Fact> facts);
   void assume_divisors_nonzero(Expr e);
 
   Statistics& statistics_;

@@ -6,8 +6,7 @@
 #include <utility>
 
 #include <tc/egraph/parallel.h>
-#include <tc/egraph/revise.h>
-#include <tc/egraph/scope/program_rewriter.h>
+#include <tc/egraph/loops/pipeline.h>
 #include <tc/ir/deep_stack.h>
 
 namespace tc {
@@ -38,18 +37,19 @@ struct Optimizer::State {
                                     : std::make_unique<egraph::Tracer>(rules, context, options, target, level_of);
   }
 
-  void rewrite(Context& context, Program& program, const Options& options, Target target) {
+  void rewrite(Context& context, Program& program, Options options, Target target) {
     if (options.level == 0) return;
-    with_stack_for(std::max(depth_of(program), depth_of(options.assumptions)), [&] {
+    // Level 2 puts small values inside others, and adds casts.
+    const std::size_t depth = std::max(depth_of(program), depth_of(options.assumptions));
+    with_stack_for(options.level == 1 ? depth : 2 * depth, [&] {
       const std::unique_ptr<egraph::Tracer> tracer = start(context, options, target);
-      egraph::revise(program, options, [&] {
-        egraph::ProgramRewriter(context, engine, scope, options, statistics, tracer.get()).rewrite(program);
-        return true;
-      });
+      const egraph::Workshop workshop{context, engine, scope, options, statistics, tracer.get()};
+      egraph::run_pipeline(workshop, program, {target, lowers, options.only_lowers});
     });
   }
 
   RuleSet rules;
+  bool lowers = std::ranges::count(rules.rewrites(), Strategy::Lowering, &Rewrite::strategy) > 0;
   Statistics statistics;
   egraph::Scope scope;
   egraph::LevelOf level_of = [this](Expr leaf) { return scope.level_of(leaf); };

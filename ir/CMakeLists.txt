@@ -17,6 +17,7 @@ tc_library(tc_ir
   PRIVATE Boost::headers Threads::Threads fmt::fmt)
 
 add_subdirectory(text)
+add_subdirectory(loops)
 add_subdirectory(kernel)
 add_subdirectory(eval)
 add_subdirectory(smt)

@@ -35,6 +35,15 @@ Expr substitute(Context& context, Expr e, const std::unordered_map<Expr, Expr>& 
   })(e);
 }
 
+Expr flat_offset(Context& context, Operands indices, Operands shape) {
+  const auto wide = [&](Expr e) { return is_index(e.type()) ? e : context.cast(Type::Int64, e); };
+  Expr offset = converted(context, indices[0], Type::Int64);
+  for (std::size_t i = 1; i < indices.size(); ++i) {
+    offset = context.binary(Op::Add, context.binary(Op::Mul, offset, wide(shape[i])), wide(indices[i]));
+  }
+  return offset;
+}
+
 Expr converted(Context& context, Expr e, Type type) { return e.type() == type ? e : context.cast(type, e); }
 
 }  // namespace tc

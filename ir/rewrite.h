@@ -13,6 +13,9 @@ namespace tc {
 std::vector<Expr> parts_of(Operands roots);
 inline std::vector<Expr> parts_of(Expr root) { return parts_of({&root, 1}); }
 
+/// Whether `e` holds an unknown call or a form without meaning here. Such a part must stay where it is.
+inline bool has_events(Expr e) { return e && (e.has_extern() || e.has_verbatim() || e.has_opaque()); }
+
 /// Rebuilds expressions from the leaves up.
 class Rebuilder {
  public:
@@ -30,6 +33,9 @@ class Rebuilder {
 
 /// `e` with each key of `replacements` replaced by its value. Nothing is replaced inside a replacement.
 Expr substitute(Context& context, Expr e, const std::unordered_map<Expr, Expr>& replacements);
+
+/// The row-major offset of a cell, in int64.
+Expr flat_offset(Context& context, Operands indices, Operands shape);
 
 /// `e` in `type`: as it is if it has that type, else under a cast.
 Expr converted(Context& context, Expr e, Type type);

@@ -24,6 +24,7 @@ void Safety::start(Expr root, std::span<const Expr> evaluated, Overflow overflow
   evaluated_ = evaluated;
   overflow_ = overflow;
   is_indexed_ = false;
+  operations_checked_ = 0;
   answers_.clear();
 }
 
@@ -178,6 +179,23 @@ ClassId Safety::value_if_defined(Expr e, const Frame& frame, Place place) {
   }
   const ClassId value = graph_.intern(build_like(graph_, e, std::span<const Form>(forms.data(), count)));
   return allows(e, value, operands, place) ? value : kNone;
+}
+
+bool Safety::allows_all(Expr e, Place place) {
+  constexpr int kMostOperations = 200;
+  if (e.op() == Op::Literal || e.op() == Op::Var) return true;
+  if (++operations_checked_ > kMostOperations) return false;
+  std::vector<ClassId> operands;
+  for (std::size_t i = 0; i < e.operands().size(); ++i) {
+    Place inner = place;
+    if (i > 0 && is_lazy(e.op())) {
+      const ClassId guard = loader_.load_truth(e[0]);
+      inner = conjunction(graph_, place, i == 1 && e.op() != Op::Or ? guard : negation(graph_, guard));
+    }
+    if (!allows_all(e[i], inner)) return false;
+    operands.push_back(loader_.load(e[i]));
+  }
+  return allows(e, loader_.load(e), operands, place);
 }
 
 bool Safety::allows(Expr made, ClassId value, std::span<const ClassId> operands, Place place) {

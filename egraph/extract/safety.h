@@ -25,6 +25,9 @@ class Safety {
   /// Whether `made`, whose operands are defined and have the values `operands`, is defined. Its value is `value`.
   bool allows(Expr made, ClassId value, std::span<const ClassId> operands, Place place);
 
+  /// Whether every operation of `e`, which is loaded, is defined where it runs.
+  bool allows_all(Expr e, Place place);
+
   /// Whether a value fits int32 or int64, whatever the overflow mode.
   bool fits(ClassId value, Type type, Place place);
 
@@ -72,6 +75,7 @@ class Safety {
   IdMap<bool> is_certain_;
   std::vector<Fit> fits_;
   std::size_t most_evaluations_ = 0;
+  int operations_checked_ = 0;
   std::vector<std::pair<Fit, bool>> answers_;
   std::uint32_t uses_of_places_ = 0;
 };

@@ -46,8 +46,8 @@ bool binds_threads(const Stmt& stmt) {
   return found;
 }
 
-void drop_dead_branches(std::vector<Stmt>& stmts) {
-  if (std::none_of(stmts.begin(), stmts.end(), is_decided)) return;
+bool drop_dead_branches(std::vector<Stmt>& stmts) {
+  if (std::none_of(stmts.begin(), stmts.end(), is_decided)) return false;
   std::vector<Stmt> kept;
   for (Stmt& stmt : stmts) {
     if (is_decided(stmt)) {
@@ -58,6 +58,7 @@ void drop_dead_branches(std::vector<Stmt>& stmts) {
   }
   if (!kept.empty()) kept.back().comma_after = false;
   stmts = std::move(kept);
+  return true;
 }
 
 }  // namespace tc::egraph

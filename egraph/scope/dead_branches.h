@@ -7,7 +7,7 @@
 namespace tc::egraph {
 
 /// Replaces each `if` among `stmts` whose condition is a literal by the branch that runs.
-void drop_dead_branches(std::vector<Stmt>& stmts);
+bool drop_dead_branches(std::vector<Stmt>& stmts);
 
 /// Whether `stmt` holds a thread-bound loop.
 bool binds_threads(const Stmt& stmt);

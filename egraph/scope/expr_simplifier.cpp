@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include <tc/ir/rewrite.h>
+
 namespace tc::egraph {
 namespace {
 
 /// Each link of a long `and` has all earlier ones as its guard, which would take quadratic time to assume.
 constexpr std::uint32_t kDeepestGuard = 100;
-
-bool is_pure_scalar(Expr e) { return !e.has_extern() && !e.has_verbatim() && !e.has_opaque(); }
 
 bool is_guarded(Expr e, std::size_t operand) { return operand > 0 && is_lazy(e.op()); }
 
@@ -55,7 +55,7 @@ Expr ExprSimplifier::rewrite_under_guards(Expr e) {
 
 Expr ExprSimplifier::simplify(Expr e, Width width) {
   if (e.operands().empty()) return e;
-  if (!is_pure_scalar(e)) return simplify_operands(e);
+  if (has_events(e)) return simplify_operands(e);
   const std::int64_t work_before = engine_.work();
   const Expr plain = rewrite(e, width);
   if (!plain.has_lazy()) return plain;

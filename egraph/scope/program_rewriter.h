@@ -1,60 +1,27 @@
 #pragma once
 
-#include <string>
+#include <boost/unordered/unordered_flat_set.hpp>
 
-#include <tc/egraph/scope/expr_simplifier.h>
-#include <tc/ir/stmt.h>
+#include <tc/egraph/scope/scoped_walk.h>
 
 namespace tc::egraph {
 
-/// Walks a program, keeping the scope's facts true, and simplifies each expression in place.
-class ProgramRewriter {
+/// Simplifies each expression of a program in place, and drops the branches that become dead.
+class ProgramRewriter : public ScopedWalk {
  public:
-  ProgramRewriter(Context& context, Engine& engine, Scope& scope, const Options& options, Statistics& statistics,
-                  Tracer* tracer)
-      : context_(context),
-        engine_(engine),
-        scope_(scope),
-        options_(options),
-        statistics_(statistics),
-        tracer_(tracer) {}
+  using ScopedWalk::ScopedWalk;
 
-  void rewrite(Program& program);
+  /// The next run leaves alone what earlier runs made, since the facts around those have not changed.
+  void keep_settled() { keeps_settled_ = true; }
+  void revisit_all() { keeps_settled_ = false; }
 
  private:
-  void rewrite_stmts(std::vector<Stmt>& stmts);
-  void rewrite(Block& block);
-  void rewrite(For& loop);
-  void rewrite(PolyFor& loop);
-  void rewrite(If& branch);
-  void rewrite(Let& let);
-  void rewrite(Allocate& allocation);
-  void rewrite(Store& store);
-  void rewrite(Evaluate& evaluation);
-  void rewrite(Assume& assumption);
-  void rewrite(ScheduleBlock& block);
-  void rewrite(FunctionDef& function);
-  void rewrite(Wrapper& wrapper);
+  void change(Expr& e, Role role) override;
+  void handle_all(Block& block) override;
 
-  /// Simplifies until nothing changes, so that a second run finds nothing to do.
-  void simplify(Expr& e, bool names_cell = false);
-
-  void assume_given_facts(const std::vector<Stmt>& stmts, const std::vector<Parameter>& parameters);
-  void define(Expr variable, Expr value);
-  void forget_effects_of(Expr e);
-  void forget_store_to(Expr target);
-  void forget_effects_of(const Block& block);
-  bool may_alias(std::string_view a, std::string_view b) const;
-
-  Context& context_;
-  Engine& engine_;
-  Scope& scope_;
-  const Options& options_;
-  Statistics& statistics_;
-  Tracer* tracer_;
   ExprSimplifier simplifier_{context_, engine_, scope_, tracer_};
-  /// The declared buffers in scope.
-  std::vector<std::string_view> buffers_;
+  boost::unordered_flat_set<Expr> settled_;
+  bool keeps_settled_ = false;
 };
 
 }  // namespace tc::egraph

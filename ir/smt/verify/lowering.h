@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include <tc/ir/context.h>
+#include <tc/ir/rewrite.h>
 #include <tc/ir/smt/verify/memory.h>
 #include <tc/ir/stmt.h>
 
@@ -49,8 +49,6 @@ class Lowering {
   std::unordered_map<std::string_view, Expr> terms_;
   std::map<std::string, std::string, std::less<>> aliases_;
 };
-
-inline bool has_events(Expr e) { return e && (e.has_extern() || e.has_verbatim() || e.has_opaque()); }
 
 /// The type of the terms that stand for values of `type`.
 inline Type term_type(Type type) { return type == Type::Opaque ? Type::Unknown : type; }

@@ -1,0 +1,110 @@
+#include <tc/egraph/loops/pipeline.h>
+
+#include <utility>
+
+#include <tc/egraph/loops/passes.h>
+#include <tc/egraph/revise.h>
+#include <tc/egraph/scope/program_rewriter.h>
+#include <tc/ir/loops/plain_form.h>
+
+namespace tc::egraph {
+namespace {
+
+/// Each round splits a fused loop once.
+constexpr int kMostRounds = 8;
+
+/// Applies the lowering rules, once, to each expression that may gain.
+class Lowerer : public ScopedWalk {
+ public:
+  using ScopedWalk::ScopedWalk;
+
+ private:
+  void change(Expr& e, Role role) override {
+    if (role == Role::Size) return;
+    const Expr lowered = role == Role::Cell ? simplifier_.simplify_operands(e) : simplifier_.simplify(e, Width::Same);
+    if (std::exchange(e, lowered) != lowered) note_change();
+  }
+
+  ExprSimplifier simplifier_{context_, engine_, scope_, tracer_};
+};
+
+class Pipeline {
+ public:
+  Pipeline(const Workshop& workshop, Program& program, const PipelineSetup& setup)
+      : workshop_(workshop), program_(program), setup_(setup), rewriter_(workshop) {}
+
+  void run() {
+    rewrite();
+    if (workshop_.options.level < 2 || !has_plain_form(program_)) return;
+    const Statistics in_place = workshop_.statistics;
+    Plan plan{NamePool(program_, workshop_.options.assumptions), setup_.target};
+    for (const Stmt& stmt : program_.stmts) {
+      if (const auto* let = stmt.as<Let>()) plan.exported.insert(let->var.text());
+    }
+    step([&] {
+      make_plain(workshop_.context, program_, workshop_.options.assumptions, plan.names);
+      return true;
+    });
+    rewriter_.keep_settled();
+    restructure(plan);
+    lower(plan);
+    workshop_.statistics.cost_before = in_place.cost_before;
+    workshop_.statistics.cost_after = in_place.cost_after;
+  }
+
+ private:
+  bool step(const std::function<bool()>& pass) { return revise(program_, workshop_.options, pass); }
+  bool rewrite() {
+    return step([&] { return rewriter_.run(program_); });
+  }
+
+  /// What one of these passes does can give the others more to do.
+  void clean_up(const Plan& plan) {
+    for (int round = 0; round < kMostRounds; ++round) {
+      bool has_changed = step([&] { return inline_lets(workshop_, program_, plan); });
+      has_changed |= step([&] { return remove_unused_lets(program_, plan); });
+      has_changed |= step([&] { return remove_idle(workshop_, program_); });
+      if (!has_changed) return;
+      rewrite();
+    }
+  }
+
+  void restructure(Plan& plan) {
+    clean_up(plan);
+    step([&] { return flatten_accesses(workshop_, program_); });
+    for (int round = 0; round < kMostRounds && step([&] { return split_fused_loops(workshop_, program_, plan); }); ++round) {
+      rewrite();
+      clean_up(plan);
+    }
+    if (step([&] { return split_ranges(workshop_, program_, plan); })) {
+      rewriter_.revisit_all();
+      rewrite();
+      rewriter_.keep_settled();
+      clean_up(plan);
+    }
+    if (step([&] { return merge_branches(workshop_.context, program_); })) rewrite();
+  }
+
+  void lower(Plan& plan) {
+    if (setup_.has_lowering_rules) {
+      const bool usual = std::exchange(setup_.only_lowers, true);
+      step([&] { return Lowerer(workshop_).run(program_); });
+      setup_.only_lowers = usual;
+      step([&] { return narrow(workshop_, program_, plan); });
+    }
+    step([&] { return share_and_hoist(workshop_, program_, plan); });
+  }
+
+  const Workshop& workshop_;
+  Program& program_;
+  const PipelineSetup& setup_;
+  ProgramRewriter rewriter_;
+};
+
+}  // namespace
+
+void run_pipeline(const Workshop& workshop, Program& program, const PipelineSetup& setup) {
+  Pipeline(workshop, program, setup).run();
+}
+
+}  // namespace tc::egraph

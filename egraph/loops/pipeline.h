@@ -1,0 +1,18 @@
+#pragma once
+
+#include <tc/egraph/scope/scoped_walk.h>
+
+namespace tc::egraph {
+
+struct PipelineSetup {
+  Target target;
+  /// Without lowering rules, divisions keep their form.
+  bool has_lowering_rules;
+  /// The switch in the workshop's options, which one stage turns on.
+  bool& only_lowers;
+};
+
+/// All that the level asks for, on one function or one list of statements.
+void run_pipeline(const Workshop& workshop, Program& program, const PipelineSetup& setup);
+
+}  // namespace tc::egraph

@@ -1,0 +1,184 @@
+#include <algorithm>
+#include <tuple>
+
+#include <tc/egraph/loops/linear_form.h>
+#include <tc/egraph/loops/passes.h>
+#include <tc/ir/loops/split.h>
+#include <tc/ir/rewrite.h>
+
+namespace tc::egraph {
+namespace {
+
+// The bounds on growth: for one loop, for it with the loops inside, and in operations.
+constexpr std::size_t kMostPoints = 4;
+constexpr std::size_t kMostCopies = 12;
+constexpr std::size_t kLargestResult = 4000;
+
+/// The back ends unroll a loop this short, and its guards then fold anyway.
+constexpr std::int64_t kUnrolledTrips = 4;
+
+/// A loop this short is a window. Its guards are settled by splitting the loops that move it.
+constexpr std::int64_t kWindowTrips = 16;
+
+constexpr std::size_t kMostGuards = 32;
+
+/// The least and greatest value of each window's variable.
+using Windows = std::unordered_map<Expr, std::pair<std::int64_t, std::int64_t>>;
+
+std::optional<std::int64_t> trips_of(const For& loop) {
+  LinearForm trips;
+  return trips.add(loop.end, 1) && trips.add(loop.begin, -1) && trips.terms.empty() ? std::optional(trips.constant) : std::nullopt;
+}
+
+Windows windows_in(const Block& body) {
+  Windows windows;
+  const auto visit = [&](const Stmt& stmt) {
+    const For* loop = stmt.as<For>();
+    const std::int64_t trips = loop != nullptr ? trips_of(*loop).value_or(0) : 0;
+    const std::optional<std::int64_t> begin = trips > 0 && trips <= kWindowTrips ? constant_in(loop->begin) : std::nullopt;
+    if (!begin) return;
+    auto& [least, greatest] = windows.try_emplace(loop->var, *begin, *begin).first->second;
+    least = std::min(least, *begin);
+    greatest = std::max(greatest, *begin + trips - 1);
+  };
+  for (const Stmt& stmt : body.stmts) walk(stmt, visit);
+  return windows;
+}
+
+/// The amounts `k` for which the outcome of `e` changes where `e[0] - e[1] >= k` does.
+std::vector<std::int64_t> edges_of(Expr e) {
+  if (e.op() == Op::Lt || e.op() == Op::Ge || e.op() == Op::Min || e.op() == Op::Max) return {0};
+  if (e.op() == Op::Le || e.op() == Op::Gt) return {1};
+  return is_comparison(e.op()) ? std::vector<std::int64_t>{0, 1} : std::vector<std::int64_t>{};
+}
+
+/// Splitting such a loop copies nothing that stays.
+bool is_one_guard(const Block& body) {
+  const If* branch = body.stmts.size() == 1 ? body.stmts.front().as<If>() : nullptr;
+  return branch != nullptr && !branch->otherwise;
+}
+
+class RangeSplitter : public ScopedWalk {
+ public:
+  RangeSplitter(const Workshop& workshop, Plan& plan) : ScopedWalk(workshop), plan_(plan) {}
+
+ private:
+  /// Inner loops run more often, so they have the first claim on the growth that is allowed.
+  void handle(Stmt stmt, StatementList& list) override {
+    const For* loop = stmt.as<For>();
+    const std::vector<Expr> points = loop != nullptr ? points_for(*loop) : std::vector<Expr>();
+    const std::size_t size_before = points.empty() ? 0 : printed_size(loop->body.stmts, kLargestResult);
+    visit(stmt);
+    const std::size_t size = points.empty() ? 0 : printed_size(loop->body.stmts, kLargestResult);
+    const std::size_t growth = size * points.size();
+    if (growth == 0 || size + growth > std::min(kMostCopies * size_before, kLargestResult) || growth > plan_.growth_left) {
+      list.add(std::move(stmt));
+      return;
+    }
+    plan_.growth_left -= growth;
+    for (Stmt& piece : split_range(context_, std::move(stmt), points, plan_.names)) list.add(std::move(piece));
+    ++statistics_.ranges_split;
+    note_change();
+  }
+
+  bool may_split(const For& loop) const {
+    const auto is_plain = [&](Expr e) { return is_index(e.type()) && e.type() <= loop.var.type() && !e.has_load() && !has_events(e); };
+    if (loop.kind == LoopKind::ThreadBind || !is_index(loop.var.type()) || !is_plain(loop.begin) || !is_plain(loop.end)) {
+      return false;
+    }
+    if (plan_.whole.contains(loop.var.text())) return false;
+    return trips_of(loop).value_or(kWindowTrips) > kUnrolledTrips || is_one_guard(loop.body);
+  }
+
+  /// In rising order, as far as that can be told.
+  std::vector<Expr> points_for(const For& loop) {
+    if (!may_split(loop)) return {};
+    std::vector<Expr> guards = parts_of(exprs_in(loop.body.stmts));
+    std::erase_if(guards, [](Expr e) { return edges_of(e).empty() || e.has_load(); });
+    if (guards.empty() || guards.size() > kMostGuards || !is_rearrangeable(loop.body.stmts)) return {};
+    NameSet inside = names_declared_in(loop.body.stmts);
+    inside.insert(loop.var.text());
+    const Windows windows = windows_in(loop.body);
+    std::vector<Expr> points;
+    for (const Expr guard : guards) {
+      for (const Expr point : points_of(guard, loop, inside, windows)) add_point(point, loop, points);
+    }
+    return points.size() <= kMostPoints && (points.empty() || folds_choices()) ? points : std::vector<Expr>();
+  }
+
+  /// The first values of the loop's variable from which `guard` has another outcome, at either end of the windows.
+  std::vector<Expr> points_of(Expr guard, const For& loop, const NameSet& inside, const Windows& windows) {
+    LinearForm rest;
+    if (!rest.add(guard[0], 1) || !rest.add(guard[1], -1)) return {};
+    const std::int64_t slope = rest.take(loop.var);
+    if (slope == 0) return {};
+    LinearForm least;
+    LinearForm greatest;
+    for (const auto& [term, scale] : std::vector(rest.terms)) {
+      if (!mentions_any(term, inside)) continue;
+      const auto window = windows.find(term);
+      if (window == windows.end()) return {};
+      const auto [low, high] = scale > 0 ? window->second : std::pair(window->second.second, window->second.first);
+      if (!least.add(context_.integer(Type::Int64, low), scale) || !greatest.add(context_.integer(Type::Int64, high), scale)) return {};
+      rest.take(term);
+    }
+    const bool is_window = trips_of(loop).value_or(kWindowTrips + 1) <= kWindowTrips;
+    if (is_window && !rest.terms.empty() && !is_one_guard(loop.body)) return {};
+    std::vector<Expr> points;
+    for (const std::int64_t edge : edges_of(guard)) {
+      for (const std::int64_t shift : {least.constant, greatest.constant}) {
+        LinearForm shifted = rest;
+        shifted.constant += shift - edge;
+        points.push_back(turning_point(slope, std::move(shifted)));
+      }
+    }
+    return points;
+  }
+
+  /// The least `x` at which `slope * x + rest >= 0` has the truth that it keeps from then on.
+  Expr turning_point(std::int64_t slope, LinearForm rest) {
+    const std::int64_t step = std::abs(slope);
+    if (slope > 0) {
+      for (auto& term : rest.terms) term.second = -term.second;
+      rest.constant = -rest.constant - 1;
+    }
+    rest.constant += step;
+    const Expr sum = rest.to_expr(context_);
+    return step == 1 ? sum : context_.binary(Op::FloorDiv, sum, context_.integer(Type::Int64, step));
+  }
+
+  void add_point(Expr point, const For& loop, std::vector<Expr>& points) {
+    if (proves(Op::Le, point, loop.begin) || proves(Op::Ge, point, loop.end)) return;
+    if (std::ranges::any_of(points, [&](Expr other) { return proves(Op::Eq, point, other); })) return;
+    if (!is_safe(point)) {
+      // The rules may find a form that is, such as `n / 4` for `floordiv(n + 4, 4) - 1`.
+      point = simplifier_.simplify(point, Width::Same);
+      if (!is_safe(point)) return;
+    }
+    // A constant is taken to lie before a point that follows a size.
+    const auto is_later = [&](Expr other) {
+      if (proves(Op::Ge, point, other)) return false;
+      return proves(Op::Le, point, other) || (!has_variables(point) && has_variables(other));
+    };
+    points.insert(std::ranges::find_if(points, is_later), point);
+  }
+
+  static bool has_variables(Expr e) { return std::ranges::count(parts_of(e), Op::Var, &Expr::op) > 0; }
+
+  /// With rules that keep a `select` whose condition is known, a split would gain nothing.
+  bool folds_choices() {
+    const Expr arm = context_.var("$arm", Type::Int32);
+    return simplifier_.simplify(context_.select(context_.boolean(true), arm, context_.var("$other", Type::Int32)), Width::Same) == arm;
+  }
+
+  Plan& plan_;
+  ExprSimplifier simplifier_{context_, engine_, scope_, nullptr};
+};
+
+}  // namespace
+
+bool split_ranges(const Workshop& workshop, Program& program, Plan& plan) {
+  return RangeSplitter(workshop, plan).run(program);
+}
+
+}  // namespace tc::egraph

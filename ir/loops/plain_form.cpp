@@ -1,0 +1,164 @@
+#include <tc/ir/loops/plain_form.h>
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include <tc/ir/edit.h>
+#include <tc/ir/givens.h>
+#include <tc/ir/loops/measures.h>
+#include <tc/ir/loops/statement_list.h>
+#include <tc/ir/rewrite.h>
+#include <tc/ir/text/parser.h>
+
+namespace tc {
+namespace {
+
+const FunctionDef* only_function(const Program& program) {
+  return program.stmts.size() == 1 ? program.stmts.front().as<FunctionDef>() : nullptr;
+}
+
+class Renamer {
+ public:
+  Renamer(Context& context, NamePool& pool) : context_(context), pool_(pool) {}
+
+  /// Neither a loop nor a let may take `name`.
+  void reserve(std::string_view name) { meanings_[kept(name)].push_back(kept(name)); }
+
+  void rename(Block& block) {
+    const std::size_t outer = declared_.size();
+    const bool is_alone = block.stmts.size() == 1;
+    rebuild(block, [&](Stmt stmt, StatementList& list) { rename(std::move(stmt), list, is_alone); });
+    block.braced = true;
+    leave(outer);
+  }
+
+ private:
+  std::string_view kept(std::string_view name) { return context_.var(name, Type::Opaque).text(); }
+
+  std::string_view meaning_of(std::string_view name) const {
+    for (const std::string_view spelling : {name, memory_named(name)}) {
+      const auto found = meanings_.find(spelling);
+      if (found != meanings_.end() && !found->second.empty() && found->second.back() != spelling) return found->second.back();
+    }
+    return name;
+  }
+
+  void rename(Expr& root) {
+    if (!has_renamed_) return;
+    root = Rebuilder([&](Expr e, Operands operands) {
+      if (e.op() == Op::Var) return context_.var(meaning_of(e.text()), e.type());
+      if (e.op() == Op::Load) return context_.load(meaning_of(e.text()), e.type(), operands);
+      return context_.with_operands(e, operands);
+    })(root);
+  }
+
+  /// A let's name is its own in the whole program. Loops and buffers in scopes apart may share one.
+  std::string_view declare(std::string_view given, bool is_let) {
+    const std::string_view name = kept(given);
+    std::vector<std::string_view>& meanings = meanings_[name];
+    const bool is_taken = !meanings.empty() || lets_.contains(name) || (is_let && ever_declared_.contains(name));
+    meanings.push_back(is_taken ? kept(pool_.fresh(std::string(name) + '_')) : name);
+    has_renamed_ |= is_taken;
+    declared_.push_back(name);
+    ever_declared_.insert(name);
+    if (is_let) lets_.insert(meanings.back());
+    return meanings.back();
+  }
+
+  void declare(Expr& var, bool is_let) { var = context_.var(declare(var.text(), is_let), var.type()); }
+
+  void leave(std::size_t outer) {
+    for (; declared_.size() > outer; declared_.pop_back()) meanings_[declared_.back()].pop_back();
+  }
+
+  void rename(Stmt stmt, StatementList& list, bool is_alone) {
+    stmt.comma_after = false;
+    const std::size_t outer = declared_.size();
+    if (auto* poly = stmt.as<PolyFor>()) {
+      rename(poly->begin);
+      declare(poly->var, false);
+      rename(poly->condition);
+      rename(poly->step);
+    } else {
+      edit_exprs(stmt, [this](Expr& e) { rename(e); });
+    }
+    if (auto* let = stmt.as<Let>()) declare(let->var, true);
+    if (auto* local = stmt.as<Allocate>()) local->buffer.name = declare(local->buffer.name, false);
+    if (auto* loop = stmt.as<For>()) declare(loop->var, false);
+    auto* scheduled = stmt.as<ScheduleBlock>();
+    std::vector<Stmt> lets;
+    if (scheduled != nullptr) {
+      for (Binding& binding : scheduled->bindings) {
+        declare(binding.var, true);
+        lets.push_back(made_from(stmt, Let{binding.var, binding.value}));
+      }
+    }
+    edit_blocks(stmt, [this](Block& block) { rename(block); });
+    if (stmt.as<Let>() == nullptr && stmt.as<Allocate>() == nullptr) leave(outer);
+
+    Block* body = scheduled != nullptr ? &scheduled->body : stmt.as<Block>();
+    if (body == nullptr) {
+      list.add(std::move(stmt));
+      return;
+    }
+    Block inner = std::move(*body);
+    inner.stmts.insert(inner.stmts.begin(), lets.begin(), lets.end());
+    list.splice(std::move(stmt), std::move(inner), is_alone);
+  }
+
+  Context& context_;
+  NamePool& pool_;
+  std::unordered_map<std::string_view, std::vector<std::string_view>> meanings_;
+  std::vector<std::string_view> declared_;
+  NameSet ever_declared_;
+  NameSet lets_;
+  bool has_renamed_ = false;
+};
+
+bool may_refer_to(Expr e, const NameSet& declared, const NameSet& buffers) {
+  // A vector variable can be indexed like a buffer.
+  if (e.op() == Op::Load) return declared.contains(e.text()) && !buffers.contains(e.text());
+  if (e.op() != Op::Verbatim) return false;
+  const std::string_view form = e.text();
+  constexpr std::string_view kSeparators = " ()[]<>,:*\x01";
+  for (std::size_t start = 0, end = 0; end != std::string_view::npos; start = end + 1) {
+    end = form.find_first_of(kSeparators, start);
+    if (declared.contains(form.substr(start, end - start))) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+bool has_plain_form(const Program& program) {
+  const FunctionDef* function = only_function(program);
+  const std::vector<Stmt>& stmts = function != nullptr ? function->body.stmts : program.stmts;
+  NameSet buffers;
+  for (const Parameter& parameter : function != nullptr ? function->parameters : std::span<const Parameter>()) {
+    if (parameter.shape) buffers.insert(parameter.name);
+  }
+  const auto is_guess = [&](Expr e) { return e.op() == Op::Load && !buffers.contains(e.text()); };
+  bool is_possible = true;
+  for (const Stmt& outer : stmts) {
+    walk(outer, [&](const Stmt& stmt) {
+      is_possible &= stmt.as<FunctionDef>() == nullptr;
+      if (const auto* local = stmt.as<Allocate>()) buffers.insert(local->buffer.name);
+      const auto* block = stmt.as<ScheduleBlock>();
+      for (const Binding& binding : block != nullptr ? block->bindings : std::span<const Binding>()) {
+        is_possible &= is_known(binding.var.type()) && std::ranges::none_of(parts_of(binding.value), is_guess);
+      }
+    });
+  }
+  const NameSet declared = names_declared_in(stmts);
+  return is_possible && std::ranges::none_of(parts_of(exprs_in(stmts)), [&](Expr e) { return may_refer_to(e, declared, buffers); });
+}
+
+void make_plain(Context& context, Program& program, Operands others, NamePool& names) {
+  Renamer renamer(context, names);
+  for (const auto& [name, declaration] : free_names(program)) renamer.reserve(name);
+  for (const Expr part : parts_of(others)) renamer.reserve(part.text());
+  edit_as_block(program, [&](Block& block) { renamer.rename(block); });
+}
+
+}  // namespace tc
