@@ -91,6 +91,14 @@ class Equiv(ToolCase):
         self.assertIn("cannot be run", self.equiv("poke(1)\n", "poke(1)\npoke(1)\n", status=3))
         self.assertIn("no parameter like 'z'", self.equiv(FUSED, NESTED.replace("x[", "z["), status=3))
 
+    def test_functions_are_paired_by_name(self):
+        def functions(*pairs):
+            return "".join(f"function {name} (int32 a[1]) {{ a[0] = {value} }}\n" for name, value in pairs)
+
+        self.equiv(functions("f1", "g2"), functions("g2", "f1"), status=0)
+        self.equiv(functions("f1", "g2"), functions("g1", "f2"), status=1)
+        self.equiv(functions("f1", "g2"), functions("h1", "k2"), status=0)
+
     def test_a_type_that_one_dump_shows_holds_for_both(self):
         self.assertEqual(self.equiv("B[i] = A[i] * 1.0f\n", "B[i] = A[i]\n", status=0), "proved\n")
 

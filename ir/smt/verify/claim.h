@@ -46,6 +46,8 @@ struct Claim {
   Expr after;
   /// Premises that may matter were left out, so values that meet the others show nothing.
   bool lacks_premises = false;
+  /// Only terms that are known to be defined were left out. They seldom matter, but may rule out a counterexample.
+  bool lacks_evaluations = false;
 };
 
 /// Every expression of `claim`, the extents of the buffers that it reads included.

@@ -47,6 +47,8 @@ void Comparison::compare(const std::vector<Stmt>& before, const std::vector<Stmt
 void Comparison::step(Cursor& before, Cursor& after) {
   if (before.peek() != nullptr) shared_.location = before.peek()->location;
   if (!are_counterparts(before, after)) {
+    // An assumption that looks new may come from the arm that replaced a branch.
+    if (after.peek_as<Assume>() != nullptr && skip_branch(before, shared_.first, true)) return;
     if (skip_in_first(before, after) || skip_in_second(before, after)) return;
     if (skip_branch(before, shared_.first, true) || skip_branch(after, shared_.second, false)) return;
     // Two branches whose conditions are not proved equal are still each other's best match.
@@ -250,7 +252,12 @@ void Comparison::compare(const If& before, const If& after) {
 
 void Comparison::compare(const Let& before, const Let& after, const Cursor& rest) {
   if (!before.value) {
-    share_variable(before.var, after.var);
+    const Expr var = share_variable(before.var, after.var);
+    if (!is_known(var.type())) return;
+    // Like a cell that nothing wrote, it may be read only where the first program reads it.
+    const Expr unwritten = context_.load(var.text(), var.type(), {});
+    shared_.first.bind(before.var, unwritten);
+    shared_.second.bind(after.var, unwritten);
     return;
   }
   Pair pair = shared_.lower(before.value, after.value, {});

@@ -21,7 +21,7 @@ std::vector<std::string_view> names_in(const std::vector<Expr>& parts) {
   return names;
 }
 
-/// Knowing that a value exists rules out little, so doing without that leaves a counterexample standing.
+/// Knowing that a value exists rules out little, so a first try can do without that.
 bool is_truth(const Premise& premise) {
   return premise.kind == Premise::Kind::Names ? premise.term.op() == Op::Var : premise.kind <= Premise::Kind::Holds;
 }
@@ -35,7 +35,7 @@ void Facts::add(Premise premise) {
   entries_.push_back({premise, names_in(parts_of(roots))});
 }
 
-Claim Facts::claim(Expr before, Expr after, const Buffers& buffers) const {
+Claim Facts::claim(Expr before, Expr after, const Buffers& buffers, Evaluations evaluations) const {
   Claim claim{.before = before, .after = after, .lacks_premises = entries_.size() > kMostCandidates};
   std::vector<std::size_t> candidates;
   for (std::size_t i = entries_.size(); i-- > 0;) {
@@ -51,11 +51,12 @@ Claim Facts::claim(Expr before, Expr after, const Buffers& buffers) const {
   };
   std::vector<std::size_t> chosen;
   std::size_t truths = 0;
+  const std::size_t most_evaluations = evaluations == Evaluations::All ? kMostCandidates : kMostEvaluations;
   const auto take = [&](std::size_t index) {
     const Entry& entry = entries_[index];
     if (!is_linked(entry)) return false;
-    if (is_truth(entry.premise) ? truths == kMostTruths : chosen.size() - truths == kMostEvaluations) {
-      claim.lacks_premises |= is_truth(entry.premise);
+    if (is_truth(entry.premise) ? truths == kMostTruths : chosen.size() - truths == most_evaluations) {
+      (is_truth(entry.premise) ? claim.lacks_premises : claim.lacks_evaluations) = true;
       return false;
     }
     truths += is_truth(entry.premise) ? 1 : 0;

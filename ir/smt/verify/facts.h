@@ -23,10 +23,12 @@ class Facts {
     std::size_t size_;
   };
 
+  enum class Evaluations : std::uint8_t { Nearest, All };
+
   void add(Premise premise);
 
   /// A claim with the premises that can bear on it. There are only so many, which keeps the work linear.
-  Claim claim(Expr before, Expr after, const Buffers& buffers) const;
+  Claim claim(Expr before, Expr after, const Buffers& buffers, Evaluations evaluations = Evaluations::Nearest) const;
 
  private:
   struct Entry {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include <tc/ir/definition.h>
+#include <tc/ir/eval/operations.h>
 #include <tc/ir/givens.h>
 #include <tc/ir/rewrite.h>
 #include <tc/ir/smt/verify/names.h>
@@ -24,6 +25,7 @@ class Flattener {
                           if (e.type() == Type::Opaque || is_defined_call(e))
                             return context_.with_operands(e, operands);
                           if (e.op() == Op::Literal && is_known(e.type())) return context_.literal(e.value());
+                          if (e.op() == Op::Cast) return cast(e.type(), operands[0]);
                           if (e.op() == Op::Call) return context_.call(e.function(), e.type(), operands);
                           if (e.op() >= Op::Neg && e.op() <= Op::BitNot) return context_.unary(e.op(), operands[0]);
                           if (e.op() >= Op::Add && e.op() <= Op::Or)
@@ -47,6 +49,13 @@ class Flattener {
   }
 
  private:
+  /// Z3 converts an integer to a float only bit by bit, and would then take apart all the arithmetic around it as well.
+  Expr cast(Type type, Expr operand) {
+    const bool is_number = operand.op() == Op::Literal && is_known(operand.type()) && is_known(type);
+    const std::optional<Value> value = is_number ? convert(operand.value(), type) : std::nullopt;
+    return value ? context_.literal(*value) : context_.cast(type, operand);
+  }
+
   std::string meaning_of(std::string_view name) const {
     for (const std::string_view spelling : {name, memory_named(name)}) {
       const auto found = meanings_.find(spelling);

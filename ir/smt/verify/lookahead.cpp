@@ -34,8 +34,10 @@ class Lookahead {
     return term;
   }
 
-  void run_under(Expr condition, const Block& block, Expr guard, Memory memory) {
-    run(Cursor(block.stmts), guard ? context_.binary(Op::And, guard, condition) : condition, memory);
+  void run_under(Expr condition, const Block& block, Expr guard, Memory& memory) {
+    Memory inner = memory;
+    run(Cursor(block.stmts), guard ? context_.binary(Op::And, guard, condition) : condition, inner);
+    memory.skip_versions_of(inner);
   }
 
   void run(const Stmt& stmt, Expr guard, Memory& memory) {

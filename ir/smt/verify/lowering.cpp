@@ -23,6 +23,8 @@ class Lowering::Walk {
       const bool is_guarded = !operands.empty() && is_lazy(e.op()) && has_events(operand);
       operands.push_back(lower(operand, is_guarded ? guard_of(e, operands, guard) : guard));
     }
+    // A vector, a pointer or a variable whose address is taken: its binding tells which it is, and not what it holds.
+    if (e.op() == Op::Var && is_event(e)) operands.push_back(pure(e, {}));
     const Expr term = is_event(e) ? record(e, std::move(operands), guard) : pure(e, operands);
     if (!has_events(e)) lowered_.emplace(e, term);
     return term;
@@ -30,7 +32,7 @@ class Lowering::Walk {
 
  private:
   static bool is_event(Expr e) {
-    if (e.op() <= Op::Load) return false;
+    if (e.op() <= Op::Load) return e.op() == Op::Var && e.type() == Type::Opaque;
     const auto is_opaque = [](Expr part) { return part.type() == Type::Opaque; };
     return e.op() >= Op::Extern || is_opaque(e) || std::ranges::any_of(e.operands(), is_opaque);
   }
@@ -43,10 +45,11 @@ class Lowering::Walk {
   }
 
   Expr record(Expr e, std::vector<Expr> operands, Expr guard) {
-    Event event{fmt::format("{} {} {}", static_cast<int>(e.op()), e.value().bits, e.text()), guard,
+    Event event{fmt::format("{} {} {}", static_cast<int>(e.op()), e.value().bits, unmarked(e.text())), guard,
                 std::move(operands)};
     if (e.op() == Op::Cast) event.form += type_name(e.type());
     for (const Expr operand : e.operands()) event.are_cells.push_back(operand.op() == Op::Load);
+    event.are_cells.resize(event.operands.size());
     events_.push_back(std::move(event));
     if (e.op() == Op::Extern) {
       memory_.change_all();
@@ -61,7 +64,8 @@ class Lowering::Walk {
     if (e.op() == Op::Literal) return is_known(type) ? e : context_.var("literal " + std::string(e.text()), type);
     if (e.op() == Op::Var) {
       const auto found = owner_.terms_.find(e.text());
-      return found == owner_.terms_.end() ? context_.var(e.text(), type) : converted(context_, found->second, type);
+      if (found != owner_.terms_.end()) return converted(context_, found->second, type);
+      return context_.var(e.type() == Type::Opaque ? owner_.buffer_named(e.text()) : e.text(), type);
     }
     if (e.op() != Op::Load) return context_.with_operands(e, operands);
     const std::string_view buffer = owner_.buffer_named(e.text());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <map>
 #include <string>
@@ -20,6 +21,9 @@ class Memory {
 
   /// A number that no version, and no earlier call, has.
   std::size_t tick() { return ++clock_; }
+
+  /// Keeps later versions apart from those of a copy that went its own way.
+  void skip_versions_of(const Memory& copy) { clock_ = std::max(clock_, copy.clock_); }
 
  private:
   const Buffers* buffers_;

@@ -1,5 +1,7 @@
 #include <tc/ir/smt/verify/obligations.h>
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include <tc/ir/rewrite.h>
@@ -15,10 +17,19 @@ Judgement worse(Judgement a, Judgement b) {
   return a.verdict == Verdict::Refuted || b.verdict == Verdict::Proved ? std::move(a) : std::move(b);
 }
 
-/// A type that keeps the values of both apart.
+/// A type that holds all values of both, or as many as any type does.
 Type type_to_compare_in(Type a, Type b) {
-  const bool fit_int64 = is_integer(a) && is_integer(b) && a != Type::UInt64 && b != Type::UInt64;
-  return fit_int64 ? Type::Int64 : common_type(a, b);
+  if (is_integer(a) && is_integer(b) && a != Type::UInt64 && b != Type::UInt64) return Type::Int64;
+  return is_float(common_type(a, b)) && (is_integer(a) || is_integer(b)) ? Type::Float64 : common_type(a, b);
+}
+
+/// That `value` is the same number as a `type` from `type_to_compare_in`. Null if it always is.
+Expr keeps_value(Context& context, Expr value, Type type) {
+  if (!is_integer(value.type())) return {};
+  if (type == Type::UInt64 && is_signed(value.type()))
+    return context.binary(Op::Ge, value, context.integer(value.type(), 0));
+  if (type != Type::Float64 || bit_width(value.type()) < 64) return {};
+  return context.binary(Op::Eq, value, context.cast(value.type(), context.cast(type, value)));
 }
 
 bool name_one_buffer(Expr a, Expr b) {
@@ -72,12 +83,27 @@ void Obligations::check_events(const std::vector<Event>& before, const std::vect
 
 Judgement Obligations::judge_values(Expr before, Expr after) {
   if (before == after) return {Verdict::Proved};
-  if (before && before.type() != after.type()) {
-    const Type type = type_to_compare_in(before.type(), after.type());
-    before = converted(context, before, type);
-    after = converted(context, after, type);
-  }
-  return prover.decide(facts.claim(before, after, buffers));
+  if (!before || before.type() == after.type()) return decide(before, after);
+  const Type type = type_to_compare_in(before.type(), after.type());
+  Judgement converted_values = decide(converted(context, before, type), converted(context, after, type));
+  if (converted_values.verdict == Verdict::Refuted || (givens.fast_math && is_float(type))) return converted_values;
+  const Expr lossy = keeps_value(context, before, type) ? before : after;
+  const Expr is_kept = keeps_value(context, lossy, type);
+  if (!is_kept) return converted_values;
+  const Facts::Nested nested(facts);
+  facts.add({Premise::Kind::Evaluated, before});
+  Judgement kept = decide(context.boolean(true), is_kept);
+  kept.witness.outcome =
+      fmt::format("the {} gives a number that the other's type, {}, cannot hold", lossy == before ? "first" : "second",
+                  type_name((lossy == before ? after : before).type()));
+  return worse(std::move(converted_values), std::move(kept));
+}
+
+Judgement Obligations::decide(Expr before, Expr after) {
+  const Claim claim = facts.claim(before, after, buffers);
+  Judgement judgement = prover.decide(claim);
+  if (judgement.verdict != Verdict::Refuted || !claim.lacks_evaluations) return judgement;
+  return prover.decide(facts.claim(before, after, buffers, Facts::Evaluations::All));
 }
 
 Judgement Obligations::judge_cells(Expr before, Expr after) {

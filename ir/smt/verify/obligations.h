@@ -70,6 +70,7 @@ struct Obligations {
   Verification result;
 
  private:
+  Judgement decide(Expr before, Expr after);
   Judgement judge_cells(Expr before, Expr after);
   void check_events(const std::vector<Event>& before, const std::vector<Event>& after, const Pair& pair);
 };

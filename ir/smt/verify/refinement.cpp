@@ -51,8 +51,11 @@ bool apply_one_function(Expr a, Expr b) {
     return x.type() == y.type() || (is_index(x.type()) && is_index(y.type()));
   };
   const bool has_same_name = a.op() != Op::Load || a.text() == b.text();
-  return a.op() == b.op() && a.value() == b.value() && has_same_name && !a.operands().empty() &&
-         std::ranges::equal(a.operands(), b.operands(), are_alike);
+  if (a.op() != b.op() || a.value() != b.value() || !has_same_name || a.operands().empty()) return false;
+  if (!std::ranges::equal(a.operands(), b.operands(), are_alike)) return false;
+  // Next to a uint32, an int32 converts and an int64 does not. `popc` tells the two apart as well.
+  const bool compare_indices = is_comparison(a.op()) && is_index(operand_type(a)) && is_index(operand_type(b));
+  return operand_type(a) == operand_type(b) || compare_indices;
 }
 
 }  // namespace

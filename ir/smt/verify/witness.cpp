@@ -51,6 +51,7 @@ Value draw(Type type, std::mt19937_64& random) {
 
 std::string text_of(Value value) { return is_signed(value.type) ? std::to_string(value.as_int()) : to_string(value); }
 std::string text_of(const Cell& cell) {
+  if (cell.second.empty()) return unmarked(cell.first);
   return fmt::format("{}[{}]", unmarked(cell.first), fmt::join(cell.second, ", "));
 }
 
@@ -58,6 +59,12 @@ Cell cell_of(Expr load, std::span<const Value> indices) {
   Cell cell{std::string(load.text()), {}};
   for (const Value index : indices) cell.second.push_back(index.as_int());
   return cell;
+}
+
+/// An `--assume` has one type for a name that two functions may declare differently, and a World has one value for it.
+bool has_name_of_two_types(const std::vector<Expr>& terms) {
+  std::set<std::string_view> names;
+  return std::ranges::any_of(terms, [&](Expr e) { return e.op() == Op::Var && !names.insert(e.text()).second; });
 }
 
 /// One run of a claim. It fills in the cells that `world` lacks.
@@ -194,6 +201,7 @@ void shrink(const Claim& claim, const WitnessRules& rules, World& world) {
 
 std::optional<Witness> witness_in(const Claim& claim, const WitnessRules& rules, World world, std::uint64_t seed) {
   if (!Run(rules, world, seed).failure(claim)) return std::nullopt;
+  if (has_name_of_two_types(terms_of(claim, rules.buffers))) return std::nullopt;
   shrink(claim, rules, world);
   Run run(rules, world, 0);
   const std::optional<std::string> outcome = run.failure(claim);

@@ -83,6 +83,7 @@ TEST_F(Verify, FloatsAreComparedBitForBit) {
   EXPECT_THAT(outcome(exprs("select(f > g, f, g)", "max(f, g)")), HasSubstr("the first gives"));
   EXPECT_THAT(outcome(exprs("f + 0.0f", "f")), HasSubstr("f = -0.0"));
   EXPECT_EQ(outcome(exprs("f * 1.0f", "f")), "proved");
+  EXPECT_EQ(outcome(exprs("fma(f, float32(uint16(2ll)), g) / A[i + 0]", "fma(f, 2.0f, g) / A[i]")), "proved");
   EXPECT_THAT(outcome(exprs("exp(f)", "exp(g)")), HasSubstr("the first gives"));
   givens_.fast_math = true;
   EXPECT_EQ(outcome(exprs("f + 0.0f", "f")), "proved");
@@ -93,6 +94,52 @@ TEST_F(Verify, BitsAndNarrowTypes) {
   EXPECT_EQ(outcome(exprs("(x & y) | (x & ~y)", "x")), "proved");
   EXPECT_EQ(outcome(exprs("u + v - v", "u")), "proved");
   EXPECT_THAT(outcome(exprs("int64(int32(w))", "w")), HasSubstr("the first gives"));
+}
+
+TEST_F(Verify, ValuesOfTwoTypesMustBeOneNumber) {
+  for (const auto& [whole, other] : {std::pair("x", "float32(x)"), {"x", "uint64(x)"}, {"w", "float64(w)"}}) {
+    EXPECT_EQ(exprs(whole, other).verdict(), Verdict::Refuted) << other;
+    EXPECT_EQ(exprs(other, whole).verdict(), Verdict::Refuted) << other;
+  }
+  EXPECT_EQ(outcome(exprs("x", "uint64(x)", {"x >= 0"})), "proved");
+  EXPECT_EQ(outcome(exprs("u", "float32(u)")), "proved");
+  EXPECT_EQ(outcome(exprs("3ll", "3.0f")), "proved");
+  EXPECT_THAT(outcome(bodies("int32 t = d\nA[0] = t", "float32 t = d\nA[0] = int32(t)")), HasSubstr("d = "));
+}
+
+TEST_F(Verify, EqualOperandsMayConvertDifferently) {
+  // No sample meets the facts, so only the proof can go wrong.
+  const Texts facts = {"y * 3 + z == 370370367", "y - z == 123456789"};
+  EXPECT_EQ(exprs("x < uint32(5)", "int64(x) < uint32(5)", facts).verdict(), Verdict::Refuted);
+  EXPECT_NE(exprs("x < uint32(5) and exp(f) < 0.0f", "int64(x) < uint32(5) and exp(f) < 0.0f").verdict(),
+            Verdict::Proved);
+}
+
+TEST_F(Verify, AValueComputedLongAgoStillRulesOutACounterexample) {
+  std::string start = "B[0] = 5 / d\n";
+  for (int i = 1; i < 40; ++i) start += "A[0] = d ^ " + std::to_string(i) + "\n";
+  EXPECT_EQ(outcome(bodies(start + "B[0] = d != 0", start + "B[0] = 1")), "proved");
+  EXPECT_THAT(outcome(bodies(start + "B[0] = d != 1", start + "B[0] = 1")), HasSubstr("d = 1"));
+}
+
+TEST_F(Verify, AVariableWithoutAValueMayNotBeRead) {
+  EXPECT_THAT(outcome(bodies("int32 t\nA[0] = 0", "int32 t\nA[0] = t * 0")), HasSubstr("it reads t,"));
+  EXPECT_EQ(outcome(bodies("int32 t\nA[0] = t + 0", "int32 t\nA[0] = t")), "proved");
+}
+
+TEST_F(Verify, ACallMayTakeABufferOrChangeAVariable) {
+  EXPECT_EQ(outcome(bodies("int32 t[4]\npoke(t, d + 0)", "int32 t[4]\npoke(t, d)")), "proved");
+  const std::string start = "int32 t = 1\nint32 old = t\npoke(get_addr(t))\n";
+  EXPECT_EQ(outcome(bodies(start + "A[d + 0] = t", start + "A[d] = t")), "proved");
+  EXPECT_EQ(outcome(bodies(start + "A[0] = t", start + "A[0] = old")), "diverges");
+}
+
+TEST_F(Verify, AnAssumptionOfAnotherWidthRefutesNothing) {
+  givens_.assumptions.push_back(read("n > 0"));
+  const auto function = [](const std::string& value) {
+    return "function g (int64 A[1], int64 n) { A[0] = " + value + " }";
+  };
+  EXPECT_NE(dumps(function("max(n, 0ll)"), function("n")).verdict(), Verdict::Refuted);
 }
 
 TEST_F(Verify, AModelThatDoesNotRunIsNoCounterexample) {
@@ -121,6 +168,8 @@ TEST_F(Verify, LoopsAndBranchesGiveFacts) {
 TEST_F(Verify, ABranchMayGoIfItsOutcomeIsProved) {
   EXPECT_EQ(outcome(bodies(loop("if (i < n) {\nA[i] = 1\n}\nif (i < 0) {\nB[i] = 2\n}"), loop("A[i] = 1"))), "proved");
   EXPECT_EQ(outcome(bodies(loop("if (i < d) {\nA[i] = 1\n}"), loop("A[i] = 1"))), "diverges");
+  const std::string arm = "assume (d > 0)\nA[i] = d";
+  EXPECT_EQ(outcome(bodies(loop("if (i < n) {\n" + arm + "\n}"), loop(arm))), "proved");
 }
 
 TEST_F(Verify, StoresEndWhatIsKnownOfMemory) {
