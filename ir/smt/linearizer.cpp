@@ -122,6 +122,7 @@ z3::expr Linearizer::linear_term(const Polynomial& polynomial) {
     if (monomial.empty()) {
       terms.push_back(number);
     } else {
+      largest_coefficient_ = std::max<Integer>(largest_coefficient_, abs(coefficient));
       terms.push_back(coefficient == 1 ? symbol(monomial) : number * symbol(monomial));
     }
   }

@@ -40,6 +40,9 @@ class Linearizer {
 
   z3::expr linear_term(const Polynomial& polynomial);
 
+  /// The greatest magnitude that a linear term so far has multiplied a symbol by.
+  const Integer& largest_coefficient() const { return largest_coefficient_; }
+
  private:
   Polynomial expand(const z3::expr& term);
   Polynomial multiply(const z3::expr& term);
@@ -61,6 +64,7 @@ class Linearizer {
   std::vector<z3::expr> conjuncts_;
   std::vector<Atom> atoms_;
   std::vector<Polynomial> factors_;
+  Integer largest_coefficient_ = 0;
 };
 
 }  // namespace tc::smt

@@ -30,6 +30,7 @@ z3::solver core_solver(z3::context& z3);
 Answer search_directly(z3::solver& solver, const Query& query, unsigned work_limit);
 
 /// Shows `solver` only linear integer arithmetic: the linearized query, and lemmas against each false model it finds.
+/// It may replace `solver` by one that suits large numbers.
 Answer search_with_lemmas(z3::solver& solver, const Query& query, unsigned work_limit);
 
 }  // namespace tc::smt
