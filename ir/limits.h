@@ -11,6 +11,9 @@ inline constexpr std::size_t kMebibyte = std::size_t{1} << 20;
 /// The longest file of IR, rules or costs, and the longest line of a batch.
 inline constexpr std::size_t kMaxSourceBytes = 16 * kMebibyte;
 
+/// The longest log. Little of one is IR.
+inline constexpr std::size_t kMaxLogBytes = 256 * kMebibyte;
+
 /// The most tokens in one text. Memory follows these, and not bytes.
 inline constexpr std::size_t kMaxTokens = 4'000'000;
 

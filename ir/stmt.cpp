@@ -49,9 +49,15 @@ void walk(const Stmt& stmt, const std::function<void(const Stmt&)>& visit) {
 
 std::size_t depth_of(const Program& program) {
   std::size_t depth = 0;
+  const auto note = [&](Expr e) { depth = std::max<std::size_t>(depth, e.depth()); };
   for (const Stmt& outer : program.stmts) {
     walk(outer, [&](const Stmt& stmt) {
-      for_each_expr(stmt, [&](Expr e) { depth = std::max<std::size_t>(depth, e.depth()); });
+      for_each_expr(stmt, note);
+      const auto* function = stmt.as<FunctionDef>();
+      if (function == nullptr) return;
+      for (const Parameter& parameter : function->parameters) {
+        if (parameter.shape) std::ranges::for_each(*parameter.shape, note);
+      }
     });
   }
   return depth;

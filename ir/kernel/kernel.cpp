@@ -269,7 +269,12 @@ void gather(const std::vector<Stmt>& stmts, std::vector<Draft>& drafts) {
 
 Kernels make_kernels(Context& context, const Program& program, const KernelOptions& options) {
   Kernels result;
-  with_stack_for(nesting_depth(program.stmts), [&] {
+  std::size_t depth = nesting_depth(program.stmts);
+  for (const auto& [name, declaration] : options.declarations) {
+    if (!declaration.shape) continue;
+    for (const Expr extent : *declaration.shape) depth = std::max<std::size_t>(depth, extent.depth());
+  }
+  with_stack_for(depth, [&] {
     std::vector<Draft> drafts;
     gather(program.stmts, drafts);
     for (Draft& draft : drafts) {

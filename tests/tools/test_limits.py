@@ -89,6 +89,13 @@ class Sizes(LimitCase):
             with self.subTest(words):
                 self.assertRegex(self.tool(*words.split(), status=1).stderr, "/dev/zero: error: .*(limit|not a valid)")
 
+    def test_a_log_may_be_longer(self) -> None:
+        message = "I0403 08:41:25.537708 1147173 lower.cc:120] "
+        log = (message + "nothing to see " * 8 + "\n") * 200_000 + message + "body: { b[0] = 1 + 1 }\n"
+        self.assertGreater(len(log), SOURCE_BYTES)
+        self.assertIn("b[0] = 2", self.tool("--from-log", self.write("long.log", log)).stdout)
+        self.assertIn("limit of 256 MiB", self.rejects("--from-log", "/dev/zero"))
+
     def test_tokens(self) -> None:
         self.assertRegex(self.rejects("-", stdin="(" * SOURCE_BYTES), "^<stdin>:1:4000001: .*more than 4000000 tokens")
 
@@ -120,8 +127,9 @@ class Nesting(LimitCase):
         extent = deep_forms(DEPTH - 10)["flat sum"]
         self.write("header.ir", f"function f (int32 b[{extent}], int32 n) {{ b[0] = 1 }}")
         self.write("dump.ir", "b[0] = n")
-        for words in (["header.ir"], ["dump.ir", "--type", f"b=int32[{extent}]"]):
+        for words in (["header.ir"], ["dump.ir", "--type=n=int32", f"--type=b=int32[{extent}]"]):
             self.assertIn("__global__", self.tool("--emit=cuda", *words).stdout)
+            self.assertIn("b[0] = ", self.tool("--verify", *words).stdout)
             self.assertIn("void", self.tool("--emit=header", *words).stdout)
             self.assertIn("b[49990] = {1,", self.tool("run", "--device=interpreter", "--arg=n=1", *words).stdout)
 
@@ -138,7 +146,7 @@ class Nesting(LimitCase):
         self.write("chain.ir", else_ifs(199))
         for words in ("--emit=ir", "--emit=cuda", "--emit=dot", "--emit=egraph-json", "--explain"):
             self.assertIn("198", self.tool(*words.split(), "chain.ir").stdout)
-        self.assertIn("{198}", self.tool("run", "--device=interpreter", "--arg=n=198", "chain.ir").stdout)
+        self.assertIn("{198.0", self.tool("run", "--device=interpreter", "--arg=n=198", "chain.ir").stdout)
 
     def test_batch_lines(self) -> None:
         arrays, expr, last = self.replies(
@@ -237,6 +245,13 @@ class RealUse(LimitCase):
         replies = self.replies(*[json.dumps({"expr": nested_sum("x")})] * 32, jobs=64, status=0)
         self.assertEqual([reply["result"] for reply in replies], ["(x * 10000)"] * 32)
 
+    def test_z3_keeps_to_its_budget_on_large_coefficients(self) -> None:
+        # Its default simplex takes minutes over one question here, and counts them as little work.
+        test = "x % m != 0 and select(x >= 1 and x - 1 < 8, a[x - 1], 0) / (x % m) < x"
+        loops = f"for (i, 0, int32(min(m, 6))) for (x, 0, int32(n * m)) b[0] = uint64(b[0]) * 31ull + uint64({test})"
+        self.write("k.ir", f"function f (int64 m, int64 n, int32 a[8], uint64 b[1]) {{ {loops} }}")
+        self.assertNotIn("x >= 1", self.tool("k.ir", "--effort=max", "--target=cuda").stdout)
+
     def test_a_long_chain_of_lets(self) -> None:
         lets = "".join(f"int32 v{i + 1} = v{i} + 1\n" for i in range(2000))
         self.write("lets.ir", f"function f (int32 b[1], int32 v0) {{\n{lets}b[0] = v2000\n}}")
@@ -249,8 +264,14 @@ class RealUseOnCpu(LimitCase):
         self.needs_llvm()
 
     def test_a_long_sum_compiles_and_runs(self) -> None:
-        self.write("sum.ir", kernel(nested_sum("a[0]"), "float32"))
-        self.assertIn("results match", self.tool("run", "--compare", "sum.ir").stdout)
+        scalars = "".join(f", int32 v{i}" for i in range(TERMS))
+        self.write("scalars.ir", kernel(nested_sum("v{}")).replace(", int32 n", scalars))
+        self.tool("scalars.ir", "--emit=obj", "-o", "scalars.o")
+        for element in ("float32", "int32"):
+            self.write("sum.ir", kernel(nested_sum("a[{}]"), element))
+            self.assertIn("optnone", self.tool("sum.ir", "--emit=llvm").stdout)
+            self.tool("sum.ir", "--emit=obj", "-o", "sum.o")
+            self.assertIn("results match", self.tool("run", "--compare", "sum.ir").stdout)
 
     def test_buffers_near_the_limit(self) -> None:
         self.write("k.ir", "function f (int64 b[50000000]) { b[0] = 7 }")

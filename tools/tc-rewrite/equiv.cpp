@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <iostream>
+#include <map>
 
 #include <fmt/core.h>
 
@@ -33,8 +34,29 @@ Declarations shared_types(const Files& files) {
   return types;
 }
 
+/// Functions are paired in order, so those of `second` that have a namesake in `first` take the order that they have
+/// there.
+void align_functions(const Program& first, Program& second) {
+  std::map<std::string_view, std::size_t> ranks;
+  for (const Stmt& stmt : first.stmts) {
+    const auto* function = stmt.as<FunctionDef>();
+    // The dumps of a log may define one name twice, and then only their order can pair them.
+    if (function != nullptr && !ranks.emplace(function->name, ranks.size()).second) return;
+  }
+  std::vector<Stmt*> places;
+  std::vector<Stmt> namesakes;
+  for (Stmt& stmt : second.stmts) {
+    const auto* function = stmt.as<FunctionDef>();
+    if (function == nullptr || !ranks.contains(function->name)) continue;
+    places.push_back(&stmt);
+    namesakes.push_back(std::move(stmt));
+  }
+  std::ranges::sort(namesakes, {}, [&](const Stmt& stmt) { return ranks.at(stmt.as<FunctionDef>()->name); });
+  for (std::size_t i = 0; i < places.size(); ++i) *places[i] = std::move(namesakes[i]);
+}
+
 Files read_files(Context& context, const Request& request) {
-  Files files{.sources = {read_source(request.inputs[0]), read_source(request.inputs[1])},
+  Files files{.sources = {read_ir_source(request, request.inputs[0]), read_ir_source(request, request.inputs[1])},
               .declarations = read_declarations(context, request)};
   const auto parse = [&](const Declarations& declarations) {
     for (const std::size_t i : {0, 1})
@@ -42,6 +64,7 @@ Files read_files(Context& context, const Request& request) {
   };
   parse(files.declarations);
   if (const Declarations types = shared_types(files); types.size() != files.declarations.size()) parse(types);
+  align_functions(files.programs[0], files.programs[1]);
   files.options = read_options(context, request, files.programs[0], files.declarations);
   return files;
 }

@@ -12,8 +12,6 @@
 #include <tc/ir/lines.h>
 #include <tc/ir/replace_file.h>
 
-#include <tc/ir/limits.h>
-
 namespace tc::cli {
 namespace {
 
@@ -80,12 +78,12 @@ std::size_t cut_long_line(std::string& line) {
 
 }  // namespace
 
-Source read_source(const std::string& path) {
+Source read_source(const std::string& path, std::size_t most_bytes) {
   const File file = open_input(path);
   Source source{file.name(), ""};
   while (file.read_more(source.text)) {
-    if (source.text.size() <= kMaxSourceBytes) continue;
-    throw Error("the file is longer than the limit of " + describe_bytes(kMaxSourceBytes), {}, source);
+    if (source.text.size() <= most_bytes) continue;
+    throw Error("the file is longer than the limit of " + describe_bytes(static_cast<double>(most_bytes)), {}, source);
   }
   return source;
 }

@@ -40,6 +40,10 @@ Request with_definitions_only(Request request) {
   return with_definitions(std::move(request), rules);
 }
 
+Source read_ir_source(const Request& request, const std::string& path) {
+  return read_source(path, request.from_log ? kMaxLogBytes : kMaxSourceBytes);
+}
+
 Source read_expression(const std::string& input) { return input == "-" ? read_source(input) : Source{"<expr>", input}; }
 
 Declarations read_declarations(Context& context, const Request& request) {
@@ -101,7 +105,7 @@ Options options_for(Context& context, const Request& request, const OptimizedFil
 std::vector<OptimizedFile> read_files(Context& context, const Request& request) {
   std::vector<OptimizedFile> files;
   for (const std::string& path : request.inputs) {
-    const auto source = std::make_shared<const Source>(read_source(path));
+    const auto source = std::make_shared<const Source>(read_ir_source(request, path));
     const Declarations declarations = read_declarations(context, request);
     for (Program& dump : read_dumps(context, request, *source, declarations)) {
       files.push_back({.owner = source, .source = *source, .declarations = declarations, .before = std::move(dump)});

@@ -22,6 +22,9 @@ Request with_definitions(Request request, const RuleSet& rules);
 /// The same, for a command that applies no rule.
 Request with_definitions_only(Request request);
 
+/// A file of IR, or with `--from-log` a log, which may be longer.
+Source read_ir_source(const Request& request, const std::string& path);
+
 /// The text of an expression on the command line, or for `-` that of standard input.
 Source read_expression(const std::string& input);
 

@@ -9,6 +9,7 @@
 #include <llvm-c/Transforms/PassBuilder.h>
 
 #include <mutex>
+#include <string_view>
 
 #include <tc/ir/error.h>
 
@@ -56,17 +57,28 @@ TargetMachine host_machine() {
                                                LLVMCodeGenLevelAggressive, LLVMRelocPIC, LLVMCodeModelSmall));
 }
 
-/// Vectorizing straight-line code takes time quadratic in the length of a block: too long for a sum of 10,000 loads.
-bool has_long_block(LLVMModuleRef module) {
-  constexpr int kLongestVectorized = 8192;
-  for (auto* f = LLVMGetFirstFunction(module); f != nullptr; f = LLVMGetNextFunction(f)) {
-    for (auto* block = LLVMGetFirstBasicBlock(f); block != nullptr; block = LLVMGetNextBasicBlock(block)) {
-      int length = 0;
-      for (auto* at = LLVMGetFirstInstruction(block); at != nullptr; at = LLVMGetNextInstruction(at)) ++length;
-      if (length > kLongestVectorized) return true;
-    }
+bool is_too_long(LLVMValueRef function) {
+  constexpr int kLongestOptimized = 8192;
+  if (LLVMCountBasicBlocks(function) > kLongestOptimized) return true;
+  for (auto* block = LLVMGetFirstBasicBlock(function); block != nullptr; block = LLVMGetNextBasicBlock(block)) {
+    int length = 0;
+    for (auto* at = LLVMGetFirstInstruction(block); at != nullptr; at = LLVMGetNextInstruction(at)) ++length;
+    if (length > kLongestOptimized) return true;
   }
   return false;
+}
+
+/// LLVM takes time quadratic in the length of a block, and in the number of blocks that checks cut it into. That is
+/// minutes for a sum of 10,000 loads.
+void leave_long_functions_unoptimized(LLVMModuleRef module) {
+  for (auto* f = LLVMGetFirstFunction(module); f != nullptr; f = LLVMGetNextFunction(f)) {
+    if (!is_too_long(f)) continue;
+    for (const std::string_view name : {"optnone", "noinline"}) {
+      const unsigned kind = LLVMGetEnumAttributeKindForName(name.data(), name.size());
+      LLVMAddAttributeAtIndex(f, LLVMAttributeFunctionIndex,
+                              LLVMCreateEnumAttribute(LLVMGetModuleContext(module), kind, 0));
+    }
+  }
 }
 
 }  // namespace
@@ -110,10 +122,11 @@ llvm::Module& Compilation::module() { return *reinterpret_cast<llvm::Module*>(st
 
 void Compilation::optimize(const char* pipeline) {
   LLVMModuleRef module = state_->module.get();
+  leave_long_functions_unoptimized(module);
   check_message([&](char** message) { return LLVMVerifyModule(module, LLVMReturnStatusAction, message); });
   state_->name_cpu();
   const Owned<LLVMPassBuilderOptionsRef, LLVMDisposePassBuilderOptions> options(LLVMCreatePassBuilderOptions());
-  LLVMPassBuilderOptionsSetSLPVectorization(options.get(), has_long_block(module) ? 0 : 1);
+  LLVMPassBuilderOptionsSetSLPVectorization(options.get(), 1);
   check(LLVMRunPasses(module, pipeline, state_->machine.get(), options.get()));
 }
 

@@ -22,7 +22,7 @@ struct LogLine {
   bool is_marked = false;
 };
 
-inline constexpr std::size_t kMaxLogLines = 1'000'000;
+inline constexpr std::size_t kMaxLogLines = 4'000'000;
 
 /// `log` must outlive the result, which ends one line past `kMaxLogLines`.
 std::vector<LogLine> split_log(std::string_view log);

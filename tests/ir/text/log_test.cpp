@@ -105,8 +105,8 @@ TEST(Log, AbsurdLogsAreRefused) {
   for (int i = 0; i < 1000; ++i) crowded += "ir: { A[0] = 1 } ";
   EXPECT_THAT(error_in(crowded), HasSubstr("more than 100 statements"));
   std::string tall = glog("\n");
-  for (int i = 0; i < 1'000'000; ++i) tall += "a\n";
-  EXPECT_THAT(error_in(tall), StartsWith("log: error: the log has more than 1000000 lines"));
+  for (int i = 0; i < 4'000'000; ++i) tall += "a\n";
+  EXPECT_THAT(error_in(tall), StartsWith("log: error: the log has more than 4000000 lines"));
 }
 
 TEST(Log, ProseMayShareALineWithADump) {
