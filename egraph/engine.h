@@ -18,8 +18,6 @@ class Engine {
   /// Starts an optimization. The arguments must outlive it.
   void start(Context& context, const Options& options, Target target, const LevelOf& level_of);
 
-  
-
   /// `e` is pure and scalar. The result is `e` or cheaper.
   Expr rewrite(Expr e, std::span<const Fact> facts, Width width, Observer* observer = nullptr);
 

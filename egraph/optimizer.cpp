@@ -5,8 +5,8 @@
 #include <bit>
 #include <utility>
 
-#include <tc/egraph/parallel.h>
 #include <tc/egraph/loops/pipeline.h>
+#include <tc/egraph/parallel.h>
 #include <tc/ir/deep_stack.h>
 
 namespace tc {

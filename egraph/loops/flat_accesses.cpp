@@ -34,7 +34,8 @@ class AccessFlattener : public ScopedWalk {
     if (shape == nullptr || shape->size() < 2 || shape->size() != access.operands().size()) return access;
     if (printed_size(access, kLargestAccess) == kLargestAccess) return access;
     const std::ptrdiff_t divisions = divisions_in(access.operands());
-    if (divisions < 2 || std::ranges::any_of(*shape, [](Expr e) { return e.has_load() || has_events(e); })) return access;
+    if (divisions < 2 || std::ranges::any_of(*shape, [](Expr e) { return e.has_load() || has_events(e); }))
+      return access;
     // Wherever the access is in bounds, each step of this lies within the buffer's size, which fits int64.
     const Expr exact = flat_offset(context_, access.operands(), *shape);
     Expr& offset = offsets_[exact];

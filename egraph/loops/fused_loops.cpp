@@ -96,7 +96,8 @@ class FusedLoopSplitter : public ScopedWalk {
   }
 
   std::optional<Split> choose_split(const For& loop) {
-    const bool is_plain = loop.kind != LoopKind::ThreadBind && is_index(loop.var.type()) && constant_in(loop.begin) == 0;
+    const bool is_plain =
+        loop.kind != LoopKind::ThreadBind && is_index(loop.var.type()) && constant_in(loop.begin) == 0;
     if (plan_.whole.contains(loop.var.text()) || made_now_.contains(loop.var.text())) return {};
     if (!is_plain || loop.end.has_load() || has_events(loop.end)) return {};
     std::vector<Division> divisions = divisions_in(loop);
@@ -137,7 +138,8 @@ class FusedLoopSplitter : public ScopedWalk {
       sizes = trips->factors;
     } else {
       const std::optional<std::int64_t> radix = constant_in(division.divisor);
-      if (division.divisor.type() > type || !is_safe(division.divisor) || proves(Op::Le, loop.end, division.divisor)) return {};
+      if (division.divisor.type() > type || !is_safe(division.divisor) || proves(Op::Le, loop.end, division.divisor))
+        return {};
       const Expr one = context_.integer(type, 1);
       digits.radix = radix ? context_.integer(type, *radix) : converted(context_, division.divisor, type);
       const Expr last = radix && !proves(Op::Ge, loop.end, 1) ? loop.end : context_.binary(Op::Sub, loop.end, one);
@@ -162,7 +164,8 @@ class FusedLoopSplitter : public ScopedWalk {
     const Scope::Nested nested(scope_);
     const Expr zero = context_.integer(loop.var.type(), 0);
     for (const Expr size : split.open_sizes) scope_.assume({context_.binary(Op::Gt, size, zero)});
-    for (const auto& [var, end] : {std::pair(digits.outer, digits.outer_end), std::pair(digits.inner, digits.inner_end)}) {
+    for (const auto& [var, end] :
+         {std::pair(digits.outer, digits.outer_end), std::pair(digits.inner, digits.inner_end)}) {
       scope_.assume({context_.binary(Op::Ge, var, zero)});
       scope_.assume({context_.binary(Op::Lt, var, end)});
     }
@@ -199,7 +202,42 @@ class FusedLoopSplitter : public ScopedWalk {
   ExprSimplifier simplifier_{context_, engine_, scope_, nullptr};
 };
 
+/// Simplifies the divisions by themselves. Rewriting a whole guard around one that is yet to cancel would mix the
+/// digits.
+class DivisionCanceller : public ScopedWalk {
+ public:
+  DivisionCanceller(const Workshop& workshop, const Plan& plan) : ScopedWalk(workshop), plan_(plan) {}
+
+ private:
+  void change(Expr& root, Role role) override {
+    if (role == Role::Size || has_events(root)) return;
+    done_.clear();
+    root = cancelled(root);
+  }
+
+  Expr cancelled(Expr e) {
+    if (e.operands().empty()) return e;
+    if (const auto found = done_.find(e); found != done_.end()) return found->second;
+    if (divisor_of(context_, e) && !e.has_load() && mentions_any(e, plan_.digits)) {
+      const Expr simple = simplifier_.simplify(e, Width::Same);
+      if (simple != e) note_change();
+      return done_[e] = simple;
+    }
+    std::vector<Expr> operands;
+    for (const Expr operand : e.operands()) operands.push_back(cancelled(operand));
+    return done_[e] = context_.with_operands(e, operands);
+  }
+
+  const Plan& plan_;
+  ExprSimplifier simplifier_{context_, engine_, scope_, tracer_};
+  std::unordered_map<Expr, Expr> done_;
+};
+
 }  // namespace
+
+bool cancel_divisions(const Workshop& workshop, Program& program, const Plan& plan) {
+  return DivisionCanceller(workshop, plan).run(program);
+}
 
 bool split_fused_loops(const Workshop& workshop, Program& program, Plan& plan) {
   return FusedLoopSplitter(workshop, plan).run(program);

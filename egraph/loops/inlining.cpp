@@ -55,7 +55,8 @@ class Inliner : public ScopedWalk {
     }
     if (plan_.exported.contains(let.var.text())) return false;
     if (let.value.operands().empty() && let.value.type() == type) return true;
-    if ((!is_index(type) && type != Type::Bool) || printed_size(let.value, kLargestValue) == kLargestValue) return false;
+    if ((!is_index(type) && type != Type::Bool) || printed_size(let.value, kLargestValue) == kLargestValue)
+      return false;
     // A value that is not safe by itself might never get out of the loop again.
     return !used_in_loops_.contains(let.var.text()) || is_safe(converted(context_, let.value, type));
   }

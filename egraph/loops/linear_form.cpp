@@ -34,7 +34,8 @@ bool add_part(LinearForm& form, Expr e, std::int64_t scale) {
     }
     for (std::size_t i = 0; i < 2 && e.op() == Op::Mul; ++i) {
       std::int64_t scaled = 0;
-      if (const auto number = constant_in(e[i])) return add_product(scaled, *number, scale) && add_part(form, e[1 - i], scaled);
+      if (const auto number = constant_in(e[i]))
+        return add_product(scaled, *number, scale) && add_part(form, e[1 - i], scaled);
     }
   }
   std::int64_t coefficient = form.take(e);
@@ -78,7 +79,8 @@ Expr LinearForm::to_expr(Context& context) const {
 
 std::optional<Product> Product::of(Expr e) {
   Product product;
-  if (printed_size(e, kLargestTerm) == kLargestTerm || !multiply(product, e) || product.coefficient < 1) return std::nullopt;
+  if (printed_size(e, kLargestTerm) == kLargestTerm || !multiply(product, e) || product.coefficient < 1)
+    return std::nullopt;
   const bool fits = e.type() == Type::Int64 || product.coefficient <= std::numeric_limits<std::int32_t>::max();
   return fits ? std::optional(std::move(product)) : std::nullopt;
 }

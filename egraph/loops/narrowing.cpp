@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <limits>
+#include <unordered_set>
 
 #include <tc/egraph/extract/sum_writer.h>
 #include <tc/egraph/loops/passes.h>
@@ -25,7 +26,8 @@ bool ignores_width(Expr e) {
                                     [](Expr operand) { return is_index(operand.type()); });
 }
 
-/// A GPU pays twice or more for each operation on 64 bits. A CPU pays only for division, and addresses in 64 bits anyway.
+/// A GPU pays twice or more for each operation on 64 bits. A CPU pays only for division, and addresses in 64 bits
+/// anyway.
 class Narrower : public ScopedWalk {
  public:
   Narrower(const Workshop& workshop, Target target) : ScopedWalk(workshop), narrows_all_(target == Target::Cuda) {}
@@ -35,7 +37,8 @@ class Narrower : public ScopedWalk {
     if (!narrowed_.empty()) edit_exprs(stmt, [this](Expr& e) { e = substitute(context_, e, narrowed_); });
     For* loop = stmt.as<For>();
     Expr counter;
-    if (loop != nullptr && loop->kind != LoopKind::ThreadBind && retype(loop->var, {&loop->begin, &loop->end}, counter)) {
+    if (loop != nullptr && loop->kind != LoopKind::ThreadBind &&
+        retype(loop->var, {&loop->begin, &loop->end}, counter)) {
       ScopedWalk::handle(std::move(stmt), list);
       // A sibling loop may have the same name.
       narrowed_.erase(counter);
@@ -49,7 +52,9 @@ class Narrower : public ScopedWalk {
 
   /// Makes `var` an int32 if all of `values` fit. `wide` gets what it was.
   bool retype(Expr& var, std::initializer_list<Expr*> values, Expr& wide) {
-    const auto can_narrow = [this](const Expr* value) { return is_index(value->type()) && !has_events(*value) && fits(*value); };
+    const auto can_narrow = [this](const Expr* value) {
+      return is_index(value->type()) && !has_events(*value) && fits(*value);
+    };
     if (!narrows_all_ || var.type() != Type::Int64 || !std::ranges::all_of(values, can_narrow)) return false;
     for (Expr* value : values) *value = with_type(context_, *value, Type::Int32);
     wide = std::exchange(var, context_.var(var.text(), Type::Int32));
@@ -61,6 +66,7 @@ class Narrower : public ScopedWalk {
   void change(Expr& e, Role role) override {
     if (role == Role::Size || printed_size(e, kLargestExpression) == kLargestExpression) return;
     if (!narrows_all_ && std::ranges::none_of(parts_of(e), is_division, &Expr::op)) return;
+    quotients_.clear();
     const Expr result = like(narrowed(e), e);
     if (std::exchange(e, result) != result) note_change();
   }
@@ -86,7 +92,8 @@ class Narrower : public ScopedWalk {
     }
     if (e.op() == Op::Load && !has_events(e)) return context_.with_operands(e, operands);
     if (e.op() == Op::Cast && is_index(e[0].type()) && is_known(e.type())) {
-      return e.type() == Type::Int64 || e.type() == operands[0].type() ? operands[0] : context_.cast(e.type(), operands[0]);
+      return e.type() == Type::Int64 || e.type() == operands[0].type() ? operands[0]
+                                                                       : context_.cast(e.type(), operands[0]);
     }
     if (ignores_width(e) && !has_events(e)) {
       if (is_division(e.op()) && proves(Op::Ge, e[0], 0) && proves(Op::Ge, e[1], 0)) return without_sign(e, operands);
@@ -115,16 +122,24 @@ class Narrower : public ScopedWalk {
     const auto is_small = [&](std::size_t i) { return operands[i].type() == Type::Int32 || fits(e[i]); };
     const bool is_narrow = is_small(0) && is_small(1);
     const Type type = is_narrow ? Type::UInt32 : Type::UInt64;
-    const auto unsigned_form = [&](Expr operand) { return context_.cast(type, without_widening(operand)); };
+    const auto unsigned_form = [&](Expr operand) { return converted(context_, without_own_cast(operand), type); };
     // Beside a uint32, an int32 literal converts; and the two print alike.
     const std::optional<std::int64_t> number = constant_in(operands[1]);
-    const Expr divisor = number ? context_.integer(is_narrow ? Type::Int32 : type, *number) : unsigned_form(operands[1]);
+    const Expr divisor =
+        number ? context_.integer(is_narrow ? Type::Int32 : type, *number) : unsigned_form(operands[1]);
     const Op op = e.op() == Op::Div || e.op() == Op::FloorDiv ? Op::Div : Op::Mod;
     const Expr result = context_.binary(op, unsigned_form(operands[0]), divisor);
-    return context_.cast(is_narrow && narrows_all_ ? Type::Int32 : e.type(), result);
+    return *quotients_.insert(context_.cast(is_narrow && narrows_all_ ? Type::Int32 : e.type(), result)).first;
+  }
+
+  /// The cast that `without_sign` puts around its result keeps the value.
+  Expr without_own_cast(Expr e) const {
+    e = without_widening(e);
+    return e.op() == Op::Cast && quotients_.contains(e) ? e[0] : e;
   }
 
   bool narrows_all_;
+  std::unordered_set<Expr> quotients_;
   /// The variables that have become int32, and what stands for them.
   std::unordered_map<Expr, Expr> narrowed_;
 };

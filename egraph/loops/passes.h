@@ -31,6 +31,9 @@ bool flatten_accesses(const Workshop& workshop, Program& program);
 /// Splits each loop whose variable is divided, at one divisor that the rules then cancel.
 bool split_fused_loops(const Workshop& workshop, Program& program, Plan& plan);
 
+/// Has the rules simplify the divisions of the variables that splitting made, and nothing around them.
+bool cancel_divisions(const Workshop& workshop, Program& program, const Plan& plan);
+
 /// Splits the range of each loop where a guard or a clamp in it changes its outcome.
 bool split_ranges(const Workshop& workshop, Program& program, Plan& plan);
 

@@ -58,29 +58,32 @@ class Pipeline {
     return step([&] { return rewriter_.run(program_); });
   }
 
-  /// What one of these passes does can give the others more to do.
-  void clean_up(const Plan& plan) {
-    for (int round = 0; round < kMostRounds; ++round) {
-      bool has_changed = step([&] { return inline_lets(workshop_, program_, plan); });
-      has_changed |= step([&] { return remove_unused_lets(program_, plan); });
-      has_changed |= step([&] { return remove_idle(workshop_, program_); });
-      if (!has_changed) return;
-      rewrite();
-    }
+  bool tidy(const Plan& plan) {
+    bool has_changed = step([&] { return remove_unused_lets(program_, plan); });
+    has_changed |= step([&] { return remove_idle(workshop_, program_); });
+    return step([&] { return inline_lets(workshop_, program_, plan); }) || has_changed;
+  }
+
+  /// Rewriting and tidying each give the other more to do.
+  void settle(const Plan& plan) {
+    rewrite();
+    for (int round = 0; round < kMostRounds && tidy(plan); ++round) rewrite();
   }
 
   void restructure(Plan& plan) {
-    clean_up(plan);
+    tidy(plan);
     step([&] { return flatten_accesses(workshop_, program_); });
-    for (int round = 0; round < kMostRounds && step([&] { return split_fused_loops(workshop_, program_, plan); }); ++round) {
-      rewrite();
-      clean_up(plan);
+    for (int round = 0; round < kMostRounds && step([&] { return split_fused_loops(workshop_, program_, plan); });
+         ++round) {
+      step([&] { return cancel_divisions(workshop_, program_, plan); });
+      step([&] { return inline_lets(workshop_, program_, plan); });
     }
+    settle(plan);
     if (step([&] { return split_ranges(workshop_, program_, plan); })) {
       rewriter_.revisit_all();
       rewrite();
       rewriter_.keep_settled();
-      clean_up(plan);
+      settle(plan);
     }
     if (step([&] { return merge_branches(workshop_.context, program_); })) rewrite();
   }

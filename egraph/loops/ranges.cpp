@@ -20,29 +20,32 @@ constexpr std::int64_t kUnrolledTrips = 4;
 /// A loop this short is a window. Its guards are settled by splitting the loops that move it.
 constexpr std::int64_t kWindowTrips = 16;
 
-constexpr std::size_t kMostGuards = 32;
+constexpr std::size_t kMostGuards = 48;
 
-/// The least and greatest value of each window's variable.
-using Windows = std::unordered_map<Expr, std::pair<std::int64_t, std::int64_t>>;
+constexpr std::size_t kMostCases = 8;
+
+/// The least and greatest value of the variable of each inner loop with constant bounds.
+using InnerRanges = std::unordered_map<Expr, std::pair<std::int64_t, std::int64_t>>;
 
 std::optional<std::int64_t> trips_of(const For& loop) {
   LinearForm trips;
-  return trips.add(loop.end, 1) && trips.add(loop.begin, -1) && trips.terms.empty() ? std::optional(trips.constant) : std::nullopt;
+  return trips.add(loop.end, 1) && trips.add(loop.begin, -1) && trips.terms.empty() ? std::optional(trips.constant)
+                                                                                    : std::nullopt;
 }
 
-Windows windows_in(const Block& body) {
-  Windows windows;
+InnerRanges inner_ranges(const Block& body) {
+  InnerRanges ranges;
   const auto visit = [&](const Stmt& stmt) {
     const For* loop = stmt.as<For>();
     const std::int64_t trips = loop != nullptr ? trips_of(*loop).value_or(0) : 0;
-    const std::optional<std::int64_t> begin = trips > 0 && trips <= kWindowTrips ? constant_in(loop->begin) : std::nullopt;
+    const std::optional<std::int64_t> begin = trips > 0 ? constant_in(loop->begin) : std::nullopt;
     if (!begin) return;
-    auto& [least, greatest] = windows.try_emplace(loop->var, *begin, *begin).first->second;
+    auto& [least, greatest] = ranges.try_emplace(loop->var, *begin, *begin).first->second;
     least = std::min(least, *begin);
     greatest = std::max(greatest, *begin + trips - 1);
   };
   for (const Stmt& stmt : body.stmts) walk(stmt, visit);
-  return windows;
+  return ranges;
 }
 
 /// The amounts `k` for which the outcome of `e` changes where `e[0] - e[1] >= k` does.
@@ -50,6 +53,53 @@ std::vector<std::int64_t> edges_of(Expr e) {
   if (e.op() == Op::Lt || e.op() == Op::Ge || e.op() == Op::Min || e.op() == Op::Max) return {0};
   if (e.op() == Op::Le || e.op() == Op::Gt) return {1};
   return is_comparison(e.op()) ? std::vector<std::int64_t>{0, 1} : std::vector<std::int64_t>{};
+}
+
+/// A test of `difference >= k`, for each `k` among `edges`.
+struct Guard {
+  LinearForm difference;
+  std::vector<std::int64_t> edges;
+};
+
+/// Adds a guard for each choice among the operands of the minima and maxima in `guard`, which go into `opened`.
+void add_cases(Guard guard, std::size_t cases, std::vector<Guard>& guards, std::vector<Expr>& opened) {
+  const auto chooses = [](const auto& term) { return term.first.op() == Op::Min || term.first.op() == Op::Max; };
+  const auto found = std::ranges::find_if(guard.difference.terms, chooses);
+  if (found == guard.difference.terms.end() || 2 * cases > kMostCases) {
+    guards.push_back(std::move(guard));
+    return;
+  }
+  const Expr choice = found->first;
+  const std::int64_t scale = guard.difference.take(choice);
+  opened.push_back(choice);
+  for (const Expr operand : choice.operands()) {
+    Guard one = guard;
+    if (one.difference.add(operand, scale)) add_cases(std::move(one), 2 * cases, guards, opened);
+  }
+}
+
+/// A minimum that is only compared is no clamp: which of its operands is less does not matter.
+std::vector<Guard> guards_in(const Block& body) {
+  std::vector<Guard> guards;
+  std::vector<Expr> opened;
+  const std::vector<Expr> parts = parts_of(exprs_in(body.stmts));
+  for (auto part = parts.rbegin(); part != parts.rend() && guards.size() <= kMostGuards; ++part) {
+    Guard guard{.edges = edges_of(*part)};
+    if (guard.edges.empty() || part->has_load() || std::ranges::count(opened, *part) > 0) continue;
+    if (!guard.difference.add((*part)[0], 1) || !guard.difference.add((*part)[1], -1)) continue;
+    std::vector<Expr> clamps;
+    add_cases(std::move(guard), 1, guards, is_comparison(part->op()) ? opened : clamps);
+  }
+  return guards;
+}
+
+/// Whether the back ends unroll each loop that `stmt` is or holds.
+bool is_unrolled(const Stmt& stmt) {
+  bool is_short = true;
+  walk(stmt, [&](const Stmt& inner) {
+    if (const For* loop = inner.as<For>()) is_short &= trips_of(*loop).value_or(kWindowTrips) <= kUnrolledTrips;
+  });
+  return is_short;
 }
 
 /// Splitting such a loop copies nothing that stays.
@@ -71,7 +121,8 @@ class RangeSplitter : public ScopedWalk {
     visit(stmt);
     const std::size_t size = points.empty() ? 0 : printed_size(loop->body.stmts, kLargestResult);
     const std::size_t growth = size * points.size();
-    if (growth == 0 || size + growth > std::min(kMostCopies * size_before, kLargestResult) || growth > plan_.growth_left) {
+    if (growth == 0 || size + growth > std::min(kMostCopies * size_before, kLargestResult) ||
+        growth > plan_.growth_left) {
       list.add(std::move(stmt));
       return;
     }
@@ -82,50 +133,55 @@ class RangeSplitter : public ScopedWalk {
   }
 
   bool may_split(const For& loop) const {
-    const auto is_plain = [&](Expr e) { return is_index(e.type()) && e.type() <= loop.var.type() && !e.has_load() && !has_events(e); };
-    if (loop.kind == LoopKind::ThreadBind || !is_index(loop.var.type()) || !is_plain(loop.begin) || !is_plain(loop.end)) {
+    const auto is_plain = [&](Expr e) {
+      return is_index(e.type()) && e.type() <= loop.var.type() && !e.has_load() && !has_events(e);
+    };
+    if (loop.kind == LoopKind::ThreadBind || !is_index(loop.var.type()) || !is_plain(loop.begin) ||
+        !is_plain(loop.end)) {
       return false;
     }
     if (plan_.whole.contains(loop.var.text())) return false;
-    return trips_of(loop).value_or(kWindowTrips) > kUnrolledTrips || is_one_guard(loop.body);
+    const bool is_short = trips_of(loop).value_or(kWindowTrips) <= kUnrolledTrips;
+    return !is_short || is_one_guard(loop.body) || !std::ranges::all_of(loop.body.stmts, is_unrolled);
   }
 
   /// In rising order, as far as that can be told.
   std::vector<Expr> points_for(const For& loop) {
     if (!may_split(loop)) return {};
-    std::vector<Expr> guards = parts_of(exprs_in(loop.body.stmts));
-    std::erase_if(guards, [](Expr e) { return edges_of(e).empty() || e.has_load(); });
+    const std::vector<Guard> guards = guards_in(loop.body);
     if (guards.empty() || guards.size() > kMostGuards || !is_rearrangeable(loop.body.stmts)) return {};
     NameSet inside = names_declared_in(loop.body.stmts);
     inside.insert(loop.var.text());
-    const Windows windows = windows_in(loop.body);
+    const InnerRanges ranges = inner_ranges(loop.body);
     std::vector<Expr> points;
-    for (const Expr guard : guards) {
-      for (const Expr point : points_of(guard, loop, inside, windows)) add_point(point, loop, points);
+    for (const Guard& guard : guards) {
+      for (const Expr point : points_of(guard, loop, inside, ranges)) add_point(point, loop, points);
     }
     return points.size() <= kMostPoints && (points.empty() || folds_choices()) ? points : std::vector<Expr>();
   }
 
-  /// The first values of the loop's variable from which `guard` has another outcome, at either end of the windows.
-  std::vector<Expr> points_of(Expr guard, const For& loop, const NameSet& inside, const Windows& windows) {
-    LinearForm rest;
-    if (!rest.add(guard[0], 1) || !rest.add(guard[1], -1)) return {};
+  /// The first values of the loop's variable from which `guard` has another outcome, at either end of the inner loops.
+  std::vector<Expr> points_of(const Guard& guard, const For& loop, const NameSet& inside, const InnerRanges& ranges) {
+    LinearForm rest = guard.difference;
     const std::int64_t slope = rest.take(loop.var);
     if (slope == 0) return {};
     LinearForm least;
     LinearForm greatest;
     for (const auto& [term, scale] : std::vector(rest.terms)) {
       if (!mentions_any(term, inside)) continue;
-      const auto window = windows.find(term);
-      if (window == windows.end()) return {};
-      const auto [low, high] = scale > 0 ? window->second : std::pair(window->second.second, window->second.first);
-      if (!least.add(context_.integer(Type::Int64, low), scale) || !greatest.add(context_.integer(Type::Int64, high), scale)) return {};
+      const auto range = ranges.find(term);
+      if (range == ranges.end()) return {};
+      const auto [low, high] = scale > 0 ? range->second : std::pair(range->second.second, range->second.first);
+      if (!least.add(context_.integer(Type::Int64, low), scale) ||
+          !greatest.add(context_.integer(Type::Int64, high), scale))
+        return {};
       rest.take(term);
     }
+    if ((greatest.constant - least.constant) / std::abs(slope) > kWindowTrips) return {};
     const bool is_window = trips_of(loop).value_or(kWindowTrips + 1) <= kWindowTrips;
     if (is_window && !rest.terms.empty() && !is_one_guard(loop.body)) return {};
     std::vector<Expr> points;
-    for (const std::int64_t edge : edges_of(guard)) {
+    for (const std::int64_t edge : guard.edges) {
       for (const std::int64_t shift : {least.constant, greatest.constant}) {
         LinearForm shifted = rest;
         shifted.constant += shift - edge;
@@ -148,7 +204,8 @@ class RangeSplitter : public ScopedWalk {
   }
 
   void add_point(Expr point, const For& loop, std::vector<Expr>& points) {
-    if (proves(Op::Le, point, loop.begin) || proves(Op::Ge, point, loop.end)) return;
+    if (std::ranges::count(points, point) > 0 || proves(Op::Le, point, loop.begin) || proves(Op::Ge, point, loop.end))
+      return;
     if (std::ranges::any_of(points, [&](Expr other) { return proves(Op::Eq, point, other); })) return;
     if (!is_safe(point)) {
       // The rules may find a form that is, such as `n / 4` for `floordiv(n + 4, 4) - 1`.
@@ -168,7 +225,8 @@ class RangeSplitter : public ScopedWalk {
   /// With rules that keep a `select` whose condition is known, a split would gain nothing.
   bool folds_choices() {
     const Expr arm = context_.var("$arm", Type::Int32);
-    return simplifier_.simplify(context_.select(context_.boolean(true), arm, context_.var("$other", Type::Int32)), Width::Same) == arm;
+    return simplifier_.simplify(context_.select(context_.boolean(true), arm, context_.var("$other", Type::Int32)),
+                                Width::Same) == arm;
   }
 
   Plan& plan_;

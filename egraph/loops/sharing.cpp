@@ -93,8 +93,8 @@ class Sharer : public ScopedWalk {
     bool has_calls = false;
     for_each_expr(stmt, [&](Expr e) { has_calls |= has_events(e); });
     const For* loop = stmt.as<For>();
-    const bool keeps_form = stmt.as<Allocate>() != nullptr || stmt.as<Assume>() != nullptr || stmt.as<PolyFor>() != nullptr ||
-                            (loop != nullptr && loop->kind == LoopKind::ThreadBind);
+    const bool keeps_form = stmt.as<Allocate>() != nullptr || stmt.as<Assume>() != nullptr ||
+                            stmt.as<PolyFor>() != nullptr || (loop != nullptr && loop->kind == LoopKind::ThreadBind);
     const Let* let = stmt.as<Let>();
     const Expr value = let != nullptr && let->value && let->value.type() == let->var.type() ? let->value : Expr();
     if (!has_calls && !keeps_form) {
@@ -120,9 +120,8 @@ class Sharer : public ScopedWalk {
     if (!e.has_load() || e.op() == Op::Cast) return false;
     if (e.op() == Op::Load) return shape_of(e.text()) == nullptr;
     if (const auto found = guessed_.find(e); found != guessed_.end()) return found->second;
-    return guessed_[e] = std::ranges::any_of(e.operands(), [this](Expr operand) {
-             return is_integer(operand.type()) && has_guessed_type(operand);
-           });
+    return guessed_[e] = std::ranges::any_of(
+               e.operands(), [this](Expr operand) { return is_integer(operand.type()) && has_guessed_type(operand); });
   }
 
   Expr with_names(Expr root) {
@@ -223,8 +222,9 @@ class Sharer : public ScopedWalk {
       for (const Expr part : &e == target ? e.operands() : Operands(&e, 1)) hoist_value(part, is_sure, hoist);
     });
     const For* loop = stmt.as<For>();
-    const bool is_entered = stmt.as<Block>() != nullptr || (is_sure && loop != nullptr && is_invariant(loop->begin, hoist) &&
-                                                            is_invariant(loop->end, hoist) && runs(*loop));
+    const bool is_entered =
+        stmt.as<Block>() != nullptr || (is_sure && loop != nullptr && is_invariant(loop->begin, hoist) &&
+                                        is_invariant(loop->end, hoist) && runs(*loop));
     bool goes_on = true;
     edit_blocks(stmt, [&](Block& block) {
       bool is_sure_inside = is_sure && is_entered;
@@ -257,9 +257,12 @@ class Sharer : public ScopedWalk {
     if (e.op() == Op::Var) return !hoist.inside.contains(e.text());
     if (const auto found = hoist.invariants.find(e); found != hoist.invariants.end()) return found->second;
     const auto changes = [e](const IsChanged& is_changed) { return is_changed(e); };
-    const bool is_stale = e.op() == Op::Load && (hoist.inside.contains(memory_named(e.text())) ||
-                                                 hoist.inside.contains(e.text()) || std::ranges::any_of(hoist.writes, changes));
-    return hoist.invariants[e] = !is_stale && std::ranges::all_of(e.operands(), [&](Expr operand) { return is_invariant(operand, hoist); });
+    const bool is_stale =
+        e.op() == Op::Load && (hoist.inside.contains(memory_named(e.text())) || hoist.inside.contains(e.text()) ||
+                               std::ranges::any_of(hoist.writes, changes));
+    return hoist.invariants[e] = !is_stale && std::ranges::all_of(e.operands(), [&](Expr operand) {
+             return is_invariant(operand, hoist);
+           });
   }
 
   Plan& plan_;

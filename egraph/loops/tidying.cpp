@@ -66,7 +66,8 @@ class IdleRemover : public ScopedWalk {
 void find_unused(const std::vector<Stmt>& stmts, NameSet& used, NameSet& unused) {
   for (auto stmt = stmts.rbegin(); stmt != stmts.rend(); ++stmt) {
     const auto* let = stmt->as<Let>();
-    if (let != nullptr && let->value && is_known(let->var.type()) && !has_events(let->value) && !used.contains(let->var.text())) {
+    if (let != nullptr && let->value && is_known(let->var.type()) && !has_events(let->value) &&
+        !used.contains(let->var.text())) {
       unused.insert(let->var.text());
       continue;
     }

@@ -11,7 +11,7 @@ class ProgramRewriter : public ScopedWalk {
  public:
   using ScopedWalk::ScopedWalk;
 
-  /// The next run leaves alone what earlier runs made, since the facts around those have not changed.
+  /// Whether runs leave alone what earlier ones made. That loses nothing while the facts around it stay the same.
   void keep_settled() { keeps_settled_ = true; }
   void revisit_all() { keeps_settled_ = false; }
 

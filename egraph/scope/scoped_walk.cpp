@@ -37,7 +37,8 @@ bool ScopedWalk::proves(Op comparison, Expr a, Expr b) {
 bool ScopedWalk::is_safe(Expr e) { return !has_events(e) && engine_.is_safe(e, scope_.facts_about(e)); }
 
 const std::vector<Expr>* ScopedWalk::shape_of(std::string_view buffer) const {
-  const auto found = std::find_if(buffers_.rbegin(), buffers_.rend(), [&](const auto& each) { return each.first == buffer; });
+  const auto found =
+      std::find_if(buffers_.rbegin(), buffers_.rend(), [&](const auto& each) { return each.first == buffer; });
   return found == buffers_.rend() ? nullptr : &found->second;
 }
 
@@ -213,7 +214,7 @@ void ScopedWalk::visit(FunctionDef& function) {
   for (const Parameter& parameter : function.parameters) {
     if (parameter.shape) declare_buffer(parameter.name, *parameter.shape);
   }
-  
+
   assume_given_facts(function.body.stmts, function.parameters);
   visit(function.body);
   buffers_ = std::move(outer_buffers);

@@ -39,7 +39,8 @@ class Renamer {
   std::string_view meaning_of(std::string_view name) const {
     for (const std::string_view spelling : {name, memory_named(name)}) {
       const auto found = meanings_.find(spelling);
-      if (found != meanings_.end() && !found->second.empty() && found->second.back() != spelling) return found->second.back();
+      if (found != meanings_.end() && !found->second.empty() && found->second.back() != spelling)
+        return found->second.back();
     }
     return name;
   }
@@ -151,7 +152,8 @@ bool has_plain_form(const Program& program) {
     });
   }
   const NameSet declared = names_declared_in(stmts);
-  return is_possible && std::ranges::none_of(parts_of(exprs_in(stmts)), [&](Expr e) { return may_refer_to(e, declared, buffers); });
+  return is_possible &&
+         std::ranges::none_of(parts_of(exprs_in(stmts)), [&](Expr e) { return may_refer_to(e, declared, buffers); });
 }
 
 void make_plain(Context& context, Program& program, Operands others, NamePool& names) {

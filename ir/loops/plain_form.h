@@ -6,8 +6,8 @@
 // lets, no two lets share a name, no name hides another, and the only blocks that stand alone declare a buffer.
 namespace tc {
 
-/// False if `program` is more than one function or a list of statements, if a form without meaning here may refer to one
-/// of its names, or if a binding has a type that the text leaves out.
+/// False if `program` is more than one function or a list of statements, if a form without meaning here may refer to
+/// one of its names, or if a binding has a type that the text leaves out.
 bool has_plain_form(const Program& program);
 
 /// `others` are as for NamePool.

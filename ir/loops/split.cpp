@@ -33,7 +33,12 @@ std::vector<Stmt> split_range(Context& context, Stmt loop, const std::vector<Exp
     For& last = std::get<For>(pieces.back().node);
     const Expr clamped = context.binary(Op::Max, last.begin, context.binary(Op::Min, point, whole.end));
     last.end = converted(context, clamped, whole.var.type());
-    For next{whole.var, last.end, whole.end, duplicate(context, whole.body, names), whole.kind, whole.argument,
+    For next{whole.var,
+             last.end,
+             whole.end,
+             duplicate(context, whole.body, names),
+             whole.kind,
+             whole.argument,
              whole.brace_on_same_line};
     pieces.push_back(made_from(pieces.back(), std::move(next)));
   }

@@ -8,7 +8,8 @@
 
 namespace tc {
 
-/// The statements of a block, as they are made anew. No comment is lost: those of a statement that goes pass to the next.
+/// The statements of a block, as they are made anew. No comment is lost: those of a statement that goes pass to the
+/// next.
 class StatementList {
  public:
   void add(Stmt stmt);

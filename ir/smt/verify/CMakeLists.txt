@@ -10,6 +10,7 @@ tc_library(tc_ir_verify
     names.cpp
     obligations.cpp
     refinement.cpp
+    reshaping.cpp
     verify.cpp
     witness.cpp
   PUBLIC tc_ir

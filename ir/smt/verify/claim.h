@@ -48,6 +48,8 @@ struct Claim {
   bool lacks_premises = false;
   /// Only terms that are known to be defined were left out. They seldom matter, but may rule out a counterexample.
   bool lacks_evaluations = false;
+  /// `after` may overflow, as a statement about numbers may.
+  bool ignores_overflow = false;
 };
 
 /// Every expression of `claim`, the extents of the buffers that it reads included.

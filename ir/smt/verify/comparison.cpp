@@ -12,8 +12,6 @@ namespace {
 
 using Kind = Premise::Kind;
 
-bool runs_in_order(LoopKind kind) { return kind <= LoopKind::Default || kind == LoopKind::Unroll; }
-
 bool have_one_name(const Let& a, const Let& b) {
   return unmarked(a.var.text()) == unmarked(b.var.text()) && static_cast<bool>(a.value) == static_cast<bool>(b.value);
 }
@@ -37,7 +35,7 @@ bool reshapes_branches(const If& a, const If& b) {
 
 }  // namespace
 
-void Comparison::compare(const std::vector<Stmt>& before, const std::vector<Stmt>& after) {
+void Comparison::compare(std::span<const Stmt> before, std::span<const Stmt> after) {
   const Facts::Nested nested(shared_.facts);
   Cursor first(before);
   Cursor second(after);
@@ -46,10 +44,15 @@ void Comparison::compare(const std::vector<Stmt>& before, const std::vector<Stmt
 
 void Comparison::step(Cursor& before, Cursor& after) {
   if (before.peek() != nullptr) shared_.location = before.peek()->location;
+  if (pairing_ == Pairing::ByOrigin && follow_reshaping(before, after)) return;
   if (!are_counterparts(before, after)) {
     // An assumption that looks new may come from the arm that replaced a branch.
     if (after.peek_as<Assume>() != nullptr && skip_branch(before, shared_.first, true)) return;
     if (skip_in_first(before, after) || skip_in_second(before, after)) return;
+    if (pairing_ == Pairing::ByOrigin) {
+      follow_removal(before, after);
+      return;
+    }
     if (skip_branch(before, shared_.first, true) || skip_branch(after, shared_.second, false)) return;
     // Two branches whose conditions are not proved equal are still each other's best match.
     if (before.peek_as<If>() == nullptr || after.peek_as<If>() == nullptr) shared_.diverge();
@@ -74,8 +77,8 @@ bool Comparison::are_counterparts(const Cursor& before, const Cursor& after) {
   const Stmt* first = before.peek();
   const Stmt* second = after.peek();
   if (first == nullptr || second == nullptr || first->node.index() != second->node.index()) return false;
-  if (const auto* let = first->as<Let>(); let != nullptr && !have_one_name(*let, *second->as<Let>())) return false;
   if (pairing_ == Pairing::ByOrigin) return first->origin == second->origin;
+  if (const auto* let = first->as<Let>(); let != nullptr && !have_one_name(*let, *second->as<Let>())) return false;
   if (const auto* assumption = first->as<Assume>()) return has_events(assumption->condition);
   const auto* branch = first->as<If>();
   if (branch == nullptr || has_events(branch->condition) || has_events(second->as<If>()->condition)) return true;
@@ -94,7 +97,8 @@ Expr Comparison::named(Expr var, Expr term) {
 
 bool Comparison::skip_in_first(Cursor& before, const Cursor& after) {
   const auto lower = [&](Expr e) { return shared_.first.lower(e, shared_.memory); };
-  if (const auto* let = before.peek_as<Let>(); let != nullptr && !has_events(let->value) && !is_coming(*let, after)) {
+  if (const auto* let = before.peek_as<Let>();
+      let != nullptr && !has_events(let->value) && (pairing_ == Pairing::ByOrigin || !is_coming(*let, after))) {
     const Type type = term_type(let->var.type());
     const Expr term = let->value ? converted(context_, lower(let->value), type) : context_.var(let->var.text(), type);
     shared_.facts.add({Kind::Evaluated, term});

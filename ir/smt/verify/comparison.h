@@ -9,6 +9,9 @@ namespace tc::smt {
 
 enum class Pairing : std::uint8_t { ByOrigin, ByMeaning };
 
+/// Whether the trips of such a loop run one after the other.
+inline bool runs_in_order(LoopKind kind) { return kind <= LoopKind::Default || kind == LoopKind::Unroll; }
+
 /// Walks two flattened programs in step. Their loops, branches, stores and unknown calls must correspond, so both
 /// always see one memory. A let, an assumption or a branch whose outcome is proved may stand on one side alone.
 class Comparison {
@@ -17,9 +20,10 @@ class Comparison {
       : shared_(obligations), context_(obligations.context), pairing_(pairing) {}
 
   /// Throws CheckEnded.
-  void compare(const std::vector<Stmt>& before, const std::vector<Stmt>& after);
+  void compare(std::span<const Stmt> before, std::span<const Stmt> after);
 
  private:
+  // comparison.cpp: statements that correspond, and lets and facts that stand alone.
   void step(Cursor& before, Cursor& after);
   bool are_counterparts(const Cursor& before, const Cursor& after);
   bool skip_in_first(Cursor& before, const Cursor& after);
@@ -40,6 +44,21 @@ class Comparison {
   Expr share_variable(Expr before, Expr after);
   void apply_effects(const Block& before);
   void note(Premise::Kind kind, const Pair& pair);
+
+  // reshaping.cpp: what an optimization makes of loops and branches. Each checks its own obligation.
+  bool follow_reshaping(Cursor& before, Cursor& after);
+  void follow_removal(Cursor& before, const Cursor& after);
+  void follow_removed_branch(const If& branch, std::uint32_t next, Cursor& before);
+  void follow_removed_loop(const For& loop, std::uint32_t next, Cursor& before);
+  void check_idle(const std::vector<Stmt>& stmts);
+  void check_range_split(const For& before, const std::vector<const Stmt*>& pieces);
+  void check_fused_split(const For& before, const For& outer, const For& inner);
+  void check_versions(const Stmt& before, const If& choice);
+  bool check_merged(const If& before, const If& after);
+  std::pair<Expr, Expr> evaluate_bounds(const For& loop);
+  void assume_between(Expr begin, Expr value, Expr end);
+  Expr is_between(Expr begin, Expr value, Expr end);
+  void compare_trips(const For& before, const std::vector<Stmt>& after);
 
   Obligations& shared_;
   Context& context_;

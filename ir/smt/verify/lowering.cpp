@@ -6,6 +6,7 @@
 
 #include <tc/ir/givens.h>
 #include <tc/ir/rewrite.h>
+#include <tc/ir/smt/verify/definedness.h>
 #include <tc/ir/smt/verify/names.h>
 
 namespace tc::smt {
@@ -73,7 +74,20 @@ class Lowering::Walk {
     for (Expr& index : indices) {
       if (is_integer(index.type()) && !is_index(index.type())) index = context_.cast(Type::Int64, index);
     }
-    return context_.load(versioned(buffer, memory_.version_of(buffer)), type, indices);
+    const Expr load = context_.load(versioned(buffer, memory_.version_of(buffer)), type, indices);
+    return indices.size() > 1 && std::ranges::count(owner_.flat_buffers, unmarked(e.text())) > 0 ? flattened(load)
+                                                                                                 : load;
+  }
+
+  /// The added zero is defined only where each index is within its own dimension.
+  Expr flattened(Expr load) {
+    const Expr inside = Definedness(context_, owner_.buffers_).in_bounds(load);
+    if (!inside) return load;
+    const Expr check = context_.binary(Op::Div, context_.integer(Type::Int64, 1), inside);
+    const Expr zero = context_.binary(Op::Mul, check, context_.integer(Type::Int64, 0));
+    const std::vector<Expr>& shape = owner_.buffers_.find(without_version(load.text()))->second.shape;
+    const Expr offset = context_.binary(Op::Add, flat_offset(context_, load.operands(), shape), zero);
+    return context_.with_operands(load, {&offset, 1});
   }
 
   Lowering& owner_;

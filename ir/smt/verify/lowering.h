@@ -41,6 +41,9 @@ class Lowering {
   void apply_effects(const std::vector<Stmt>& stmts, Memory& memory) const;
   void apply_store(Expr target, Memory& memory) const;
 
+  /// The declared buffers, by their names in the source, whose accesses get one index.
+  std::vector<std::string> flat_buffers;
+
  private:
   class Walk;
 

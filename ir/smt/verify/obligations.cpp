@@ -36,10 +36,28 @@ bool name_one_buffer(Expr a, Expr b) {
   return a.op() == Op::Load && b.op() == Op::Load && a.text() == b.text() && a.operands().size() == b.operands().size();
 }
 
+/// The buffers that one of the two reads with one index and the other with several.
+std::vector<std::string> buffers_of_two_ranks(Expr before, Expr after) {
+  constexpr std::size_t kLargestSearch = 2000;
+  if (!before.has_load() || !after.has_load()) return {};
+  const std::vector<Expr> first = parts_of(before);
+  std::vector<std::string> names;
+  for (const Expr part : parts_of(after)) {
+    if (part.op() != Op::Load) continue;
+    const auto differs = [&](Expr other) {
+      return other.op() == Op::Load && other.operands().size() != part.operands().size() &&
+             unmarked(other.text()) == unmarked(part.text());
+    };
+    if (first.size() <= kLargestSearch && std::ranges::any_of(first, differs)) names.push_back(unmarked(part.text()));
+  }
+  return names;
+}
+
 }  // namespace
 
 Pair Obligations::lower(Expr before, Expr after, Use use) {
   Pair pair{before, after};
+  first.flat_buffers = second.flat_buffers = buffers_of_two_ranks(before, after);
   std::vector<Event> first_events;
   std::vector<Event> second_events;
   if (has_events(before) || has_events(after)) {
@@ -49,6 +67,8 @@ Pair Obligations::lower(Expr before, Expr after, Use use) {
     pair.second = second.lower(after, memory);
   }
   pair.first = first.lower(before, memory, first_events);
+  first.flat_buffers.clear();
+  second.flat_buffers.clear();
   if (is_known(use.type)) {
     pair.first = converted(context, pair.first, use.type);
     pair.second = converted(context, pair.second, use.type);
@@ -137,6 +157,23 @@ Pair Obligations::check(Expr before, Expr after, Use use) {
   const Pair pair = lower(before, after, use);
   record(judge(pair, use), pair);
   return pair;
+}
+
+void Obligations::require(Expr predicate, const std::string& failure) {
+  Claim claim = facts.claim(context.boolean(true), predicate, buffers);
+  claim.ignores_overflow = true;
+  Judgement judgement = prover.decide(claim);
+  judgement.witness.outcome = failure;
+  record(judgement, {claim.before, predicate, claim.before, predicate});
+}
+
+Expr Obligations::require_defined(Expr after) {
+  if (has_events(after)) diverge();
+  const Expr term = second.lower(after, memory);
+  if (term.op() <= Op::Var) return term;
+  record(judge_values({}, term), {.after = after, .second = term});
+  if (!givens.ignores_overflow) facts.add({Premise::Kind::Evaluated, term});
+  return term;
 }
 
 void Obligations::diverge() {

@@ -51,6 +51,12 @@ struct Obligations {
   /// Lowers, judges and records.
   Pair check(Expr before, Expr after, Use use);
 
+  /// Records the claim that `predicate` holds in the total meaning. `failure` says what it means if it does not.
+  void require(Expr predicate, const std::string& failure);
+
+  /// Records the claim that `after`, which has no counterpart, is defined. Returns its term.
+  Expr require_defined(Expr after);
+
   [[noreturn]] void diverge();
 
   void assume_given_facts(const std::vector<Stmt>& stmts, const std::vector<Parameter>& parameters);

@@ -68,7 +68,7 @@ class RefinementProver::Session {
     for (const Premise& premise : claim.premises) assume(definedness, premise);
     if (claim.before) assume(definedness, {Premise::Kind::Evaluated, claim.before});
     for (const Condition& condition : definedness.requirements(claim.after)) {
-      if (condition.kind != Condition::Kind::Overflow || !owner.rules_.ignores_overflow) {
+      if (condition.kind != Condition::Kind::Overflow || !(owner.rules_.ignores_overflow || claim.ignores_overflow)) {
         requirements_.push_back(condition.holds);
       }
     }

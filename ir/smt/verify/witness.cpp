@@ -79,7 +79,8 @@ class Run {
     if (claim.before && !before) return {};
     is_past_input_ = true;
     Outcome after = value_of(claim.after);
-    if (!after.value && rules_.ignores_overflow && after.reason.find(" overflow in ") != std::string::npos) {
+    if (!after.value && (rules_.ignores_overflow || claim.ignores_overflow) &&
+        after.reason.find(" overflow in ") != std::string::npos) {
       after = value_of(claim.after, Meaning::Total);
       if (!after.value) return {};
     }
