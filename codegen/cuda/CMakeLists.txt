@@ -3,10 +3,19 @@ tc_library(tc_codegen_cuda
     driver.cpp
     expressions.cpp
     launch.cpp
+    launcher.cpp
+    module.cpp
+    narrow/guards.cpp
+    narrow/magnitude.cpp
+    narrow/narrow.cpp
+    narrow/range.cpp
+    narrow/sizes.cpp
+    narrow/terms.cpp
     nvrtc.cpp
     prelude.cpp
+    reductions.cpp
     scalars.cpp
     statements.cpp
   PUBLIC tc_codegen_common
-  PRIVATE fmt::fmt)
+  PRIVATE Boost::headers fmt::fmt)
 target_compile_definitions(tc_codegen_cuda PRIVATE TC_WITH_CUDA=$<BOOL:${TC_WITH_CUDA}>)

@@ -13,9 +13,24 @@ struct CudaOptions {
   bool fast_math = false;
   /// What NVRTC compiles for.
   std::string architecture = "sm_90";
+  /// Does 64-bit index arithmetic in 32 bits where it fits. If that depends on the sizes, it takes a second entry.
+  bool narrow = false;
 };
 
-/// Self-contained CUDA C++ with an `extern "C" __global__` function for each kernel. Throws Error.
+/// What the source defines for one kernel.
+struct CudaSymbols {
+  /// The `__global__` function that serves for all sizes.
+  std::string entry;
+  /// The one with 32-bit arithmetic, if the kernel has two.
+  std::string narrow_entry;
+  /// The host function. It takes the kernel's parameters and a `cudaStream_t`, and returns a `cudaError_t`.
+  std::string launcher;
+};
+
+/// For each kernel. No two names are the same. Throws Error if two kernels have the same name.
+std::vector<CudaSymbols> cuda_symbols(const std::vector<Kernel>& kernels);
+
+/// Self-contained CUDA C++ with `extern "C"` entries and a launcher for each kernel. Throws Error.
 std::string emit_cuda(const std::vector<Kernel>& kernels, const CudaOptions& options = {});
 
 /// That source, compiled by NVRTC. Throws Error, also if NVRTC is not available.

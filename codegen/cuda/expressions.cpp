@@ -95,10 +95,13 @@ Code Expressions::spell(Expr expr) {
 Code Expressions::element(Expr access) {
   const Memory* memory = buffers.find(std::string(access.text()));
   if (memory == nullptr) throw Error("'" + std::string(access.text()) + "' is not a buffer");
+  if (access.operands().size() == 1 && access[0].type() == Type::Int32) {
+    return {memory->name + '[' + operand(access[0], Type::Int32).text + ']'};
+  }
   Code offset{"0"};
   for (std::size_t axis = 0; axis < access.operands().size(); ++axis) {
     const Code index = operand(access[axis], memory->offset_type);
-    offset = axis == 0 ? index : infix({infix(offset, "*", memory->extents[axis]).text}, "+", index);
+    offset = axis == 0 ? index : infix(infix(offset, "*", memory->extents[axis]), "+", index);
   }
   return {memory->name + '[' + offset.text + ']'};
 }

@@ -4,34 +4,69 @@
 
 #include <algorithm>
 
-#include <tc/codegen/c_names.h>
 #include <tc/codegen/cuda/driver.h>
+#include <tc/codegen/cuda/narrow/narrow.h>
 #include <tc/codegen/cuda/nvrtc.h>
+#include <tc/codegen/survey.h>
+#include <tc/ir/deep_stack.h>
 #include <tc/ir/eval/operations.h>
 
 namespace tc::cuda {
 namespace {
 
 constexpr LaunchSizes kLimits = {2147483647, 65535, 65535, 1024, 1024, 64};
-constexpr std::int64_t kMostThreadsInBlock = 1024;
 
 Gpu::Extents three_from(const LaunchSizes& sizes, std::size_t first) {
   return {static_cast<unsigned>(sizes[first]), static_cast<unsigned>(sizes[first + 1]),
           static_cast<unsigned>(sizes[first + 2])};
 }
 
+/// That of the loop that gives `axis` its size, or else of the first on it.
+Location location_of(const Kernel& kernel, std::size_t axis) {
+  std::optional<Location> first;
+  std::optional<Location> longest;
+  with_stack_for(nesting_depth(kernel), [&] {
+    for (const Stmt& top : kernel.body.stmts) {
+      walk(top, [&](const Stmt& stmt) {
+        const auto* loop = stmt.as<For>();
+        if (loop == nullptr || loop->kind != LoopKind::ThreadBind || loop->argument != kAxisNames[axis]) return;
+        if (!first) first = stmt.location;
+        if (!longest && loop->end == kernel.launch.extents[axis]) longest = stmt.location;
+      });
+    }
+  });
+  return longest.value_or(first.value_or(kernel.location));
+}
+
+/// `qualifier` stands before each number.
+void check_sizes(const Kernel& kernel, const LaunchSizes& sizes, const char* qualifier) {
+  std::int64_t threads = 1;
+  for (std::size_t axis = 0; axis < kAxisCount; ++axis) {
+    if (sizes[axis] > kLimits[axis]) {
+      throw Error(
+          fmt::format("{} has size {}{}, and CUDA allows {}", kAxisNames[axis], qualifier, sizes[axis], kLimits[axis]),
+          location_of(kernel, axis));
+    }
+    if (axis >= kFirstThreadAxis) threads *= sizes[axis];
+  }
+  if (threads <= kMostThreadsInBlock) return;
+  throw Error(fmt::format("a block has {}{} threads, and CUDA allows {}", qualifier, threads, kMostThreadsInBlock),
+              location_of(kernel, sizes[kAxisCount - 1] > 1 ? kAxisCount - 1 : kAxisCount - 2));
+}
+
 }  // namespace
 
-void check_limits(const Kernel& kernel, const LaunchSizes& sizes) {
+void check_limits(const Kernel& kernel) {
+  LaunchSizes sizes = {1, 1, 1, 1, 1, 1};
+  bool is_constant = true;
   for (std::size_t axis = 0; axis < kAxisCount; ++axis) {
-    if (sizes[axis] <= kLimits[axis]) continue;
-    throw Error(fmt::format("{} has size {}, and CUDA allows {}", kAxisNames[axis], sizes[axis], kLimits[axis]),
-                kernel.location);
+    const Expr extent = kernel.launch.extents[axis];
+    if (!extent) continue;
+    const std::optional<std::int64_t> size = constant_integer(extent);
+    is_constant = is_constant && size;
+    sizes[axis] = std::max<std::int64_t>(size ? *size : least_value(kernel, extent), 1);
   }
-  if (const std::int64_t threads = sizes[3] * sizes[4] * sizes[5]; threads > kMostThreadsInBlock) {
-    throw Error(fmt::format("a block has {} threads, and CUDA allows {}", threads, kMostThreadsInBlock),
-                kernel.location);
-  }
+  check_sizes(kernel, sizes, is_constant ? "" : "at least ");
 }
 
 LaunchSizes launch_sizes(const Kernel& kernel, const Valuation& scalars) {
@@ -43,17 +78,25 @@ LaunchSizes launch_sizes(const Kernel& kernel, const Valuation& scalars) {
     if (!size) throw Error(fmt::format("{} has no size: {}", kAxisNames[axis], outcome.reason), kernel.location);
     sizes[axis] = std::max<std::int64_t>(size->as_int(), 1);
   }
-  check_limits(kernel, sizes);
+  check_sizes(kernel, sizes, "");
   return sizes;
 }
 
-void run_on_gpu(const Kernel& kernel, std::span<Argument> arguments, bool fast_math,
+std::string entry_for(const Kernel& kernel, const Valuation& scalars, const CudaOptions& options) {
+  Context context;
+  const std::optional<Narrowed> narrowed = options.narrow ? narrow(context, kernel) : std::nullopt;
+  const CudaSymbols symbols = cuda_symbols({kernel}).front();
+  return narrowed && narrowed->condition && narrowed->serves(scalars) ? symbols.narrow_entry : symbols.entry;
+}
+
+void run_on_gpu(const Kernel& kernel, std::span<Argument> arguments, CudaOptions options,
                 const std::function<bool(double)>& again) {
-  const LaunchSizes sizes = launch_sizes(kernel, check_arguments(kernel, arguments));
+  const Valuation scalars = check_arguments(kernel, arguments);
+  const LaunchSizes sizes = launch_sizes(kernel, scalars);
   Gpu gpu;
-  const CudaOptions options{fast_math, gpu.architecture()};
-  Gpu::Handle function = gpu.load(compile_to_cubin(emit_cuda({kernel}, options), options),
-                                  function_names({kernel}, Platform::Cuda).front());
+  options.architecture = gpu.architecture();
+  Gpu::Handle function =
+      gpu.load(compile_to_cubin(emit_cuda({kernel}, options), options), entry_for(kernel, scalars, options));
 
   // For each parameter, a device address or the bytes of a scalar.
   std::vector<std::uint64_t> slots(arguments.size());

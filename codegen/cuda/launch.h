@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 
+#include <tc/codegen/cuda/cuda.h>
 #include <tc/ir/eval/arguments.h>
 
 namespace tc::cuda {
@@ -11,15 +12,21 @@ namespace tc::cuda {
 /// In the order of kAxisNames, each at least 1.
 using LaunchSizes = std::array<std::int64_t, kAxisCount>;
 
-/// Throws Error if CUDA cannot launch that many threads.
-void check_limits(const Kernel& kernel, const LaunchSizes& sizes);
+inline constexpr std::size_t kFirstThreadAxis = 3;
+inline constexpr std::int64_t kMostThreadsInBlock = 1024;
 
-/// Throws as `check_limits` does.
+/// Throws Error, at a loop, if the launch is beyond CUDA's limits for all sizes that the kernel's assumptions allow.
+void check_limits(const Kernel& kernel);
+
+/// Throws Error if the launch is beyond them for these sizes.
 LaunchSizes launch_sizes(const Kernel& kernel, const Valuation& scalars);
 
+/// The entry that the launcher would pick in the source of `kernel` alone.
+std::string entry_for(const Kernel& kernel, const Valuation& scalars, const CudaOptions& options);
+
 /// Runs `kernel` on the first GPU, for as long as `again`, given the seconds that a run took, returns true. Every run
-/// starts from `arguments`, whose arrays get the results of the last one.
-void run_on_gpu(const Kernel& kernel, std::span<Argument> arguments, bool fast_math,
+/// starts from `arguments`, whose arrays get the results of the last one. The architecture is the GPU's own.
+void run_on_gpu(const Kernel& kernel, std::span<Argument> arguments, CudaOptions options,
                 const std::function<bool(double)>& again);
 
 }  // namespace tc::cuda

@@ -7,15 +7,15 @@ namespace tc::cuda {
 namespace {
 
 // In the order of Helper.
-constexpr std::array<std::string_view, 6> kSources = {
+constexpr std::array<std::string_view, 8> kSources = {
     R"(
 // Not fmin and fmax, which differ on NaN and signed zeros.
-template <class T> __device__ inline T min(T a, T b) { return a < b ? a : b; }
-template <class T> __device__ inline T max(T a, T b) { return a < b ? b : a; }
+template <class T> __host__ __device__ inline T min(T a, T b) { return a < b ? a : b; }
+template <class T> __host__ __device__ inline T max(T a, T b) { return a < b ? b : a; }
 )",
     R"(
-template <class T> __device__ inline T floordiv(T a, T b) { return (T)(a / b - (a % b != 0 && (a < 0) != (b < 0))); }
-template <class T> __device__ inline T floormod(T a, T b) { return (T)(a % b + (a % b != 0 && (a < 0) != (b < 0) ? b : 0)); }
+template <class T> __host__ __device__ inline T floordiv(T a, T b) { return (T)(a / b - (a % b != 0 && (a < 0) != (b < 0))); }
+template <class T> __host__ __device__ inline T floormod(T a, T b) { return (T)(a % b + (a % b != 0 && (a < 0) != (b < 0) ? b : 0)); }
 )",
     R"(
 template <class T> __device__ inline T with_sign_of(T b, T rest) { return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest; }
@@ -23,7 +23,7 @@ __device__ inline float mod(float a, float b) { return with_sign_of(b, ::fmodf(a
 __device__ inline double mod(double a, double b) { return with_sign_of(b, ::fmod(a, b)); }
 )",
     R"(
-template <class T> __device__ inline T abs(T a) { return (T)(a < 0 ? -a : a); }
+template <class T> __host__ __device__ inline T abs(T a) { return (T)(a < 0 ? -a : a); }
 )",
     R"(
 __device__ inline unsigned long long pow(unsigned long long base, unsigned long long exponent) {
@@ -57,6 +57,81 @@ template <class T> __device__ inline float mark(T x, float cut) { return __uint_
 __device__ inline float round_to_odd(double x) { return mark(x, __double2float_rz(x)); }
 __device__ inline float round_to_odd(long long x) { return mark(x, __ll2float_rz(x)); }
 __device__ inline float round_to_odd(unsigned long long x) { return mark(x, __ull2float_rz(x)); }
+)",
+    R"(
+// Reductions across threads, for blocks of any shape. A thread's rank counts with x fastest, as warps do.
+__device__ inline int block_size() { return blockDim.x * blockDim.y * blockDim.z; }
+__device__ inline int rank() { return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; }
+__device__ inline int lane() { return rank() & 31; }
+__device__ inline int warp_size() { const int rest = block_size() - (rank() & ~31); return rest < 32 ? rest : 32; }
+template <class T, int count> __device__ inline T* scratch() { __shared__ T cells[count]; return cells; }
+
+template <class T> __device__ inline T from_lane(T value, int source) {
+  unsigned words[(sizeof(T) + 3) / 4] = {};
+  memcpy(words, &value, sizeof(T));
+  for (unsigned& word : words) word = __shfl_sync(0xffffffffu >> (32 - warp_size()), word, source);
+  memcpy(&value, words, sizeof(T));
+  return value;
+}
+
+// Every lane of the warp calls it, and gets the result of its own run of lanes.
+template <class T, class F> __device__ inline T reduce_lanes(T value, int first, int last, F combine) {
+  for (int step = 16; step > 0; step /= 2) {
+    const bool has_partner = lane() + step <= last;
+    const T other = from_lane(value, has_partner ? lane() + step : lane());
+    if (has_partner) value = combine(value, other);
+  }
+  return from_lane(value, first);
+}
+
+// A row is `length` consecutive ranks. One that spans warps is the end of its first warp and the start of each other.
+template <class T, class F> __device__ inline T reduce_rows(T value, int length, F combine) {
+  T* const starts = scratch<T, 64>();
+  T* const ends = starts + 32;
+  const int warp = rank() / 32, first = rank() - rank() % length, last = first + length - 1;
+  value = reduce_lanes(value, first / 32 < warp ? 0 : first % 32, last / 32 > warp ? 31 : last % 32, combine);
+  if (lane() == 0) starts[warp] = value;
+  if (lane() == 31) ends[warp] = value;
+  __syncthreads();
+  if (first / 32 != last / 32) value = ends[first / 32];
+  for (int next = first / 32 + 1; next <= last / 32; ++next) value = combine(value, starts[next]);
+  __syncthreads();
+  return value;
+}
+
+template <class T, class F> __device__ inline T reduce_warp(T value, F combine) { return reduce_lanes(value, 0, warp_size() - 1, combine); }
+template <class T, class F> __device__ inline T reduce_block(T value, F combine) { return reduce_rows(value, block_size(), combine); }
+template <class T, class F> __device__ inline T reduce_along_x(T value, F combine) { return reduce_rows(value, blockDim.x, combine); }
+
+template <class T, class F> __device__ inline T reduce_along_y(T value, F combine) {
+  T* const cells = scratch<T, 1024>();
+  const T* const column = cells + (rank() - threadIdx.y * blockDim.x);
+  cells[rank()] = value;
+  __syncthreads();
+  value = column[0];
+  for (unsigned y = 1; y < blockDim.y; ++y) value = combine(value, column[y * blockDim.x]);
+  __syncthreads();
+  return value;
+}
+)",
+    R"(
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+struct extents { long long x, y, z; };
+
+template <class Entry, class... Arguments>
+inline cudaError_t launch(Entry entry, extents grid, extents block, cudaStream_t stream, Arguments... arguments) {
+  if (grid.x < 1 || grid.y < 1 || grid.z < 1 || block.x < 1 || block.y < 1 || block.z < 1) return cudaSuccess;
+  if (grid.x > 2147483647 || grid.y > 65535 || grid.z > 65535 || block.x > 1024 || block.y > 1024 || block.z > 64 ||
+      block.x * block.y * block.z > 1024) {
+    return cudaErrorInvalidConfiguration;
+  }
+  cudaLaunchConfig_t config = {};
+  config.gridDim = dim3((unsigned)grid.x, (unsigned)grid.y, (unsigned)grid.z);
+  config.blockDim = dim3((unsigned)block.x, (unsigned)block.y, (unsigned)block.z);
+  config.stream = stream;
+  return cudaLaunchKernelEx(&config, entry, arguments...);
+}
+#endif
 )"};
 
 }  // namespace

@@ -7,7 +7,19 @@
 namespace tc::cuda {
 
 /// Definitions that generated code may need.
-enum class Helper : std::uint8_t { MinMax, FloorDivision, FloatFloorMod, IntegerAbs, IntegerPow, Halves };
+enum class Helper : std::uint8_t {
+  MinMax,
+  FloorDivision,
+  FloatFloorMod,
+  IntegerAbs,
+  IntegerPow,
+  Halves,
+  Reductions,
+  Launch,
+};
+
+/// Opens what only a host compiler should see. NVRTC has no runtime API.
+inline constexpr const char* kIfHost = "#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)";
 
 /// The source of `helpers`, in namespace `tc`; empty if there are none.
 std::string prelude(const std::set<Helper>& helpers);

@@ -55,6 +55,15 @@ const char* symbol_of(Op op) {
   // clang-format on
 }
 
+constexpr int kComparison = 2;
+
+int binding_of(std::string_view symbol) {
+  if (symbol == "*" || symbol == "/" || symbol == "%") return kComparison + 2;
+  if (symbol == "+" || symbol == "-") return kComparison + 1;
+  if (symbol == "<" || symbol == ">" || symbol.ends_with('=')) return kComparison;
+  return symbol == "&&" ? kComparison - 1 : 0;
+}
+
 Code float_literal(Type type, double number) {
   const auto narrow = static_cast<float>(number);
   if (!std::isfinite(number)) {
@@ -75,7 +84,11 @@ Code signed_literal(std::int64_t number, std::int64_t least, const char* suffix)
 }  // namespace
 
 Code infix(const Code& x, const char* symbol, const Code& y) {
-  return {x.operand() + ' ' + symbol + ' ' + y.operand(), true};
+  const int binding = binding_of(symbol);
+  const bool is_chain = x.binding == binding && binding != kComparison;
+  const bool is_x_bare = binding != 0 && (x.binding > binding || is_chain);
+  const bool is_y_bare = binding != 0 && y.binding > binding;
+  return {(is_x_bare ? x.text : x.operand()) + ' ' + symbol + ' ' + (is_y_bare ? y.text : y.operand()), true, binding};
 }
 
 std::string Scalars::type(Type type) {

@@ -13,6 +13,8 @@ struct Code {
   std::string text;
   /// Needs parentheses to be an operand.
   bool compound = false;
+  /// How tightly its last operator binds, if a reader can be expected to know; else 0.
+  int binding = 0;
 
   std::string operand() const { return compound ? '(' + text + ')' : text; }
 };
@@ -35,6 +37,7 @@ class Scalars {
   Code call(Function function, Type type, const Code& x, const Code& y);
   Code fma(Type type, const Code& x, const Code& y, const Code& z);
 
+  void require(Helper needed) { helpers_.insert(needed); }
   /// What the code so far needs.
   const std::set<Helper>& helpers() const { return helpers_; }
 

@@ -1,21 +1,27 @@
+#include <tc/codegen/cuda/statements.h>
+
 #include <fmt/core.h>
 
 #include <limits>
+#include <set>
 
-#include <tc/codegen/cuda/cuda.h>
 #include <tc/codegen/cuda/expressions.h>
 #include <tc/codegen/cuda/launch.h>
-#include <tc/codegen/cuda/nvrtc.h>
+#include <tc/codegen/cuda/reductions.h>
 #include <tc/codegen/survey.h>
 #include <tc/ir/deep_stack.h>
-#include <tc/ir/text/printer.h>
 
 namespace tc::cuda {
 namespace {
 
 constexpr std::int64_t kMostSharedBytes = std::int64_t{48} * 1024;
 constexpr std::int64_t kMostLocalBytes = std::int64_t{512} * 1024;
-constexpr std::size_t kFirstThreadAxis = 3;
+
+/// Whether the enclosing loops are known to leave out some threads.
+struct Omissions {
+  bool from_block = false;
+  bool from_warp = false;
+};
 
 /// Writes one kernel.
 class Statements {
@@ -24,9 +30,8 @@ class Statements {
 
   std::string source(const std::string& symbol) {
     location_ = kernel_.location;
-    writer_.line(launch_comment());
-    const std::string heading =
-        fmt::format("extern \"C\" __global__ void {}{}({})", launch_bounds(), symbol, declare_parameters());
+    const std::string heading = fmt::format("extern \"C\" __global__ void __launch_bounds__({}) {}({})", most_threads(),
+                                            symbol, declare_parameters());
     writer_.braced(heading, [&] {
       for (std::size_t i = 0; i < kernel_.parameters.size(); ++i) {
         const KernelParameter& parameter = kernel_.parameters[i];
@@ -46,23 +51,13 @@ class Statements {
     return extent ? constant_integer(extent) : 1;
   }
 
-  std::string launch_comment() const {
-    std::array<std::string, kAxisCount> sizes;
-    for (std::size_t axis = 0; axis < kAxisCount; ++axis) {
-      const std::optional<std::int64_t> size = launch_size(axis);
-      sizes[axis] = size ? std::to_string(std::max<std::int64_t>(*size, 1)) : to_string(kernel_.launch.extents[axis]);
+  /// Where the block's size is not constant, the bound keeps registers few enough for the largest.
+  std::int64_t most_threads() const {
+    std::int64_t threads = 1;
+    for (std::size_t axis = kFirstThreadAxis; axis < kAxisCount; ++axis) {
+      threads *= std::clamp<std::int64_t>(launch_size(axis).value_or(kMostThreadsInBlock), 1, kMostThreadsInBlock);
     }
-    return fmt::format("// Launch with grid ({}, {}, {}) and block ({}, {}, {}).", sizes[0], sizes[1], sizes[2],
-                       sizes[3], sizes[4], sizes[5]);
-  }
-
-  std::string launch_bounds() const {
-    LaunchSizes sizes{};
-    for (std::size_t axis = 0; axis < kAxisCount; ++axis)
-      sizes[axis] = std::max<std::int64_t>(launch_size(axis).value_or(1), 1);
-    check_limits(kernel_, sizes);
-    const bool is_constant = launch_size(3) && launch_size(4) && launch_size(5);
-    return is_constant ? fmt::format("__launch_bounds__({}) ", sizes[3] * sizes[4] * sizes[5]) : "";
+    return std::min(threads, kMostThreadsInBlock);
   }
 
   std::string declare_parameters() {
@@ -71,14 +66,9 @@ class Statements {
       const KernelParameter& parameter = kernel_.parameters[i];
       const std::string& name = parameter_names_[i];
       writer_.take(name);
-      std::string type = scalars_.type(parameter.type);
-      if (parameter.shape) {
-        type =
-            fmt::format("{}{}*{}", parameter.written ? "" : "const ", type, parameter.declared ? " __restrict__" : "");
-      } else {
-        expressions_.variables.add(parameter.name, {name, parameter.type});
-      }
-      list += fmt::format("{}{} {}", list.empty() ? "" : ", ", type, name);
+      if (!parameter.shape) expressions_.variables.add(parameter.name, {name, parameter.type});
+      list += fmt::format("{}{}{} {}", list.empty() ? "" : ", ", parameter_type(parameter, scalars_),
+                          parameter.shape && parameter.declared ? " __restrict__" : "", name);
     }
     return list;
   }
@@ -141,23 +131,27 @@ class Statements {
   void write_bound(const For& loop, std::size_t axis, const Code& begin, const Code& end) {
     const Type type = loop.var.type();
     const Code index{std::string(kAxisNames[axis])};
-    const Code wide_index = scalars_.convert(index, Type::UInt32, Type::Int64);
+    // Every index fits in int32.
+    const Code signed_index = scalars_.convert(index, Type::UInt32, type == Type::Int32 ? type : Type::Int64);
     const std::optional<std::int64_t> first = constant_integer(loop.begin);
     const std::optional<std::int64_t> last = constant_integer(loop.end);
     const std::optional<std::int64_t> size = launch_size(axis);
     const bool from_start = first && *first <= 0;
     const bool to_end = last && size && *last >= std::max<std::int64_t>(*size, 1);
 
-    std::string guard = from_start ? "" : infix(begin, "<=", wide_index).text;
-    if (!to_end) guard += (guard.empty() ? "" : " && ") + infix(wide_index, "<", end).text;
+    std::string guard = from_start ? "" : infix(begin, "<=", signed_index).text;
+    if (!to_end) guard += (guard.empty() ? "" : " && ") + infix(signed_index, "<", end).text;
     const bool omits_threads =
         axis >= kFirstThreadAxis && ((first && !from_start) || (last && size && *last > 0 && !to_end));
-    partial_loops_ += omits_threads ? 1 : 0;
+    const bool cuts_warp = omits_threads && axis == kFirstThreadAxis &&
+                           (first.value_or(0) % kWarpSize != 0 || (last && size && !to_end && *last % kWarpSize != 0));
+    const Omissions outer = omissions_;
+    omissions_ = {outer.from_block || omits_threads, outer.from_warp || cuts_warp};
     writer_.braced(guard.empty() ? "" : "if (" + guard + ')', [&] {
       define(loop.var, scalars_.convert(index, Type::UInt32, type));
       write_inside(loop.body);
     });
-    partial_loops_ -= omits_threads ? 1 : 0;
+    omissions_ = outer;
   }
 
   void write(const PolyFor& loop) {
@@ -194,7 +188,33 @@ class Statements {
 
   void write(const Let& let) {
     const Type type = let.var.type();
+    if (const std::optional<Reduction> reduction = let.value ? as_reduction(let.value) : std::nullopt) {
+      require_all_threads(reduction->is_barrier(), "reduction");
+      const std::int64_t bytes = scratch_bytes(*reduction);
+      if (scratch_.emplace(type, bytes).second) take_shared_memory(bytes, "this reduction");
+      return define(let.var, write_reduction(*reduction, writer_, scalars_, expressions_));
+    }
     define(let.var, let.value ? expressions_.code(let.value, type) : scalars_.literal({type, 0}));
+  }
+
+  void require_all_threads(bool of_block, const char* what) const {
+    if (!(of_block ? omissions_.from_block : omissions_.from_warp)) return;
+    throw Error(
+        fmt::format("only some of a {}'s threads reach this {}: its loop is shorter than another on the same axis",
+                    of_block ? "block" : "warp", what),
+        location_);
+  }
+
+  void require_memory(std::int64_t needed, std::int64_t limit, const char* kind, const std::string& user) const {
+    if (needed <= limit) return;
+    throw Error(
+        fmt::format("with {} the kernel needs {} bytes of {} memory, and CUDA allows {}", user, needed, kind, limit),
+        location_);
+  }
+
+  void take_shared_memory(std::int64_t bytes, const std::string& user) {
+    shared_bytes_ += bytes;
+    require_memory(shared_bytes_, kMostSharedBytes, "shared", user);
   }
 
   void write(const Allocate& allocation) {
@@ -202,13 +222,10 @@ class Statements {
     const std::optional<std::int64_t> size = constant_size(buffer, location_);
     if (!size) throw Error("in CUDA the local buffer '" + buffer.name + "' needs a constant size", location_);
     const std::int64_t bytes = *size * static_cast<std::int64_t>(byte_width(buffer.element));
-    if (allocation.shared) shared_bytes_ += bytes;
-    const std::int64_t needed = allocation.shared ? shared_bytes_ : bytes;
-    const std::int64_t limit = allocation.shared ? kMostSharedBytes : kMostLocalBytes;
-    if (needed > limit) {
-      throw Error(fmt::format("with '{}' the kernel needs {} bytes of {} memory, and CUDA allows {}", buffer.name,
-                              needed, allocation.shared ? "shared" : "local", limit),
-                  location_);
+    if (allocation.shared) {
+      take_shared_memory(bytes, '\'' + buffer.name + '\'');
+    } else {
+      require_memory(bytes, kMostLocalBytes, "local", '\'' + buffer.name + '\'');
     }
     const std::string name = writer_.declare(buffer.name);
     writer_.line(fmt::format("{}{} {}[{}];", allocation.shared ? "__shared__ " : "", scalars_.type(buffer.element),
@@ -225,11 +242,7 @@ class Statements {
   void write(const Evaluate& evaluate) {
     if (!evaluate.value.has_extern()) return;
     if (evaluate.value.text() != kBarrier) throw Error("this statement has no meaning in CUDA", location_);
-    if (partial_loops_ > 0) {
-      throw Error(
-          "only some of a block's threads reach this barrier: its loop is shorter than another on the same axis",
-          location_);
-    }
+    require_all_threads(true, "barrier");
     writer_.line("__syncthreads();");
   }
 
@@ -259,28 +272,22 @@ class Statements {
   std::vector<std::string> parameter_names_ = parameter_names(kernel_);
   Location location_;
   std::int64_t shared_bytes_ = 0;
-  /// How many of the enclosing loops are known to leave out some of a block's threads.
-  int partial_loops_ = 0;
+  /// The type and bytes of each scratch space. Reductions that need the same one share it.
+  std::set<std::pair<Type, std::int64_t>> scratch_;
+  Omissions omissions_;
 };
 
 }  // namespace
+
+std::string parameter_type(const KernelParameter& parameter, Scalars& scalars) {
+  const std::string type = scalars.type(parameter.type);
+  return parameter.shape ? fmt::format("{}{}*", parameter.written ? "" : "const ", type) : type;
+}
+
+std::string entry_source(const Kernel& kernel, const std::string& symbol, Scalars& scalars) {
+  std::string source;
+  with_stack_for(nesting_depth(kernel), [&] { source = Statements(kernel, scalars).source(symbol); });
+  return source;
+}
+
 }  // namespace tc::cuda
-
-namespace tc {
-
-std::string emit_cuda(const std::vector<Kernel>& kernels, const CudaOptions& options) {
-  const std::vector<std::string> symbols = function_names(kernels, Platform::Cuda);
-  cuda::Scalars scalars(options.fast_math);
-  std::string functions;
-  for (std::size_t i = 0; i < kernels.size(); ++i) {
-    with_stack_for(nesting_depth(kernels[i]),
-                   [&] { functions += '\n' + cuda::Statements(kernels[i], scalars).source(symbols[i]); });
-  }
-  return "// Generated by tc-rewrite.\n" + cuda::prelude(scalars.helpers()) + functions;
-}
-
-std::string emit_ptx(const std::vector<Kernel>& kernels, const CudaOptions& options) {
-  return compile_to_ptx(emit_cuda(kernels, options), options);
-}
-
-}  // namespace tc

@@ -82,7 +82,7 @@ void run(const Kernel& kernel, std::span<Argument> arguments, const ExecuteOptio
     case Device::Cpu:
       return run_on_cpu(kernel, arguments, {options.fast_math}, again);
     case Device::Cuda:
-      return cuda::run_on_gpu(kernel, arguments, options.fast_math, again);
+      return cuda::run_on_gpu(kernel, arguments, {.fast_math = options.fast_math, .narrow = options.narrow}, again);
     case Device::Interpreter:
       return repeat(Snapshot(kernel, arguments), again, [&] { interpret(kernel, arguments); });
   }

@@ -13,6 +13,8 @@ struct ExecuteOptions {
   Device device = Device::Cpu;
   /// Allows a product and a sum to fuse.
   bool fast_math = false;
+  /// On a GPU, takes the 32-bit entry where the sizes allow.
+  bool narrow = false;
 };
 
 /// Runs `kernel`, which writes to the arrays among `arguments`. Throws Error if they do not fit or the device is not

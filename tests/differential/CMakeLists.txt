@@ -14,7 +14,7 @@ tc_library(tc_differential
     options.cpp
     programs.cpp
   PUBLIC tc_egraph tc_rules tc_ir_eval tc_ir_text
-  PRIVATE tc_codegen_llvm fmt::fmt)
+  PRIVATE tc_codegen_llvm tc_cuda_host fmt::fmt)
 
 add_executable(tc-differential main.cpp)
 tc_configure(tc-differential)

@@ -29,7 +29,6 @@ void expect_agreement(Subject subject, int count, int least_percent_changed) {
   EXPECT_GE(tally.defined * 100, count * 80);
   EXPECT_GE(tally.changed * 100, count * least_percent_changed);
   EXPECT_GE(tally.runs, count * 8);
-  if (executors.empty()) GTEST_SKIP() << "only the interpreter ran: this build has no back end";
 }
 
 TEST(Differential, ExpressionsKeepTheirValues) { expect_agreement(Subject::Expressions, 1440, 30); }

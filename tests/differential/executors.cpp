@@ -1,6 +1,11 @@
 #include <tc/tests/differential/executors.h>
 
+#include <memory>
+
+#include <tc/codegen/cuda/narrow/narrow.h>
 #include <tc/codegen/llvm/cpu.h>
+#include <tc/ir/eval/interpreter.h>
+#include <tc/tests/codegen/cuda_host/module.h>
 
 namespace tc::differential {
 namespace {
@@ -21,11 +26,32 @@ Runner compile_with_llvm(const Kernel& kernel) {
   };
 }
 
+Runner compile_cuda_for_host(const Kernel& kernel) {
+  return [module = testing::HostModule({kernel}, {.narrow = true})](std::span<Argument* const> arguments) {
+    module.run(0, arguments);
+  };
+}
+
+/// The interpreter sees an overflow that compiled code might get away with.
+Runner interpret_narrowed(const Kernel& kernel) {
+  constexpr std::uint64_t kMostSteps = 1000000;
+  const auto context = std::make_shared<Context>();
+  return [context, &kernel, narrowed = cuda::narrow(*context, kernel)](std::span<Argument* const> arguments) {
+    const std::vector<const Argument*> given(arguments.begin(), arguments.end());
+    const bool is_narrow = narrowed && narrowed->serves(check_arguments(kernel, given));
+    interpret(is_narrow ? narrowed->kernel : kernel, arguments, kMostSteps);
+  };
+}
+
 }  // namespace
 
 std::vector<Executor> available_executors() {
   std::vector<Executor> all;
   if (has_llvm()) all.push_back({"the LLVM JIT", compile_with_llvm});
+  all.push_back({"the interpreter in 32 bits", interpret_narrowed});
+  // The C++ compiler is slow. A prime, so that the sample has all the options that a seed picks.
+  constexpr std::uint64_t kEvery = 13;
+  all.push_back({"CUDA on the host", compile_cuda_for_host, kEvery});
   return all;
 }
 

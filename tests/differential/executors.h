@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <span>
 #include <string>
@@ -13,9 +14,12 @@ namespace tc::differential {
 using Runner = std::function<void(std::span<Argument* const>)>;
 
 /// A back end that must agree with the interpreter. It is given only runs that the interpreter found defined.
+/// The kernel outlives its runner.
 struct Executor {
   std::string name;
   std::function<Runner(const Kernel&)> compile;
+  /// A slow one takes only the programs, and the batches of expressions, whose first seed is a multiple of this.
+  std::uint64_t every = 1;
 };
 
 /// Those that this build has.

@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 import comparison
+import cuda_counts
 import scaling
 import suites
 from contenders import BASELINE, KEYS, OWN_KEYS, ROOT, all_contenders
@@ -67,7 +68,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--corpus", type=Path, metavar="DIR", help="the suites, as DIR/*.jsonl, beside DIR/../tools")
     parser.add_argument("--only", nargs="+", choices=PARTS, metavar="PART", help=f"some of: {', '.join(PARTS)}")
+    parser.add_argument("--gpu-kernels", type=Path, metavar="DIR", help="only count the instructions of DIR/*.ir")
     options = parser.parse_args()
+    if options.gpu_kernels:
+        counts = cuda_counts.report(TOOL, options.gpu_kernels)
+        print(counts)
+        replace_section(ROOT / "docs/cuda.md", "counts", counts)
+        return
     corpus = options.corpus and options.corpus.resolve()
     parts = options.only or [part for part in PARTS if corpus or part not in KEYS]
     keys = [part for part in parts if part in KEYS]

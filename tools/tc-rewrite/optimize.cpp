@@ -29,11 +29,12 @@ std::string optimized_text(Optimizer& optimizer, Inspector& inspector, const Req
 
 std::string emit(const std::vector<Kernel>& kernels, const Request& request) {
   const bool fast_math = request.options.fast_math;
+  const CudaOptions for_cuda{.fast_math = fast_math, .narrow = request.options.level >= 2};
   switch (request.emit) {
     case Emit::Cuda:
-      return emit_cuda(kernels, {.fast_math = fast_math});
+      return emit_cuda(kernels, for_cuda);
     case Emit::Ptx:
-      return emit_ptx(kernels, {.fast_math = fast_math});
+      return emit_ptx(kernels, for_cuda);
     case Emit::Header:
       return emit_c_header(kernels);
     case Emit::Asm:

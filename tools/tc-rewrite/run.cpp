@@ -81,6 +81,12 @@ void compare(const Kernel& kernel, const Arguments& expected, const Arguments& a
   print(tolerance == 0 ? "results match, bit for bit\n" : fmt::format("results match, within {}\n", tolerance));
 }
 
+/// Narrowing is a part of optimizing, so the input runs without it.
+ExecuteOptions for_input(ExecuteOptions how) {
+  how.narrow = false;
+  return how;
+}
+
 double print_time(std::string_view label, const Kernel& kernel, const Arguments& inputs, const ExecuteOptions& how) {
   const Timing timing = time_kernel(kernel, inputs, how);
   print(fmt::format("{:<11}{:.4f} ms (best of {}; median {:.4f} ms)\n", label, timing.best_seconds * 1e3, timing.runs,
@@ -89,18 +95,19 @@ double print_time(std::string_view label, const Kernel& kernel, const Arguments&
 }
 
 void print_times(const KernelPair& kernel, const Arguments& inputs, const ExecuteOptions& how, bool both) {
-  const double before = both ? print_time("input:", kernel.before, inputs, how) : 0;
+  const double before = both ? print_time("input:", kernel.before, inputs, for_input(how)) : 0;
   const double after = print_time("optimized:", kernel.after, inputs, how);
   if (both && after > 0) print(fmt::format("speed-up:  {:.2f}x\n", before / after));
 }
 
 void run_kernel(const KernelPair& kernel, const Arguments& inputs, const Request& request) {
-  const ExecuteOptions how{.device = request.device, .fast_math = request.options.fast_math};
+  const ExecuteOptions how{
+      .device = request.device, .fast_math = request.options.fast_math, .narrow = request.options.level >= 2};
   // The input goes first: where it is undefined, that is the fault to report.
   Arguments expected;
   if (request.compare) {
     expected = inputs;
-    execute(kernel.before, expected, how);
+    execute(kernel.before, expected, for_input(how));
   }
   Arguments results = inputs;
   execute(kernel.after, results, how);

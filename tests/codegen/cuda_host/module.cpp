@@ -1,0 +1,99 @@
+#include <tc/tests/codegen/cuda_host/module.h>
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <filesystem>
+
+#include <tc/tests/codegen/cuda_host/fibers.h>
+
+namespace tc::testing {
+namespace {
+
+/// The kernels' source, with a function `host_call_N` that takes the addresses of each launcher's arguments.
+std::string host_source(const std::vector<Kernel>& kernels, const CudaOptions& options) {
+  const std::string source = emit_cuda(kernels, options);
+  const auto has = [&](const char* part) { return source.find(part) != std::string::npos; };
+  std::string text = fmt::format("#define HOST_COOPERATES {}\n#include \"{}\"\n{}{}\n", has("__syncthreads"),
+                                 TC_CUDA_HEADER, source, has("struct float16") ? "HOST_FLOAT16" : "");
+  const std::vector<CudaSymbols> symbols = cuda_symbols(kernels);
+  for (std::size_t number = 0; number < kernels.size(); ++number) {
+    text +=
+        fmt::format("extern \"C\" int host_call_{}(void** addresses) {{ return {}(", number, symbols[number].launcher);
+    for (std::size_t i = 0; i < kernels[number].parameters.size(); ++i) {
+      text += fmt::format("HostArgument{{addresses[{}]}}, ", i);
+    }
+    text += "nullptr); }\n";
+  }
+  return text;
+}
+
+SharedLibrary compile(const std::string& source) {
+  std::string path = std::filesystem::temp_directory_path() / "tc-rewrite-XXXXXX";
+  const int file = mkstemp(path.data());
+  if (file < 0) throw Error("cannot make a temporary file");
+  close(file);
+  // This process has already loaded the fibers, and the C and C++ libraries.
+  const std::string command = fmt::format(
+      "'{}' -x c++ - -std=c++17 -w -ffp-contract=off -ftrapv -fPIC -shared -Wl,-Bsymbolic -nodefaultlibs -lgcc -o '{}'",
+      TC_CXX_COMPILER, path);
+  FILE* compiler = popen(command.c_str(), "w");  // NOLINT(bugprone-command-processor): the test makes the command.
+  const bool is_written = compiler != nullptr && fwrite(source.data(), 1, source.size(), compiler) == source.size();
+  const bool is_compiled = compiler != nullptr && pclose(compiler) == 0 && is_written;
+  try {
+    if (!is_compiled) throw Error("the CUDA source did not compile for the host");
+    SharedLibrary library({path}, "the kernels did not load");
+    unlink(path.c_str());
+    return library;
+  } catch (const Error&) {
+    unlink(path.c_str());
+    throw;
+  }
+}
+
+std::vector<Argument*> pointers_to(std::span<Argument> arguments) {
+  std::vector<Argument*> pointers;
+  for (Argument& argument : arguments) pointers.push_back(&argument);
+  return pointers;
+}
+
+}  // namespace
+
+HostModule::HostModule(const std::vector<Kernel>& kernels, const CudaOptions& options)
+    : library_(compile(host_source(kernels, options))) {}
+
+HostLaunch HostModule::call(std::size_t number, std::span<Argument* const> arguments, bool is_dry) const {
+  std::vector<std::uint64_t> scalars(arguments.size());
+  std::vector<void*> addresses;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    auto* array = std::get_if<Array>(arguments[i]);
+    if (array == nullptr) write_value(std::get<Value>(*arguments[i]), reinterpret_cast<std::byte*>(&scalars[i]));
+    addresses.push_back(array != nullptr ? static_cast<void*>(array->data()) : &scalars[i]);
+  }
+  cuda_host::last_launch = {};
+  cuda_host::is_dry_run = is_dry;
+  const int status = library_.function<int(void**)>(fmt::format("host_call_{}", number).c_str())(addresses.data());
+  const cuda_host::Launch& done = cuda_host::last_launch;
+  if (done.fault != nullptr) throw Error(done.fault);
+  Dl_info symbol{};
+  if (done.entry == nullptr || dladdr(done.entry, &symbol) == 0) return {status};
+  return {status, symbol.dli_sname, {done.grid.x, done.grid.y, done.grid.z, done.block.x, done.block.y, done.block.z}};
+}
+
+HostLaunch HostModule::run(std::size_t number, std::span<Argument* const> arguments) const {
+  HostLaunch launch = call(number, arguments, false);
+  if (launch.status != 0) throw Error(fmt::format("the launcher returned {}", launch.status));
+  return launch;
+}
+
+HostLaunch HostModule::run(std::size_t number, std::span<Argument> arguments) const {
+  return run(number, std::span<Argument* const>(pointers_to(arguments)));
+}
+
+HostLaunch HostModule::dry_run(std::size_t number, std::span<Argument> arguments) const {
+  return call(number, pointers_to(arguments), true);
+}
+
+}  // namespace tc::testing

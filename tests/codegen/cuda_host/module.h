@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <tc/codegen/cuda/cuda.h>
+#include <tc/codegen/shared_library.h>
+#include <tc/ir/eval/arguments.h>
+
+namespace tc::testing {
+
+/// What a launcher did.
+struct HostLaunch {
+  /// Its `cudaError_t`.
+  int status = 0;
+  /// Empty if it launched nothing.
+  std::string entry;
+  /// In the order of kAxisNames.
+  std::array<unsigned, kAxisCount> sizes{};
+};
+
+/// The CUDA source of some kernels, compiled for the host with signed overflow as a trap.
+class HostModule {
+ public:
+  /// Throws Error if the source does not compile.
+  HostModule(const std::vector<Kernel>& kernels, const CudaOptions& options);
+
+  /// Runs kernel `number` through its launcher. Two arguments may be one array. Throws Error if the launch fails.
+  HostLaunch run(std::size_t number, std::span<Argument* const> arguments) const;
+  HostLaunch run(std::size_t number, std::span<Argument> arguments) const;
+
+  /// Calls the launcher, but runs no thread. Any Value may stand for a buffer.
+  HostLaunch dry_run(std::size_t number, std::span<Argument> arguments) const;
+
+ private:
+  HostLaunch call(std::size_t number, std::span<Argument* const> arguments, bool is_dry) const;
+
+  SharedLibrary library_;
+};
+
+}  // namespace tc::testing
