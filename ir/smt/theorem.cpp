@@ -5,6 +5,7 @@
 #include <limits>
 
 #include <tc/ir/definition.h>
+#include <tc/ir/rewrite.h>
 #include <tc/ir/smt/encoder.h>
 #include <tc/ir/smt/search.h>
 
@@ -54,6 +55,18 @@ std::vector<Attempt> attempts_for(const Theorem& theorem) {
           {Method::BitsByCases, 20'000'000},
           {Method::Lemmas, 2'000'000},
           {Method::Bits, 60'000'000}};
+}
+
+/// Z3 hardly counts the work of building a divider or a multiplier, whose size is the square of the width. A program's
+/// facts can bring dozens, which take minutes and gigabytes.
+bool has_too_many_gates(const std::vector<Expr>& roots, std::size_t index_width) {
+  constexpr std::size_t kMostGates = 80'000;
+  const auto is_quadratic = [](Expr e) {
+    const bool is_product = e.op() == Op::Mul && e[0].op() != Op::Literal && e[1].op() != Op::Literal;
+    return is_index(e.type()) && (is_product || is_division(e.op()));
+  };
+  const auto count = static_cast<std::size_t>(std::ranges::count_if(parts_of(roots), is_quadratic));
+  return count * index_width * index_width > kMostGates;
 }
 
 std::optional<Value> value_in(const z3::model& model, const z3::expr& term, Type type) {
@@ -186,6 +199,7 @@ Finding TheoremProver::attempt(const Theorem& theorem, Attempt attempt) {
       encoding.index_width = std::max(encoding.index_width, width_for(part, encoding.variable_width));
     }
     if (encoding.index_width > kWidestVector) return {};
+    if (theorem.has_typed_variables && has_too_many_gates(parts, encoding.index_width)) return {};
   }
   try {
     return Trial(state_->z3, theorem, encoding).run(attempt);

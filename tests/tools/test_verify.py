@@ -49,7 +49,8 @@ class Verify(ToolCase):
 class Prove(ToolCase):
     def test_the_three_verdicts(self):
         self.assertEqual(self.tool("prove", "-x % 2 <= 0", "--assume", "x >= 0").stdout, "proved\n")
-        self.assertEqual(self.tool("prove", "x % 2 >= 0", status=1).stdout, "counterexample: x = -1: the predicate is false\n")
+        refuted = self.tool("prove", "x % 2 >= 0", status=1)
+        self.assertEqual(refuted.stdout, "counterexample: x = -1: the predicate is false\n")
         self.assertEqual(self.tool("prove", "!(exp(x) < 0.0f)", "--type=x=float32", status=3).stdout, "undecided\n")
 
     def test_an_empty_proof_gets_a_warning(self):
@@ -79,7 +80,8 @@ class Equiv(ToolCase):
 
     def test_another_structure_is_only_tested(self):
         self.assertRegex(self.equiv(FUSED, NESTED, status=3), r"^undecided: only tested, .* [1-9]\d* runs")
-        self.assertRegex(self.equiv(FUSED, NESTED.replace("(j, 0, 4)", "(j, 0, 3)"), status=1), "^counterexample: n = 1")
+        short = NESTED.replace("(j, 0, 4)", "(j, 0, 3)")
+        self.assertRegex(self.equiv(FUSED, short, status=1), "^counterexample: n = 1")
         self.assertIn("undefined on line 7", self.equiv(FUSED, NESTED.replace("x[i, j]", "x[i + 1, j]"), status=1))
 
     def test_tests_keep_to_the_assumptions(self):

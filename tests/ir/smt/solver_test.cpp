@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <tc/ir/smt/theorem.h>
 #include <tc/ir/text/parser.h>
 
 namespace tc {
@@ -92,6 +93,15 @@ TEST_F(SolverTest, GivesUpAtTheLimitAndRecovers) {
   EXPECT_EQ(ask(claim, "true", 0), Verdict::Undecided);
   EXPECT_EQ(ask(claim, "true", 100), Verdict::Undecided);
   EXPECT_EQ(ask(claim, "true", 10'000'000), Verdict::Proved);
+}
+
+TEST_F(SolverTest, DoesNotTakeDozensOfDivisionsApartIntoBits) {
+  smt::Theorem theorem{.left = parse("x == x"), .has_typed_variables = true};
+  const auto verdict = [&] { return smt::TheoremProver().attempt(theorem, {smt::Method::Bits, kWorkLimit}).verdict; };
+  theorem.premises.push_back(parse("x / y > 0"));
+  EXPECT_EQ(verdict(), Verdict::Proved);
+  for (int i = 0; i < 30; ++i) theorem.premises.push_back(parse("x / y" + std::to_string(i) + " > 0"));
+  EXPECT_EQ(verdict(), Verdict::Undecided);
 }
 
 TEST_F(SolverTest, TakesDeepExpressions) {
