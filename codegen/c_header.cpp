@@ -7,6 +7,7 @@
 
 #include <tc/codegen/c_names.h>
 #include <tc/codegen/survey.h>
+#include <tc/ir/kernel/nesting.h>
 #include <tc/ir/text/printer.h>
 
 namespace tc {
@@ -70,7 +71,10 @@ std::string declaration(const Kernel& kernel, const std::string& symbol) {
   }
   if (declared.empty()) declared.emplace_back("void");
   const std::string original = fmt::format("function {} ({})", kernel.name, fmt::join(described, ", "));
-  return fmt::format("\n/* {} */\nvoid {}({});\n", comment_text(original), symbol, fmt::join(declared, ", "));
+  const char* linking =
+      any_statement(kernel.body, is_parallel_loop) ? "/* It has a parallel loop: link with -fopenmp. */\n" : "";
+  return fmt::format("\n/* {} */\n{}void {}({});\n", comment_text(original), linking, symbol,
+                     fmt::join(declared, ", "));
 }
 
 /// FNV-1a, so that headers with different declarations have different guards on every platform.

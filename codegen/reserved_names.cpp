@@ -121,7 +121,10 @@ bool is_reserved_word(std::string_view name) {
 
 bool may_be_macro(std::string_view name) { return is_in_capitals(name) || name.starts_with("cuda"); }
 
-bool is_c_library_name(std::string_view name) { return has_listed_variant(kCLibrary, name); }
+bool is_c_library_name(std::string_view name) {
+  const bool is_of_openmp = (name.starts_with("omp_") || name.starts_with("GOMP_")) && !name.ends_with('_');
+  return is_of_openmp || has_listed_variant(kCLibrary, name);
+}
 
 bool is_cuda_name(std::string_view name) {
   if (name.starts_with("atomic") && name.find_first_of("ACDEIMOSX") == std::string_view("atomic").size()) return true;

@@ -80,7 +80,7 @@ void require_plain_loops(const Kernel& kernel) {
   if (kernel.launch.perfect_nest) return;
   throw Error("'" + kernel.name +
                   "' cannot be compiled for the CPU, which runs only a single perfect nest of thread-bound loops, "
-                  "without barriers or shared buffers",
+                  "without barriers, reductions or shared buffers; `run` interprets it, and --emit=cuda compiles it",
               kernel.location);
 }
 

@@ -15,9 +15,12 @@ add_library(tc_llvm MODULE
   module/backend.cpp
   module/checks.cpp
   module/expressions.cpp
+  module/loop_hints.cpp
   module/machine.cpp
+  module/processor.cpp
   module/scalars.cpp
-  module/statements.cpp)
+  module/statements.cpp
+  module/team.cpp)
 tc_configure(tc_llvm)
 set_target_properties(tc_llvm PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 target_include_directories(tc_llvm SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})

@@ -6,7 +6,7 @@
 
 #include <tc/ir/kernel/kernel.h>
 
-// The CPU back end. A kernel becomes a C function for this machine's CPU, with the parameters in order and a pointer
+// The CPU back end. A kernel becomes a C function with the parameters in order and a pointer
 // for each buffer. Everything here throws Error if LLVM is not available or the kernel cannot run on a CPU.
 namespace tc {
 
@@ -15,12 +15,17 @@ enum class CpuFormat : std::uint8_t { LlvmIr, Assembly, Object };
 struct CpuOptions {
   /// Allows a product and a sum to fuse.
   bool fast_math = false;
+  /// Undeclared buffers do not overlap either.
+  bool no_alias = false;
+  /// LLVM's name for a CPU of this machine's architecture. Empty or `native` is this machine's own.
+  std::string cpu = {};
 };
 
 /// Whether the LLVM back end was built and loads.
 bool has_llvm();
 
-/// One module that defines all of `kernels`, after LLVM's O3 pipeline. An object is position-independent.
+/// One module that defines all of `kernels`, after LLVM's O3 pipeline. An object is position-independent, and
+/// is linked with `-fopenmp` if it has a parallel loop.
 std::string emit_cpu(const std::vector<Kernel>& kernels, CpuFormat format, const CpuOptions& options = {});
 
 struct LoadedCode;
@@ -31,7 +36,7 @@ class CpuKernel {
   enum class Checks : std::uint8_t {
     /// The code of `emit_cpu`.
     None,
-    /// Slower code that stops at a bad index, division, shift, cast, overflow or assumption.
+    /// Slower code that stops at a bad index, division, shift, cast, overflow or assumption. It runs on one thread.
     Undefined,
   };
 

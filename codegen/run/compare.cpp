@@ -7,6 +7,7 @@
 
 #include <tc/codegen/survey.h>
 #include <tc/ir/eval/operations.h>
+#include <tc/ir/kernel/reductions.h>
 #include <tc/ir/text/printer.h>
 
 namespace tc {
@@ -19,6 +20,17 @@ bool agree(Value expected, Value actual, double tolerance) {
   if (expected.type == Type::BFloat16) tolerance = std::max(tolerance, 0x1p-7);
   return std::abs(expected.as_double() - actual.as_double()) <=
          tolerance * std::max(1.0, std::abs(expected.as_double()));
+}
+
+double tolerance_of(Expr expr) {
+  if (!is_float(expr.type())) return 0;
+  if (expr.op() == Op::Call) return is_exact(expr.function()) ? 0 : kInexactTolerance;
+  const std::optional<Reduction> reduction = as_reduction(expr);
+  if (!reduction) return 0;
+  // A 16-bit float may be rounded at each level of a tree: eight units in the last place.
+  const bool rounds = reduction->combiner == Combiner::Sum || reduction->combiner == Combiner::Product;
+  if (rounds && bit_width(expr.type()) == 16) return expr.type() == Type::Float16 ? 0x1p-7 : 0x1p-4;
+  return kInexactTolerance;
 }
 
 std::string index_text(const std::vector<std::int64_t>& shape, std::size_t offset) {
@@ -48,11 +60,9 @@ std::optional<std::string> compare_arrays(const std::string& name, const Array& 
 }  // namespace
 
 double tolerance_for(const Kernel& kernel, bool fast_math) {
-  bool inexact = fast_math;
-  for_each_subexpression(kernel, [&](Expr expr) {
-    inexact = inexact || (expr.op() == Op::Call && is_float(expr.type()) && !is_exact(expr.function()));
-  });
-  return inexact ? kInexactTolerance : 0;
+  double tolerance = fast_math ? kInexactTolerance : 0;
+  for_each_subexpression(kernel, [&](Expr expr) { tolerance = std::max(tolerance, tolerance_of(expr)); });
+  return tolerance;
 }
 
 std::optional<std::string> compare_results(const Kernel& kernel, std::span<const Argument> expected,

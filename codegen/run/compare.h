@@ -10,7 +10,8 @@ namespace tc {
 
 inline constexpr double kInexactTolerance = 1e-5;
 
-/// 0, which asks for the same bits, unless `kernel` calls an inexact math function or `fast_math` is set.
+/// 0, which asks for the same bits, unless `kernel` calls an inexact math function or reduces floats across threads, or
+/// `fast_math` is set.
 double tolerance_for(const Kernel& kernel, bool fast_math = false);
 
 /// Describes the first buffer in which two results of `kernel` differ, or gives nothing if they agree.

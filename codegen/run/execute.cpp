@@ -78,9 +78,9 @@ void run_on_cpu(const Kernel& kernel, std::span<Argument> arguments, const CpuOp
 
 void run(const Kernel& kernel, std::span<Argument> arguments, const ExecuteOptions& options, const Again& again) {
   check_arguments(kernel, arguments);
-  switch (options.device) {
+  switch (device_for(kernel, options.device)) {
     case Device::Cpu:
-      return run_on_cpu(kernel, arguments, {options.fast_math}, again);
+      return run_on_cpu(kernel, arguments, {options.fast_math, options.no_alias, options.cpu}, again);
     case Device::Cuda:
       return cuda::run_on_gpu(kernel, arguments, {.fast_math = options.fast_math, .narrow = options.narrow}, again);
     case Device::Interpreter:
@@ -89,6 +89,10 @@ void run(const Kernel& kernel, std::span<Argument> arguments, const ExecuteOptio
 }
 
 }  // namespace
+
+Device device_for(const Kernel& kernel, Device wanted) {
+  return wanted == Device::Cpu && !kernel.launch.perfect_nest ? Device::Interpreter : wanted;
+}
 
 void execute(const Kernel& kernel, std::span<Argument> arguments, const ExecuteOptions& options) {
   run(kernel, arguments, options, [](double /*seconds*/) { return false; });

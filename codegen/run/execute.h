@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 
 #include <tc/ir/eval/arguments.h>
 
@@ -15,7 +16,13 @@ struct ExecuteOptions {
   bool fast_math = false;
   /// On a GPU, takes the 32-bit entry where the sizes allow.
   bool narrow = false;
+  /// As in CpuOptions.
+  bool no_alias = false;
+  std::string cpu = {};
 };
+
+/// Where `kernel` runs when `wanted` is asked for: the CPU leaves to the interpreter threads that are no perfect nest.
+Device device_for(const Kernel& kernel, Device wanted);
 
 /// Runs `kernel`, which writes to the arrays among `arguments`. Throws Error if they do not fit or the device is not
 /// available. The CPU and the interpreter throw UndefinedBehavior, with the statement's location, and never crash.

@@ -67,6 +67,8 @@ Trials try_refinement(const Kernel& first, const Kernel& second, Operands assump
   for (KernelParameter& parameter : signature.parameters)
     parameter.read = parameter.written = parameter.shape.has_value();
 
+  // Reductions across threads are interpreted in one order, which another kernel need not share.
+  const bool is_inexact = fast_math || first.launch.has_reduction || second.launch.has_reduction;
   Trials trials;
   const bool has_sizes = std::ranges::any_of(first.parameters, is_size);
   for (std::size_t trial = has_sizes ? 0 : kSizes.size(); trial < kSizes.size() + 2 && !trials.failure; ++trial) {
@@ -78,7 +80,7 @@ Trials try_refinement(const Kernel& first, const Kernel& second, Operands assump
     const std::string values = describe(check_arguments(first, actual), trial);
     if (const std::optional<std::string> fault = fault_in(second, actual)) {
       trials.failure = {values, "the second is undefined " + *fault};
-    } else if (auto difference = compare_results(signature, *expected, actual, fast_math ? kInexactTolerance : 0)) {
+    } else if (auto difference = compare_results(signature, *expected, actual, is_inexact ? kInexactTolerance : 0)) {
       trials.failure = {values, std::move(*difference)};
     }
   }

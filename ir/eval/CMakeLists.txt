@@ -3,11 +3,15 @@ tc_library(tc_ir_operations SOURCES floats.cpp operations.cpp PUBLIC tc_ir)
 
 tc_library(tc_ir_eval
   SOURCES
+    actions.cpp
     arguments.cpp
     array.cpp
+    collectives.cpp
     evaluate.cpp
     interpreter.cpp
+    lockstep.cpp
     machine.cpp
+    races.cpp
     step.cpp
     unbounded.cpp
   PUBLIC tc_ir tc_ir_operations tc_ir_kernel

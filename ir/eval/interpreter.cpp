@@ -2,185 +2,152 @@
 
 #include <fmt/format.h>
 
-#include <array>
-#include <functional>
+#include <algorithm>
 #include <limits>
-#include <utility>
+#include <map>
 
 #include <tc/ir/deep_stack.h>
-#include <tc/ir/eval/machine.h>
-#include <tc/ir/eval/operations.h>
-#include <tc/ir/eval/step.h>
+#include <tc/ir/eval/lockstep.h>
+#include <tc/ir/kernel/launch.h>
 #include <tc/ir/kernel/nesting.h>
+#include <tc/ir/limits.h>
 
 namespace tc {
 namespace {
 
-/// Turns statements into actions on a Machine, so that each name is looked up once and not on every trip.
-class Translator {
+using Thread = Machine::Thread;
+
+/// Each of these has its own variables and buffers at once. CUDA allows 1,024.
+constexpr std::int64_t kMostThreadsInLockstep = 65536;
+
+bool shares_buffer(const Kernel& kernel) {
+  return any_statement(kernel.body, [](const Stmt& stmt) {
+    const auto* local = stmt.as<Allocate>();
+    return local != nullptr && local->shared;
+  });
+}
+
+class Run {
  public:
-  using Action = std::function<void()>;
+  Run(const Kernel& kernel, std::span<Argument* const> arguments, std::uint64_t most_steps)
+      : kernel_(kernel), arguments_(arguments), machine_(most_steps) {
+    for (const KernelParameter& parameter : kernel.parameters) {
+      slots_.push_back(parameter.shape ? machine_.declare_memory(parameter.name)
+                                       : machine_.declare_variable(parameter.name));
+    }
+    machine_.enter_statement(kernel.location);
+  }
 
-  Translator(Machine& machine, std::uint64_t most_steps) : machine_(machine), steps_left_(most_steps) {}
-
-  Action translate(const Block& block) {
-    std::vector<std::pair<Location, const Action*>> steps;
-    machine_.in_scope([&] {
-      for (const Stmt& stmt : block.stmts) {
-        Action action = std::visit([&](const auto& node) { return translate(node, stmt.location); }, stmt.node);
-        steps.emplace_back(stmt.location, &actions_.emplace_back(std::move(action)));
-      }
-    });
-    return [this, steps = std::move(steps)] {
-      if (steps_left_-- == 0) throw TooManySteps("the run takes too many steps");
-      for (const auto& [location, action] : steps) {
-        machine_.enter_statement(location);
-        (*action)();
-      }
-    };
+  void start() {
+    if (!kernel_.launch.has_threads()) return run_alone();
+    find_sizes();
+    if (blocks_ == 0 || threads_ == 0) return;
+    machine_.races().start_launch(grid_, block_);
+    const bool cooperate = kernel_.launch.has_barrier || kernel_.launch.has_reduction || shares_buffer(kernel_);
+    cooperate ? run_in_lockstep() : run_one_by_one();
   }
 
  private:
-  using Term = Machine::Term;
-  using Variable = Machine::Variable;
+  void run_alone() {
+    const Actions::Action body = actions_.translate(kernel_.body);
+    Thread thread = first_thread(has_parallel_loop_);
+    machine_.switch_to(thread);
+    body();
+  }
 
-  Action translate(const Block& block, Location /*location*/) { return translate(block); }
-
-  Action translate(const For& loop, Location /*location*/) {
-    Term* begin = &machine_.resolve(loop.begin);
-    Term* end = &machine_.resolve(loop.end);
-    Variable* counter = nullptr;
-    Action body;
-    machine_.in_scope([&] {
-      counter = &machine_.declare_variable(loop.var.text());
-      body = translate(loop.body);
-    });
-    return [this, type = loop.var.type(), begin, end, counter, body = std::move(body)] {
-      Value trip = machine_.evaluate_as(type, *begin);
-      const Value stop = machine_.evaluate_as(type, *end);
-      if (is_signed(type) ? trip.as_int() >= stop.as_int() : trip.bits >= stop.bits) return;
-      for (; trip != stop; ++trip.bits) {
-        *counter = trip;
+  void run_one_by_one() {
+    const Actions::Action body = actions_.translate(kernel_.body);
+    Thread thread = first_thread(true);
+    for (std::int64_t block = 0; block < blocks_; ++block) {
+      machine_.races().start_block();
+      for (std::int64_t number = 0; number < threads_; ++number) {
+        place(thread, block, number);
+        machine_.switch_to(thread);
         body();
       }
-    };
+    }
   }
 
-  Action translate(const PolyFor& loop, Location location) {
-    Term* begin = &machine_.resolve(loop.begin);
-    Action action;
-    machine_.in_scope([&] {
-      Variable* counter = &machine_.declare_variable(loop.var.text());
-      action = [this, type = loop.var.type(), location, begin, counter, condition = &machine_.resolve(loop.condition),
-                stride = &machine_.resolve(loop.step), body = translate(loop.body)] {
-        Value trip = machine_.evaluate_as(type, *begin);
-        for (*counter = trip; is_true(machine_.evaluate(*condition)); *counter = trip) {
-          body();
-          machine_.enter_statement(location);
-          const std::optional<Value> next = tc::apply(Op::Add, std::array{trip, machine_.evaluate_as(type, *stride)});
-          if (!next) machine_.undefined(fmt::format("{} overflow in the loop's counter", type_name(type)));
-          trip = *next;
-        }
-      };
-    });
-    return action;
+  void run_in_lockstep() {
+    if (threads_ > kMostThreadsInLockstep) {
+      throw Error(fmt::format("a block has {} threads that work together, and the interpreter runs at most {}",
+                              threads_, kMostThreadsInLockstep),
+                  kernel_.location);
+    }
+    Lockstep lockstep(machine_, actions_, block_);
+    const CrowdAction body = lockstep.translate(kernel_.body);
+    std::vector<Thread> threads(static_cast<std::size_t>(threads_), first_thread(true));
+    Crowd all;
+    for (Thread& thread : threads) all.push_back(&thread);
+    for (std::int64_t block = 0; block < blocks_; ++block) {
+      machine_.races().start_block();
+      for (std::int64_t number = 0; number < threads_; ++number) place(threads[number], block, number);
+      body(all);
+    }
   }
 
-  Action translate(const If& branch, Location /*location*/) {
-    return [this, condition = &machine_.resolve(branch.condition), then = translate(branch.then),
-            otherwise = branch.otherwise ? translate(*branch.otherwise) : translate(Block())] {
-      (is_true(machine_.evaluate(*condition)) ? then : otherwise)();
-    };
+  void place(Thread& thread, std::int64_t block, std::int64_t number) const {
+    std::ranges::copy(place_in(grid_, block), thread.place.begin());
+    std::ranges::copy(place_in(block_, number), thread.place.begin() + kFirstBlockAxis);
+    thread.number = static_cast<std::uint32_t>(number);
   }
 
-  Action translate(const Let& let, Location /*location*/) {
-    Term* value = let.value ? &machine_.resolve(let.value) : nullptr;
-    return [this, type = let.var.type(), value, variable = &machine_.declare_variable(let.var.text())] {
-      if (value != nullptr) *variable = machine_.evaluate_as(type, *value);
-    };
-  }
-
-  Action translate(const Allocate& local, Location location) {
-    std::vector<Term*> extents;
-    extents.reserve(local.buffer.shape.size());
-    for (const Expr extent : local.buffer.shape) extents.push_back(&machine_.resolve(extent));
-    return [this, element = local.buffer.element, extents, location,
-            memory = &machine_.declare_memory(local.buffer.name)] {
-      std::vector<std::int64_t> shape;
-      for (Term* extent : extents) {
-        shape.push_back(machine_.evaluate(*extent).as_int());
-        if (shape.back() < 0) machine_.undefined(fmt::format("a local buffer has the extent {}", shape.back()));
+  void find_sizes() {
+    Thread host = first_thread(false);
+    machine_.switch_to(host);
+    for (std::size_t axis = 0; axis < kAxisCount; ++axis) {
+      const Expr extent = kernel_.launch.extents[axis];
+      const std::int64_t size =
+          extent ? std::max<std::int64_t>(machine_.evaluate_as(Type::Int64, machine_.resolve(extent)).as_int(), 0) : 1;
+      const bool is_grid = axis < kFirstBlockAxis;
+      (is_grid ? grid_ : block_)[axis % kFirstBlockAxis] = size;
+      std::int64_t& count = is_grid ? blocks_ : threads_;
+      if (__builtin_mul_overflow(count, size, &count) || threads_ > kLargestSize) {
+        throw Error(fmt::format("the launch is too large, with `{}` of size {}", kAxisNames[axis], size),
+                    kernel_.location);
       }
-      try {
-        memory->array = &memory->local.emplace(element, std::move(shape));
-      } catch (const Error& error) {
-        throw Error(error.cause(), location);
+    }
+  }
+
+  /// A thread that knows the arguments.
+  Thread first_thread(bool watches) const {
+    Thread thread = machine_.new_thread();
+    std::map<const Array*, std::shared_ptr<Machine::Memory>> memories;
+    for (std::size_t i = 0; i < arguments_.size(); ++i) {
+      auto* array = std::get_if<Array>(arguments_[i]);
+      if (array == nullptr) {
+        thread.variables[slots_[i]] = std::get<Value>(*arguments_[i]);
+        continue;
       }
-      memory->written.assign(memory->array->size(), false);
-    };
+      std::shared_ptr<Machine::Memory>& memory = memories[array];
+      if (!memory) memory = std::make_shared<Machine::Memory>(Machine::Memory{array});
+      if (watches && kernel_.parameters[i].written) watch(*memory, kernel_.parameters[i].name);
+      thread.memories[slots_[i]] = memory;
+    }
+    return thread;
   }
 
-  Action translate(const Store& store, Location /*location*/) {
-    return [this, target = &machine_.resolve(store.target), value = &machine_.resolve(store.value)] {
-      machine_.store(*target, *value);
-    };
+  void watch(Machine::Memory& memory, const std::string& name) const {
+    const std::size_t bytes = memory.array->size() * Races::kBytesPerCell;
+    if (bytes > 64 * kMebibyte && bytes > buffer_memory_limit()) {
+      throw Error(fmt::format("looking for races on `{}` needs {}", name,
+                              beyond_buffer_memory(static_cast<double>(bytes), buffer_memory_limit())),
+                  kernel_.location);
+    }
+    memory.history.emplace();
   }
 
-  Action translate(const Evaluate& statement, Location /*location*/) {
-    // A barrier, which a single thread passes at once.
-    if (statement.value.has_extern()) return [] {};
-    return [this, value = &machine_.resolve(statement.value)] { machine_.evaluate(*value); };
-  }
-
-  Action translate(const Assume& fact, Location /*location*/) {
-    return [this, condition = &machine_.resolve(fact.condition)] {
-      if (!is_true(machine_.evaluate(*condition))) {
-        machine_.undefined(quoted(condition->expr, "a condition") + " is assumed, but is false");
-      }
-    };
-  }
-
-  Action translate(const ScheduleBlock& block, Location /*location*/) {
-    struct Bind {
-      Type type;
-      Term* value;
-      Variable* variable = nullptr;
-    };
-    std::vector<Bind> binds;
-    binds.reserve(block.bindings.size());
-    for (const Binding& binding : block.bindings)
-      binds.push_back({binding.var.type(), &machine_.resolve(binding.value)});
-    Action body;
-    machine_.in_scope([&] {
-      for (std::size_t i = 0; i < binds.size(); ++i) {
-        binds[i].variable = &machine_.declare_variable(block.bindings[i].var.text());
-      }
-      body = translate(block.body);
-    });
-    return [this, binds = std::move(binds), body = std::move(body)] {
-      for (const Bind& bind : binds) *bind.variable = machine_.evaluate_as(bind.type, *bind.value);
-      body();
-    };
-  }
-
-  template <class FunctionOrWrapper>
-  Action translate(const FunctionOrWrapper& /*node*/, Location location) {
-    throw Error("a kernel's body cannot hold a function or a module", location);
-  }
-
-  Machine& machine_;
-  std::uint64_t steps_left_;
-  /// Kept side by side, so that destroying them does not recurse.
-  std::deque<Action> actions_;
+  const Kernel& kernel_;
+  std::span<Argument* const> arguments_;
+  bool has_parallel_loop_ = any_statement(kernel_.body, is_parallel_loop);
+  Machine machine_;
+  Actions actions_{machine_, has_parallel_loop_};
+  std::vector<Machine::Slot> slots_;
+  Triple grid_{};
+  Triple block_{};
+  std::int64_t blocks_ = 1;
+  std::int64_t threads_ = 1;
 };
-
-void require_perfect_nest(const Kernel& kernel) {
-  if (kernel.launch.perfect_nest) return;
-  const std::string_view why = kernel.launch.has_barrier
-                                   ? "its threads wait at a barrier"
-                                   : "its thread-bound loops are not one perfect nest, or they share a buffer";
-  throw Error(fmt::format("the interpreter cannot run `{}`: {}", kernel.name, why), kernel.location);
-}
 
 }  // namespace
 
@@ -192,21 +159,8 @@ void interpret(const Kernel& kernel, std::span<Argument> arguments) {
 }
 
 void interpret(const Kernel& kernel, std::span<Argument* const> arguments, std::uint64_t most_steps) {
-  require_perfect_nest(kernel);
   check_arguments(kernel, arguments);
-  with_stack_for(nesting_depth(kernel.body.stmts), [&] {
-    Machine machine;
-    for (std::size_t i = 0; i < arguments.size(); ++i) {
-      const std::string& name = kernel.parameters[i].name;
-      if (auto* array = std::get_if<Array>(arguments[i])) {
-        machine.declare_memory(name).array = array;
-      } else {
-        machine.declare_variable(name) = std::get<Value>(*arguments[i]);
-      }
-    }
-    Translator translator(machine, most_steps);
-    translator.translate(kernel.body)();
-  });
+  with_stack_for(nesting_depth(kernel.body.stmts), [&] { Run(kernel, arguments, most_steps).start(); });
 }
 
 }  // namespace tc

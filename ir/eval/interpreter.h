@@ -20,7 +20,7 @@ class TooManySteps : public Error {
 };
 
 /// Runs `kernel`, which writes to the arrays among `arguments`. Throws UndefinedBehavior at the first undefined
-/// operation other than a data race, and Error if the arguments do not fit or the threads are not a perfect nest.
+/// operation, a data race and a divergent barrier included, and Error if the arguments do not fit.
 void interpret(const Kernel& kernel, std::span<Argument> arguments);
 
 /// The same, but two buffers may be given one array, and it throws TooManySteps once `most_steps` blocks have been

@@ -12,23 +12,22 @@
 namespace tc {
 namespace {
 
-template <class Place>
-Place* place_of(const ScopedNames<Place*>& names, Expr use) {
-  Place* const* place = names.find(use.text());
-  if (place == nullptr) throw Error(fmt::format("`{}` is not declared", use.text()));
-  return *place;
+Machine::Slot slot_of(const ScopedNames<Machine::Slot>& names, Expr use) {
+  const Machine::Slot* slot = names.find(use.text());
+  if (slot == nullptr) throw Error(fmt::format("`{}` is not declared", use.text()));
+  return *slot;
 }
 
 }  // namespace
 
-Machine::Variable& Machine::declare_variable(std::string_view name) {
-  variable_names_.declare(name, &variables_.emplace_back());
-  return variables_.back();
+Machine::Slot Machine::declare_variable(std::string_view name) {
+  variable_names_.declare(name, variable_count_);
+  return variable_count_++;
 }
 
-Machine::Memory& Machine::declare_memory(std::string_view name) {
-  memory_names_.declare(name, &memories_.emplace_back());
-  return memories_.back();
+Machine::Slot Machine::declare_memory(std::string_view name) {
+  memory_names_.declare(name, memory_count_);
+  return memory_count_++;
 }
 
 Machine::Term& Machine::resolve(Expr expr) {
@@ -38,12 +37,23 @@ Machine::Term& Machine::resolve(Expr expr) {
 
 Machine::Term& Machine::resolve(Expr expr, std::unordered_map<Expr, Term*>& resolved) {
   if (const auto found = resolved.find(expr); found != resolved.end()) return *found->second;
-  Term& term = terms_.emplace_back(Term{expr});
+  Term& term = terms_.emplace_back(Term{expr, expr.op()});
   resolved[expr] = &term;
   for (const Expr operand : expr.operands()) term.operands.push_back(&resolve(operand, resolved));
-  if (expr.op() == Op::Var) term.variable = place_of(variable_names_, expr);
-  if (expr.op() == Op::Load) term.memory = place_of(memory_names_, expr);
+  if (term.op == Op::Literal) term.value = expr.value();
+  if (term.op == Op::Var) term.slot = slot_of(variable_names_, expr);
+  if (term.op == Op::Load) term.slot = slot_of(memory_names_, expr);
   return term;
+}
+
+Machine::Thread Machine::new_thread() const {
+  return {std::vector<Variable>(variable_count_), std::vector<std::shared_ptr<Memory>>(memory_count_)};
+}
+
+void Machine::switch_to(Thread& thread) {
+  thread_ = &thread;
+  variables_ = thread.variables.data();
+  races_.switch_to(thread.number);
 }
 
 Value Machine::evaluate(Term& term) {
@@ -55,19 +65,52 @@ Value Machine::evaluate_as(Type type, Term& term) { return converted(evaluate(te
 
 void Machine::store(Term& target, Term& value) {
   const Value stored = evaluate_as(target.expr.type(), value);
-  const std::size_t offset = offset_of(target);
-  target.memory->array->set(offset, stored);
-  if (target.memory->local) target.memory->written[offset] = true;
+  Memory& memory = *thread_->memories[target.slot];
+  Array& array = *memory.array;
+  const std::size_t offset = offset_of(target, array);
+  if (memory.history && races_.are_possible()) {
+    report(races_.store(*memory.history, offset, location_.line, array.get(offset) != stored), target, array, offset);
+  }
+  array.set(offset, stored);
+  if (memory.local) memory.written[offset] = true;
+}
+
+Value Machine::load_at(Term& access, std::int64_t index) {
+  Memory& memory = *thread_->memories[access.slot];
+  if (static_cast<std::size_t>(index) >= memory.array->size()) {
+    undefined(fmt::format("out of bounds: index 1 of `{}` is {}, but its extent is {}", access.expr.text(), index,
+                          memory.array->size()));
+  }
+  return load(access, memory, static_cast<std::size_t>(index));
 }
 
 void Machine::undefined(const std::string& reason) const {
+  const std::string thread = races_.present_thread();
+  undefined_among_threads(thread.empty() ? reason : fmt::format("{}, in {}", reason, thread));
+}
+
+void Machine::undefined_among_threads(const std::string& reason) const {
   throw UndefinedBehavior("undefined behavior: " + reason, location_);
 }
 
+void Machine::out_of_steps() { throw TooManySteps("the run takes too many steps"); }
+
+void Machine::report(const std::optional<std::string>& race, const Term& access, const Array& array,
+                     std::size_t offset) const {
+  if (!race) return;
+  std::string indices;
+  for (std::size_t axis = array.shape().size(); axis-- > 0;) {
+    const auto extent = static_cast<std::size_t>(array.shape()[axis]);
+    indices.insert(0, (axis > 0 ? ", " : "") + std::to_string(offset % extent));
+    offset /= extent;
+  }
+  undefined_among_threads(fmt::format("a data race on `{}[{}]`: {}", access.expr.text(), indices, *race));
+}
+
 Value Machine::value_of(Term& term) {
-  if (term.expr.op() == Op::Literal) return term.expr.value();
-  if (term.variable != nullptr) {
-    const Variable& variable = *term.variable;
+  if (term.op == Op::Literal) return term.value;
+  if (term.op == Op::Var) {
+    const Variable& variable = variables_[term.slot];
     if (!variable) undefined(fmt::format("`{}` is read, but was given no value", term.expr.text()));
     return *variable;
   }
@@ -79,8 +122,11 @@ Value Machine::value_of(Term& term) {
 }
 
 Value Machine::compute(Term& term) {
-  if (term.memory != nullptr) return load(term);
-  if (is_lazy(term.expr.op())) return lazy(term);
+  if (term.op == Op::Load) {
+    Memory& memory = *thread_->memories[term.slot];
+    return load(term, memory, offset_of(term, *memory.array));
+  }
+  if (is_lazy(term.op)) return lazy(term);
   std::array<Value, 3> values;
   for (std::size_t i = 0; i < term.operands.size(); ++i) values[i] = value_of(*term.operands[i]);
   const std::span<const Value> operands(values.data(), term.operands.size());
@@ -90,22 +136,22 @@ Value Machine::compute(Term& term) {
 }
 
 Value Machine::lazy(Term& term) {
-  const Op op = term.expr.op();
   const bool holds = is_true(value_of(*term.operands[0]));
-  if (op == (holds ? Op::Or : Op::And)) return Value::boolean(holds);
-  return converted(value_of(*term.operands[op == Op::Select && !holds ? 2 : 1]), term.expr.type());
+  if (term.op == (holds ? Op::Or : Op::And)) return Value::boolean(holds);
+  return converted(value_of(*term.operands[term.op == Op::Select && !holds ? 2 : 1]), term.expr.type());
 }
 
-Value Machine::load(Term& term) {
-  const std::size_t offset = offset_of(term);
-  if (term.memory->local && !term.memory->written[offset]) {
-    undefined(fmt::format("element {} of `{}` is read before it is written", offset, term.expr.text()));
+Value Machine::load(Term& access, Memory& memory, std::size_t offset) {
+  if (memory.history && races_.are_possible()) {
+    report(races_.read(*memory.history, offset, location_.line), access, *memory.array, offset);
   }
-  return term.memory->array->get(offset);
+  if (memory.local && !memory.written[offset]) {
+    undefined(fmt::format("element {} of `{}` is read before it is written", offset, access.expr.text()));
+  }
+  return memory.array->get(offset);
 }
 
-std::size_t Machine::offset_of(Term& access) {
-  const Array& array = *access.memory->array;
+std::size_t Machine::offset_of(Term& access, const Array& array) {
   const bool is_flat = access.operands.size() == 1;
   std::size_t offset = 0;
   for (std::size_t i = 0; i < access.operands.size(); ++i) {
@@ -113,8 +159,8 @@ std::size_t Machine::offset_of(Term& access) {
     const std::size_t extent = is_flat ? array.size() : static_cast<std::size_t>(array.shape()[i]);
     // The bits of a negative index are larger than any extent.
     if (index.bits >= extent) {
-      undefined(fmt::format("index {} of `{}` is {}, but its extent is {}", i + 1, access.expr.text(), to_string(index),
-                            extent));
+      undefined(fmt::format("out of bounds: index {} of `{}` is {}, but its extent is {}", i + 1, access.expr.text(),
+                            to_string(index), extent));
     }
     offset = (offset * extent) + index.bits;
   }

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include <tc/ir/kernel/real_range.h>
+
 namespace tc {
 namespace {
 
@@ -102,6 +104,7 @@ Interval Intervals::from_operands(Expr expr) {
     const std::int64_t number = expr.value().as_int();
     return number < 0 && !is_signed(expr.type()) ? Interval{} : Interval{number, number};
   }
+  if (op == Op::Cast && is_integer(expr.type()) && is_float(expr[0].type())) return of_truncated(expr[0]);
   if (op == Op::Cast) return expr.type() == Type::Bool ? Interval{} : of(expr[0]);
   if (op == Op::Select) return of_select(expr);
   const bool is_abs = op == Op::Call && expr.function() == Function::Abs;
@@ -113,6 +116,18 @@ Interval Intervals::from_operands(Expr expr) {
   if (!is_mod && (op < Op::Add || op > Op::Shr)) return {};
   const Interval a = wrapped(expr.type(), of(expr[0]));
   return of_binary(is_mod ? Op::FloorMod : op, a, wrapped(expr.type(), of(expr[1])));
+}
+
+Interval Intervals::of_truncated(Expr real) {
+  const std::optional<RealRange> range = real_range(real, [&](Expr whole) -> std::optional<RealRange> {
+    const Interval interval = of(whole);
+    const std::optional<std::int64_t> low = interval.low.constant();
+    const std::optional<std::int64_t> high = interval.high.constant();
+    if (!low || !high) return std::nullopt;
+    return RealRange{static_cast<double>(*low), static_cast<double>(*high)};
+  });
+  if (!range) return {};
+  return {static_cast<std::int64_t>(range->low), static_cast<std::int64_t>(range->high)};
 }
 
 Interval Intervals::of_binary(Op op, const Interval& a, const Interval& b) {

@@ -42,6 +42,7 @@ class Intervals {
 
   Interval from_operands(Expr expr);
   Interval of_binary(Op op, const Interval& a, const Interval& b);
+  Interval of_truncated(Expr real);
   Interval of_select(Expr select);
   Interval product(const Interval& a, const Interval& b);
   Interval quotient(Op op, const Interval& a, const Interval& b);

@@ -7,12 +7,15 @@
 #include <utility>
 
 #include <tc/ir/deep_stack.h>
+#include <tc/ir/kernel/drafts.h>
 #include <tc/ir/kernel/free_names.h>
 #include <tc/ir/kernel/launch.h>
 #include <tc/ir/kernel/nesting.h>
 #include <tc/ir/kernel/reduction_calls.h>
 #include <tc/ir/kernel/retype.h>
 #include <tc/ir/kernel/shapes.h>
+#include <tc/ir/kernel/structure.h>
+#include <tc/ir/kernel/temporaries.h>
 #include <tc/ir/text/printer.h>
 
 namespace tc {
@@ -21,8 +24,6 @@ namespace {
 bool is_size_name(std::string_view name) {
   return name.size() > 1 && name[0] == 'S' && name.find_first_not_of("0123456789", 1) == std::string_view::npos;
 }
-
-bool mentions(std::string_view name, std::string_view word) { return name.find(word) != std::string_view::npos; }
 
 /// As `--type` takes it.
 std::string describe(Type element, const std::vector<Expr>& shape) {
@@ -34,14 +35,47 @@ std::string describe(Type element, const std::vector<Expr>& shape) {
   return fmt::format("{}[{}]", type_name(element), fmt::join(extents, ","));
 }
 
-/// Makes the kernel of one function. A null header stands for the statements outside any function.
+/// Makes the kernel of one function.
 class Builder {
  public:
-  Builder(Context& context, const KernelOptions& options, std::vector<std::string>& notes, Kernel start,
-          const std::vector<Parameter>* header)
-      : context_(context), options_(options), notes_(notes), kernel_(std::move(start)), header_(header) {}
+  Builder(Context& context, KernelOptions options, std::vector<std::string>& notes, Draft draft)
+      : context_(context),
+        options_(std::move(options)),
+        notes_(notes),
+        kernel_(std::move(draft.kernel)),
+        header_(draft.header) {}
 
   Kernel build() && {
+    settle_names();
+    check_bound_loops(kernel_.body);
+    kernel_.inferred.thread_sizes = size_free_threads(context_, kernel_, thread_indices_, options_, notes_);
+    bind_free_threads(context_, kernel_);
+    fill_in_shapes();
+    kernel_.launch = find_launch(context_, kernel_);
+    choose_temporaries();
+    finish();
+    check_collectives(context_, kernel_);
+    check_scheduled(kernel_);
+    return std::move(kernel_);
+  }
+
+  Kernel build_like(const Kernel& model) && {
+    options_ = with_parameters_of(model, std::move(options_));
+    for (const Allocate& local : model.inferred.temporaries) {
+      options_.declarations[local.buffer.name] = {local.buffer.element, local.buffer.shape};
+    }
+    settle_names();
+    kernel_.parameters = model.parameters;
+    kernel_.inferred = model.inferred;
+    bind_free_threads(context_, kernel_);
+    finish();
+    // Splitting a serial loop copies the nest in it.
+    if (model.launch.perfect_nest) kernel_.launch.perfect_nest = works_only_in_whole_nests(kernel_);
+    return std::move(kernel_);
+  }
+
+ private:
+  void settle_names() {
     for (const auto& [name, declaration] : options_.declarations) {
       if (!declaration.definitions.empty()) names_[name] = declaration;
     }
@@ -59,15 +93,14 @@ class Builder {
     add_sizes_of_shapes();
     apply_types(context_, kernel_.body, names_);
     isolate_reductions(context_, kernel_.body);
-    bind_free_threads(context_, kernel_, thread_indices_, options_, notes_);
-    fill_in_shapes();
+  }
+
+  void finish() {
     allocate_temporaries();
     assume_sizes();
     kernel_.launch = find_launch(context_, kernel_);
-    return std::move(kernel_);
   }
 
- private:
   void read_declarations(const std::vector<Parameter>& header) {
     for (const Parameter& parameter : header) {
       if (parameter.type == Type::Opaque) {
@@ -184,23 +217,34 @@ class Builder {
     for (KernelParameter& parameter : kernel_.parameters) parameter.shape = names_[parameter.name].shape;
   }
 
-  void allocate_temporaries() {
-    if (temporaries_.empty()) return;
-    const Launch launch = find_launch(context_, kernel_);
-    std::vector<Stmt> allocations;
+  void choose_temporaries() {
+    const Temporaries judge(kernel_);
+    for (const FreeName& use : free_) {
+      const bool is_open = header_ == nullptr && use.written && std::ranges::count(shapeless_, use.name) > 0;
+      if (!is_open || !judge.is_temporary(use.name)) continue;
+      std::erase_if(kernel_.parameters, [&](const KernelParameter& parameter) { return parameter.name == use.name; });
+      temporaries_.push_back(&use);
+    }
     for (const FreeName* use : temporaries_) {
-      // Without a barrier no thread can rely on another's stores, so a buffer for each is right.
-      const bool shared = launch.has_barrier && mentions(use->name, "shared");
-      if (launch.has_barrier && !shared && !mentions(use->name, "local")) {
-        throw Error(fmt::format("cannot tell whether threads share `{}`; declare it", use->name), use->first_use);
-      }
+      const bool shared = judge.is_shared(use->name, use->first_use);
       const Declaration& buffer = names_[use->name];
-      const std::vector<Expr> shape = buffer.shape.value_or(std::vector<Expr>());
-      allocations.push_back({Allocate{{use->name, buffer.type, shape}, shared}, use->first_use});
-      notes_.push_back(fmt::format("`{}` is not a parameter, so it is taken as a {} buffer", use->name,
+      kernel_.inferred.temporaries.push_back(
+          {{use->name, buffer.type, buffer.shape.value_or(std::vector<Expr>())}, shared});
+      notes_.push_back(fmt::format("`{}` {}, so it is taken as a {} buffer", use->name,
+                                   header_ != nullptr ? "is not a parameter" : "would be raced on as a parameter",
                                    shared ? "shared" : "local"));
     }
-    std::vector<Stmt>& stmts = (launch.has_barrier ? kernel_.body : thread_body(kernel_.body)).stmts;
+  }
+
+  void allocate_temporaries() {
+    std::vector<Stmt> allocations;
+    for (const Allocate& local : kernel_.inferred.temporaries) {
+      const FreeName* use = find_use(local.buffer.name);
+      if (use != nullptr) allocations.push_back({local, use->first_use});
+    }
+    if (allocations.empty()) return;
+    const bool any_shared = std::ranges::any_of(kernel_.inferred.temporaries, &Allocate::shared);
+    std::vector<Stmt>& stmts = (any_shared ? kernel_.body : thread_body(kernel_.body)).stmts;
     stmts.insert(stmts.begin(), allocations.begin(), allocations.end());
   }
 
@@ -229,63 +273,56 @@ class Builder {
   std::vector<Expr> thread_indices_;
 };
 
-/// A kernel as the text gives it.
-struct Draft {
-  Kernel kernel;
-  const std::vector<Parameter>* header = nullptr;
-};
-
-bool holds_function(const Block& block) {
-  bool found = false;
-  for (const Stmt& stmt : block.stmts) {
-    walk(stmt, [&](const Stmt& inner) { found = found || inner.as<FunctionDef>() != nullptr; });
+std::size_t depth_with_shapes(const Program& program, const KernelOptions& options) {
+  std::size_t depth = nesting_depth(program.stmts);
+  for (const auto& [name, declaration] : options.declarations) {
+    if (!declaration.shape) continue;
+    for (const Expr extent : *declaration.shape) depth = std::max<std::size_t>(depth, extent.depth());
   }
-  return found;
-}
-
-std::vector<Stmt>& bare_statements(std::vector<Draft>& drafts, Location location) {
-  const auto found = std::ranges::find_if(drafts, [](const Draft& draft) { return draft.header == nullptr; });
-  Draft& draft = found != drafts.end() ? *found : drafts.emplace_back(Draft{{.name = "kernel", .location = location}});
-  return draft.kernel.body.stmts;
-}
-
-void gather(const std::vector<Stmt>& stmts, std::vector<Draft>& drafts) {
-  for (const Stmt& stmt : stmts) {
-    const auto* block = stmt.as<Block>();
-    if (const auto* function = stmt.as<FunctionDef>()) {
-      drafts.push_back(
-          {{.name = function->name, .body = function->body, .location = stmt.location}, &function->parameters});
-    } else if (const auto* wrapper = stmt.as<Wrapper>()) {
-      gather(wrapper->body.stmts, drafts);
-    } else if (block != nullptr && holds_function(*block)) {
-      gather(block->stmts, drafts);
-    } else {
-      bare_statements(drafts, stmt.location).push_back(stmt);
-    }
-  }
+  return depth;
 }
 
 }  // namespace
 
 Kernels make_kernels(Context& context, const Program& program, const KernelOptions& options) {
   Kernels result;
-  std::size_t depth = nesting_depth(program.stmts);
-  for (const auto& [name, declaration] : options.declarations) {
-    if (!declaration.shape) continue;
-    for (const Expr extent : *declaration.shape) depth = std::max<std::size_t>(depth, extent.depth());
-  }
-  with_stack_for(depth, [&] {
-    std::vector<Draft> drafts;
-    gather(program.stmts, drafts);
+  with_stack_for(depth_with_shapes(program, options), [&] {
+    std::vector<Draft> drafts = find_drafts(program);
+    const bool skips_hosts = options.function.empty() && !std::ranges::all_of(drafts, &Draft::is_host_function);
     for (Draft& draft : drafts) {
       if (!options.function.empty() && draft.kernel.name != options.function) continue;
-      result.kernels.push_back(Builder(context, options, result.notes, std::move(draft.kernel), draft.header).build());
+      if (skips_hosts && draft.is_host_function()) {
+        result.notes.push_back(fmt::format("`{}` is a host function, and is left out", draft.kernel.name));
+        continue;
+      }
+      result.kernels.push_back(Builder(context, options, result.notes, std::move(draft)).build());
     }
   });
   if (result.kernels.empty() && !options.function.empty()) {
     throw Error(fmt::format("there is no function named `{}`", options.function));
   }
   return result;
+}
+
+KernelOptions with_parameters_of(const Kernel& kernel, KernelOptions options) {
+  options.function = kernel.name;
+  for (const KernelParameter& parameter : kernel.parameters) {
+    options.declarations[parameter.name] = {parameter.type, parameter.shape};
+  }
+  return options;
+}
+
+Kernel make_kernel_like(Context& context, const Program& optimized, const Kernel& input, const KernelOptions& options) {
+  Kernel kernel;
+  with_stack_for(depth_with_shapes(optimized, with_parameters_of(input, options)), [&] {
+    std::vector<Draft> drafts = find_drafts(optimized);
+    const auto found = std::ranges::find(drafts, input.name, [](const Draft& draft) { return draft.kernel.name; });
+    // Bare statements that were all dead leave nothing behind.
+    Draft draft = found != drafts.end() ? std::move(*found) : Draft{{.name = input.name, .location = input.location}};
+    std::vector<std::string> notes;
+    kernel = Builder(context, options, notes, std::move(draft)).build_like(input);
+  });
+  return kernel;
 }
 
 }  // namespace tc

@@ -31,6 +31,7 @@ struct KernelParameter {
 
 /// The launch's six axes are `blockIdx.x`, `.y`, `.z` and then `threadIdx.x`, `.y`, `.z`.
 inline constexpr std::size_t kAxisCount = 6;
+inline constexpr std::size_t kFirstBlockAxis = 3;
 inline constexpr std::array<std::string_view, kAxisCount> kAxisNames = {"blockIdx.x",  "blockIdx.y",  "blockIdx.z",
                                                                         "threadIdx.x", "threadIdx.y", "threadIdx.z"};
 
@@ -55,6 +56,14 @@ struct Launch {
 /// The callee of a block-wide barrier.
 inline constexpr std::string_view kBarrier = "__syncthreads";
 
+/// What a dump leaves out, besides its parameters. A kernel's body already holds all this.
+struct Inferred {
+  /// The undeclared buffers that are no parameters.
+  std::vector<Allocate> temporaries;
+  /// Each free thread index with its size, outermost first.
+  std::vector<Binding> thread_sizes;
+};
+
 /// One function, ready to interpret or compile. In its body:
 ///  - every expression has a known type, though conversions are still implicit;
 ///  - there is no Verbatim, FunctionDef or Wrapper. An Extern is kBarrier as a statement of its own, or a reduction
@@ -69,6 +78,7 @@ struct Kernel {
   Block body;
   Launch launch;
   Location location;
+  Inferred inferred = {};
 };
 
 struct KernelOptions {
@@ -90,5 +100,14 @@ struct Kernels {
 
 /// Throws Error, with a location but no source, for what cannot run.
 Kernels make_kernels(Context& context, const Program& program, const KernelOptions& options = {});
+
+/// The kernel that `input` has become in `optimized`, where `input` was made with the same `options`. Optimizing may
+/// drop, reorder or disguise what a dump's signature, temporaries and launch are inferred from, so this infers nothing
+/// and takes those of `input`.
+Kernel make_kernel_like(Context& context, const Program& optimized, const Kernel& input,
+                        const KernelOptions& options = {});
+
+/// Options that make a function of another program with the types and shapes of `kernel`'s parameters.
+KernelOptions with_parameters_of(const Kernel& kernel, KernelOptions options);
 
 }  // namespace tc

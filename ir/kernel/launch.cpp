@@ -5,14 +5,13 @@
 #include <algorithm>
 #include <utility>
 
+#include <tc/ir/kernel/accesses.h>
 #include <tc/ir/kernel/range_walk.h>
 #include <tc/ir/kernel/reductions.h>
 #include <tc/ir/text/printer.h>
 
 namespace tc {
 namespace {
-
-constexpr std::size_t kFirstBlockAxis = 3;
 
 const For* as_bound_loop(const Stmt& stmt) {
   const auto* loop = stmt.as<For>();
@@ -51,17 +50,27 @@ Expr extent_from_guards(Context& context, const Kernel& kernel, Expr index) {
   return walk.algebra().to_expr(*extent);
 }
 
-/// Whether every store and local buffer in `block` lies under `loops` bound loops, and no buffer is shared.
-bool works_only_under(const Block& block, std::size_t loops) {
+/// Whether every store and local buffer in `block` lies under a loop on each of `axes`, and no buffer is shared.
+bool works_only_under(const Block& block, Axes axes) {
   return std::ranges::all_of(block.stmts, [&](const Stmt& stmt) {
     const auto* local = stmt.as<Allocate>();
     if (local != nullptr && local->shared) return false;
-    if (local != nullptr || stmt.as<Store>() != nullptr) return loops == 0;
-    const std::size_t loops_left = loops - (as_bound_loop(stmt) != nullptr ? 1 : 0);
+    if (local != nullptr || stmt.as<Store>() != nullptr) return axes.none();
+    Axes left = axes;
+    if (const For* loop = as_bound_loop(stmt)) {
+      if (!left[axis_of(loop->argument)]) return false;
+      left.reset(axis_of(loop->argument));
+    }
     bool all = true;
-    for_each_block(stmt, [&](const Block& inner) { all = all && works_only_under(inner, loops_left); });
+    for_each_block(stmt, [&](const Block& inner) { all = all && works_only_under(inner, left); });
     return all;
   });
+}
+
+bool works_only_in_whole_nests(const Block& body, const Launch& launch) {
+  Axes axes;
+  for (std::size_t axis = 0; axis < kAxisCount; ++axis) axes[axis] = static_cast<bool>(launch.extents[axis]);
+  return axes.none() || (!launch.has_barrier && !launch.has_reduction && works_only_under(body, axes));
 }
 
 Expr larger(Context& context, Expr a, Expr b) {
@@ -83,9 +92,22 @@ Expr extent_of(RangeWalk& walk, const For& loop, Location location) {
   return walk.algebra().to_expr(end);
 }
 
+/// The greatest end of the loops that the text binds to the axis of `index`, or null.
+Expr extent_from_loops(Context& context, const Kernel& kernel, Expr index) {
+  Expr extent;
+  RangeWalk walk(context, kernel);
+  walk.run({.statement = [&](const Stmt& stmt) {
+    const For* loop = as_bound_loop(stmt);
+    if (loop == nullptr || loop->argument != index.text()) return;
+    const Bound end = walk.range(loop->end).high;
+    if (end.known()) extent = larger(context, extent, walk.algebra().to_expr(end));
+  }});
+  return extent;
+}
+
 /// The one block under `block` that all its work lies in, if no more than one trip of a thread enters it.
 Block* sole_inner_block(Block& block, bool& is_bound) {
-  const auto works = [](const Stmt& stmt) { return stmt.as<Assume>() == nullptr; };
+  const auto works = [](const Stmt& stmt) { return stmt.as<Assume>() == nullptr && stmt.as<Let>() == nullptr; };
   bool loads = false;
   for (const Stmt& stmt : block.stmts) for_each_expr(stmt, [&](Expr expr) { loads = loads || expr.has_load(); });
   if (loads || std::ranges::count_if(block.stmts, works) != 1) return nullptr;
@@ -108,15 +130,21 @@ bool Launch::has_threads() const {
   return std::ranges::any_of(extents, [](Expr extent) { return static_cast<bool>(extent); });
 }
 
-void bind_free_threads(Context& context, Kernel& kernel, std::vector<Expr> indices, const KernelOptions& options,
-                       std::vector<std::string>& notes) {
+std::vector<Binding> size_free_threads(Context& context, const Kernel& kernel, std::vector<Expr> indices,
+                                       const KernelOptions& options, std::vector<std::string>& notes) {
   std::ranges::sort(indices, {}, [](Expr index) { return axis_of(index.text()); });
-  std::vector<For> loops;
+  std::vector<Binding> sizes;
   for (const Expr index : indices) {
     const std::size_t axis = axis_of(index.text());
     const auto& given = axis < kFirstBlockAxis ? options.grid : options.block;
-    Expr end = given ? context.integer(Type::Int64, (*given)[axis % kFirstBlockAxis])
-                     : extent_from_guards(context, kernel, index);
+    const Expr own = given ? context.integer(Type::Int64, (*given)[axis % kFirstBlockAxis])
+                           : extent_from_guards(context, kernel, index);
+    Expr end = larger(context, extent_from_loops(context, kernel, index), own);
+    if (given && end.op() != Op::Literal) end = own;
+    if (given && end.value().as_int() != own.value().as_int()) {
+      throw Error(fmt::format("a loop bound to `{}` is longer than the launch size given", index.text()),
+                  kernel.location);
+    }
     if (!given) {
       const std::string size = end.op() == Op::Literal ? std::to_string(end.value().as_int()) : to_string(end);
       notes.push_back(fmt::format("`{}` is taken to have the size {}, from its guards", index.text(), size));
@@ -128,18 +156,28 @@ void bind_free_threads(Context& context, Kernel& kernel, std::vector<Expr> indic
       const bool folds = end.op() == Op::Literal && bit_width(index.type()) >= 32;
       end = folds ? context.integer(index.type(), end.value().as_int()) : context.cast(index.type(), end);
     }
-    loops.push_back(
-        {index, context.integer(index.type(), 0), end, {}, LoopKind::ThreadBind, std::string(index.text())});
+    sizes.push_back({index, end});
   }
-  for (; !loops.empty(); loops.pop_back()) {
-    loops.back().body = std::exchange(kernel.body, {});
-    kernel.body.stmts.push_back({std::move(loops.back()), kernel.location});
+  return sizes;
+}
+
+void bind_free_threads(Context& context, Kernel& kernel) {
+  const std::vector<Binding>& sizes = kernel.inferred.thread_sizes;
+  for (auto size = sizes.rbegin(); size != sizes.rend(); ++size) {
+    For loop{size->var,
+             context.integer(size->var.type(), 0),
+             size->value,
+             std::exchange(kernel.body, {}),
+             LoopKind::ThreadBind,
+             std::string(size->var.text())};
+    kernel.body.stmts.push_back({std::move(loop), kernel.location});
   }
 }
 
+bool works_only_in_whole_nests(const Kernel& kernel) { return works_only_in_whole_nests(kernel.body, kernel.launch); }
+
 Launch find_launch(Context& context, const Kernel& kernel) {
   Launch launch;
-  std::size_t bound_loops = 0;
   RangeWalk walk(context, kernel);
   walk.run({.statement = [&](const Stmt& stmt) {
     if (const auto* call = stmt.as<Evaluate>()) launch.has_barrier = launch.has_barrier || call->value.has_extern();
@@ -150,11 +188,8 @@ Launch find_launch(Context& context, const Kernel& kernel) {
     Expr& extent = launch.extents[axis_of(loop->argument)];
     if (extent) launch.perfect_nest = false;
     extent = larger(context, extent, end);
-    ++bound_loops;
   }});
-  if (bound_loops == 0) return launch;
-  launch.perfect_nest =
-      launch.perfect_nest && !launch.has_barrier && !launch.has_reduction && works_only_under(kernel.body, bound_loops);
+  launch.perfect_nest = launch.perfect_nest && works_only_in_whole_nests(kernel.body, launch);
   return launch;
 }
 

@@ -10,10 +10,16 @@ namespace tc {
 /// The limit of a run-time size and of a launch's extent.
 inline constexpr std::int64_t kLargestSize = 2147483647;
 
-/// Puts a bound loop around the body for each of `indices`, the variables for the free thread indices. Its extent comes
-/// from `options`, or else from the guards, which `notes` then says. Throws Error if neither gives one.
-void bind_free_threads(Context& context, Kernel& kernel, std::vector<Expr> indices, const KernelOptions& options,
-                       std::vector<std::string>& notes);
+/// The size of each of `indices`, the variables for the free thread indices. It comes from `options`, or else from the
+/// guards and bound loops, which `notes` then says. Throws Error if neither gives one.
+std::vector<Binding> size_free_threads(Context& context, const Kernel& kernel, std::vector<Expr> indices,
+                                       const KernelOptions& options, std::vector<std::string>& notes);
+
+/// Puts a bound loop around the body for each of `kernel.inferred.thread_sizes`.
+void bind_free_threads(Context& context, Kernel& kernel);
+
+/// Whether threads do nothing together, and every store and local buffer lies under a loop on each axis of the launch.
+bool works_only_in_whole_nests(const Kernel& kernel);
 
 /// Throws Error for a bound loop that no launch can run.
 Launch find_launch(Context& context, const Kernel& kernel);

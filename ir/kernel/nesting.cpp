@@ -27,4 +27,22 @@ std::size_t nesting_depth(const std::vector<Stmt>& stmts) {
   return deepest;
 }
 
+bool any_statement(const Block& block, const std::function<bool(const Stmt&)>& test) {
+  for (std::vector<const Block*> pending = {&block}; !pending.empty();) {
+    const Block* next = pending.back();
+    pending.pop_back();
+    for (const Stmt& stmt : next->stmts) {
+      if (test(stmt)) return true;
+      for_each_block(stmt, [&](const Block& inner) { pending.push_back(&inner); });
+    }
+  }
+  return false;
+}
+
+bool is_parallel_loop(const Stmt& stmt) {
+  if (const auto* loop = stmt.as<For>()) return loop->kind == LoopKind::Parallel;
+  const auto* loop = stmt.as<PolyFor>();
+  return loop != nullptr && loop->parallel;
+}
+
 }  // namespace tc

@@ -42,6 +42,18 @@ bool RangeWalk::is_free(Expr use) const {
   return use.op() == Op::Load ? locals_.find(use.text()) == nullptr : variables_.find(use.text()) == nullptr;
 }
 
+const Allocate* RangeWalk::local_of(Expr load) const {
+  const Allocate* const* local = locals_.find(load.text());
+  return local != nullptr ? *local : nullptr;
+}
+
+std::vector<std::pair<std::size_t, Interval>> RangeWalk::thread_ranges() {
+  std::vector<std::pair<std::size_t, Interval>> ranges;
+  ranges.reserve(bound_loops_.size());
+  for (const auto& [axis, index] : bound_loops_) ranges.emplace_back(axis, intervals_.of(index));
+  return ranges;
+}
+
 Expr RangeWalk::close(Expr expr) {
   if (expr.op() == Op::Var) {
     const Expr* meaning = variables_.find(expr.text());
@@ -125,8 +137,12 @@ void RangeWalk::visit_uses(Expr expr, const Stmt& stmt, std::unordered_set<Expr>
 
 void RangeWalk::enter(const For& loop) {
   const Interval trips{range(loop.begin).low, range(loop.end).high - 1};
-  declare(loop.var, fresh(loop.var.type(), trips));
+  const Expr counter = fresh(loop.var.type(), trips);
+  declare(loop.var, counter);
+  const std::optional<std::size_t> axis = loop.kind == LoopKind::ThreadBind ? axis_named(loop.argument) : std::nullopt;
+  if (axis) bound_loops_.emplace_back(*axis, counter);
   walk(loop.body);
+  if (axis) bound_loops_.pop_back();
 }
 
 void RangeWalk::enter(const PolyFor& loop, const Stmt& stmt) {

@@ -34,6 +34,13 @@ class RangeWalk {
   Expr over_parameters(Expr expr);
   /// Whether a variable or load refers to no declaration inside the body.
   bool is_free(Expr use) const;
+  /// The declaration inside the body that `load` refers to, or null.
+  const Allocate* local_of(Expr load) const;
+
+  /// For an expression over the scalar parameters, whatever shadows them here.
+  Interval range_over_parameters(Expr expr) { return intervals_.of(expr); }
+  /// For each bound loop around this place, its axis and the indices that get here.
+  std::vector<std::pair<std::size_t, Interval>> thread_ranges();
 
  private:
   Expr close(Expr expr);
@@ -60,6 +67,8 @@ class RangeWalk {
   std::unordered_map<Expr, Expr> closed_;
   /// The closed forms that mention a fresh variable.
   std::unordered_set<Expr> varying_;
+  /// The axis and the closed variable of each bound loop around this place.
+  std::vector<std::pair<std::size_t, Expr>> bound_loops_;
   int fresh_count_ = 0;
   int open_guards_ = 0;
 };

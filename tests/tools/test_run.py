@@ -109,6 +109,18 @@ class Cpu(Interpreter):
         self.assertRegex(self.tool("-", "--emit=llvm", stdin=SCALE).stdout, r"define .*@scale\(")
         self.assertRegex(self.tool("-", "--emit=asm", stdin=SCALE).stdout, r"\nscale:")
 
+    def test_says_when_it_leaves_threads_to_the_interpreter(self) -> None:
+        text = "thread_bind[threadIdx.x] for (t, 0, 4) {\nout[t] = cinn_block_reduce_sum_fp32_internal(float32(t))\n}"
+        done = self.tool("run", "-", "--compare", stdin=text)
+        self.assertIn("runs in the interpreter", done.stderr)
+        self.assertIn("{6.00000000f, 6.00000000f,", done.stdout)
+        self.assertIn("results match, within 1e-05", done.stdout)
+        self.assertRegex(self.rejects("-", "--emit=obj", "-o", "k.o", stdin=text), r"<stdin>:1:1: error: .*perfect nest")
+
+    def test_an_unknown_cpu_is_refused(self) -> None:
+        for words in (["--emit=asm"], ["run"]):
+            self.assertIn("no CPU named 'z80'", self.rejects(*words, "-", "--mcpu", "z80", stdin=SCALE))
+
 
 class CudaSource(ToolCase):
     def test_needs_no_toolkit(self) -> None:

@@ -195,6 +195,11 @@ void add_file_options(CLI::App& app, Request& request) {
   add_switch(app, "--from-log", "Read the dumps in a log, without its prefixes and prose", request.from_log);
 }
 
+void add_cpu_option(CLI::App& app, Request& request) {
+  add_value(app, "--mcpu", "NAME", "Generate code for this CPU, such as x86-64-v3 (default: native)",
+            [&request](const std::string& word) { request.cpu = word; });
+}
+
 void add_run_options(CLI::App& app, Request& request) {
   add_choice<Device>(app, "--device", {"cpu", "cuda", "interpreter"}, "Where to run (default: cpu)", request.device);
   add_list(app, "--arg", "NAME=VALUE", "A scalar's value, or a buffer's .npy file", request.arguments);
@@ -213,6 +218,7 @@ void add_own_options(CLI::App& app, Command command, Request& request) {
                 [&request](const std::string& word) { request.output = word; });
       add_choice<Emit>(app, "--emit", {"ir", "dot", "egraph-json", "llvm", "asm", "obj", "header", "cuda", "ptx"},
                        "What to write (default: ir)", request.emit);
+      add_cpu_option(app, request);
       add_file_options(app, request);
       break;
     case Command::Simplify:
@@ -228,6 +234,7 @@ void add_own_options(CLI::App& app, Command command, Request& request) {
       return;
     case Command::Run:
       add_run_options(app, request);
+      add_cpu_option(app, request);
       add_file_options(app, request);
       break;
     case Command::CheckRules:

@@ -4,27 +4,6 @@
 #include <utility>
 
 namespace tc::cli {
-namespace {
-
-/// A dump's signature is inferred from its loads and stores, and optimizing may drop or reorder those. Callers must be
-/// able to count on the input's signature, so the optimized kernel is given that one.
-Kernel with_signature_of(const Kernel& before, Context& context, const Program& after, const KernelOptions& options) {
-  // Bare statements that were all dead leave no kernel behind.
-  Kernels made = after.stmts.empty() ? Kernels() : make_kernels(context, after, with_parameters_of(before, options));
-  Kernel kernel = made.kernels.empty() ? Kernel{.name = before.name} : std::move(made.kernels.front());
-  kernel.parameters = before.parameters;
-  return kernel;
-}
-
-}  // namespace
-
-KernelOptions with_parameters_of(const Kernel& kernel, KernelOptions options) {
-  options.function = kernel.name;
-  for (const KernelParameter& parameter : kernel.parameters) {
-    options.declarations[parameter.name] = {parameter.type, parameter.shape};
-  }
-  return options;
-}
 
 std::vector<KernelPair> kernels_of(Context& context, const OptimizedFile& file, const Request& request) {
   const KernelOptions options{.declarations = file.declarations,
@@ -37,7 +16,7 @@ std::vector<KernelPair> kernels_of(Context& context, const OptimizedFile& file, 
     report_notes(file.source, made.notes);
     std::vector<KernelPair> pairs;
     for (Kernel& before : made.kernels) {
-      Kernel after = with_signature_of(before, context, file.after, options);
+      Kernel after = make_kernel_like(context, file.after, before, options);
       pairs.push_back({std::move(before), std::move(after)});
     }
     return pairs;

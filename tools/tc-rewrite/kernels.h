@@ -13,9 +13,6 @@ struct KernelPair {
   Kernel after;
 };
 
-/// Options that make another version of `kernel`, with the types and shapes that this one was given.
-KernelOptions with_parameters_of(const Kernel& kernel, KernelOptions options);
-
 /// Says on standard error what had to be inferred. Throws Error.
 std::vector<KernelPair> kernels_of(Context& context, const OptimizedFile& file, const Request& request);
 

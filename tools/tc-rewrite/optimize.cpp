@@ -30,6 +30,7 @@ std::string optimized_text(Optimizer& optimizer, Inspector& inspector, const Req
 std::string emit(const std::vector<Kernel>& kernels, const Request& request) {
   const bool fast_math = request.options.fast_math;
   const CudaOptions for_cuda{.fast_math = fast_math, .narrow = request.options.level >= 2};
+  const CpuOptions for_cpu{.fast_math = fast_math, .no_alias = request.options.no_alias, .cpu = request.cpu};
   switch (request.emit) {
     case Emit::Cuda:
       return emit_cuda(kernels, for_cuda);
@@ -38,11 +39,11 @@ std::string emit(const std::vector<Kernel>& kernels, const Request& request) {
     case Emit::Header:
       return emit_c_header(kernels);
     case Emit::Asm:
-      return emit_cpu(kernels, CpuFormat::Assembly, {.fast_math = fast_math});
+      return emit_cpu(kernels, CpuFormat::Assembly, for_cpu);
     case Emit::Object:
-      return emit_cpu(kernels, CpuFormat::Object, {.fast_math = fast_math});
+      return emit_cpu(kernels, CpuFormat::Object, for_cpu);
     default:
-      return emit_cpu(kernels, CpuFormat::LlvmIr, {.fast_math = fast_math});
+      return emit_cpu(kernels, CpuFormat::LlvmIr, for_cpu);
   }
 }
 

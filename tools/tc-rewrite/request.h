@@ -46,6 +46,8 @@ struct Request {
   std::vector<std::string> disabled_rules;
 
   bool verify = false;
+  /// Empty for this machine's.
+  std::string cpu;
 
   // What to show.
   StatsFormat stats = StatsFormat::None;

@@ -101,8 +101,11 @@ void print_times(const KernelPair& kernel, const Arguments& inputs, const Execut
 }
 
 void run_kernel(const KernelPair& kernel, const Arguments& inputs, const Request& request) {
-  const ExecuteOptions how{
-      .device = request.device, .fast_math = request.options.fast_math, .narrow = request.options.level >= 2};
+  const ExecuteOptions how{.device = request.device,
+                           .fast_math = request.options.fast_math,
+                           .narrow = request.options.level >= 2,
+                           .no_alias = request.options.no_alias,
+                           .cpu = request.cpu};
   // The input goes first: where it is undefined, that is the fault to report.
   Arguments expected;
   if (request.compare) {
@@ -139,6 +142,11 @@ ExitStatus run(const Request& given) {
     const BoundArguments bound = bind_arguments(kernel.before, request.arguments);
     report_notes(file.source, bound.notes);
     check_assumptions(file.options, check_arguments(kernel.before, bound.arguments));
+    if (device_for(kernel.after, request.device) != request.device) {
+      report_notes(file.source,
+                   {fmt::format("the threads of '{}' are not one perfect nest, so it runs in the interpreter",
+                                kernel.after.name)});
+    }
     run_kernel(kernel, bound.arguments, request);
   });
   inspector.finish(optimizer.statistics());

@@ -2,9 +2,12 @@
 
 #include <llvm/IR/Module.h>
 
+#include <algorithm>
+
 #include <tc/codegen/llvm/module/machine.h>
 #include <tc/codegen/llvm/module/scalars.h>
 #include <tc/codegen/llvm/module/statements.h>
+#include <tc/codegen/llvm/module/team.h>
 
 namespace tc::llvm_module {
 namespace {
@@ -20,17 +23,25 @@ llvm::Type* parameter_type(llvm::IRBuilder<>& builder, const KernelParameter& pa
   return Scalars(builder).register_type(parameter.type);
 }
 
-void describe(llvm::Argument& argument, const KernelParameter& parameter) {
+/// An undeclared buffer may be the memory of any other, so one is enough to withhold the promise from all.
+bool buffers_are_disjoint(const Kernel& kernel, const CpuOptions& options) {
+  return options.no_alias || std::ranges::all_of(kernel.parameters, [](const KernelParameter& parameter) {
+           return parameter.declared || (!parameter.read && !parameter.written);
+         });
+}
+
+void describe(llvm::Argument& argument, const KernelParameter& parameter, bool disjoint) {
   argument.setName(parameter.name);
   if (parameter.shape) {
-    if (parameter.declared) argument.addAttr(llvm::Attribute::NoAlias);
+    if (disjoint) argument.addAttr(llvm::Attribute::NoAlias);
   } else if (!is_float(parameter.type) && bit_width(parameter.type) < 32) {
     argument.addAttr(is_signed(parameter.type) ? llvm::Attribute::SExt : llvm::Attribute::ZExt);
   }
 }
 
 /// A function with the kernel's parameters and an empty first block.
-llvm::Function& start_function(llvm::Module& module, const Kernel& kernel, const std::string& name, bool checked) {
+llvm::Function& start_function(llvm::Module& module, const Kernel& kernel, const std::string& name,
+                               const CpuOptions& options, bool checked) {
   llvm::IRBuilder<> builder(module.getContext());
   std::vector<llvm::Type*> parameters;
   parameters.reserve(kernel.parameters.size());
@@ -39,7 +50,8 @@ llvm::Function& start_function(llvm::Module& module, const Kernel& kernel, const
   llvm::Function& function = *llvm::Function::Create(type, llvm::Function::ExternalLinkage, name, module);
   function.setDoesNotThrow();
   function.setUWTableKind(llvm::UWTableKind::Default);
-  for (unsigned i = 0; i < parameters.size(); ++i) describe(*function.getArg(i), kernel.parameters[i]);
+  const bool disjoint = buffers_are_disjoint(kernel, options);
+  for (unsigned i = 0; i < parameters.size(); ++i) describe(*function.getArg(i), kernel.parameters[i], disjoint);
   llvm::BasicBlock::Create(module.getContext(), "entry", &function);
   return function;
 }
@@ -65,10 +77,10 @@ void define_entry(llvm::Module& module, const Kernel& kernel, llvm::Function& ca
 }
 
 std::string emit(const std::vector<Kernel>& kernels, CpuFormat format, const CpuOptions& options) {
-  Compilation compilation(kernels.empty() ? "empty" : kernels.front().name);
+  Compilation compilation(kernels.empty() ? "empty" : kernels.front().name, options.cpu);
   std::vector<llvm::Function*> functions;
   for (const Kernel& kernel : kernels) {
-    functions.push_back(&start_function(compilation.module(), kernel, kernel.name, false));
+    functions.push_back(&start_function(compilation.module(), kernel, kernel.name, options, false));
   }
   for (std::size_t i = 0; i < kernels.size(); ++i) emit_body(kernels[i], *functions[i], options, nullptr);
   compilation.optimize("default<O3>");
@@ -77,13 +89,14 @@ std::string emit(const std::vector<Kernel>& kernels, CpuFormat format, const Cpu
 
 LoadedCode load(const Kernel& kernel, const CpuOptions& options, CpuKernel::Checks wanted) {
   const bool checked = wanted != CpuKernel::Checks::None;
-  Compilation compilation(kernel.name);
+  Compilation compilation(kernel.name, options.cpu);
+  compilation.require_runnable();
   std::vector<FailedCheck> checks;
-  llvm::Function& function = start_function(compilation.module(), kernel, "tc.kernel", checked);
+  llvm::Function& function = start_function(compilation.module(), kernel, "tc.kernel", options, checked);
   emit_body(kernel, function, options, checked ? &checks : nullptr);
   define_entry(compilation.module(), kernel, function);
   compilation.optimize(checked ? "default<O1>" : "default<O3>");
-  LoadedCode code = compilation.load(kEntry);
+  LoadedCode code = compilation.load(kEntry, compilation.module().getFunction(kStartTeam) != nullptr);
   code.checks = std::move(checks);
   return code;
 }

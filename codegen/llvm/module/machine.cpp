@@ -11,6 +11,7 @@
 #include <mutex>
 #include <string_view>
 
+#include <tc/codegen/llvm/module/processor.h>
 #include <tc/ir/error.h>
 
 namespace tc::llvm_module {
@@ -42,19 +43,40 @@ void check(LLVMErrorRef error) {
   throw Error(std::string("LLVM failed: ") + message.get());
 }
 
-TargetMachine host_machine() {
+bool is_host(const std::string& cpu) { return cpu.empty() || cpu == "native"; }
+
+TargetMachine machine_for(const std::string& name) {
   static std::once_flag registered;
   std::call_once(registered, [] {
     LLVMInitializeNativeTarget();
     LLVMInitializeNativeAsmPrinter();
   });
   const Message triple(LLVMGetDefaultTargetTriple());
-  const Message cpu(LLVMGetHostCPUName());
-  const Message features(LLVMGetHostCPUFeatures());
+  if (!is_host(name)) require_known_cpu(triple.get(), name);
+  const std::string cpu = is_host(name) ? Message(LLVMGetHostCPUName()).get() : name;
+  const std::string features = is_host(name) ? Message(LLVMGetHostCPUFeatures()).get() : "";
   LLVMTargetRef target = nullptr;
   check_message([&](char** message) { return LLVMGetTargetFromTriple(triple.get(), &target, message); });
-  return TargetMachine(LLVMCreateTargetMachine(target, triple.get(), cpu.get(), features.get(),
+  return TargetMachine(LLVMCreateTargetMachine(target, triple.get(), cpu.c_str(), features.c_str(),
                                                LLVMCodeGenLevelAggressive, LLVMRelocPIC, LLVMCodeModelSmall));
+}
+
+/// Keeps the first error in the string at `failure`. A warning, such as that a hint was not followed, is dropped.
+void note_diagnostic(LLVMDiagnosticInfoRef info, void* failure) {
+  auto& first = *static_cast<std::string*>(failure);
+  if (LLVMGetDiagInfoSeverity(info) == LLVMDSError && first.empty())
+    first = Message(LLVMGetDiagInfoDescription(info)).get();
+}
+
+void link_openmp(LLVMOrcLLJITRef jit) {
+  for (const char* runtime : {"libgomp.so.1", "libomp.so.5", "libomp.so"}) {
+    LLVMOrcDefinitionGeneratorRef symbols = nullptr;
+    LLVMErrorRef error = LLVMOrcCreateDynamicLibrarySearchGeneratorForPath(
+        &symbols, runtime, LLVMOrcLLJITGetGlobalPrefix(jit), nullptr, nullptr);
+    if (error == nullptr) return LLVMOrcJITDylibAddGenerator(LLVMOrcLLJITGetMainJITDylib(jit), symbols);
+    LLVMConsumeError(error);
+  }
+  throw Error("a parallel loop needs an OpenMP runtime, and neither libgomp nor libomp loads");
 }
 
 bool is_too_long(LLVMValueRef function) {
@@ -84,7 +106,9 @@ void leave_long_functions_unoptimized(LLVMModuleRef module) {
 }  // namespace
 
 struct Compilation::State {
-  TargetMachine machine = host_machine();
+  std::string chosen_cpu;
+  TargetMachine machine = machine_for(chosen_cpu);
+  std::string failure;
   Owned<LLVMContextRef, LLVMContextDispose> context{LLVMContextCreate()};
   Owned<LLVMModuleRef, LLVMDisposeModule> module;
 
@@ -93,7 +117,9 @@ struct Compilation::State {
     check_message([&](char** message) {
       return LLVMTargetMachineEmitToMemoryBuffer(machine.get(), module.get(), type, message, &buffer);
     });
-    return MemoryBuffer(buffer);
+    MemoryBuffer code(buffer);
+    if (!failure.empty()) throw Error("LLVM failed: " + failure);
+    return code;
   }
 
   /// Records the CPU in the IR, so that the text compiles elsewhere to the same code.
@@ -108,7 +134,9 @@ struct Compilation::State {
   }
 };
 
-Compilation::Compilation(const std::string& name) : state_(std::make_unique<State>()) {
+Compilation::Compilation(const std::string& name, const std::string& cpu)
+    : state_(std::make_unique<State>(State{cpu})) {
+  LLVMContextSetDiagnosticHandler(state_->context.get(), note_diagnostic, &state_->failure);
   state_->module.reset(LLVMModuleCreateWithNameInContext(name.c_str(), state_->context.get()));
   LLVMSetTarget(state_->module.get(), Message(LLVMGetTargetMachineTriple(state_->machine.get())).get());
   const Owned<LLVMTargetDataRef, LLVMDisposeTargetData> layout(LLVMCreateTargetDataLayout(state_->machine.get()));
@@ -136,12 +164,18 @@ std::string Compilation::emit(CpuFormat format) {
   return {LLVMGetBufferStart(code.get()), LLVMGetBufferSize(code.get())};
 }
 
-LoadedCode Compilation::load(const char* entry) {
+void Compilation::require_runnable() const {
+  if (!is_host(state_->chosen_cpu))
+    require_runnable_cpu(Message(LLVMGetDefaultTargetTriple()).get(), state_->chosen_cpu);
+}
+
+LoadedCode Compilation::load(const char* entry, bool needs_openmp) {
   MemoryBuffer object = state_->machine_code(LLVMObjectFile);
   LLVMOrcLLJITRef jit = nullptr;
   check(LLVMOrcCreateLLJIT(&jit, nullptr));
   LoadedCode code;
   code.owner = std::shared_ptr<void>(jit, [](LLVMOrcLLJITRef held) { LLVMConsumeError(LLVMOrcDisposeLLJIT(held)); });
+  if (needs_openmp) link_openmp(jit);
   check(LLVMOrcLLJITAddObjectFile(jit, LLVMOrcLLJITGetMainJITDylib(jit), object.release()));
   LLVMOrcExecutorAddress address = 0;
   check(LLVMOrcLLJITLookup(jit, &address, entry));

@@ -12,10 +12,11 @@ class Module;
 
 namespace tc::llvm_module {
 
-/// One LLVM module on its way to the host CPU.
+/// One LLVM module on its way to a CPU of this machine's architecture.
 class Compilation {
  public:
-  explicit Compilation(const std::string& name);
+  /// `cpu` is as in CpuOptions.
+  Compilation(const std::string& name, const std::string& cpu);
   ~Compilation();
 
   llvm::Module& module();
@@ -26,7 +27,10 @@ class Compilation {
   std::string emit(CpuFormat format);
 
   /// Links the module's machine code into this process with ORC.
-  LoadedCode load(const char* entry);
+  LoadedCode load(const char* entry, bool needs_openmp);
+
+  /// Throws Error if this machine lacks instructions of the chosen CPU.
+  void require_runnable() const;
 
  private:
   struct State;

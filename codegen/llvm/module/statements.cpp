@@ -1,8 +1,11 @@
 #include <tc/codegen/llvm/module/statements.h>
 
 #include <tc/codegen/llvm/module/expressions.h>
+#include <tc/codegen/llvm/module/loop_hints.h>
+#include <tc/codegen/llvm/module/team.h>
 #include <tc/codegen/survey.h>
 #include <tc/ir/eval/array.h>
+#include <tc/ir/kernel/nesting.h>
 #include <tc/ir/limits.h>
 
 namespace tc::llvm_module {
@@ -11,10 +14,20 @@ namespace {
 /// Local buffers go on the stack until they fill this many bytes, and then on the heap.
 constexpr std::int64_t kStackBytes = std::int64_t{64} * 1024;
 
+/// Each thread steps through the head of a `poly_for`, so that may not read what the body could write.
+bool suits_team(const Stmt& stmt) {
+  const auto* loop = stmt.as<PolyFor>();
+  return is_parallel_loop(stmt) && (loop == nullptr || (!loop->condition.has_load() && !loop->step.has_load()));
+}
+
 class Statements {
  public:
   Statements(llvm::Function& function, const CpuOptions& options, std::vector<FailedCheck>* checks)
-      : function_(function), b_(&function.getEntryBlock()), checks_(b_, checks) {
+      : function_(function),
+        options_(options),
+        b_(&function.getEntryBlock()),
+        checks_(b_, checks),
+        starts_teams_(checks == nullptr) {
     llvm::FastMathFlags flags;
     flags.setAllowContract(options.fast_math);
     b_.setFastMathFlags(flags);
@@ -70,15 +83,21 @@ class Statements {
     const Location outer_location = checks_.location;
     for (const Stmt& stmt : block.stmts) {
       checks_.location = stmt.location;
-      std::visit([this](const auto& node) { this->emit(node); }, stmt.node);
+      if (starts_teams_ && suits_team(stmt)) {
+        emit_in_team(stmt);
+      } else {
+        std::visit([this](const auto& node) { this->emit(node); }, stmt.node);
+      }
     }
     checks_.free_heap(outer_allocations);
     checks_.heap.resize(outer_allocations);
     checks_.location = outer_location;
   }
 
-  /// `keep_going` and `advance` emit the test and the next value, given the variable's present one.
-  void emit_loop(Expr var, llvm::Value* first, const Block& body, const auto& keep_going, const auto& advance) {
+  /// `keep_going` and `advance` emit the test and the next value, given the variable's present one. Returns the jump
+  /// back to the test.
+  llvm::Instruction* emit_loop(Expr var, llvm::Value* first, const auto& emit_trip, const auto& keep_going,
+                               const auto& advance) {
     const VariableScope scope(expressions_.variables);
     llvm::BasicBlock* before = b_.GetInsertBlock();
     llvm::BasicBlock* test = new_block(b_, "for");
@@ -93,28 +112,89 @@ class Statements {
     b_.CreateCondBr(keep_going(value), trip, after);
 
     b_.SetInsertPoint(trip);
-    emit(body);
+    emit_trip();
     llvm::Value* next = advance(value);
     value->addIncoming(next, b_.GetInsertBlock());
-    b_.CreateBr(test);
+    llvm::Instruction* back = b_.CreateBr(test);
     b_.SetInsertPoint(after);
+    return back;
+  }
+
+  void emit_trips(const For& loop, llvm::Value* begin, llvm::Value* end) {
+    const Type type = loop.var.type();
+    llvm::Instruction* back = emit_loop(
+        loop.var, begin, [&] { emit(loop.body); },
+        [&](llvm::Value* i) { return scalars_.binary(Op::Lt, type, i, end); },
+        [&](llvm::Value* i) { return scalars_.binary(Op::Add, type, i, llvm::ConstantInt::get(i->getType(), 1)); });
+    if (!checks_.enabled()) back->setMetadata(llvm::LLVMContext::MD_loop, loop_hints(b_.getContext(), loop));
+  }
+
+  void emit_trips(const PolyFor& loop, llvm::Value* begin, const auto& emit_trip) {
+    emit_loop(
+        loop.var, begin, emit_trip, [&](llvm::Value* /*i*/) { return expressions_.emit(loop.condition, Type::Bool); },
+        [&](llvm::Value* i) { return expressions_.advance({i, loop.var.type()}, loop.step); });
   }
 
   void emit(const For& loop) {
-    const Type type = loop.var.type();
-    llvm::Value* begin = expressions_.emit(loop.begin, type);
-    llvm::Value* end = expressions_.emit(loop.end, type);
-    emit_loop(
-        loop.var, begin, loop.body, [&](llvm::Value* i) { return scalars_.binary(Op::Lt, type, i, end); },
-        [&](llvm::Value* i) { return scalars_.binary(Op::Add, type, i, llvm::ConstantInt::get(i->getType(), 1)); });
+    llvm::Value* begin = expressions_.emit(loop.begin, loop.var.type());
+    emit_trips(loop, begin, expressions_.emit(loop.end, loop.var.type()));
   }
 
   void emit(const PolyFor& loop) {
+    emit_trips(loop, expressions_.emit(loop.begin, loop.var.type()), [&] { emit(loop.body); });
+  }
+
+  void emit_in_team(const Stmt& stmt) {
+    const auto* loop = stmt.as<For>();
+    const auto* poly = stmt.as<PolyFor>();
+    const Type type = (loop != nullptr ? loop->var : poly->var).type();
+    std::vector<llvm::Value*> bounds = {expressions_.emit(loop != nullptr ? loop->begin : poly->begin, type)};
+    if (loop != nullptr) bounds.push_back(expressions_.emit(loop->end, type));
+    Team team(b_, expressions_, stmt, std::move(bounds));
+    const Team::Member& member = team.member();
+    Statements inner(*member.function, options_, nullptr);
+    inner.starts_teams_ = false;
+    for (const auto& [name, variable] : member.variables) inner.expressions_.variables.add(name, variable);
+    for (const auto& [name, memory] : member.buffers) inner.expressions_.buffers.add(name, memory);
+    loop != nullptr ? inner.emit_share(*loop, member) : inner.emit_share(*poly, member);
+    inner.b_.CreateRetVoid();
+    team.run();
+  }
+
+  /// Each thread takes one run of trips. The arithmetic is unsigned, as the count need not fit the variable's type.
+  void emit_share(const For& loop, const Team::Member& member) {
     const Type type = loop.var.type();
-    emit_loop(
-        loop.var, expressions_.emit(loop.begin, type), loop.body,
-        [&](llvm::Value* /*i*/) { return expressions_.emit(loop.condition, Type::Bool); },
-        [&](llvm::Value* i) { return expressions_.advance({i, type}, loop.step); });
+    llvm::Value* begin = b_.CreateIntCast(member.extras[0], b_.getInt64Ty(), is_signed(type));
+    llvm::Value* end = b_.CreateIntCast(member.extras[1], b_.getInt64Ty(), is_signed(type));
+    llvm::Value* runs = scalars_.binary(Op::Lt, type, member.extras[0], member.extras[1]);
+    llvm::Value* trips = b_.CreateSelect(runs, b_.CreateSub(end, begin), b_.getInt64(0));
+    llvm::Value* each = b_.CreateUDiv(trips, member.count);
+    llvm::Value* left_over = b_.CreateURem(trips, member.count);
+    const auto first_of = [&](llvm::Value* thread) {
+      llvm::Value* extra = b_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, thread, left_over);
+      llvm::Value* before = b_.CreateAdd(b_.CreateMul(thread, each), extra);
+      return b_.CreateTrunc(b_.CreateAdd(begin, before), member.extras[0]->getType());
+    };
+    llvm::Value* first = first_of(member.number);
+    emit_trips(loop, first, first_of(b_.CreateAdd(member.number, b_.getInt64(1))));
+  }
+
+  /// The number of trips is not known ahead, so the threads take them in turn.
+  void emit_share(const PolyFor& loop, const Team::Member& member) {
+    llvm::Value* wait = on_stack(sizeof(std::int64_t));
+    b_.CreateStore(member.number, wait);
+    emit_trips(loop, member.extras[0], [&] {
+      llvm::Value* left = b_.CreateLoad(b_.getInt64Ty(), wait);
+      llvm::Value* is_mine = b_.CreateIsNull(left);
+      b_.CreateStore(b_.CreateSub(b_.CreateSelect(is_mine, member.count, left), b_.getInt64(1)), wait);
+      llvm::BasicBlock* mine = new_block(b_, "mine");
+      llvm::BasicBlock* next = new_block(b_, "next");
+      b_.CreateCondBr(is_mine, mine, next);
+      b_.SetInsertPoint(mine);
+      emit(loop.body);
+      b_.CreateBr(next);
+      b_.SetInsertPoint(next);
+    });
   }
 
   void emit(const If& branch) {
@@ -194,7 +274,10 @@ class Statements {
 
   void emit(const Store& store) { expressions_.store(store.target, store.value); }
 
-  void emit(const Evaluate& evaluate) { expressions_.emit(evaluate.value, evaluate.value.type()); }
+  void emit(const Evaluate& evaluate) {
+    // A barrier gets here only in a kernel without threads, where there is nobody to wait for.
+    if (evaluate.value.text() != kBarrier) expressions_.emit(evaluate.value, evaluate.value.type());
+  }
 
   void emit(const Assume& assume) {
     llvm::Value* condition = expressions_.emit(assume.condition, Type::Bool);
@@ -216,10 +299,13 @@ class Statements {
   void emit(const Wrapper& wrapper) { emit(wrapper.body); }
 
   llvm::Function& function_;
+  const CpuOptions& options_;
   llvm::IRBuilder<> b_;
   Scalars scalars_{b_};
   Checks checks_;
   Expressions expressions_{b_, scalars_, checks_};
+  /// Not in checked code, which reports the first fault in the order of the trips, nor inside another team.
+  bool starts_teams_;
   std::int64_t stack_left_ = kStackBytes;
 };
 

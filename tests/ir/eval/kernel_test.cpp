@@ -63,6 +63,12 @@ TEST_F(KernelTest, InfersShapes) {
             "f A:4 C:4");
 }
 
+TEST_F(KernelTest, BoundsAnIndexThatPassesThroughFloats) {
+  EXPECT_EQ(signature("for (i, 0, 8) {\n B[i] = A[int32(floor(float32(i) / 2))]\n}"), "kernel B:8 A:4");
+  EXPECT_EQ(signature("for (i, 0, 8) {\n B[i] = A[int32(round(7.0f - float32(i) * 0.3f))]\n}"), "kernel B:8 A:8");
+  expect_failure("for (i, 0, 8) {\n B[i] = A[int32(1.0f / float32(i))]\n}", 2, "no bound");
+}
+
 TEST_F(KernelTest, DividesByTheVariableOfAnEmptyLoop) {
   EXPECT_EQ(signature("B[3] = 0.0f\nfor (i, 1, 0) {\n B[3 / i] = 1.0f\n}"), "kernel B:4");
 }
@@ -77,9 +83,6 @@ TEST_F(KernelTest, RefusesWhatCannotRun) {
   expect_failure("\nB[0] = A[int32(C[0])]", 2, "no bound");
   expect_failure("\nlaunch(1)", 2, "not a known function");
   expect_failure("\nB[Ramp(0,1,4)] = Broadcast(1.0f,4)", 2, "cannot run");
-  expect_failure("thread_bind[threadIdx.x] for (i, 0, 4) {\n B[i] = 1.0f\n __syncthreads()\n}", 1, "barrier");
-  const std::string loop = "thread_bind[threadIdx.x] for (i, 0, 4) {\n B[i] = 1.0f\n}\n";
-  expect_failure(loop + loop, 1, "perfect nest");
 }
 
 TEST_F(KernelTest, LocatesUndefinedBehavior) {

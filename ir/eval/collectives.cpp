@@ -1,0 +1,147 @@
+#include <tc/ir/eval/collectives.h>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include <tc/ir/eval/operations.h>
+
+namespace tc {
+namespace {
+
+using Thread = Machine::Thread;
+using Group = std::span<Thread* const>;
+
+std::int64_t count_of(const Triple& block) { return block[0] * block[1] * block[2]; }
+
+/// `present` must be the `count` threads from `first` on.
+void require_all(Machine& machine, Group present, std::int64_t first, std::int64_t count, std::string_view what) {
+  if (std::ssize(present) == count) return;
+  auto absent = static_cast<std::uint32_t>(first);
+  for (const Thread* thread : present) absent += thread->number == absent ? 1 : 0;
+  const Races& races = machine.races();
+  machine.undefined_among_threads(fmt::format("a divergent {}: {} reaches it, but {} does not", what,
+                                              races.thread_named(present.front()->number), races.thread_named(absent)));
+}
+
+/// Combines floats as float64 and rounds once, which puts the result near that of every order.
+class Total {
+ public:
+  explicit Total(const Reduction& reduction)
+      : combiner_(reduction.combiner), type_(reduction.type), total_(widened(identity_of(combiner_, type_))) {}
+
+  void add(Value value) { total_ = tc::apply(op(), std::array{total_, widened(value)}).value_or(total_); }
+  Value result() const { return convert(total_, type_).value_or(total_); }
+
+ private:
+  Op op() const {
+    if (combiner_ == Combiner::Sum) return Op::Add;
+    if (combiner_ == Combiner::Product) return Op::Mul;
+    return combiner_ == Combiner::Max || combiner_ == Combiner::Any ? Op::Max : Op::Min;
+  }
+
+  /// In these types no operation is undefined.
+  Value widened(Value value) const {
+    if (is_float(type_)) return {Type::Float64, value.bits};
+    const bool wraps = combiner_ == Combiner::Sum || combiner_ == Combiner::Product;
+    return {is_signed(type_) && !wraps ? Type::Int64 : Type::UInt64, value.bits};
+  }
+
+  Combiner combiner_;
+  Type type_;
+  Value total_;
+};
+
+class Reducer {
+ public:
+  Reducer(Machine& machine, const Triple& block, Expr var, const Reduction& reduction)
+      : machine_(&machine),
+        block_(block),
+        reduction_(reduction),
+        value_(&machine.resolve(reduction.value)),
+        count_(reduction.count ? &machine.resolve(reduction.count) : nullptr),
+        result_(machine.declare_variable(var.text())) {}
+
+  void operator()(const Crowd& crowd) const {
+    if (reduction_.scope == ReductionScope::Warp) return in_warps(crowd);
+    require_all(*machine_, crowd, 0, count_of(block_), "reduction");
+    if (reduction_.is_over_elements()) {
+      over_elements(crowd);
+    } else {
+      along_axis(crowd);
+    }
+    machine_->races().pass_barrier();
+  }
+
+ private:
+  void along_axis(const Crowd& crowd) const {
+    const auto line_of = [&](const Thread* thread) {
+      const Triple place = place_in(block_, thread->number);
+      return reduction_.scope == ReductionScope::AlongX ? thread->number - place[0]
+                                                        : thread->number - (place[1] * block_[0]);
+    };
+    std::vector<Total> totals(crowd.size(), Total(reduction_));
+    for (Thread* thread : crowd) {
+      machine_->switch_to(*thread);
+      totals[line_of(thread)].add(machine_->evaluate_as(reduction_.type, *value_));
+    }
+    for (Thread* thread : crowd) thread->variables[result_] = totals[line_of(thread)].result();
+  }
+
+  void in_warps(Group rest) const {
+    while (!rest.empty()) {
+      const std::int64_t first = rest.front()->number / kWarpSize * kWarpSize;
+      const auto end = std::ranges::find_if(rest, [&](const Thread* t) { return t->number >= first + kWarpSize; });
+      const Group warp(rest.begin(), end);
+      require_all(*machine_, warp, first, std::min(kWarpSize, count_of(block_) - first), "warp reduction");
+      over_elements(warp);
+      rest = rest.subspan(warp.size());
+    }
+  }
+
+  std::pair<std::int64_t, std::int64_t> offset_and_count(Thread& thread) const {
+    machine_->switch_to(thread);
+    return {machine_->evaluate_as(Type::Int64, *value_->operands[0]).as_int(),
+            machine_->evaluate_as(Type::Int64, *count_).as_int()};
+  }
+
+  void over_elements(Group group) const {
+    const auto elements = offset_and_count(*group.front());
+    for (Thread* thread : group) {
+      if (offset_and_count(*thread) == elements) continue;
+      machine_->undefined("the threads of a reduction disagree on its offset or count");
+    }
+    Total total(reduction_);
+    for (std::int64_t i = 0; i < elements.second; ++i) {
+      // Any of the threads may be the one that reads an element, and two stand for all.
+      machine_->switch_to(*group.back());
+      machine_->load_at(*value_, elements.first + i);
+      machine_->switch_to(*group.front());
+      total.add(machine_->converted(machine_->load_at(*value_, elements.first + i), reduction_.type));
+    }
+    for (Thread* thread : group) thread->variables[result_] = total.result();
+  }
+
+  Machine* machine_;
+  Triple block_;
+  Reduction reduction_;
+  Machine::Term* value_;
+  Machine::Term* count_;
+  Machine::Slot result_;
+};
+
+}  // namespace
+
+CrowdAction translate_barrier(Machine& machine, const Triple& block) {
+  return [&machine, count = count_of(block)](const Crowd& crowd) {
+    require_all(machine, crowd, 0, count, "barrier");
+    machine.races().pass_barrier();
+  };
+}
+
+CrowdAction translate_reduction(Machine& machine, const Triple& block, Expr var, const Reduction& reduction) {
+  return Reducer(machine, block, var, reduction);
+}
+
+}  // namespace tc

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include <tc/ir/eval/machine.h>
+#include <tc/ir/kernel/reductions.h>
+
+// What the threads of a block do together.
+namespace tc {
+
+/// Those of a block's threads that have reached a statement, in order.
+using Crowd = std::vector<Machine::Thread*>;
+using CrowdAction = std::function<void(const Crowd&)>;
+
+CrowdAction translate_barrier(Machine& machine, const Triple& block);
+
+/// Declares `var`, which gets the result.
+CrowdAction translate_reduction(Machine& machine, const Triple& block, Expr var, const Reduction& reduction);
+
+}  // namespace tc

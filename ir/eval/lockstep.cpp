@@ -1,0 +1,169 @@
+#include <tc/ir/eval/lockstep.h>
+
+#include <utility>
+
+#include <tc/ir/eval/step.h>
+
+namespace tc {
+namespace {
+
+using Slot = Machine::Slot;
+using Thread = Machine::Thread;
+
+/// Those of `crowd` in which `holds`.
+Crowd those_where(Machine& machine, const Crowd& crowd, const auto& holds) {
+  Crowd chosen;
+  for (Thread* thread : crowd) {
+    machine.switch_to(*thread);
+    if (holds(*thread)) chosen.push_back(thread);
+  }
+  return chosen;
+}
+
+}  // namespace
+
+CrowdAction Lockstep::translate(const Block& block) {
+  std::vector<std::pair<Location, const CrowdAction*>> steps;
+  machine_.in_scope([&] {
+    for (const Stmt& stmt : block.stmts) {
+      CrowdAction step = translate(stmt);
+      steps.emplace_back(stmt.location, &steps_.emplace_back(std::move(step)));
+    }
+  });
+  return [this, steps = std::move(steps)](const Crowd& crowd) {
+    if (crowd.empty()) return;
+    machine_.take_step();
+    for (const auto& [location, step] : steps) {
+      machine_.enter_statement(location);
+      (*step)(crowd);
+    }
+  };
+}
+
+CrowdAction Lockstep::translate(const Stmt& stmt) {
+  if (const auto* block = stmt.as<Block>()) return translate(*block);
+  if (const auto* block = stmt.as<ScheduleBlock>()) return translate(*block);
+  if (const auto* branch = stmt.as<If>()) return translate(*branch);
+  if (const auto* local = stmt.as<Allocate>()) return translate(*local);
+  // A parallel loop holds nothing that threads do together, so each can run it alone.
+  if (const auto* loop = stmt.as<For>(); loop != nullptr && loop->kind != LoopKind::Parallel) return translate(*loop);
+  if (const auto* loop = stmt.as<PolyFor>(); loop != nullptr && !loop->parallel) return translate(*loop, stmt.location);
+  if (const auto* call = stmt.as<Evaluate>(); call != nullptr && call->value.has_extern()) {
+    return translate_barrier(machine_, block_);
+  }
+  if (const auto* let = stmt.as<Let>()) {
+    if (const auto reduction = as_reduction(let->value)) {
+      return translate_reduction(machine_, block_, let->var, *reduction);
+    }
+  }
+  return in_turn(actions_.translate(stmt));
+}
+
+CrowdAction Lockstep::in_turn(Actions::Action action) {
+  return [this, action = std::move(action)](const Crowd& crowd) {
+    const Location location = machine_.location();
+    for (Thread* thread : crowd) {
+      machine_.switch_to(*thread);
+      machine_.enter_statement(location);
+      action();
+    }
+  };
+}
+
+CrowdAction Lockstep::translate(const For& loop) {
+  std::function<Actions::Trips()> bounds = actions_.translate_bounds(loop);
+  Slot counter = 0;
+  CrowdAction body;
+  machine_.in_scope([&] {
+    counter = machine_.declare_variable(loop.var.text());
+    body = translate(loop.body);
+  });
+  return [this, bounds = std::move(bounds), counter, body = std::move(body)](const Crowd& crowd) {
+    std::vector<Actions::Trips> trips(crowd.back()->number + 1);
+    Crowd looping =
+        those_where(machine_, crowd, [&](Thread& thread) { return !(trips[thread.number] = bounds()).done(); });
+    while (!looping.empty()) {
+      for (Thread* thread : looping) {
+        thread->variables[counter] = trips[thread->number].next;
+        ++trips[thread->number].next.bits;
+      }
+      body(looping);
+      std::erase_if(looping, [&](const Thread* thread) { return trips[thread->number].done(); });
+    }
+  };
+}
+
+CrowdAction Lockstep::translate(const PolyFor& loop, Location location) {
+  Machine::Term* begin = &machine_.resolve(loop.begin);
+  CrowdAction action;
+  machine_.in_scope([&] {
+    const Slot counter = machine_.declare_variable(loop.var.text());
+    action = [this, type = loop.var.type(), location, begin, counter, condition = &machine_.resolve(loop.condition),
+              advance = actions_.translate_step(loop), body = translate(loop.body)](const Crowd& crowd) {
+      const auto goes_on_at = [&](Value trip) {
+        machine_.variable(counter) = trip;
+        return is_true(machine_.evaluate(*condition));
+      };
+      const auto starts = [&](Thread& /*thread*/) { return goes_on_at(machine_.evaluate_as(type, *begin)); };
+      const auto repeats = [&](Thread& thread) {
+        return goes_on_at(advance(thread.variables[counter].value_or(Value())));
+      };
+      for (Crowd looping = those_where(machine_, crowd, starts); !looping.empty();
+           looping = those_where(machine_, looping, repeats)) {
+        body(looping);
+        machine_.enter_statement(location);
+      }
+    };
+  });
+  return action;
+}
+
+CrowdAction Lockstep::translate(const If& branch) {
+  return [this, condition = &machine_.resolve(branch.condition), then = translate(branch.then),
+          otherwise = branch.otherwise ? translate(*branch.otherwise) : translate(Block())](const Crowd& crowd) {
+    Crowd others;
+    then(those_where(machine_, crowd, [&](Thread& thread) {
+      const bool holds = is_true(machine_.evaluate(*condition));
+      if (!holds) others.push_back(&thread);
+      return holds;
+    }));
+    otherwise(others);
+  };
+}
+
+CrowdAction Lockstep::translate(const Allocate& local) {
+  auto allocate = actions_.translate_allocation(local.buffer);
+  const Slot slot = machine_.declare_memory(local.buffer.name);
+  if (!local.shared) {
+    return [this, allocate, slot](const Crowd& crowd) {
+      for (Thread* thread : crowd) {
+        machine_.switch_to(*thread);
+        allocate(*(thread->memories[slot] = std::make_shared<Machine::Memory>()), crowd.size());
+      }
+    };
+  }
+  // Declared in a loop, it is the same memory on every trip, so its history lasts as long as the block.
+  return [this, allocate, slot, memory = std::make_shared<Machine::Memory>(),
+          owner = Triple{-1, 0, 0}](const Crowd& crowd) mutable {
+    const auto& place = crowd.front()->place;
+    const Triple block{place[0], place[1], place[2]};
+    if (std::exchange(owner, block) != block) memory->history.emplace();
+    machine_.switch_to(*crowd.front());
+    allocate(*memory, 1);
+    for (Thread* thread : crowd) thread->memories[slot] = memory;
+  };
+}
+
+CrowdAction Lockstep::translate(const ScheduleBlock& block) {
+  CrowdAction action;
+  machine_.in_scope([&] {
+    CrowdAction bind = in_turn(actions_.translate_bindings(block));
+    action = [bind = std::move(bind), body = translate(block.body)](const Crowd& crowd) {
+      bind(crowd);
+      body(crowd);
+    };
+  });
+  return action;
+}
+
+}  // namespace tc

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include <tc/ir/kernel/accesses.h>
+
+namespace tc {
+
+/// Tells from its name and its accesses what memory a dump means by an undeclared buffer that it stores to.
+class Temporaries {
+ public:
+  /// `kernel` has its types and its launch.
+  explicit Temporaries(const Kernel& kernel);
+
+  /// For statements without a header: whether `buffer` makes no sense as a parameter, which all blocks would share.
+  bool is_temporary(std::string_view buffer) const;
+
+  /// Whether a block's threads share the temporary `buffer`. Throws Error if that cannot be told.
+  bool is_shared(std::string_view buffer, Location first_use) const;
+
+ private:
+  /// The accesses to one buffer, taken together.
+  struct Uses {
+    Axes indices;
+    Axes values;
+    Axes store_guards;
+    bool is_read = false;
+    bool is_stored_first = false;
+  };
+
+  Uses uses_of(std::string_view buffer) const;
+  bool is_named_shared(std::string_view buffer) const;
+
+  Launch launch_;
+  std::vector<ThreadAccess> accesses_;
+};
+
+}  // namespace tc
