@@ -76,12 +76,17 @@ class Launcher {
     }
   }
 
+  /// Gives a variable, whose type singles the entry out if CUDA's headers overload its name.
   std::string chosen_entry(const CudaSymbols& symbols, Expr is_narrow) {
-    if (!is_narrow) return "::" + symbols.entry;
+    std::vector<std::string> types;
+    types.reserve(kernel_.parameters.size());
+    for (const KernelParameter& parameter : kernel_.parameters) types.push_back(parameter_type(parameter, scalars_));
+    std::string entry = writer_.declare("entry");
+    writer_.line(fmt::format("void (*{})({}) = ::{};", entry, fmt::join(types, ", "), symbols.entry));
+    if (!is_narrow) return entry;
     const Code condition = expressions_.code(is_narrow, Type::Bool);
-    const std::string fits = writer_.declare("fits");
-    writer_.line(fmt::format("const bool {} = {};", fits, condition.text));
-    return fmt::format("{} ? ::{} : ::{}", fits, symbols.narrow_entry, symbols.entry);
+    writer_.braced("if (" + condition.text + ')', [&] { writer_.line(entry + " = ::" + symbols.narrow_entry + ';'); });
+    return entry;
   }
 
   const Kernel& kernel_;

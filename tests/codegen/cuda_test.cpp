@@ -61,8 +61,11 @@ extern "C" __global__ void __launch_bounds__(128) scale_32(const float* __restri
 
 #if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
 extern "C" cudaError_t launch_scale(const float* x, float* out, long long S0, cudaStream_t stream) {
-  const bool fits = S0 >= 1ll && (double)S0 * 128.0 <= 2147483647.0;
-  return tc::launch(fits ? ::scale_32 : ::scale, {S0, 1, 1}, {128, 1, 1}, stream, x, out, S0);
+  void (*entry)(const float*, float*, long long) = ::scale;
+  if (S0 >= 1ll && (double)S0 * 128.0 <= 2147483647.0) {
+    entry = ::scale_32;
+  }
+  return tc::launch(entry, {S0, 1, 1}, {128, 1, 1}, stream, x, out, S0);
 }
 #endif
 )"));
@@ -81,9 +84,9 @@ TEST(Cuda, LauncherPicksTheEntryAndChecksTheLaunch) {
   Context context;
   const Kernel scale = kernel_from(context, kScale);
   const Kernel cube = kernel_from(context, R"(
-function cube (int32 out[1], int64 stream, int64 fits, int64 cube) {
+function cube (int32 out[1], int64 stream, int64 entry, int64 cube) {
   thread_bind[blockIdx.y] for (b, 0ll, stream / cube) {
-    thread_bind[threadIdx.x] for (t, 0ll, fits) {
+    thread_bind[threadIdx.x] for (t, 0ll, entry) {
       thread_bind[threadIdx.z] for (u, 0ll, cube) {
         out[0] = 1
       }
