@@ -222,7 +222,7 @@ TEST_F(Threads, RefusesStructuresThatNoLaunchRuns) {
       {threads(4, "out[t] = cinn_grid_reduce_sum_fp32(Tensor(A, [4]), 4, t)"), "across blocks"},
   };
   for (const auto& [text, reason] : cases) {
-    EXPECT_THAT([&, &source = text] { make(source); }, testing::Throws<Error>()) << text;
+    EXPECT_THROW(make(text), Error) << text;
     EXPECT_THAT(failure(text), HasSubstr(reason));
   }
 }
