@@ -15,8 +15,12 @@ Temporaries::Temporaries(const Kernel& kernel) : launch_(kernel.launch) {
 
 Temporaries::Uses Temporaries::uses_of(std::string_view buffer) const {
   Uses uses;
+  Axes first_threads;
   for (const ThreadAccess& access : accesses_) {
     if (access.buffer != buffer) continue;
+    if (!uses.is_read && !uses.is_stored_first) first_threads = access.threads;
+    uses.gathers_threads =
+        uses.gathers_threads || (access.accumulates && (access.value & access.threads & ~first_threads).any());
     uses.indices |= access.indices;
     uses.values |= access.value;
     if (access.is_store) uses.store_guards |= access.guards;
@@ -35,7 +39,7 @@ bool Temporaries::is_temporary(std::string_view buffer) const {
   const Uses uses = uses_of(buffer);
   if (!uses.is_read || !uses.is_stored_first) return false;
   // CINN drops the thread indices of a per-thread tensor, so different values seem to go to one cell.
-  return is_named_shared(buffer) || (uses.indices.none() && uses.values.any());
+  return is_named_shared(buffer) || (uses.indices.none() && uses.values.any() && !uses.gathers_threads);
 }
 
 bool Temporaries::is_shared(std::string_view buffer, Location first_use) const {

@@ -27,6 +27,8 @@ class Temporaries {
     Axes store_guards;
     bool is_read = false;
     bool is_stored_first = false;
+    /// It is set outside a bound loop and added to inside: a reduction across threads that is not lowered yet.
+    bool gathers_threads = false;
   };
 
   Uses uses_of(std::string_view buffer) const;

@@ -25,7 +25,7 @@ REASONS = {
     "a dump taken in mid-schedule": r"in mid-schedule",
 }
 MUST_RUN = {"block_reduce_shm", "reduce_max_after_schedule", "softmax_device_module"}
-MUST_BE_REFUSED = {"matmul_syncthreads", "reduce_max_before_schedule"}
+MUST_BE_REFUSED = {"matmul_syncthreads", "reduce_max_before_schedule", "reduce_factored_1d"}
 
 
 def floats_in(npy: bytes) -> array.array:

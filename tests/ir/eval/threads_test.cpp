@@ -218,6 +218,7 @@ TEST_F(Threads, RefusesStructuresThatNoLaunchRuns) {
       {typed(threads(4, "int32 own[2]\nout[t] = cinn_warp_reduce_sum_int32(own, 0, 2)")), "each has its own"},
       {typed(threads(4, "out[t] = cinn_warp_reduce_sum_int32(t)")), "takes a tensor, an offset and a count"},
       {threads(4, "out[0] = out[0] + A[t]"), "2: cannot run a data race: threads update one cell"},
+      {"out[0] = 0.0f\n" + threads(4, "out[0] = out[0] + A[t]"), "3: cannot run a data race: threads update one"},
       {blocks(4, "B[b] = A[b]") + "out[0] = B[1]", "4: cannot run a data race: blocks write `B`"},
       {threads(4, "out[t] = cinn_grid_reduce_sum_fp32(Tensor(A, [4]), 4, t)"), "across blocks"},
   };
