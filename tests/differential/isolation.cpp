@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cerrno>
+#include <cstdlib>
 #include <iomanip>
 #include <sstream>
 #include <system_error>
@@ -36,6 +37,8 @@ std::vector<Verdict> parsed(const std::string& all) {
 [[noreturn]] void answer(const std::function<std::vector<Verdict>()>& check, int pipe_end) {
   const rlimit no_core{0, 0};
   setrlimit(RLIMIT_CORE, &no_core);
+  // On a busy machine, OpenMP threads that spin make each parallel loop take milliseconds.
+  setenv("OMP_WAIT_POLICY", "passive", 0);
   try {
     const std::string text = serialized(check());
     _exit(write(pipe_end, text.data(), text.size()) == static_cast<ssize_t>(text.size()) ? 0 : 1);
