@@ -84,7 +84,7 @@ TEST_F(Cpu, PromisesOnlyWhatTheIrDoes) {
   EXPECT_THAT(emit(kAxpy), HasSubstr("ptr noalias"));
   EXPECT_THAT(emit("for (i, 0, 4) {\nB[i] = A[i] + 1.0f\n}"), Not(HasSubstr("ptr noalias")));
   EXPECT_THAT(emit("for (i, 0, 4) {\nB[i] = A[i]\n}", CpuFormat::LlvmIr, {.no_alias = true}), HasSubstr("ptr noalias"));
-  EXPECT_THAT(emit("function f (float32 a[1]) {\na[0] = B[0]\n}"), Not(HasSubstr("ptr noalias")));
+  EXPECT_THAT(emit("function f (float32 a[1], _B) {\na[0] = B[0]\n}"), Not(HasSubstr("ptr noalias")));
   EXPECT_THAT(emit("parallel for (i, 0, 64) {\nB[i] = A[i] + 1.0f\n}"), Not(HasSubstr("noalias")));
   EXPECT_THAT(emit("function f (int32 a[1], int32 x) {\na[0] = a[0] + x\n}"), HasSubstr("add nsw"));
   EXPECT_THAT(emit("function f (int16 a[1], int16 x) {\na[0] = a[0] + x\n}"), Not(HasSubstr("nsw")));
