@@ -60,6 +60,12 @@ class Statements {
     return std::min(threads, kMostThreadsInBlock);
   }
 
+  /// `__restrict__` would let a compiler keep a cell in a register across a barrier, while another thread writes it.
+  bool is_restricted(const KernelParameter& parameter) const {
+    const bool synchronizes = kernel_.launch.has_barrier || kernel_.launch.has_reduction;
+    return parameter.shape && parameter.declared && !(synchronizes && parameter.read && parameter.written);
+  }
+
   std::string declare_parameters() {
     std::string list;
     for (std::size_t i = 0; i < kernel_.parameters.size(); ++i) {
@@ -68,7 +74,7 @@ class Statements {
       writer_.take(name);
       if (!parameter.shape) expressions_.variables.add(parameter.name, {name, parameter.type});
       list += fmt::format("{}{}{} {}", list.empty() ? "" : ", ", parameter_type(parameter, scalars_),
-                          parameter.shape && parameter.declared ? " __restrict__" : "", name);
+                          is_restricted(parameter) ? " __restrict__" : "", name);
     }
     return list;
   }

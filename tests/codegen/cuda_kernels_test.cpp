@@ -127,14 +127,7 @@ class KERNELS : public ::testing::Test {
 
   Kernel optimized(const Program& program, const Kernel& before, int level) {
     if (level == 0) return before;
-    KernelOptions options;
-    for (const KernelParameter& parameter : before.parameters) {
-      options.declarations[parameter.name] = {parameter.type, parameter.shape};
-    }
-    Kernel after =
-        make_kernels(context_, optimizer_.optimize(context_, program, {.level = level}), options).kernels.at(0);
-    after.parameters = before.parameters;
-    return after;
+    return make_kernel_like(context_, optimizer_.optimize(context_, program, {.level = level}), before);
   }
 
   static void check(const std::vector<Kernel>& kernels, const std::vector<const Subject*>& owners, bool narrow) {

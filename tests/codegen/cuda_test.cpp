@@ -158,6 +158,19 @@ TEST(Cuda, TheHostNoticesMissingAndDivergentBarriers) {
   EXPECT_THAT([&] { first_element(2); }, throws_error("never reach"));
 }
 
+TEST(Cuda, ABufferThatCrossesABarrierIsNotRestricted) {
+  Context context;
+  const Kernel kernel = kernel_from(context, R"(
+function f (int32 x[8], int32 both[8], int32 out[8]) {
+  thread_bind[threadIdx.x] for (t, 0, 8) {
+    both[t] = x[t]
+    __syncthreads()
+    out[t] = both[7 - t]
+  }
+})");
+  EXPECT_THAT(emit_cuda({kernel}), HasSubstr("f(const int* __restrict__ x, int* both, int* __restrict__ out)"));
+}
+
 TEST(Cuda, VeryDeepExpressionsTakeALineALevel) {
   Context context;
   EXPECT_LT(std::ranges::count(emit_cuda({deep_kernel(context, 50000)}), '\n'), 50100);

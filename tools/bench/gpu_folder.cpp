@@ -87,7 +87,7 @@ class Folder {
         emit_cuda({kernel});  // A refusal is wanted while the source is at hand.
         add_case(kernel, sizes_in(source.text));
         before_.push_back(kernel);
-        after_.push_back(version_of(kernel, optimized));
+        after_.push_back(make_kernel_like(context_, optimized, kernel));
       }
     } catch (const Error& error) {
       if (error.has_source()) throw;
@@ -106,16 +106,6 @@ class Folder {
   }
 
  private:
-  Kernel version_of(const Kernel& kernel, const Program& program) {
-    KernelOptions options{.function = kernel.name};
-    for (const KernelParameter& parameter : kernel.parameters) {
-      options.declarations[parameter.name] = {parameter.type, parameter.shape};
-    }
-    Kernel version = make_kernels(context_, program, options).kernels.at(0);
-    version.parameters = kernel.parameters;
-    return version;
-  }
-
   void add_case(const Kernel& kernel, const std::vector<std::string>& assignments) {
     const std::vector<Argument> inputs = bind_arguments(kernel, assignments).arguments;
     std::vector<Argument> results = inputs;
