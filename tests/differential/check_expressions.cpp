@@ -149,7 +149,7 @@ std::vector<Verdict> check_expressions(Optimizer& optimizer, std::span<const Exe
   }
   for (const Executor& executor : executors) {
     // A case on its own is being shrunk, or blamed for its batch.
-    if (trials.size() > 1 && trials[0].seed % executor.every != 0) continue;
+    if (trials.size() > 1 && trials[0].seed % executor.every_batch != 0) continue;
     try {
       batch.execute(executor);
     } catch (const Error& error) {

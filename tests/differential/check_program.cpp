@@ -34,7 +34,7 @@ class ProgramCheck {
     verdict_.stage = "the interpreter on the output";
     compare(output, [&](std::span<Argument* const> arguments) { interpret(output, arguments, kMostOutputSteps); });
     for (const Executor& executor : executors) {
-      if (trial_.seed % executor.every != 0) continue;
+      if (trial_.seed % executor.every_program != 0) continue;
       verdict_.stage = executor.name + " on the input";
       compare(input, executor.compile(input));
       verdict_.stage = executor.name + " on the output";

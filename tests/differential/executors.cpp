@@ -48,10 +48,11 @@ Runner interpret_narrowed(const Kernel& kernel) {
 std::vector<Executor> available_executors() {
   std::vector<Executor> all;
   if (has_llvm()) all.push_back({"the LLVM JIT", compile_with_llvm});
-  all.push_back({"the interpreter in 32 bits", interpret_narrowed});
-  // The C++ compiler is slow. A prime, so that the sample has all the options that a seed picks.
+  // The C++ compiler is slow, and so is interpreting a whole batch for each run. A prime, so that the sample has all
+  // the options that a seed picks.
   constexpr std::uint64_t kEvery = 13;
-  all.push_back({"CUDA on the host", compile_cuda_for_host, kEvery});
+  all.push_back({"the interpreter in 32 bits", interpret_narrowed, 1, kEvery});
+  all.push_back({"CUDA on the host", compile_cuda_for_host, kEvery, kEvery});
   return all;
 }
 

@@ -18,8 +18,9 @@ using Runner = std::function<void(std::span<Argument* const>)>;
 struct Executor {
   std::string name;
   std::function<Runner(const Kernel&)> compile;
-  /// A slow one takes only the programs, and the batches of expressions, whose first seed is a multiple of this.
-  std::uint64_t every = 1;
+  /// A slow one takes only the programs, and the batches of expressions, whose first seed these divide.
+  std::uint64_t every_program = 1;
+  std::uint64_t every_batch = 1;
 };
 
 /// Those that this build has.
