@@ -47,6 +47,9 @@ struct Options {
   std::vector<Revision>* revisions = nullptr;
   /// Applies the rules marked `lowering` and no others, as one stage of level 2 does.
   bool only_lowers = false;
+  /// Lets level 2 give an access one index into a buffer of several dimensions, where divisions then cancel. The code
+  /// generators take such a program, but the parser does not take its text.
+  bool flattens_accesses = false;
 };
 
 /// What a check of the result must grant, just as the optimizer did.

@@ -72,7 +72,7 @@ class Pipeline {
 
   void restructure(Plan& plan) {
     tidy(plan);
-    step([&] { return flatten_accesses(workshop_, program_); });
+    if (workshop_.options.flattens_accesses) step([&] { return flatten_accesses(workshop_, program_); });
     for (int round = 0; round < kMostRounds && step([&] { return split_fused_loops(workshop_, program_, plan); });
          ++round) {
       step([&] { return cancel_divisions(workshop_, program_, plan); });

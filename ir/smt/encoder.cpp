@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include <tc/ir/definition.h>
 
@@ -113,6 +114,10 @@ z3::expr Encoder::term_as(Expr expr, Type type) {
   if (expr.op() == Op::Literal && is_index(expr.type()) && is_float(type) && !encoding_.real_floats) {
     return wrap(
         Z3_mk_fpa_to_fp_signed(z3_, wrap(Z3_mk_fpa_rne(z3_)), z3_.bv_val(expr.value().as_int(), 64), sort_of(type)));
+  }
+  if (expr.op() == Op::Literal && is_integer(expr.type()) && is_integer(type)) {
+    const bool fits_every_sign = std::cmp_less(std::bit_width(expr.value().bits), bit_width(type));
+    if (fits_every_sign) return literal({type, expr.value().bits});
   }
   return convert(term(expr), expr.type(), type);
 }

@@ -2,6 +2,8 @@ tc_library(tc_ir_verify
   SOURCES
     comparison.cpp
     definedness.cpp
+    equal_quotients.cpp
+    exact_casts.cpp
     facts.cpp
     flatten.cpp
     lookahead.cpp

@@ -5,6 +5,8 @@
 #include <tc/ir/deep_stack.h>
 #include <tc/ir/rewrite.h>
 #include <tc/ir/smt/verify/definedness.h>
+#include <tc/ir/smt/verify/equal_quotients.h>
+#include <tc/ir/smt/verify/exact_casts.h>
 
 namespace tc::smt {
 namespace {
@@ -81,7 +83,8 @@ class RefinementProver::Session {
   }
 
   Judgement decide() {
-    const bool are_equal = !claim_.before || prove_equal(claim_.before, claim_.after);
+    if (claim_.before || !requirements_.empty()) remove_exact_casts();
+    const bool are_equal = !claim_.before || prove_equal(casts_.removed_from(claim_.before), casts_.removed_from(claim_.after));
     // With the value undecided, only a refutation can come of the rest.
     wasted_work_ = are_equal ? 0 : kMostWastedWork - kLittleWork;
     const bool is_defined = !witness_ && prove_defined();
@@ -113,14 +116,58 @@ class RefinementProver::Session {
     }
   }
 
+  /// Each cast is proved exact without the premises that still hold one, whose wrapping would slow the search.
+  void remove_exact_casts() {
+    constexpr std::size_t kMostCasts = 64;
+    std::vector<Expr> casts = terms_of(claim_, owner_.rules_.buffers);
+    std::erase_if(casts, [](Expr e) { return !ExactCasts::may_wrap(e); });
+    if (casts.empty() || casts.size() > kMostCasts || has_unknown_types_) return;
+    // Those of the premises come first, so that the premises can then be used.
+    std::vector<Expr> ordered = parts_of(full_.premises);
+    std::erase_if(ordered, [](Expr e) { return !ExactCasts::may_wrap(e); });
+    std::ranges::copy_if(casts, std::back_inserter(ordered), [&](Expr e) { return std::ranges::count(ordered, e) == 0; });
+    const auto wraps = [](Expr e) { return std::ranges::any_of(parts_of(e), ExactCasts::may_wrap); };
+    for (const Expr cast : ordered) {
+      const Expr goal = casts_.keeps_value(cast);
+      if (goal.op() == Op::Literal || wraps(goal)) continue;
+      for (const Theorem* known : {&light_, &full_}) {
+        Theorem theorem{.left = goal, .has_typed_variables = true};
+        for (const Expr premise : known->premises) {
+          if (const Expr plain = casts_.removed_from(premise); !wraps(plain)) theorem.premises.push_back(plain);
+        }
+        if (z3().attempt(theorem, {Method::Skeleton, kLittleWork / 4}).verdict != Verdict::Proved) continue;
+        casts_.add(cast);
+        break;
+      }
+    }
+    for (std::vector<Expr>* predicates : {&light_.premises, &full_.premises, &requirements_}) {
+      for (Expr& predicate : *predicates) predicate = casts_.removed_from(predicate);
+    }
+  }
+
+  /// Each is proved from the plainest facts alone, which keeps those proofs small.
+  void learn_equal_quotients(const std::vector<Expr>& roots) {
+    const auto divides_by_variable = [](Expr e) { return is_division(e.op()) && e[1].op() != Op::Literal; };
+    if (std::ranges::count_if(parts_of(roots), divides_by_variable) < 3) return;
+    Theorem theorem{.premises = light_.premises, .has_typed_variables = true};
+    std::erase_if(theorem.premises, [](Expr premise) { return std::ranges::any_of(parts_of(premise), is_division, &Expr::op); });
+    for (const auto& [first, second] : likely_equal_quotients(context_, roots)) {
+      theorem.left = context_.binary(Op::Eq, first, second);
+      if (z3().attempt(theorem, {Method::Lemmas, kMuchWork / 2}).verdict != Verdict::Proved) continue;
+      light_.premises.push_back(theorem.left);
+      full_.premises.push_back(theorem.left);
+    }
+  }
+
+  TheoremProver& z3() { return owner_.z3_ ? *owner_.z3_ : owner_.z3_.emplace(); }
+
   /// Whether it proves the goal. A model may give a witness instead.
   bool attempt(Theorem theorem, Goal goal, Attempt how) {
     if (witness_ || wasted_work_ >= kMostWastedWork) return false;
     theorem.left = goal.left;
     theorem.right = goal.right;
     theorem.has_typed_variables = true;
-    if (!owner_.z3_) owner_.z3_.emplace();
-    const Finding finding = owner_.z3_->attempt(theorem, how);
+    const Finding finding = z3().attempt(theorem, how);
     if (finding.verdict == Verdict::Proved) return true;
     wasted_work_ += finding.verdict == Verdict::Refuted ? kLittleWork / 4 : std::min(how.work_limit, kMuchWork);
     if (finding.verdict == Verdict::Refuted && !has_unknown_types_ && !claim_.lacks_premises) {
@@ -162,6 +209,7 @@ class RefinementProver::Session {
   bool prove_equal(Expr before, Expr after) {
     if (before == after) return true;
     const Goal goal{before, after};
+    learn_equal_quotients({before, after});
     if (attempt(light_, goal, {Method::Skeleton, kLittleWork})) return true;
     const bool knows_more =
         full_.premises.size() + full_.identities.size() > light_.premises.size() + light_.identities.size() ||
@@ -217,6 +265,7 @@ class RefinementProver::Session {
   /// Also that nothing overflows or is out of bounds.
   Theorem full_;
   std::vector<Expr> requirements_;
+  ExactCasts casts_{context_};
   std::optional<Witness> witness_;
   unsigned wasted_work_ = 0;
   bool has_unknown_types_ = false;
