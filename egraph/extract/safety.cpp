@@ -195,6 +195,13 @@ bool Safety::allows_all(Expr e, Place place) {
     if (!allows_all(e[i], inner)) return false;
     operands.push_back(loader_.load(e[i]));
   }
+  if (is_division(e.op()) && is_unsigned(e.type()) && bit_width(e.type()) >= 32 && e[1].op() == Op::Cast &&
+      e[1].type() == e.type() && is_index(e[1][0].type())) {
+    // A positive number stays so in an unsigned type that holds it.
+    const ClassId divisor = loader_.load(e[1][0]);
+    const ClassId is_positive = test(graph_, Op::Ge, graph_.scratch().add(graph_.form(divisor), Form::of_constant(-1)));
+    if (holds(is_positive, place) && (e.type() == Type::UInt64 || fits(divisor, Type::Int32, place))) return true;
+  }
   return allows(e, loader_.load(e), operands, place);
 }
 

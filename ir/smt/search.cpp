@@ -40,15 +40,6 @@ Answer check(z3::solver& solver, unsigned work_limit) {
   return {result, result == z3::sat ? std::optional(solver.get_model()) : std::nullopt};
 }
 
-/// Z3's default simplex counts a pivot as one unit however long its numbers are, and cuts can make them so long that a
-/// check takes minutes. The older simplex proves a little less, but its count grows with the length.
-z3::solver with_older_simplex(const z3::solver& solver) {
-  z3::solver older = core_solver(solver.ctx());
-  older.set("arith.solver", 2U);
-  older.add(solver.assertions());
-  return older;
-}
-
 Answer refine_until_decided(z3::solver& solver, const Query& query, unsigned work_limit) {
   Linearizer linearizer(solver.ctx(), query.conjuncts);
   for (const z3::expr& conjunct : linearizer.conjuncts()) solver.add(conjunct);
@@ -90,6 +81,13 @@ z3::solver core_solver(z3::context& z3) {
   settings.set("arith.nl.nra", false);
   solver.set(settings);
   return solver;
+}
+
+z3::solver with_older_simplex(const z3::solver& solver) {
+  z3::solver older = core_solver(solver.ctx());
+  older.set("arith.solver", 2U);
+  older.add(solver.assertions());
+  return older;
 }
 
 Answer search_directly(z3::solver& solver, const Query& query, unsigned work_limit) {

@@ -23,6 +23,10 @@ struct Answer {
 /// Z3's core solver, without the tactics that take most of the time of a small question.
 z3::solver core_solver(z3::context& z3);
 
+/// Z3's default simplex counts a pivot as one unit however long its numbers are, and cuts can make them so long that a
+/// check takes minutes. The older simplex proves a little less, but its count grows with the length.
+z3::solver with_older_simplex(const z3::solver& solver);
+
 // Both add to `solver`, and give up after `work_limit` of Z3's resource units. A solver that gave up must not be used
 // again.
 

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include <tc/ir/eval/interpreter.h>
@@ -33,6 +34,7 @@ class ProgramCheck {
     if (runs_.empty()) return;
     verdict_.stage = "the interpreter on the output";
     compare(output, [&](std::span<Argument* const> arguments) { interpret(output, arguments, kMostOutputSteps); });
+    check_flat_accesses(optimizer);
     for (const Executor& executor : executors) {
       if (trial_.seed % executor.every_program != 0) continue;
       verdict_.stage = executor.name + " on the input";
@@ -60,6 +62,23 @@ class ProgramCheck {
     verdict_.is_changed = verdict_.output != verdict_.input;
     verdict_.stage = "reading the output";
     parse_program(context_, {"output", verdict_.output}, declared);
+  }
+
+  /// Code generation gets a program that may have no text. Only declared buffers are flattened.
+  void check_flat_accesses(Optimizer& optimizer) {
+    if (options_.level < 2 || !mentions(subject_.text, "function") || mentions(subject_.text, "unknown")) return;
+    const Program input =
+        parse_program(context_, {"input", subject_.text}, declarations_of(context_, subject_.declared));
+    const auto* function = input.stmts.front().as<FunctionDef>();
+    const auto has_rows = [](const Parameter& parameter) { return parameter.shape && parameter.shape->size() > 1; };
+    if (function == nullptr || std::ranges::none_of(function->parameters, has_rows)) return;
+    verdict_.stage = "flat accesses";
+    Options options = options_;
+    options.flattens_accesses = true;
+    const Kernel flat =
+        make_kernels(context_, optimizer.optimize(context_, input, options), {{}, options.grid, options.block})
+            .kernels.front();
+    compare(flat, [&](std::span<Argument* const> arguments) { interpret(flat, arguments, kMostOutputSteps); });
   }
 
   /// Unlike the optimizer, this knows the types and shapes that a dump leaves out.

@@ -16,7 +16,8 @@ std::vector<Let> probes_of(const Program& program) {
 }
 
 /// Optimizes without rules. Each bool named `known...` must become true, and any other must stay open.
-void expect_probes(const std::string& text, const Options& options = {}) {
+void expect_probes(const std::string& text, Options options = {}) {
+  options.level = 1;
   Context context;
   const Declarations types = {{"A", {Type::Int32}}, {"B", {Type::Int32}}, {"A__reduce_init", {Type::Int32}}};
   const Program input = parse_program(context, {"test", text}, types);

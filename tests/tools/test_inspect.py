@@ -143,7 +143,7 @@ class Diff(ToolCase):
                 self.assertEqual(patched(before.splitlines(), diff), after.splitlines())
 
     def test_shows_only_what_changed(self) -> None:
-        diff = self.tool("-", "--diff", stdin=LOOP).stdout
+        diff = self.tool("-", "-O1", "--diff", stdin=LOOP).stdout
         self.assertEqual(
             re.findall(r"(?m)^([-+]) +(.*)", diff), [("-", "A[(i % 8)] = (n % 4)"), ("+", "A[i] = (n % 4)")]
         )
@@ -170,7 +170,7 @@ class Diff(ToolCase):
 class Dumps(OwnRules):
     def test_each_stage(self) -> None:
         self.assertEqual(self.shown("k.ir", "--dump-after=parse"), "// After parse: k.ir\n" + LOOP)
-        self.assertIn("A[i] = (n % 4)", self.shown("k.ir", "--dump-after=optimize"))
+        self.assertIn("A[i] = (n % 4)", self.shown("k.ir", "-O1", "--dump-after=optimize"))
         self.assertRegex(self.shown("k.ir", "--dump-after=saturate"), r"c\d+ = i  <- chosen\n +\| c\d+ % c\d+\n")
         self.write("dump.ir", "serial for (i, 0, 8)\n{\n  B[i] = 1.0f\n}\n")
         self.assertIn("function kernel (float32 B[8", self.shown("dump.ir", "--dump-after=kernel"))

@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 import comparison
+import cpu_kernels
 import cuda_counts
 import scaling
 import suites
@@ -69,7 +70,11 @@ def main() -> None:
     parser.add_argument("--corpus", type=Path, metavar="DIR", help="the suites, as DIR/*.jsonl, beside DIR/../tools")
     parser.add_argument("--only", nargs="+", choices=PARTS, metavar="PART", help=f"some of: {', '.join(PARTS)}")
     parser.add_argument("--gpu-kernels", type=Path, metavar="DIR", help="only count the instructions of DIR/*.ir")
+    parser.add_argument("--cpu-kernels", type=Path, metavar="DIR", help="only time the fused kernels DIR/*.ir")
     options = parser.parse_args()
+    if options.cpu_kernels:
+        publish("kernels", cpu_kernels.report(TOOL, options.cpu_kernels))
+        return
     if options.gpu_kernels:
         counts = cuda_counts.report(TOOL, options.gpu_kernels)
         print(counts)

@@ -169,7 +169,8 @@ void add_shared_options(CLI::App& app, Request& request) {
 
 void add_optimizer_options(CLI::App& app, Request& request) {
   add_switch(app, "--verify", "Have Z3 check each change, and write nothing if it refutes one", request.verify);
-  add_choice<int>(app, "-O", {"0", "1", "2"}, "0 only reads and prints; 1 and 2 (default) rewrite",
+  add_choice<int>(app, "-O", {"0", "1", "2"},
+                  "0 reads and prints; 1 rewrites in place; 2 (default) also splits loops and hoists",
                   request.options.level);
   add_choice<Target>(app, "--target", {"generic", "cpu", "cuda"}, "The cost model (default: to suit input and output)",
                      request.options.target);
