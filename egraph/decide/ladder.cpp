@@ -84,8 +84,11 @@ Ladder::Answer Ladder::climb_to_z3(Claim claim) {
   --z3_calls_left_;
   ++statistics_.z3_calls;
   if (!solver_) solver_ = std::make_unique<Solver>();
-  if (ask_z3(*solver_, *context_, graph_, loader_, premises_, claim, budget_.z3_work) != Verdict::Proved)
+  if (ask_z3(*solver_, *context_, graph_, loader_, premises_, claim, budget_.z3_work) != Verdict::Proved) {
+    // A failure may have used up its whole limit, where a proof seldom does.
+    z3_calls_left_ -= budget_.z3_calls / 16;
     return Answer::Open;
+  }
   ++statistics_.proved_by_z3;
   return Answer::ProvedByZ3;
 }

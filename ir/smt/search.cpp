@@ -47,6 +47,7 @@ Answer refine_until_decided(z3::solver& solver, const Query& query, unsigned wor
   bool has_large_numbers = false;
   const unsigned start = work_so_far(solver);
   for (std::uint64_t rounds = 0, spent = 0; spent < work_limit && rounds < kMostRounds; ++rounds) {
+    if (linearizer.largest_coefficient() > query.largest_coefficient) return {};
     if (!has_large_numbers && linearizer.largest_coefficient() >= kLargeCoefficient) {
       has_large_numbers = true;
       solver = with_older_simplex(solver);

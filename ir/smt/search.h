@@ -2,6 +2,8 @@
 
 #include <z3++.h>
 
+#include <cstdint>
+#include <limits>
 #include <optional>
 #include <vector>
 
@@ -12,6 +14,8 @@ struct Query {
   std::vector<z3::expr> conjuncts;
   /// The integer terms that the conjuncts divide by.
   std::vector<z3::expr> divisors;
+  /// `search_with_lemmas` gives up on meeting a larger coefficient.
+  std::int64_t largest_coefficient = std::numeric_limits<std::int64_t>::max();
 };
 
 struct Answer {

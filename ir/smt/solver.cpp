@@ -13,7 +13,8 @@ struct Solver::State {
 
   Verdict implies(Operands facts, Expr claim, unsigned work_limit) {
     smt::Encoder encoder(z3, {});
-    smt::Query query;
+    // Larger ones come from wrapping at 32 bits or more, on which Z3 can spend minutes, whatever its limit.
+    smt::Query query{.largest_coefficient = std::int64_t{1} << 30};
     bool has_all_facts = true;
     for (const Expr fact : facts) {
       if (smt::is_encodable(fact)) {

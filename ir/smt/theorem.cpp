@@ -124,8 +124,6 @@ class Trial {
     if (attempt.method == Method::Bits) return search_bits(query_, attempt.work_limit);
     if (attempt.method == Method::BitsByCases) return search_by_cases(attempt.work_limit);
     z3::solver solver = attempt.method == Method::Reals ? solver_for(z3::tactic(z3_, "qfnra-nlsat")) : core_solver(z3_);
-    if (theorem_.has_typed_variables && attempt.method != Method::Reals && getenv("OLD"))
-      solver = with_older_simplex(solver);
     return (attempt.method <= Method::Lemmas ? search_with_lemmas : search_directly)(solver, query_,
                                                                                      attempt.work_limit);
   }
