@@ -66,12 +66,15 @@ std::int64_t LinearForm::take(Expr term) {
   return coefficient;
 }
 
-Expr LinearForm::to_expr(Context& context) const {
-  Expr sum = context.integer(Type::Int64, constant);
+Expr LinearForm::to_expr(Context& context, Type type) const {
+  const auto is_wide = [](std::int64_t number) { return std::abs(number) > std::numeric_limits<std::int32_t>::max(); };
+  const auto has_wide_part = [&](const auto& term) { return term.first.type() == Type::Int64 || is_wide(term.second); };
+  if (is_wide(constant) || std::ranges::any_of(terms, has_wide_part)) type = Type::Int64;
+  Expr sum = context.integer(type, constant);
   for (const auto& [term, coefficient] : terms) {
-    Expr part = converted(context, term, Type::Int64);
+    Expr part = converted(context, term, type);
     const std::int64_t size = std::abs(coefficient);
-    if (size != 1) part = context.binary(Op::Mul, part, context.integer(Type::Int64, size));
+    if (size != 1) part = context.binary(Op::Mul, part, context.integer(type, size));
     sum = context.binary(coefficient > 0 ? Op::Add : Op::Sub, sum, part);
   }
   return sum;

@@ -21,8 +21,8 @@ struct LinearForm {
   /// Removes `term`, and returns its coefficient.
   std::int64_t take(Expr term);
 
-  /// In int64.
-  Expr to_expr(Context& context) const;
+  /// In `type` if that can hold each term and number, else in int64.
+  Expr to_expr(Context& context, Type type) const;
 };
 
 /// A constant times terms that are no products.

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include <tc/egraph/extract/sum_writer.h>
 #include <tc/egraph/loops/linear_form.h>
 #include <tc/egraph/loops/passes.h>
 #include <tc/ir/loops/split.h>
@@ -185,22 +186,25 @@ class RangeSplitter : public ScopedWalk {
       for (const std::int64_t shift : {least.constant, greatest.constant}) {
         LinearForm shifted = rest;
         shifted.constant += shift - edge;
-        points.push_back(turning_point(slope, std::move(shifted)));
+        // A cast back to the loop's type would hide from its body what the point is.
+        const Expr narrow = turning_point(slope, shifted, loop.var.type());
+        points.push_back(narrow.type() == Type::Int64 || is_safe(narrow) ? narrow
+                                                                         : turning_point(slope, shifted, Type::Int64));
       }
     }
     return points;
   }
 
   /// The least `x` at which `slope * x + rest >= 0` has the truth that it keeps from then on.
-  Expr turning_point(std::int64_t slope, LinearForm rest) {
+  Expr turning_point(std::int64_t slope, LinearForm rest, Type type) {
     const std::int64_t step = std::abs(slope);
     if (slope > 0) {
       for (auto& term : rest.terms) term.second = -term.second;
       rest.constant = -rest.constant - 1;
     }
     rest.constant += step;
-    const Expr sum = rest.to_expr(context_);
-    return step == 1 ? sum : context_.binary(Op::FloorDiv, sum, context_.integer(Type::Int64, step));
+    const Expr sum = rest.to_expr(context_, type);
+    return step == 1 ? sum : context_.binary(Op::FloorDiv, sum, integer_literal(context_, step, sum.type()));
   }
 
   void add_point(Expr point, const For& loop, std::vector<Expr>& points) {

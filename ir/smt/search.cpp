@@ -15,6 +15,11 @@ constexpr unsigned kWorkPerRound = 1000;
 /// A search that goes on longer seldom ends in a proof.
 constexpr unsigned kMostRounds = 200;
 
+constexpr unsigned kCautiousCheck = 100'000;
+
+/// More than a cautious check has time for.
+constexpr unsigned kBranchesPerCut = 100'000;
+
 /// Above anything that a 32-bit value brings. One pivot between two such numbers outgrows a machine word.
 constexpr std::int64_t kLargeCoefficient = std::int64_t{1} << 40;
 
@@ -40,6 +45,15 @@ Answer check(z3::solver& solver, unsigned work_limit) {
   return {result, result == z3::sat ? std::optional(solver.get_model()) : std::nullopt};
 }
 
+/// Z3's default simplex counts a pivot as one unit however long its numbers are, and cuts can make them so long that a
+/// check takes minutes. The older simplex proves a little less, but its count grows with the length.
+z3::solver with_older_simplex(const z3::solver& solver) {
+  z3::solver older = core_solver(solver.ctx());
+  older.set("arith.solver", 2U);
+  older.add(solver.assertions());
+  return older;
+}
+
 Answer refine_until_decided(z3::solver& solver, const Query& query, unsigned work_limit) {
   Linearizer linearizer(solver.ctx(), query.conjuncts);
   for (const z3::expr& conjunct : linearizer.conjuncts()) solver.add(conjunct);
@@ -47,12 +61,13 @@ Answer refine_until_decided(z3::solver& solver, const Query& query, unsigned wor
   bool has_large_numbers = false;
   const unsigned start = work_so_far(solver);
   for (std::uint64_t rounds = 0, spent = 0; spent < work_limit && rounds < kMostRounds; ++rounds) {
-    if (linearizer.largest_coefficient() > query.largest_coefficient) return {};
     if (!has_large_numbers && linearizer.largest_coefficient() >= kLargeCoefficient) {
       has_large_numbers = true;
       solver = with_older_simplex(solver);
     }
-    Answer answer = check(solver, static_cast<unsigned>(work_limit - spent));
+    if (query.is_cautious) solver.set("arith.branch_cut_ratio", kBranchesPerCut);
+    const auto work_left = static_cast<unsigned>(work_limit - spent);
+    Answer answer = check(solver, query.is_cautious ? std::min(work_left, kCautiousCheck) : work_left);
     if (!answer.model) return answer;
     if (!lemmas) {
       std::vector<Polynomial> divisors;
@@ -82,13 +97,6 @@ z3::solver core_solver(z3::context& z3) {
   settings.set("arith.nl.nra", false);
   solver.set(settings);
   return solver;
-}
-
-z3::solver with_older_simplex(const z3::solver& solver) {
-  z3::solver older = core_solver(solver.ctx());
-  older.set("arith.solver", 2U);
-  older.add(solver.assertions());
-  return older;
 }
 
 Answer search_directly(z3::solver& solver, const Query& query, unsigned work_limit) {

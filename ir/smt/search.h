@@ -2,8 +2,6 @@
 
 #include <z3++.h>
 
-#include <cstdint>
-#include <limits>
 #include <optional>
 #include <vector>
 
@@ -14,8 +12,9 @@ struct Query {
   std::vector<z3::expr> conjuncts;
   /// The integer terms that the conjuncts divide by.
   std::vector<z3::expr> divisors;
-  /// `search_with_lemmas` gives up on meeting a larger coefficient.
-  std::int64_t largest_coefficient = std::numeric_limits<std::int64_t>::max();
+  /// Has `search_with_lemmas` make no cuts and only short checks. Cuts lengthen numbers, which Z3 does not count as
+  /// work, so a check with them can take minutes. It proves a little less.
+  bool is_cautious = false;
 };
 
 struct Answer {
@@ -26,10 +25,6 @@ struct Answer {
 
 /// Z3's core solver, without the tactics that take most of the time of a small question.
 z3::solver core_solver(z3::context& z3);
-
-/// Z3's default simplex counts a pivot as one unit however long its numbers are, and cuts can make them so long that a
-/// check takes minutes. The older simplex proves a little less, but its count grows with the length.
-z3::solver with_older_simplex(const z3::solver& solver);
 
 // Both add to `solver`, and give up after `work_limit` of Z3's resource units. A solver that gave up must not be used
 // again.

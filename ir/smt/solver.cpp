@@ -13,8 +13,7 @@ struct Solver::State {
 
   Verdict implies(Operands facts, Expr claim, unsigned work_limit) {
     smt::Encoder encoder(z3, {});
-    // Larger ones come from wrapping at 32 bits or more, on which Z3 can spend minutes, whatever its limit.
-    smt::Query query{.largest_coefficient = std::int64_t{1} << 30};
+    smt::Query query{.is_cautious = true};
     bool has_all_facts = true;
     for (const Expr fact : facts) {
       if (smt::is_encodable(fact)) {
@@ -28,7 +27,7 @@ struct Solver::State {
     query.divisors = encoder.divisors();
 
     // Never one solver with push and pop: once it has run out of work, Z3 4.8.12 goes on to prove false claims.
-    z3::solver solver = smt::with_older_simplex(smt::core_solver(z3));
+    z3::solver solver = smt::core_solver(z3);
     const z3::check_result result = smt::search_with_lemmas(solver, query, work_limit).result;
     if (result == z3::unsat) return Verdict::Proved;
     return result == z3::sat && has_all_facts && encoder.is_precise() ? Verdict::Refuted : Verdict::Undecided;

@@ -12,7 +12,7 @@ function f (int32 out[8], int64 n)
 {
   serial for (i, 0, 8)
   {
-    out[(i % 8)] = int32(cinn_max(n, int64(i)))
+    out[(i % 8)] = int32(bitwise_xor(n, int64(i)))
   }
 }
 """
