@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <tc/egraph/loops/passes.h>
 #include <tc/ir/edit.h>
 #include <tc/ir/rewrite.h>
@@ -7,6 +9,15 @@ namespace {
 
 /// Sharing names a value again afterwards, but not under every guard, so the text must not be able to explode.
 constexpr std::size_t kLargestValue = 64;
+
+/// The rules take long over divisions that are multiplied with each other or stacked high, and gain nothing.
+bool is_knotted(Expr value) {
+  constexpr std::ptrdiff_t kMostDivisions = 3;
+  const auto divisions = [](Expr e) { return std::ranges::count_if(parts_of(e), is_division, &Expr::op); };
+  return divisions(value) > kMostDivisions || std::ranges::any_of(parts_of(value), [&](Expr e) {
+           return e.op() == Op::Mul && divisions(e[0]) > 0 && divisions(e[1]) > 0;
+         });
+}
 
 /// The lets that a loop inside their scope uses.
 NameSet used_in_inner_loops(const std::vector<Stmt>& stmts) {
@@ -57,6 +68,7 @@ class Inliner : public ScopedWalk {
     if (let.value.operands().empty() && let.value.type() == type) return true;
     if ((!is_index(type) && type != Type::Bool) || printed_size(let.value, kLargestValue) == kLargestValue)
       return false;
+    if (is_knotted(let.value)) return false;
     // A value that is not safe by itself might never get out of the loop again.
     return !used_in_loops_.contains(let.var.text()) || is_safe(converted(context_, let.value, type));
   }

@@ -6,6 +6,7 @@
 #include <tc/egraph/loops/passes.h>
 #include <tc/ir/edit.h>
 #include <tc/ir/rewrite.h>
+#include <tc/ir/text/parser.h>
 
 namespace tc::egraph {
 namespace {
@@ -30,12 +31,26 @@ bool ignores_width(Expr e) {
 /// anyway.
 class Narrower : public ScopedWalk {
  public:
-  Narrower(const Workshop& workshop, Target target) : ScopedWalk(workshop), narrows_all_(target == Target::Cuda) {}
+  Narrower(const Workshop& workshop, const Program& program, const Plan& plan)
+      : ScopedWalk(workshop), plan_(plan), narrows_all_(plan.target == Target::Cuda) {
+    const FunctionDef* function = program.stmts.size() == 1 ? program.stmts.front().as<FunctionDef>() : nullptr;
+    for (const auto& [name, declaration] : free_names(program)) {
+      const auto declares = [&](const Parameter& parameter) {
+        return parameter.name == name && is_known(parameter.type);
+      };
+      const bool is_declared = std::ranges::count(options_.declared, name) > 0 ||
+                               (function != nullptr && std::ranges::any_of(function->parameters, declares));
+      const bool has_own_range = name.starts_with("threadIdx.") || name.starts_with("blockIdx.");
+      if (declaration.type == Type::Int32 && !is_declared && !has_own_range)
+        guessed_.insert(context_.var(name, Type::Int32).text());
+    }
+  }
 
  private:
   void handle(Stmt stmt, StatementList& list) override {
     if (!narrowed_.empty()) edit_exprs(stmt, [this](Expr& e) { e = substitute(context_, e, narrowed_); });
     For* loop = stmt.as<For>();
+    if (loop != nullptr && (is_guessed(loop->begin) || is_guessed(loop->end))) guessed_.insert(loop->var.text());
     Expr counter;
     if (loop != nullptr && loop->kind != LoopKind::ThreadBind &&
         retype(loop->var, {&loop->begin, &loop->end}, counter)) {
@@ -44,7 +59,8 @@ class Narrower : public ScopedWalk {
       narrowed_.erase(counter);
       return;
     }
-    if (Let* let = stmt.as<Let>(); let != nullptr && let->value && let->value.type() == Type::Int64) {
+    if (Let* let = stmt.as<Let>();
+        let != nullptr && let->value && let->value.type() == Type::Int64 && !plan_.exported.contains(let->var.text())) {
       retype(let->var, {&let->value}, counter);
     }
     ScopedWalk::handle(std::move(stmt), list);
@@ -53,7 +69,7 @@ class Narrower : public ScopedWalk {
   /// Makes `var` an int32 if all of `values` fit. `wide` gets what it was.
   bool retype(Expr& var, std::initializer_list<Expr*> values, Expr& wide) {
     const auto can_narrow = [this](const Expr* value) {
-      return is_index(value->type()) && !has_events(*value) && fits(*value);
+      return is_index(value->type()) && !has_events(*value) && !is_guessed(*value) && fits(*value);
     };
     if (!narrows_all_ || var.type() != Type::Int64 || !std::ranges::all_of(values, can_narrow)) return false;
     for (Expr* value : values) *value = with_type(context_, *value, Type::Int32);
@@ -64,12 +80,14 @@ class Narrower : public ScopedWalk {
   }
 
   void change(Expr& e, Role role) override {
-    if (role == Role::Size || printed_size(e, kLargestExpression) == kLargestExpression) return;
+    if (role == Role::Size || printed_size(e, kLargestExpression) == kLargestExpression || is_guessed(e)) return;
     if (!narrows_all_ && std::ranges::none_of(parts_of(e), is_division, &Expr::op)) return;
     quotients_.clear();
     const Expr result = like(narrowed(e), e);
     if (std::exchange(e, result) != result) note_change();
   }
+
+  bool is_guessed(Expr e) const { return !guessed_.empty() && mentions_any(e, guessed_); }
 
   bool fits(Expr e) {
     if (const std::optional<std::int64_t> number = constant_in(e)) return *number >= -kLargest && *number <= kLargest;
@@ -138,7 +156,10 @@ class Narrower : public ScopedWalk {
     return e.op() == Op::Cast && quotients_.contains(e) ? e[0] : e;
   }
 
+  const Plan& plan_;
   bool narrows_all_;
+  /// Names that are int32 only because the text does not say. They may be wider, so no cast may rest on that.
+  NameSet guessed_;
   std::unordered_set<Expr> quotients_;
   /// The variables that have become int32, and what stands for them.
   std::unordered_map<Expr, Expr> narrowed_;
@@ -147,7 +168,7 @@ class Narrower : public ScopedWalk {
 }  // namespace
 
 bool narrow(const Workshop& workshop, Program& program, const Plan& plan) {
-  return Narrower(workshop, plan.target).run(program);
+  return Narrower(workshop, program, plan).run(program);
 }
 
 }  // namespace tc::egraph

@@ -49,9 +49,11 @@ InnerRanges inner_ranges(const Block& body) {
   return ranges;
 }
 
-/// The amounts `k` for which the outcome of `e` changes where `e[0] - e[1] >= k` does.
+bool is_absolute(Expr e) { return e.op() == Op::Call && e.function() == Function::Abs; }
+
+/// The amounts `k` for which the outcome of `e` changes where `e[0] - e[1] >= k` does. For `abs`, `e[1]` counts as 0.
 std::vector<std::int64_t> edges_of(Expr e) {
-  if (e.op() == Op::Lt || e.op() == Op::Ge || e.op() == Op::Min || e.op() == Op::Max) return {0};
+  if (e.op() == Op::Lt || e.op() == Op::Ge || e.op() == Op::Min || e.op() == Op::Max || is_absolute(e)) return {0};
   if (e.op() == Op::Le || e.op() == Op::Gt) return {1};
   return is_comparison(e.op()) ? std::vector<std::int64_t>{0, 1} : std::vector<std::int64_t>{};
 }
@@ -64,7 +66,9 @@ struct Guard {
 
 /// Adds a guard for each choice among the operands of the minima and maxima in `guard`, which go into `opened`.
 void add_cases(Guard guard, std::size_t cases, std::vector<Guard>& guards, std::vector<Expr>& opened) {
-  const auto chooses = [](const auto& term) { return term.first.op() == Op::Min || term.first.op() == Op::Max; };
+  const auto chooses = [](const auto& term) {
+    return term.first.op() == Op::Min || term.first.op() == Op::Max || is_absolute(term.first);
+  };
   const auto found = std::ranges::find_if(guard.difference.terms, chooses);
   if (found == guard.difference.terms.end() || 2 * cases > kMostCases) {
     guards.push_back(std::move(guard));
@@ -73,9 +77,11 @@ void add_cases(Guard guard, std::size_t cases, std::vector<Guard>& guards, std::
   const Expr choice = found->first;
   const std::int64_t scale = guard.difference.take(choice);
   opened.push_back(choice);
-  for (const Expr operand : choice.operands()) {
+  for (const std::size_t side : {0, 1}) {
     Guard one = guard;
-    if (one.difference.add(operand, scale)) add_cases(std::move(one), 2 * cases, guards, opened);
+    const bool is_negated = is_absolute(choice) && side == 1;
+    if (one.difference.add(choice[is_negated ? 0 : side], is_negated ? -scale : scale))
+      add_cases(std::move(one), 2 * cases, guards, opened);
   }
 }
 
@@ -87,7 +93,8 @@ std::vector<Guard> guards_in(const Block& body) {
   for (auto part = parts.rbegin(); part != parts.rend() && guards.size() <= kMostGuards; ++part) {
     Guard guard{.edges = edges_of(*part)};
     if (guard.edges.empty() || part->has_load() || std::ranges::count(opened, *part) > 0) continue;
-    if (!guard.difference.add((*part)[0], 1) || !guard.difference.add((*part)[1], -1)) continue;
+    if (!guard.difference.add((*part)[0], 1) || (!is_absolute(*part) && !guard.difference.add((*part)[1], -1)))
+      continue;
     std::vector<Expr> clamps;
     add_cases(std::move(guard), 1, guards, is_comparison(part->op()) ? opened : clamps);
   }
@@ -101,6 +108,12 @@ bool is_unrolled(const Stmt& stmt) {
     if (const For* loop = inner.as<For>()) is_short &= trips_of(*loop).value_or(kWindowTrips) <= kUnrolledTrips;
   });
   return is_short;
+}
+
+std::size_t stores_in(const Stmt& stmt) {
+  std::size_t count = 0;
+  walk(stmt, [&](const Stmt& inner) { count += inner.as<Store>() != nullptr ? 1 : 0; });
+  return count;
 }
 
 /// Splitting such a loop copies nothing that stays.
@@ -118,12 +131,12 @@ class RangeSplitter : public ScopedWalk {
   void handle(Stmt stmt, StatementList& list) override {
     const For* loop = stmt.as<For>();
     const std::vector<Expr> points = loop != nullptr ? points_for(*loop) : std::vector<Expr>();
-    const std::size_t size_before = points.empty() ? 0 : printed_size(loop->body.stmts, kLargestResult);
+    const std::size_t stores_before = points.empty() ? 0 : stores_in(stmt);
     visit(stmt);
     const std::size_t size = points.empty() ? 0 : printed_size(loop->body.stmts, kLargestResult);
     const std::size_t growth = size * points.size();
-    if (growth == 0 || size + growth > std::min(kMostCopies * size_before, kLargestResult) ||
-        growth > plan_.growth_left) {
+    if (growth == 0 || size + growth > kLargestResult || growth > plan_.growth_left ||
+        stores_in(stmt) * (points.size() + 1) > kMostCopies * stores_before) {
       list.add(std::move(stmt));
       return;
     }
@@ -154,6 +167,9 @@ class RangeSplitter : public ScopedWalk {
     NameSet inside = names_declared_in(loop.body.stmts);
     inside.insert(loop.var.text());
     const InnerRanges ranges = inner_ranges(loop.body);
+    // The input computes both bounds here, so a point that lies between them, or is a part of one, is safe.
+    const Scope::Nested nested(scope_);
+    for (const Expr bound : {loop.begin, loop.end}) scope_.assume({context_.binary(Op::Eq, bound, bound)});
     std::vector<Expr> points;
     for (const Guard& guard : guards) {
       for (const Expr point : points_of(guard, loop, inside, ranges)) add_point(point, loop, points);

@@ -49,7 +49,7 @@ class Sharer : public ScopedWalk {
         edit_blocks(stmt, edit);
         if (Let* let = stmt.as<Let>(); let != nullptr && made_.contains(let->var)) {
           const bool is_hoisted = made_.at(let->var);
-          if (!is_hoisted && (!uses.contains(let->var) || uses.at(let->var) == 1)) {
+          if (!uses.contains(let->var) || (!is_hoisted && uses.at(let->var) == 1)) {
             replacements.emplace(let->var, let->value);
             list.drop(std::move(stmt));
             return;
@@ -73,6 +73,8 @@ class Sharer : public ScopedWalk {
     std::unordered_map<Expr, bool> invariants;
     std::unordered_set<Expr> searched_under_guards;
     std::unordered_set<Expr> searched;
+    /// More than there are registers for gain nothing.
+    int loads_left = 32;
   };
 
   void forget_loads(const IsChanged& is_changed) override {
@@ -243,7 +245,8 @@ class Sharer : public ScopedWalk {
     if (e.op() <= Op::Var || !(is_sure ? hoist.searched : hoist.searched_under_guards).insert(e).second) return;
     if (is_invariant(e, hoist)) {
       if (available_.name_of(e)) return;
-      if (is_worth_naming(e) && (is_sure || is_safe(with_names(e)))) {
+      if (is_worth_naming(e) && (!e.has_load() || hoist.loads_left > 0) && (is_sure || is_safe(with_names(e)))) {
+        hoist.loads_left -= e.has_load() ? 1 : 0;
         name_shared(e, false, hoist.list);
         add_let(e, true, hoist.list);
         return;

@@ -54,6 +54,7 @@ bool is_rearrangeable(const std::vector<Stmt>& stmts) {
   bool has_threads = false;
   for (const Stmt& outer : stmts) {
     walk(outer, [&](const Stmt& stmt) {
+      has_threads |= stmt.as<Allocate>() != nullptr && stmt.as<Allocate>()->shared;
       has_threads |= stmt.as<For>() != nullptr && stmt.as<For>()->kind == LoopKind::ThreadBind;
     });
   }

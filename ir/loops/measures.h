@@ -28,7 +28,8 @@ std::size_t printed_size(Expr e, std::size_t limit);
 /// The same for statements, with one more for each.
 std::size_t printed_size(const std::vector<Stmt>& stmts, std::size_t limit);
 
-/// Whether `stmts` may be duplicated and put in other loops: they hold no unknown call and no thread-bound loop.
+/// Whether `stmts` may be duplicated and put in other loops: they hold no unknown call, shared buffer or thread-bound
+/// loop.
 bool is_rearrangeable(const std::vector<Stmt>& stmts);
 
 /// The value of an int32 or int64 literal.

@@ -18,6 +18,25 @@ const FunctionDef* only_function(const Program& program) {
   return program.stmts.size() == 1 ? program.stmts.front().as<FunctionDef>() : nullptr;
 }
 
+/// The lets and buffers that what follows a list of statements may use, in order.
+std::vector<std::string_view> outermost_names(const Program& program) {
+  std::vector<std::string_view> names;
+  for (const Stmt& stmt : program.stmts) {
+    if (const auto* let = stmt.as<Let>()) names.push_back(let->var.text());
+    if (const auto* local = stmt.as<Allocate>()) names.emplace_back(local->buffer.name);
+  }
+  return names;
+}
+
+/// Whether the outermost declarations can keep their names: none hides another, or a free name.
+bool can_keep_outermost_names(const Program& program) {
+  const std::vector<std::string_view> names = outermost_names(program);
+  if (names.empty()) return true;
+  const Declarations free = free_names(program);
+  const auto is_free = [&](std::string_view name) { return free.contains(name); };
+  return NameSet(names.begin(), names.end()).size() == names.size() && std::ranges::none_of(names, is_free);
+}
+
 class Renamer {
  public:
   Renamer(Context& context, NamePool& pool) : context_(context), pool_(pool) {}
@@ -26,11 +45,13 @@ class Renamer {
   void reserve(std::string_view name) { meanings_[kept(name)].push_back(kept(name)); }
 
   void rename(Block& block) {
+    ++depth_;
     const std::size_t outer = declared_.size();
     const bool is_alone = block.stmts.size() == 1;
     rebuild(block, [&](Stmt stmt, StatementList& list) { rename(std::move(stmt), list, is_alone); });
     block.braced = true;
     leave(outer);
+    --depth_;
   }
 
  private:
@@ -84,8 +105,10 @@ class Renamer {
     } else {
       edit_exprs(stmt, [this](Expr& e) { rename(e); });
     }
-    if (auto* let = stmt.as<Let>()) declare(let->var, true);
-    if (auto* local = stmt.as<Allocate>()) local->buffer.name = declare(local->buffer.name, false);
+    // The names of the outermost ones are reserved.
+    if (auto* let = stmt.as<Let>(); let != nullptr && depth_ > 1) declare(let->var, true);
+    if (auto* local = stmt.as<Allocate>(); local != nullptr && depth_ > 1)
+      local->buffer.name = declare(local->buffer.name, false);
     if (auto* loop = stmt.as<For>()) declare(loop->var, false);
     auto* scheduled = stmt.as<ScheduleBlock>();
     std::vector<Stmt> lets;
@@ -114,6 +137,7 @@ class Renamer {
   std::vector<std::string_view> declared_;
   NameSet ever_declared_;
   NameSet lets_;
+  int depth_ = 0;
   bool has_renamed_ = false;
 };
 
@@ -140,7 +164,7 @@ bool has_plain_form(const Program& program) {
     if (parameter.shape) buffers.insert(parameter.name);
   }
   const auto is_guess = [&](Expr e) { return e.op() == Op::Load && !buffers.contains(e.text()); };
-  bool is_possible = true;
+  bool is_possible = can_keep_outermost_names(program);
   for (const Stmt& outer : stmts) {
     walk(outer, [&](const Stmt& stmt) {
       is_possible &= stmt.as<FunctionDef>() == nullptr;
@@ -159,6 +183,7 @@ bool has_plain_form(const Program& program) {
 void make_plain(Context& context, Program& program, Operands others, NamePool& names) {
   Renamer renamer(context, names);
   for (const auto& [name, declaration] : free_names(program)) renamer.reserve(name);
+  for (const std::string_view name : outermost_names(program)) renamer.reserve(name);
   for (const Expr part : parts_of(others)) renamer.reserve(part.text());
   edit_as_block(program, [&](Block& block) { renamer.rename(block); });
 }

@@ -7,7 +7,8 @@
 namespace tc {
 
 /// False if `program` is more than one function or a list of statements, if a form without meaning here may refer to
-/// one of its names, or if a binding has a type that the text leaves out.
+/// one of its names, if a binding has a type that the text leaves out, or if an outermost let, which keeps its name,
+/// hides another.
 bool has_plain_form(const Program& program);
 
 /// `others` are as for NamePool.

@@ -7,6 +7,7 @@ import shlex
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 from tool_case import ROOT, TOOL, ToolCase, main
 
@@ -92,7 +93,7 @@ class ScoreOnMachineIntegers(ScoreCase):
 
 
 class Verification(CorpusCase):
-    def cases(self, suite: Path) -> list[dict]:
+    def cases(self, suite: Path) -> list[dict[str, Any]]:
         return [json.loads(line) for line in suite.read_text().splitlines()]
 
     def check_counts(self, stderr: str) -> None:
@@ -106,7 +107,9 @@ class Verification(CorpusCase):
         for case in wrong:
             words = [f"--assume={fact}" for fact in case.get("assume", [])]
             words += [f"--type={name}={kind}" for name, kind in case.get("types", {}).items()]
-            self.assertIn("counterexample", self.tool("equiv", "-e", *words, case["expr"], case["wrong"], status=1).stdout)
+            self.assertIn(
+                "counterexample", self.tool("equiv", "-e", *words, case["expr"], case["wrong"], status=1).stdout
+            )
 
     def test_a_sample_of_each_suite_is_proved(self) -> None:
         sample = [case for suite in self.files("corpus/*.jsonl") for case in self.cases(suite)[::20]]

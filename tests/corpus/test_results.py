@@ -28,7 +28,7 @@ MUST_RUN = {"block_reduce_shm", "reduce_max_after_schedule", "softmax_device_mod
 MUST_BE_REFUSED = {"matmul_syncthreads", "reduce_max_before_schedule", "reduce_factored_1d"}
 
 
-def floats_in(npy: bytes) -> array.array:
+def floats_in(npy: bytes) -> "array.array[float]":
     start = 10 + int.from_bytes(npy[8:10], "little")
     code = {"<f4": "f", "<f8": "d"}[ast.literal_eval(npy[10:start].decode())["descr"]]
     return array.array(code, npy[start:])

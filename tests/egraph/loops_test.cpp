@@ -103,6 +103,36 @@ TEST_F(Loops, TheInteriorOfAWindowHasNoGuard) {
   EXPECT_EQ(count(text, "select"), 2);
 }
 
+TEST_F(Loops, APointWithinTheBoundsIsSafe) {
+  EXPECT_THAT(body("assume (n >= 1); " + loop("i, 0, n + 2", "z[i] = select(i >= 1 and i <= n, d, 0)")),
+              Not(HasSubstr("select")));
+}
+
+TEST_F(Loops, AReflectionSplitsWhereItTurns) {
+  EXPECT_THAT(body(loop("i, 0, 40", "y[0, i] = x[0, 35 - abs(35 - abs(i - 2))]")), Not(HasSubstr("abs")));
+}
+
+TEST_F(Loops, ASharedBufferIsNeverCopied) {
+  EXPECT_EQ(count(body(loop("i, 0, 64", "shared int32 s[8]; s[0] = select(i < 9, n, d); z[i] = s[0]")), "shared"), 1);
+}
+
+TEST_F(Loops, AFragmentKeepsItsOutermostLets) {
+  options_.target = Target::Cuda;
+  const std::string text = optimized(loop("i, 0, 4", "int32 a = i * 2; A[a] = 1.0f") + "; int64 a = S0 % 7ll");
+  EXPECT_THAT(text, HasSubstr("}; int64 a = "));
+}
+
+TEST_F(Loops, AGuessedWidthNarrowsNothing) {
+  EXPECT_THAT(optimized("if (m >= 0ll) {; A[0] = B[m / 3ll]; }"), Not(HasSubstr("uint32")));
+}
+
+TEST_F(Loops, EachHoistedLoadIsUsed) {
+  std::string stores = "z[i] = 0";
+  for (int k = 0; k < 70; ++k)
+    stores += "; y[i, 0] = y[i, 0] * x[" + std::to_string(k / 8) + ", " + std::to_string(k % 8) + "]";
+  EXPECT_EQ(count(body(loop("i, 0, 8", stores)), "x["), 70);
+}
+
 TEST_F(Loops, GrowthIsBounded) {
   std::string nest =
       "z[0] = z[0] + select(a < 9, 1, 2) * select(b < 9, 3, 4) * select(c < 9, 5, 6) * select(e < 9, n, 7) * select(g "

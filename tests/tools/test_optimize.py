@@ -12,8 +12,9 @@ function f (int32 out[8], int64 n)
 {
   serial for (i, 0, 8)
   {
-    out[(i % 8)] = int32(bitwise_xor(n, int64(i)))
+    out[(i % 8)] = 1
   }
+  out[0] = int32(cinn_max(n, 0ll))
 }
 """
 OPTIMIZED = KERNEL.replace("(i % 8)", "i")
@@ -47,7 +48,7 @@ class Inputs(ToolCase):
             self.assertEqual(self.tool("--", name).stdout, OPTIMIZED)
 
     def test_assume_speaks_of_the_programs_variables(self) -> None:
-        self.assertIn("out[i] = int32(n)", self.tool("-", "--assume", "n >= 0", stdin=KERNEL).stdout)
+        self.assertIn("out[0] = int32(n)", self.tool("-", "--assume", "n >= 0", stdin=KERNEL).stdout)
         self.assertEqual(self.tool("-", "--assume", "S0 < 4", stdin="A[(S0 % 4ll)] = 1").stdout, "A[S0] = 1\n")
 
     def test_stats_go_to_stderr(self) -> None:

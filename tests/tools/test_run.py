@@ -115,7 +115,9 @@ class Cpu(Interpreter):
         self.assertIn("runs in the interpreter", done.stderr)
         self.assertIn("{6.00000000f, 6.00000000f,", done.stdout)
         self.assertIn("results match, within 1e-05", done.stdout)
-        self.assertRegex(self.rejects("-", "--emit=obj", "-o", "k.o", stdin=text), r"<stdin>:1:1: error: .*perfect nest")
+        self.assertRegex(
+            self.rejects("-", "--emit=obj", "-o", "k.o", stdin=text), r"<stdin>:1:1: error: .*perfect nest"
+        )
 
     def test_an_unknown_cpu_is_refused(self) -> None:
         for words in (["--emit=asm"], ["run"]):

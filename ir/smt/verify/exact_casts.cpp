@@ -45,7 +45,8 @@ Expr ExactCasts::with_wide_values(Expr root) {
       if (!stands_in(1)) operands[1] = context_.integer(Type::Int64, e[1].value().as_int());
       return context_.with_operands(e, operands);
     }
-    if (e.op() == Op::Cast && e.type() == Type::Int64 && e[0].type() == Type::UInt32) return converted(context_, operands[0], e.type());
+    if (e.op() == Op::Cast && e.type() == Type::Int64 && e[0].type() == Type::UInt32)
+      return converted(context_, operands[0], e.type());
     for (std::size_t i = 0; i < operands.size(); ++i) {
       const bool may_stay = ignores_width(e) && is_index(e[i].type());
       if (may_stay || operands[i].type() == e[i].type()) continue;

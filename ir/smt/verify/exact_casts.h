@@ -6,8 +6,8 @@
 
 namespace tc::smt {
 
-/// Takes out of predicates in the total meaning the integer casts that are known to keep their value. Z3 would otherwise
-/// have to reason about wrapping at 2^32, which it does badly.
+/// Takes out of predicates in the total meaning the integer casts that are known to keep their value. Z3 would
+/// otherwise have to reason about wrapping at 2^32, which it does badly.
 class ExactCasts {
  public:
   explicit ExactCasts(Context& context) : context_(context) {}

@@ -84,7 +84,8 @@ class Lowering::Walk {
     const Expr inside = Definedness(context_, owner_.buffers_).in_bounds(load);
     if (!inside) return load;
     const Expr nought = context_.integer(Type::Int64, 0);
-    const Expr zero = context_.binary(Op::Mul, context_.select(inside, nought, context_.binary(Op::Div, nought, nought)), nought);
+    const Expr zero =
+        context_.binary(Op::Mul, context_.select(inside, nought, context_.binary(Op::Div, nought, nought)), nought);
     const std::vector<Expr>& shape = owner_.buffers_.find(without_version(load.text()))->second.shape;
     const Expr offset = context_.binary(Op::Add, flat_offset(context_, load.operands(), shape), zero);
     return context_.with_operands(load, {&offset, 1});

@@ -84,7 +84,8 @@ class RefinementProver::Session {
 
   Judgement decide() {
     if (claim_.before || !requirements_.empty()) remove_exact_casts();
-    const bool are_equal = !claim_.before || prove_equal(casts_.removed_from(claim_.before), casts_.removed_from(claim_.after));
+    const bool are_equal =
+        !claim_.before || prove_equal(casts_.removed_from(claim_.before), casts_.removed_from(claim_.after));
     // With the value undecided, only a refutation can come of the rest.
     wasted_work_ = are_equal ? 0 : kMostWastedWork - kLittleWork;
     const bool is_defined = !witness_ && prove_defined();
@@ -125,7 +126,8 @@ class RefinementProver::Session {
     // Those of the premises come first, so that the premises can then be used.
     std::vector<Expr> ordered = parts_of(full_.premises);
     std::erase_if(ordered, [](Expr e) { return !ExactCasts::may_wrap(e); });
-    std::ranges::copy_if(casts, std::back_inserter(ordered), [&](Expr e) { return std::ranges::count(ordered, e) == 0; });
+    std::ranges::copy_if(casts, std::back_inserter(ordered),
+                         [&](Expr e) { return std::ranges::count(ordered, e) == 0; });
     const auto wraps = [](Expr e) { return std::ranges::any_of(parts_of(e), ExactCasts::may_wrap); };
     for (const Expr cast : ordered) {
       const Expr goal = casts_.keeps_value(cast);
@@ -150,7 +152,8 @@ class RefinementProver::Session {
     const auto divides_by_variable = [](Expr e) { return is_division(e.op()) && e[1].op() != Op::Literal; };
     if (std::ranges::count_if(parts_of(roots), divides_by_variable) < 3) return;
     Theorem theorem{.premises = light_.premises, .has_typed_variables = true};
-    std::erase_if(theorem.premises, [](Expr premise) { return std::ranges::any_of(parts_of(premise), is_division, &Expr::op); });
+    std::erase_if(theorem.premises,
+                  [](Expr premise) { return std::ranges::any_of(parts_of(premise), is_division, &Expr::op); });
     for (const auto& [first, second] : likely_equal_quotients(context_, roots)) {
       theorem.left = context_.binary(Op::Eq, first, second);
       if (z3().attempt(theorem, {Method::Lemmas, kMuchWork / 2}).verdict != Verdict::Proved) continue;
