@@ -36,6 +36,8 @@ class Pipeline {
   void run() {
     rewrite();
     if (workshop_.options.level < 2 || !has_plain_form(program_)) return;
+    // Starting Z3 takes longer than all the steps together, and the bounds procedure settles what they ask.
+    if (workshop_.options.effort != Effort::Max) workshop_.engine.ladder().set_z3_calls_left(0);
     const Statistics in_place = workshop_.statistics;
     Plan plan{NamePool(program_, workshop_.options.assumptions), setup_.target};
     for (const Stmt& stmt : program_.stmts) {
