@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <tc/ir/edit.h>
+
 namespace tc {
 
 void StatementList::add(Stmt stmt) {
@@ -12,13 +14,12 @@ void StatementList::add(Stmt stmt) {
 }
 
 void StatementList::drop(Stmt stmt) {
-  walk(stmt, [this](const Stmt& gone) {
-    comments_.insert(comments_.end(), gone.comments.begin(), gone.comments.end());
-    if (!gone.trailing_comment.empty()) comments_.push_back(gone.trailing_comment);
-    for_each_block(gone, [this](const Block& block) {
-      comments_.insert(comments_.end(), block.closing_comments.begin(), block.closing_comments.end());
-    });
+  comments_.insert(comments_.end(), stmt.comments.begin(), stmt.comments.end());
+  edit_blocks(stmt, [this](Block& block) {
+    for (Stmt& inner : block.stmts) drop(std::move(inner));
+    comments_.insert(comments_.end(), block.closing_comments.begin(), block.closing_comments.end());
   });
+  if (!stmt.trailing_comment.empty()) comments_.push_back(std::move(stmt.trailing_comment));
 }
 
 void StatementList::splice(Stmt shell, Block body, bool is_alone) {

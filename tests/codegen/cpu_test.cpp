@@ -24,7 +24,7 @@ class Cpu : public ::testing::Test {
     if (!has_llvm()) GTEST_SKIP() << "this build has no LLVM back end";
   }
 
-  std::string emit(const std::string& text, CpuFormat format = CpuFormat::LlvmIr, CpuOptions options = {}) {
+  std::string emit(const std::string& text, CpuFormat format = CpuFormat::LlvmIr, const CpuOptions& options = {}) {
     return emit_cpu({kernel_from(context_, text)}, format, options);
   }
 

@@ -61,7 +61,7 @@ void Guards::note(Expr expr, const Range& range) {
   if (is_steady(expr) && expr.op() != Op::Literal) facts_.add(expr, {epoch_, range});
 }
 
-Range Guards::refined(Expr expr, Range range) const {
+Range Guards::refined(Expr expr, const Range& range) const {
   Range cut = range;
   if (const Fact* fact = facts_.find(expr); fact != nullptr && fact->epoch == epoch_) {
     cut.low = std::max(cut.low, fact->range.low);

@@ -22,7 +22,7 @@ class Guards {
   void forget_all() { ++epoch_; }
 
   /// `range`, which is that of `expr`, with what is known here.
-  Range refined(Expr expr, Range range) const;
+  Range refined(Expr expr, const Range& range) const;
 
  private:
   struct Fact {

@@ -16,7 +16,8 @@ bool is_small(Magnitude::Coefficient number) {
 
 Magnitude::Powers product(Magnitude::Powers a, const Magnitude::Powers& b) {
   for (const auto& [size, power] : b) {
-    if ((a[size] += power) == 0) a.erase(size);
+    a[size] += power;
+    if (a[size] == 0) a.erase(size);
   }
   return a;
 }
@@ -46,9 +47,9 @@ Magnitude Magnitude::size(std::size_t number) {
 void Magnitude::add(const Powers& powers, Coefficient coefficient) {
   const bool is_modest =
       std::ranges::all_of(powers, [](const auto& factor) { return std::abs(factor.second) <= kHighestPower; });
-  if (known_ && is_modest && is_small(coefficient) && is_small(terms_[powers] += coefficient) &&
-      terms_.size() <= kMostTerms) {
-    return;
+  if (known_ && is_modest && is_small(coefficient)) {
+    const Coefficient total = terms_[powers] += coefficient;
+    if (is_small(total) && terms_.size() <= kMostTerms) return;
   }
   *this = {};
 }

@@ -79,6 +79,7 @@ void define_entry(llvm::Module& module, const Kernel& kernel, llvm::Function& ca
 std::string emit(const std::vector<Kernel>& kernels, CpuFormat format, const CpuOptions& options) {
   Compilation compilation(kernels.empty() ? "empty" : kernels.front().name, options.cpu);
   std::vector<llvm::Function*> functions;
+  functions.reserve(kernels.size());
   for (const Kernel& kernel : kernels) {
     functions.push_back(&start_function(compilation.module(), kernel, kernel.name, options, false));
   }

@@ -64,11 +64,11 @@ void require_runnable_cpu(const std::string& triple, const std::string& cpu) {
 }
 
 bool keep_float_order_under_hints() {
-  static const bool kept = [] {
+  static const bool kIsKept = [] {
     llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup("hints-allow-reordering");
     return option != nullptr && !option->addOccurrence(0, option->ArgStr, "false");
   }();
-  return kept;
+  return kIsKept;
 }
 
 }  // namespace tc::llvm_module

@@ -24,7 +24,7 @@ class ExactCasts {
   Expr removed_from(Expr e);
 
  private:
-  Expr with_wide_values(Expr e);
+  Expr with_wide_values(Expr root);
 
   Context& context_;
   std::unordered_set<Expr> exact_;

@@ -130,6 +130,7 @@ class Run {
 
   bool is_inside(const std::vector<std::int64_t>& indices, const std::vector<Expr>& shape) {
     std::vector<std::int64_t> extents;
+    extents.reserve(shape.size());
     for (const Expr extent : shape) extents.push_back(value_of(extent).value.value_or(Value()).as_int());
     std::int64_t cells = 1;
     for (const std::int64_t extent : extents) {
@@ -190,7 +191,7 @@ void shrink(const Claim& claim, const WitnessRules& rules, World& world) {
     return false;
   };
   for (bool has_changed = true; std::exchange(has_changed, false);) {
-    const World names = world;
+    const World names = world;  // NOLINT(performance-unnecessary-copy-initialization): shrinking replaces `world`.
     for (const auto& entry : names.variables) {
       has_changed |= shrink_one([&](World& in) -> Value& { return in.variables.at(entry.first); });
     }

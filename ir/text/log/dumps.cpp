@@ -146,7 +146,8 @@ class Finder {
   std::size_t end_of_block(std::size_t row, std::size_t column) const {
     Nesting nesting;
     while (nesting.read(std::string_view(lines_[row]->text).substr(column)) == kNone) {
-      if (++row == lines_.size() || !lines_[row]->site.empty()) return row;
+      ++row;
+      if (row == lines_.size() || !lines_[row]->site.empty()) return row;
       column = 0;
     }
     return row + 1;

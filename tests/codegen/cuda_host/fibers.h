@@ -4,12 +4,14 @@
 // As on a GPU, the indices are globals: there is one launch at a time.
 #pragma GCC visibility push(default)
 
+// NOLINTBEGIN(readability-identifier-naming): the names are CUDA's.
 struct dim3 {
-  dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}  // NOLINT(google-explicit-constructor)
+  constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) noexcept : x(x), y(y), z(z) {}
   unsigned x, y, z;
 };
 
 extern dim3 gridDim, blockDim, blockIdx, threadIdx;
+// NOLINTEND(readability-identifier-naming)
 
 namespace cuda_host {
 

@@ -146,7 +146,7 @@ TEST(Log, ADumpThatIsCutOffAnywhereIsAnError) {
   const std::string good = glog("ir: ") + whole;
   for (std::size_t length = whole.find('(') + 1; length + 1 < whole.size(); ++length) {
     const std::string cut = good + glog("ir: ") + whole.substr(0, length);
-    for (const std::string& log : {cut, cut + "\nAborted\n", cut + '\n' + good}) {
+    for (const std::string& log : {cut, cut + "\nAborted\n", (cut + '\n').append(good)}) {
       EXPECT_THAT(error_in(log), ::testing::ContainsRegex("^log:[0-9]+:[0-9]+: error")) << log;
     }
   }
@@ -182,7 +182,7 @@ TEST(Text, LineEndsAndBlanksChangeNothing) {
   for (const std::string ending : {"\r\n", "\r", "\r\r\n", " \t\n"}) {
     EXPECT_EQ(clean(on_each_line("\t\xC2\xA0", kFunction, ending)), clean(kFunction));
     EXPECT_THAT(
-        [&] { clean("// a" + ending + "A[0] = *" + ending); },
+        [&] { clean(("// a" + ending).append("A[0] = *").append(ending)); },
         ::testing::ThrowsMessage<Error>(StartsWith("log:2:8: error: expected an expression, found '*'\nA[0] = *")));
   }
   const std::string marked = std::string(kByteOrderMark) + kFunction;
