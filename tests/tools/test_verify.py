@@ -95,7 +95,7 @@ class Equiv(ToolCase):
 
     def test_functions_are_paired_by_name(self) -> None:
         def functions(*pairs: str) -> str:
-            return "".join(f"function {name} (int32 a[1]) {{ a[0] = {value} }}\n" for name, value in pairs)
+            return "".join(f"function {pair[0]} (int32 a[1]) {{ a[0] = {pair[1]} }}\n" for pair in pairs)
 
         self.equiv(functions("f1", "g2"), functions("g2", "f1"), status=0)
         self.equiv(functions("f1", "g2"), functions("g1", "f2"), status=1)
