@@ -1,6 +1,7 @@
 // This file uses LLVM's C interface, which is stable across releases and compiles in a fraction of the time.
 #include <tc/codegen/llvm/module/machine.h>
 
+#include <dlfcn.h>
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Core.h>
 #include <llvm-c/LLJIT.h>
@@ -70,6 +71,8 @@ void note_diagnostic(LLVMDiagnosticInfoRef info, void* failure) {
 
 void link_openmp(LLVMOrcLLJITRef jit) {
   for (const char* runtime : {"libgomp.so.1", "libomp.so.5", "libomp.so"}) {
+    // LLVM unloads its libraries at exit, while the runtime's idle threads still run that code.
+    if (dlopen(runtime, RTLD_LAZY | RTLD_NODELETE) == nullptr) continue;
     LLVMOrcDefinitionGeneratorRef symbols = nullptr;
     LLVMErrorRef error = LLVMOrcCreateDynamicLibrarySearchGeneratorForPath(
         &symbols, runtime, LLVMOrcLLJITGetGlobalPrefix(jit), nullptr, nullptr);
