@@ -7,6 +7,7 @@ tc_library(tc_ir
     error.cpp
     functions.cpp
     givens.cpp
+    known_shares.cpp
     limits.cpp
     lines.cpp
     replace_file.cpp

@@ -30,6 +30,7 @@ void Loader::clear(const LevelOf& level_of) {
   classes_.clear();
   expansions_.clear();
   symbols_.clear();
+  shares_.clear();
   buffers_.clear();
 }
 
@@ -146,16 +147,23 @@ ClassId Loader::load_operator(Expr e) {
   const std::size_t count = e.operands().size();
   std::array<ClassId, 3> ids{};
   for (std::size_t i = 0; i < count; ++i) ids[i] = load(e[i]);
+  // The graph has one sort for all unknown types, so a rule would drop the operand that makes the result wide.
+  if (shares_.is_mixed_choice(e)) return as_itself(e);
   try {
     std::array<Form, 3> operands;
     for (std::size_t i = 0; i < count; ++i) operands[i] = graph_.form(ids[i]);
     return graph_.intern(build_like(graph_, e, std::span(operands.data(), count)));
   } catch (const TooLarge&) {
-    // It has no normal form, so it stands for itself, like a variable without a range.
-    symbols_.push_back(e);
-    const Type sort = sort_of(e.type());
-    return graph_.add({Op::Var, sort, sort, sort == kInt ? Type::Unknown : sort, symbols_.size() - 1}, {});
+    return as_itself(e);
   }
+}
+
+/// `e` gets no normal form, and is like a variable without a range.
+ClassId Loader::as_itself(Expr e) {
+  symbols_.push_back(e);
+  const Type sort = sort_of(e.type());
+  return graph_.add({Op::Var, sort, sort, sort == kInt ? Type::Unknown : sort, symbols_.size() - 1}, {},
+                    (*level_of_)(e));
 }
 
 }  // namespace tc::egraph

@@ -8,6 +8,7 @@
 #include <tc/egraph/graph/egraph.h>
 #include <tc/egraph/graph/id_map.h>
 #include <tc/ir/context.h>
+#include <tc/ir/known_shares.h>
 
 namespace tc::egraph {
 
@@ -46,6 +47,7 @@ class Loader {
   ClassId load_leaf(Expr e);
   ClassId load_linear(Expr e);
   ClassId load_operator(Expr e);
+  ClassId as_itself(Expr e);
   ClassId load_defined_call(Expr e);
   ClassId unflattened(Expr e, const Form& a, const Form& b);
   void flatten(ClassId id);
@@ -56,6 +58,7 @@ class Loader {
   IdMap<ClassId> classes_;
   IdMap<Expr> expansions_;
   std::vector<Expr> symbols_;
+  KnownShares shares_;
   boost::unordered_flat_map<std::pair<std::string_view, Type>, std::uint64_t> buffers_;
 };
 

@@ -186,7 +186,11 @@ z3::expr Encoder::untyped(Expr expr) {
   const auto operand = [&](std::size_t i) {
     const z3::expr value = term(expr[i]);
     const Type type = expr[i].type();
-    return is_known(type) ? unknown("from!" + std::string(type_name(type)), Type::Unknown, {value}) : value;
+    if (is_known(type)) return unknown("from!" + std::string(type_name(type)), Type::Unknown, {value});
+    // The other operand may be the wider one.
+    const std::size_t last = expr.operands().size() - 1;
+    const std::uint32_t gained = shares_.of(expr[i == last ? last - 1 : last]) & ~shares_.of(expr[i]);
+    return gained == 0 ? value : unknown("beside!" + std::to_string(gained), Type::Unknown, {value});
   };
   if (op == Op::Select) {
     const z3::expr condition = truth(expr[0]);

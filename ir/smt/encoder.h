@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <tc/ir/context.h>
+#include <tc/ir/known_shares.h>
 
 namespace tc::smt {
 
@@ -119,6 +120,7 @@ class Encoder {
   // Only the vectors own terms, so they are released in a fixed order. Z3 reuses their ids, and ids steer its search.
   Terms terms_;
   std::unordered_map<Expr, std::size_t> places_;
+  KnownShares shares_;
   Terms axioms_;
   Terms divisors_;
   bool is_precise_ = true;

@@ -17,7 +17,7 @@ std::string stored_in_dump(const std::string& value) {
   Context context;
   const Program input =
       parse_program(context, {"test", "B[0] = " + value}, {{"c", {Type::Int32}}, {"x", {Type::Int32}}});
-  return to_string(Optimizer(builtin_rules()).optimize(context, input).stmts.at(0).as<Store>()->value);
+  return to_string(Optimizer(builtin_rules()).optimize(context, input, {.level = 1}).stmts.at(0).as<Store>()->value);
 }
 
 TEST(Widths, AValueThatFitsInt32OnlyUnderItsGuardIsNotNarrowedOutsideIt) {
@@ -44,6 +44,15 @@ TEST(UnknownTypes, AnOperandKeepsItsWidth) {
 TEST(UnknownTypes, AnArmThatGivesASelectItsTypeStays) {
   EXPECT_EQ(stored_in_dump("select(1 < 2, x, U[0]) / V[0]"), "(select((1 < 2), x, U[0]) / V[0])");
   EXPECT_EQ(stored_in_dump("select(1 < 2, U[0], 0) / V[0]"), "(U[0] / V[0])");
+}
+
+TEST(UnknownTypes, AnArmThatMayWidenAChoiceStays) {
+  EXPECT_EQ(stored_in_dump("select(true, U[0], int64(x)) * 65536"), "(select(true, U[0], int64(x)) * 65536)");
+  EXPECT_EQ(stored_in_dump("select(false, 1ll, U[0]) * 65536"), "(select(false, 1ll, U[0]) * 65536)");
+  EXPECT_EQ(stored_in_dump("select(true, U[0], V[0] + 1ll) * 65536"), "(select(true, U[0], (V[0] + 1ll)) * 65536)");
+  EXPECT_EQ(stored_in_dump("select(c > 0, select(c > 0, U[0], 1ll), V[0]) * 2"),
+            "(select((c > 0), select((c > 0), U[0], 1ll), V[0]) * 2)");
+  EXPECT_EQ(stored_in_dump("select(true, U[0] + 1ll, V[0] + 1ll)"), "(U[0] + 1ll)");
 }
 
 }  // namespace

@@ -206,6 +206,12 @@ TEST_F(Verify, UndeclaredTypesStandForAny) {
   EXPECT_EQ(outcome(dumps("Y[0] = X[max(S0, 1ll)]", "Y[0] = X[S0]")), "proved");
 }
 
+TEST_F(Verify, AnArmMayWidenAnUndeclaredLoad) {
+  EXPECT_NE(outcome(dumps("Y[0] = select(true, X[0], 1ll) * 65536", "Y[0] = X[0] * 65536")), "proved");
+  EXPECT_NE(outcome(dumps("Y[0] = select(true, X[0], X[1] + 1ll) * 65536", "Y[0] = X[0] * 65536")), "proved");
+  EXPECT_EQ(outcome(dumps("Y[0] = select(true, X[0], 0) * 65536", "Y[0] = X[0] * 65536")), "proved");
+}
+
 TEST_F(Verify, LoadsStayInBounds) {
   const std::string guarded = loop("B[i] = select(i > 0, A[i - 1], 0)");
   EXPECT_THAT(outcome(bodies(guarded, loop("B[i] = A[i - 1] * int32(i > 0)"))), HasSubstr("A[-1] is out of bounds"));
