@@ -153,6 +153,11 @@ class Usage(ToolCase):
             with self.subTest(line):
                 self.assertIn(fault, self.rejects(*line.split(), status=2))
 
+    def test_version_is_the_projects(self) -> None:
+        version = re.findall(r"project\(tc-rewrite VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())[0]
+        for command in ([], ["simplify"]):
+            self.assertEqual(self.tool(*command, "--version").stdout, f"tc-rewrite {version}\n")
+
     def test_help_has_examples_and_the_manual_has_every_option(self) -> None:
         manual = (ROOT / "docs/command-line.md").read_text()
         for command in ([], ["simplify"], ["run"], ["check-rules"]):

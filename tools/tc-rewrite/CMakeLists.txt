@@ -25,6 +25,8 @@ target_link_libraries(tc_cli PUBLIC
   tc_codegen tc_egraph tc_egraph_report tc_ir_eval tc_ir_kernel tc_ir_text tc_ir_verify tc_rules tc_rules_prover Boost::json CLI11::CLI11 fmt::fmt
   Threads::Threads)
 
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS TC_VERSION="${PROJECT_VERSION}")
+
 add_executable(tc-rewrite main.cpp)
 tc_configure(tc-rewrite)
 target_link_libraries(tc-rewrite PRIVATE tc_cli)

@@ -252,6 +252,7 @@ std::unique_ptr<CLI::App> make_parser(const CommandHelp& help, Request& request)
   app->formatter(
       std::make_shared<HelpFormatter>("Usage: tc-rewrite " + name + "[OPTIONS] " + std::string(help.operands) + '\n'));
   app->footer(std::string(help.footer));
+  app->set_version_flag("--version", "tc-rewrite " TC_VERSION, "Print the version and exit");
   add_own_options(*app, help.command, request);
   add_shared_options(*app, request);
   return app;
@@ -373,6 +374,9 @@ std::optional<Request> parse_command_line(const std::vector<std::string>& words)
     parser->parse(options);
   } catch (const CLI::CallForHelp&) {
     print(parser->help());
+    return std::nullopt;
+  } catch (const CLI::CallForVersion& version) {
+    print(std::string(version.what()) + '\n');
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());
