@@ -8,6 +8,6 @@
 namespace tc {
 
 /// A header for C and C++ that declares the functions that `emit_cpu` defines. Needs no LLVM. Throws Error.
-std::string emit_c_header(const std::vector<Kernel>& kernels);
+TC_EXPORT std::string emit_c_header(const std::vector<Kernel>& kernels);
 
 }  // namespace tc

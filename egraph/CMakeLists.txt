@@ -11,6 +11,7 @@ set_source_files_properties(extract/cost_file.cpp PROPERTIES INCLUDE_DIRECTORIES
 
 tc_library(tc_egraph
   SOURCES
+    analyzer.cpp
     decide/bounds.cpp
     decide/elimination.cpp
     decide/encoder.cpp
@@ -63,6 +64,7 @@ tc_library(tc_egraph
     rule_set.cpp
     scope/dead_branches.cpp
     scope/expr_simplifier.cpp
+    scope/premise_stack.cpp
     scope/program_rewriter.cpp
     scope/scope.cpp
     scope/scoped_walk.cpp

@@ -10,6 +10,6 @@ namespace tc {
 
 /// Reads a cost file, for Options::costs. It may name the functions that `rules` define. docs/engine.md describes the
 /// format. Throws Error.
-std::shared_ptr<const Costs> parse_costs(const Source& source, const RuleSet& rules = {});
+TC_EXPORT std::shared_ptr<const Costs> parse_costs(const Source& source, const RuleSet& rules = {});
 
 }  // namespace tc

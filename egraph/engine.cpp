@@ -11,7 +11,9 @@ void Engine::start(Context& context, const Options& options, Target target, cons
   level_of_ = &level_of;
   ladder_.start(context, options.effort);
   loader_.expand_calls_in(context);
+  loader_.hide_nan_conventions(options.portable);
   model_.start(target, level_of, options.costs.get());
+  if (options.portable) model_.spell_out_floors();
 }
 
 /// The result need only be right where the input is defined, which rules out a zero under a division that always runs.
@@ -47,13 +49,19 @@ bool Engine::proves(Expr predicate, std::span<const Fact> facts) {
   return !graph_.is_dead() && ladder_.proves({claim, true}, Ladder::Reach::Bounds);
 }
 
+Range Engine::range_of(Expr e, std::span<const Fact> facts) {
+  if (!load_facts(facts)) return {};
+  const ClassId id = loader_.load(e);
+  return graph_.is_dead() ? Range() : graph_[id].range;
+}
+
 bool Engine::is_safe(Expr e, std::span<const Fact> facts) {
   if (!load_facts(facts)) return false;
   loader_.load(e);
   ladder_.start_graph();
   Safety safety(graph_, loader_, ladder_);
   const Expr nothing = context_->boolean(true);
-  safety.start(nothing, evaluated_, options_->overflow);
+  safety.start(nothing, evaluated_, *options_);
   try {
     return !graph_.is_dead() && safety.allows_all(e, kTrue);
   } catch (const TooLarge&) {

@@ -24,12 +24,17 @@ class Engine {
   /// Whether the bounds procedure shows that `predicate`, which is pure, holds in the total meaning.
   bool proves(Expr predicate, std::span<const Fact> facts);
 
+  /// What the analyses show of `e`, a pure int32 or int64.
+  Range range_of(Expr e, std::span<const Fact> facts);
+
   /// Whether `e`, which is pure, is defined wherever the facts have been evaluated and hold.
   bool is_safe(Expr e, std::span<const Fact> facts);
 
   /// A running count of the nodes built, and of what callers charge as their like.
   std::int64_t work() const { return work_; }
   void charge(std::int64_t work) { work_ += work; }
+
+  const Options& options() const { return *options_; }
 
   Cost cost(Expr e) { return model_.cost(e); }
 

@@ -6,6 +6,6 @@
 namespace tc {
 
 /// Lets the texts that are read with `declarations` call the functions that the files of `rules` define.
-void declare_functions(const RuleSet& rules, Declarations& declarations);
+TC_EXPORT void declare_functions(const RuleSet& rules, Declarations& declarations);
 
 }  // namespace tc

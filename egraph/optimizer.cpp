@@ -7,7 +7,9 @@
 
 #include <tc/egraph/loops/pipeline.h>
 #include <tc/egraph/parallel.h>
+#include <tc/ir/check.h>
 #include <tc/ir/deep_stack.h>
+#include <tc/ir/portable.h>
 
 namespace tc {
 namespace {
@@ -16,6 +18,11 @@ std::size_t depth_of(const std::vector<Expr>& exprs) {
   std::size_t depth = 0;
   for (const Expr e : exprs) depth = std::max<std::size_t>(depth, e.depth());
   return depth;
+}
+
+void check(const Context& context, const Options& options) {
+  if (options.level < 0 || options.level > 2) throw Error("the level must be 0, 1 or 2");
+  for (const Expr assumption : options.assumptions) tc::check(context, assumption);
 }
 
 }  // namespace
@@ -38,14 +45,26 @@ struct Optimizer::State {
   }
 
   void rewrite(Context& context, Program& program, Options options, Target target) {
-    if (options.level == 0) return;
+    if (options.level == 0 && !options.portable) return;
     // Level 2 puts small values inside others, and adds casts.
     const std::size_t depth = std::max(depth_of(program), depth_of(options.assumptions));
-    with_stack_for(options.level == 1 ? depth : 2 * depth, [&] {
+    with_stack_for(options.level < 2 ? depth : 2 * depth, [&] {
       const std::unique_ptr<egraph::Tracer> tracer = start(context, options, target);
       const egraph::Workshop workshop{context, engine, scope, options, statistics, tracer.get()};
-      egraph::run_pipeline(workshop, program, {target, lowers, options.only_lowers});
+      egraph::run_pipeline(workshop, program, {target, lowers, options.active_rules});
     });
+  }
+
+  Expr simplify(Context& context, Expr expr, const Options& options) {
+    const auto tracer = start(context, options, options.target.value_or(Target::Generic));
+    const egraph::Scope::Nested nested(scope);
+    for (const Expr assumption : options.assumptions) {
+      if (!expr.has_extern() || !assumption.has_load()) scope.assume({assumption, true, false});
+    }
+    statistics.cost_before += engine.cost(expr).plain;
+    expr = egraph::ExprSimplifier(context, engine, scope, tracer.get()).simplify(expr, egraph::Width::Same);
+    statistics.cost_after += engine.cost(expr).plain;
+    return expr;
   }
 
   RuleSet rules;
@@ -64,17 +83,11 @@ Optimizer::~Optimizer() = default;
 const Statistics& Optimizer::statistics() const { return state_->statistics; }
 
 Expr Optimizer::simplify(Context& context, Expr expr, const Options& options) {
-  if (options.level == 0) return expr;
-  State& state = *state_;
+  check(context, expr);
+  check(context, options);
   with_stack_for(std::max<std::size_t>(expr.depth(), depth_of(options.assumptions)), [&] {
-    const auto tracer = state.start(context, options, options.target.value_or(Target::Generic));
-    const egraph::Scope::Nested nested(state.scope);
-    for (const Expr assumption : options.assumptions) {
-      if (!expr.has_extern() || !assumption.has_load()) state.scope.assume({assumption, true, false});
-    }
-    state.statistics.cost_before += state.engine.cost(expr).plain;
-    expr = egraph::ExprSimplifier(context, state.engine, state.scope, tracer.get()).simplify(expr, egraph::Width::Same);
-    state.statistics.cost_after += state.engine.cost(expr).plain;
+    if (options.level > 0) expr = state_->simplify(context, expr, options);
+    if (options.portable) expr = in_cinn_forms(context, expr);
   });
   return expr;
 }
@@ -90,6 +103,8 @@ std::vector<Program> Optimizer::optimize_all(Context& context, std::vector<Progr
   std::vector<std::size_t> firsts;
   int jobs = 1;
   for (auto& [program, options] : inputs) {
+    check(context, program);
+    check(context, options);
     firsts.push_back(parts.size());
     egraph::split_program(std::move(program), options, parts);
     jobs = std::max(jobs, options.jobs);

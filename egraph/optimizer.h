@@ -17,8 +17,8 @@ struct ProgramWithOptions {
 
 /// Rewrites expressions and programs to their cheapest known form. Wherever the input is defined, the result is defined
 /// and has the same bits. It reuses its memory from call to call, but no answer depends on an earlier call.
-/// One thread may use it at a time.
-class Optimizer {
+/// One thread may use it at a time. It throws Error for IR that has no meaning, or belongs to another context.
+class TC_EXPORT Optimizer {
  public:
   explicit Optimizer(RuleSet rules);
   Optimizer(Optimizer&&) noexcept;

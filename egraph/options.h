@@ -19,6 +19,11 @@ enum class Effort : std::uint8_t { Fast, Default, Max };
 enum class Overflow : std::uint8_t { Safe, Ignore };
 enum class Target : std::uint8_t { Generic, Cpu, Cuda };
 
+namespace detail {
+/// Which rules apply: those marked `lowering`, in one step of level 2, or all the others.
+enum class Rules : std::uint8_t { Usual, Lowering };
+}  // namespace detail
+
 struct Options {
   /// 0 changes nothing; 1 rewrites in place and drops dead branches; 2 also splits loops, narrows, shares and hoists.
   int level = 2;
@@ -39,17 +44,19 @@ struct Options {
   /// The launch sizes, which bound free `blockIdx.*` and `threadIdx.*`.
   std::optional<std::array<std::int64_t, 3>> grid;
   std::optional<std::array<std::int64_t, 3>> block;
-  /// Receives a record of the work, if set. See trace.h.
+  /// Receives a record of the work, if set. This is for the tool, and no part of the public API.
   Trace* trace = nullptr;
   /// The most threads that optimize the functions of a program. The result and the statistics do not depend on it.
   int jobs = 1;
   /// Receives each step of a program's optimization, if set, for `verify`. It then takes one thread.
   std::vector<Revision>* revisions = nullptr;
-  /// Applies the rules marked `lowering` and no others, as one stage of level 2 does.
-  bool only_lowers = false;
   /// Lets level 2 give an access one index into a buffer of several dimensions, where divisions then cancel. The code
   /// generators take such a program, but the parser does not take its text.
   bool flattens_accesses = false;
+  /// Gives a result that means the same to CINN's back ends. See docs/portable.md.
+  bool portable = false;
+  /// No part of the public API.
+  detail::Rules active_rules = detail::Rules::Usual;
 };
 
 /// What a check of the result must grant, just as the optimizer did.

@@ -44,7 +44,7 @@ struct Rewrite {
 };
 
 /// Rewrites, compiled and indexed for matching. Copies are cheap, and any number of threads may share one.
-class RuleSet {
+class TC_EXPORT RuleSet {
  public:
   RuleSet();
 

@@ -1,5 +1,6 @@
 tc_library(tc_ir
   SOURCES
+    check.cpp
     context.cpp
     deep_stack.cpp
     definition.cpp
@@ -10,6 +11,7 @@ tc_library(tc_ir
     known_shares.cpp
     limits.cpp
     lines.cpp
+    portable.cpp
     replace_file.cpp
     rewrite.cpp
     stmt.cpp

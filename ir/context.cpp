@@ -4,10 +4,12 @@
 #include <array>
 #include <boost/container_hash/hash.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
+#include <charconv>
 #include <memory>
 #include <memory_resource>
 #include <vector>
 
+#include <tc/ir/check.h>
 #include <tc/ir/definition.h>
 
 namespace tc {
@@ -72,13 +74,15 @@ Context& Context::operator=(Context&&) noexcept = default;
 Context::~Context() = default;
 
 Expr Context::intern(Op op, Type type, std::uint64_t bits, std::string_view text, Operands operands) {
-  ExprNode node{op, result_type(op, operands, type), own_contents(op), size(), 1, bits, text, operands};
+  if (std::ranges::count(operands, Expr()) != 0) throw Error("an operand is missing");
+  ExprNode node{op, result_type(op, operands, type), own_contents(op), size(), 1, bits, text, operands, storage_.get()};
   if (const auto found = storage_->nodes.find(&node); found != storage_->nodes.end()) return Expr(*found);
   if (node.type == Type::Opaque) node.contents |= detail::kOpaque;
   for (const Expr operand : operands) {
-    node.contents |= operand.node_->contents;
+    node.contents |= operand.node_->contents | (owns(operand) ? 0 : detail::kFault);
     node.depth = std::max(node.depth, operand.depth() + 1);
   }
+  if (!fault_of(Expr(&node)).empty()) node.contents |= detail::kFault;
   if (is_defined_call(Expr(&node))) {
     // A call is as deep as its expansion may be, so that a stack that suits the one suits the other.
     std::shared_ptr<const Definition> definition = Definition::of(bits).shared_from_this();
@@ -106,10 +110,12 @@ Expr Context::load(std::string_view buffer, Type element, Operands indices) {
 Expr Context::cast(Type type, Expr operand) { return intern(Op::Cast, type, 0, {}, {&operand, 1}); }
 
 Expr Context::unary(Op op, Expr operand, std::string_view spelling) {
+  if (op < Op::Neg || op > Op::BitNot) throw Error("this operator does not take one operand");
   return intern(op, Type::Opaque, 0, spelling, {&operand, 1});
 }
 
 Expr Context::binary(Op op, Expr a, Expr b, std::string_view spelling) {
+  if (op < Op::Add || op > Op::Or) throw Error("this operator does not take two operands");
   const std::array operands = {a, b};
   return intern(op, Type::Opaque, 0, spelling, {operands.data(), operands.size()});
 }
@@ -136,7 +142,20 @@ Expr Context::verbatim(std::string_view form, Type result, Operands operands) {
   return intern(Op::Verbatim, result, 0, form, operands);
 }
 
+Expr Context::opaque_leaf(Type type, std::uint64_t key) {
+  return load(detail::kLeafMark + std::to_string(key), type, {});
+}
+
+std::optional<std::uint64_t> Expr::leaf_key() const {
+  if (op() != Op::Load || !text().starts_with(detail::kLeafMark)) return std::nullopt;
+  std::uint64_t key = 0;
+  std::from_chars(text().begin() + 1, text().end(), key);
+  return key;
+}
+
 Expr Context::with_operands(Expr model, Operands operands) {
+  const bool takes_any_number = model.op() == Op::Load || model.op() == Op::Extern;
+  if (!takes_any_number && operands.size() != model.operands().size()) throw Error("the number of operands is wrong");
   return intern(model.op(), model.type(), model.node_->bits, model.text(), operands);
 }
 

@@ -10,8 +10,9 @@ namespace tc {
 
 struct Definition;
 
-/// Makes and owns expressions, one copy of each. It folds nothing and checks no types. One thread may use it at a time.
-class Context {
+/// Makes and owns expressions, one copy of each. It folds nothing. One thread may use it at a time.
+/// A null operand throws Error at once; a wrong type does so when the expression is optimized.
+class TC_EXPORT Context {
  public:
   Context();
   Context(Context&&) noexcept;
@@ -35,8 +36,14 @@ class Context {
   Expr extern_call(std::string_view callee, Type result, Operands arguments);
   Expr verbatim(std::string_view form, Type result, Operands operands);
 
+  /// Stands for a node of the caller's own, without effects. Leaves with one key and type are equal until memory is
+  /// written. Like a load, a leaf may be dropped or repeated, but never runs where the input would not run it.
+  Expr opaque_leaf(Type type, std::uint64_t key);
+
   /// `model` with other operands, and the type that follows from them. `model` may belong to another context.
   Expr with_operands(Expr model, Operands operands);
+
+  bool owns(Expr e) const { return e.node_->owner == storage_.get(); }
 
   /// Every expression of this context has an id below this.
   std::uint32_t size() const;

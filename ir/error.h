@@ -3,6 +3,8 @@
 #include <stdexcept>
 #include <string>
 
+#include <tc/ir/export.h>
+
 namespace tc {
 
 /// A position in a text, counted from 1. Line 0 means that there is none.
@@ -18,7 +20,7 @@ struct Source {
 };
 
 /// Rejected input. `what()` is the whole message, ready to print.
-class Error : public std::runtime_error {
+class TC_EXPORT Error : public std::runtime_error {
  public:
   /// Reads `error: cause`. Code that has no source at hand passes the location, and its caller adds the source.
   explicit Error(const std::string& cause, Location location = {});

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -14,7 +15,7 @@ namespace tc {
 enum class Op : std::uint8_t {
   Literal,
   Var,
-  /// `text()` is the buffer and the operands are the indices.
+  /// `text()` is the buffer and the operands are the indices. Also an opaque leaf; see `leaf_key()`.
   Load,
   Cast,
   Neg,
@@ -56,6 +57,11 @@ inline constexpr char kHole = '\x01';
 constexpr bool is_comparison(Op op) { return op >= Op::Eq && op <= Op::Ge; }
 constexpr bool is_division(Op op) { return op >= Op::Div && op <= Op::FloorMod; }
 
+/// Operators that have no meaning on floats.
+constexpr bool needs_integers(Op op) {
+  return op == Op::BitNot || (is_division(op) && op != Op::Div) || (op >= Op::BitAnd && op <= Op::Shr);
+}
+
 /// Operations that may skip the operands after the first.
 constexpr bool is_lazy(Op op) { return op == Op::And || op == Op::Or || op == Op::Select; }
 
@@ -94,7 +100,10 @@ class Operands {
 
 namespace detail {
 
-enum Contents : std::uint8_t { kLoad = 1, kLazy = 2, kExtern = 4, kVerbatim = 8, kOpaque = 16 };
+enum Contents : std::uint8_t { kLoad = 1, kLazy = 2, kExtern = 4, kVerbatim = 8, kOpaque = 16, kFault = 32 };
+
+/// Starts the buffer name of an opaque leaf, and no name in a text.
+inline constexpr char kLeafMark = '@';
 
 struct ExprNode {
   Op op;
@@ -105,6 +114,7 @@ struct ExprNode {
   std::uint64_t bits;
   std::string_view text;
   Operands operands;
+  const void* owner;
 };
 
 }  // namespace detail
@@ -129,6 +139,9 @@ class Expr {
   Value value() const { return {node_->type, node_->bits}; }
   Function function() const { return static_cast<Function>(node_->bits); }
 
+  /// What was given to `Context::opaque_leaf`, if this is one.
+  TC_EXPORT std::optional<std::uint64_t> leaf_key() const;
+
   /// Dense within the context, and greater than the ids of the operands. No output may depend on it.
   std::uint32_t id() const { return node_->id; }
   std::uint32_t depth() const { return node_->depth; }
@@ -139,6 +152,8 @@ class Expr {
   bool has_extern() const { return (node_->contents & detail::kExtern) != 0; }
   bool has_verbatim() const { return (node_->contents & detail::kVerbatim) != 0; }
   bool has_opaque() const { return (node_->contents & detail::kOpaque) != 0; }
+  /// An operation without meaning, such as `%` on floats, or an operand from another context.
+  bool has_fault() const { return (node_->contents & detail::kFault) != 0; }
 
   friend bool operator==(Expr a, Expr b) { return a.node_ == b.node_; }
   friend bool operator!=(Expr a, Expr b) { return a.node_ != b.node_; }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <tc/ir/edit.h>
+
 namespace tc {
 
 void for_each_block(const Stmt& stmt, const std::function<void(const Block&)>& visit) {
@@ -20,24 +22,7 @@ void for_each_block(const Stmt& stmt, const std::function<void(const Block&)>& v
 }
 
 void for_each_expr(const Stmt& stmt, const std::function<void(Expr)>& visit) {
-  std::visit(
-      [&]<class Kind>(const Kind& node) {
-        if constexpr (requires { node.begin; }) visit(node.begin);
-        if constexpr (requires { node.end; }) visit(node.end);
-        if constexpr (requires { node.condition; }) visit(node.condition);
-        if constexpr (requires { node.step; }) visit(node.step);
-        if constexpr (requires { node.target; }) visit(node.target);
-        if constexpr (requires { node.value; }) {
-          if (node.value) visit(node.value);
-        }
-        if constexpr (std::is_same_v<Kind, Allocate>) {
-          for (const Expr extent : node.buffer.shape) visit(extent);
-        }
-        if constexpr (std::is_same_v<Kind, ScheduleBlock>) {
-          for (const Binding& binding : node.bindings) visit(binding.value);
-        }
-      },
-      stmt.node);
+  edit_exprs(const_cast<Stmt&>(stmt), [&](const Expr& e) { visit(e); });
 }
 
 void walk(const Stmt& stmt, const std::function<void(const Stmt&)>& visit) {

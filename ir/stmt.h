@@ -164,13 +164,13 @@ struct Revision {
 };
 
 /// Visits the blocks directly under `stmt`.
-void for_each_block(const Stmt& stmt, const std::function<void(const Block&)>& visit);
+TC_EXPORT void for_each_block(const Stmt& stmt, const std::function<void(const Block&)>& visit);
 
 /// Visits the expressions that `stmt` itself evaluates, a store's target included, but not the names it declares.
-void for_each_expr(const Stmt& stmt, const std::function<void(Expr)>& visit);
+TC_EXPORT void for_each_expr(const Stmt& stmt, const std::function<void(Expr)>& visit);
 
 /// Visits `stmt` and then all statements under it, in source order.
-void walk(const Stmt& stmt, const std::function<void(const Stmt&)>& visit);
+TC_EXPORT void walk(const Stmt& stmt, const std::function<void(const Stmt&)>& visit);
 
 /// The greatest depth of an expression in `program`.
 std::size_t depth_of(const Program& program);

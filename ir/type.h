@@ -4,6 +4,8 @@
 #include <optional>
 #include <string_view>
 
+#include <tc/ir/export.h>
+
 namespace tc {
 
 enum class Type : std::uint8_t {
@@ -45,11 +47,11 @@ constexpr int bit_width(Type type) {
 
 /// The type that two operands convert to: a float before an integer before bool, then the wider one, with unsigned
 /// winning at equal width. float16 and bfloat16 meet in float32. Opaque, and then Unknown, absorb all others.
-Type common_type(Type a, Type b);
+TC_EXPORT Type common_type(Type a, Type b);
 
-std::string_view type_name(Type type);
+TC_EXPORT std::string_view type_name(Type type);
 
 /// The known type that is spelled `name`, if any.
-std::optional<Type> type_named(std::string_view name);
+TC_EXPORT std::optional<Type> type_named(std::string_view name);
 
 }  // namespace tc

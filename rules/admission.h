@@ -13,6 +13,6 @@ namespace tc {
 std::size_t require_proofs(const std::vector<Rule>& rules, const ProofCache& cache);
 
 /// The rules that `choice` asks for, once those from its files have passed `require_proofs`. Throws Error.
-RuleSet load_proved_rules(const RuleChoice& choice, const ProofCache& cache);
+TC_EXPORT RuleSet load_proved_rules(const RuleChoice& choice, const ProofCache& cache);
 
 }  // namespace tc

@@ -12,7 +12,7 @@ namespace tc {
 std::vector<Source> builtin_rule_files();
 
 /// The built-in rules. They are compiled at the first call, without Z3.
-RuleSet builtin_rules();
+TC_EXPORT RuleSet builtin_rules();
 
 enum class BuiltinRules : std::uint8_t { Include, Exclude };
 

@@ -95,7 +95,7 @@ class RuleLinter {
   /// Overflow is ignored, as a rule knows nothing of it.
   Options options_for(Expr facts, Trace& trace) {
     Options options{.overflow = Overflow::Ignore, .fast_math = rule_.fast_math, .trace = &trace};
-    options.only_lowers = rule_.strategy == Strategy::Lowering;
+    if (rule_.strategy == Strategy::Lowering) options.active_rules = tc::detail::Rules::Lowering;
     if (facts) options.assumptions = {copy_into(context_, facts)};
     return options;
   }

@@ -10,7 +10,7 @@ namespace tc {
 /// Remembers which rules were proved or left undecided, by their content and the library's version. Any number of
 /// processes may share the folder. If it cannot be read or written, or is damaged, the only effect is that rules are
 /// proved again.
-class ProofCache {
+class TC_EXPORT ProofCache {
  public:
   enum class Outcome : std::uint8_t { Proved, Undecided };
 

@@ -27,13 +27,13 @@ struct RuleProof {
 
 /// Property-tests each instance of `rule`, and proves it as an equality in the total meaning; for a `fast_math` rule,
 /// over the reals. The answer depends on nothing but the rule.
-RuleProof prove_rule(const Rule& rule);
+TC_EXPORT RuleProof prove_rule(const Rule& rule);
 
 /// The proofs of `rules`, in order. `threads` 0 means one for each core.
-std::vector<RuleProof> prove_rules(const std::vector<Rule>& rules, unsigned threads = 0);
+TC_EXPORT std::vector<RuleProof> prove_rules(const std::vector<Rule>& rules, unsigned threads = 0);
 
 /// `file:line:column: name: proved`, or the same with `counterexample`, `never applies` or `undecided` and the detail.
-std::string describe(const Rule& rule, const RuleProof& proof);
+TC_EXPORT std::string describe(const Rule& rule, const RuleProof& proof);
 
 /// `3 rules: 2 proved, 1 refuted, 2 tested on 800 inputs`
 std::string summarize(const std::vector<RuleProof>& proofs);

@@ -61,10 +61,10 @@ struct Rule {
 
 /// Reads one rule file and those that it includes, which are found relative to `source.name`. It proves nothing. Throws
 /// Error.
-std::vector<Rule> parse_rules(const Source& source);
+TC_EXPORT std::vector<Rule> parse_rules(const Source& source);
 
 /// Reads several rule files, in which a name may be used only once. Throws Error.
-std::vector<Rule> parse_rules(const std::vector<Source>& sources);
+TC_EXPORT std::vector<Rule> parse_rules(const std::vector<Source>& sources);
 
 /// `base` and then `added`. An added rule takes the place of a base rule of the same name.
 std::vector<Rule> overlay_rules(std::vector<Rule> base, std::vector<Rule> added);

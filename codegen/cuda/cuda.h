@@ -28,15 +28,15 @@ struct CudaSymbols {
 };
 
 /// For each kernel. No two names are the same. Throws Error if two kernels have the same name.
-std::vector<CudaSymbols> cuda_symbols(const std::vector<Kernel>& kernels);
+TC_EXPORT std::vector<CudaSymbols> cuda_symbols(const std::vector<Kernel>& kernels);
 
 /// Self-contained CUDA C++ with `extern "C"` entries and a launcher for each kernel. Throws Error.
-std::string emit_cuda(const std::vector<Kernel>& kernels, const CudaOptions& options = {});
+TC_EXPORT std::string emit_cuda(const std::vector<Kernel>& kernels, const CudaOptions& options = {});
 
 /// That source, compiled by NVRTC. Throws Error, also if NVRTC is not available.
-std::string emit_ptx(const std::vector<Kernel>& kernels, const CudaOptions& options = {});
+TC_EXPORT std::string emit_ptx(const std::vector<Kernel>& kernels, const CudaOptions& options = {});
 
-bool has_nvrtc();
+TC_EXPORT bool has_nvrtc();
 
 /// Whether there is a GPU, and NVRTC to compile for it.
 bool has_gpu();

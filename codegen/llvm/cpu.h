@@ -22,16 +22,16 @@ struct CpuOptions {
 };
 
 /// Whether the LLVM back end was built and loads.
-bool has_llvm();
+TC_EXPORT bool has_llvm();
 
 /// One module that defines all of `kernels`, after LLVM's O3 pipeline. An object is position-independent, and
 /// is linked with `-fopenmp` if it has a parallel loop.
-std::string emit_cpu(const std::vector<Kernel>& kernels, CpuFormat format, const CpuOptions& options = {});
+TC_EXPORT std::string emit_cpu(const std::vector<Kernel>& kernels, CpuFormat format, const CpuOptions& options = {});
 
 struct LoadedCode;
 
 /// A kernel compiled into this process.
-class CpuKernel {
+class TC_EXPORT CpuKernel {
  public:
   enum class Checks : std::uint8_t {
     /// The code of `emit_cpu`.

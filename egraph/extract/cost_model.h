@@ -53,6 +53,9 @@ class CostModel {
   /// `level_of`, and `costs` if given, must outlive the use of the model.
   void start(Target target, const LevelOf& level_of, const Costs* costs = nullptr);
 
+  /// Prices a floor division as the operations that CINN needs for it, until the next start.
+  void spell_out_floors() { table_.floor += table_.multiply + table_.compare + table_.select + table_.add; }
+
   /// `type` is what the operation computes in. `by_constant`: its divisor, or for `>>` and `&` any operand, is
   /// constant.
   int operation(Op op, Type type, bool by_constant = false) const;

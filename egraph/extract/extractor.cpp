@@ -57,7 +57,7 @@ Expr Extractor::extract(Context& context, Expr root, Width width, std::span<cons
   try {
     const int passes = Budget::of(options.effort).sharing_passes;
     choices_.gather(root, passes > 0);
-    safety_.start(root, evaluated, options.overflow);
+    safety_.start(root, evaluated, options);
     has_new_ban_ = true;
     for (int attempt = 0; attempt < kMostAttempts && has_new_ban_ && selection_.select(id, passes); ++attempt) {
       has_new_ban_ = false;

@@ -5,6 +5,7 @@
 
 #include <tc/egraph/graph/normal_form.h>
 #include <tc/ir/definition.h>
+#include <tc/ir/portable.h>
 
 namespace tc::egraph {
 namespace {
@@ -19,10 +20,11 @@ bool can_overflow(Expr e) { return is_arithmetic(e.op()) || e.op() == Op::Shl ||
 
 }  // namespace
 
-void Safety::start(Expr root, std::span<const Expr> evaluated, Overflow overflow) {
+void Safety::start(Expr root, std::span<const Expr> evaluated, const Options& options) {
   root_ = root;
   evaluated_ = evaluated;
-  overflow_ = overflow;
+  overflow_ = options.overflow;
+  must_be_portable_ = options.portable;
   is_indexed_ = false;
   operations_checked_ = 0;
   answers_.clear();
@@ -136,6 +138,13 @@ bool Safety::can_divide(Expr made, std::span<const ClassId> operands, Place plac
          fits(graph_.intern(graph_.scratch().scaled(graph_.form(operands[0]), -1)), made.type(), place);
 }
 
+bool Safety::is_portable(Expr made, std::span<const ClassId> operands, Place place) {
+  if (is_foreign_to_cinn(made) || depends_on_nan_convention(made)) return false;
+  if (made.op() != Op::Mod || is_unsigned(made.type()) || is_unsigned(made[0].type())) return true;
+  return is_index(made.type()) && is_index(made[0].type()) &&
+         holds(test(graph_, Op::Ge, graph_.form(operands[0])), place);
+}
+
 bool Safety::can_shift(Expr made, ClassId count, Place place) {
   const Range allowed = Range::between(0, bit_width(made.type()) - 1);
   if (graph_[count].range.within(allowed)) return true;
@@ -208,7 +217,7 @@ bool Safety::allows_all(Expr e, Place place) {
 bool Safety::allows(Expr made, ClassId value, std::span<const ClassId> operands, Place place) {
   const Type type = made.type();
   const auto repeats = [&] { return repeats_input(made, value, operands, place); };
-  if (made.op() == Op::Load) return repeats();
+  if (made.op() == Op::Load || (must_be_portable_ && !is_portable(made, operands, place))) return repeats();
   if (is_defined_call(made)) return repeats() || can_call(made, operands, place);
   if (is_float(type) || type == Type::Bool)
     return !(type == Type::Bool && (is_dividing(made) || is_shifting(made))) || repeats();
@@ -216,7 +225,8 @@ bool Safety::allows(Expr made, ClassId value, std::span<const ClassId> operands,
   // No test says where these are defined on integers.
   if (is_integer(type) && (calls(made, Function::Pow) || calls(made, Function::Remainder))) return repeats();
   if (!is_known(type)) return !(can_overflow(made) || is_dividing(made) || is_shifting(made)) || repeats();
-  if (is_dividing(made)) return can_divide(made, operands, place) || repeats();
+  // A back end that evaluates both arms of a select gives a division no guard.
+  if (is_dividing(made)) return can_divide(made, operands, must_be_portable_ ? kTrue : place) || repeats();
   if (is_shifting(made) && !can_shift(made, operands[1], place) && !repeats()) return false;
   return !is_index(type) || !can_overflow(made) || !checks_overflow() || fits(value, type, place);
 }

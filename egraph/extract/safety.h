@@ -18,7 +18,7 @@ class Safety {
   Safety(EGraph& graph, Loader& loader, Ladder& ladder) : graph_(graph), loader_(loader), ladder_(ladder) {}
 
   /// `evaluated` are loaded expressions that have run by the time `root` does.
-  void start(Expr root, std::span<const Expr> evaluated, Overflow overflow);
+  void start(Expr root, std::span<const Expr> evaluated, const Options& options);
 
   bool checks_overflow() const { return overflow_ == Overflow::Safe; }
 
@@ -51,6 +51,7 @@ class Safety {
   void record(Expr e, Place place, bool enters_guards);
   bool holds(ClassId condition, Place place);
   bool can_divide(Expr made, std::span<const ClassId> operands, Place place);
+  bool is_portable(Expr made, std::span<const ClassId> operands, Place place);
   bool can_shift(Expr made, ClassId count, Place place);
   bool can_call(Expr made, std::span<const ClassId> arguments, Place place);
   ClassId value_if_defined(Expr e, const Frame& frame, Place place);
@@ -65,6 +66,7 @@ class Safety {
   Expr root_;
   std::span<const Expr> evaluated_;
   Overflow overflow_ = Overflow::Safe;
+  bool must_be_portable_ = false;
   bool is_indexed_ = false;
   std::vector<Evaluation> evaluations_;
   /// By class.

@@ -26,6 +26,9 @@ class Loader {
   /// Call before loading a call of a defined function, which joins the class of its body. `context` is the call's.
   void expand_calls_in(Context& context) { context_ = &context; }
 
+  /// Whether a minimum or maximum that `depends_on_nan_convention` is kept from the rules, which know only ours.
+  void hide_nan_conventions(bool hides) { hides_nan_conventions_ = hides; }
+
   ClassId load(Expr e);
 
   /// The body that was loaded with such a call.
@@ -59,6 +62,7 @@ class Loader {
   IdMap<Expr> expansions_;
   std::vector<Expr> symbols_;
   KnownShares shares_;
+  bool hides_nan_conventions_ = false;
   boost::unordered_flat_map<std::pair<std::string_view, Type>, std::uint64_t> buffers_;
 };
 

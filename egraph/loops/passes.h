@@ -40,7 +40,7 @@ bool split_ranges(const Workshop& workshop, Program& program, Plan& plan);
 /// Removes loops of no trip or one, and statements that do nothing.
 bool remove_idle(const Workshop& workshop, Program& program);
 bool remove_unused_lets(Program& program, const Plan& plan);
-bool merge_branches(Context& context, Program& program);
+bool merge_branches(const Workshop& workshop, Program& program);
 
 /// Computes in int32, and divides without sign, where the values are proved to allow it and the target gains.
 bool narrow(const Workshop& workshop, Program& program, const Plan& plan);

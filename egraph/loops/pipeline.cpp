@@ -6,6 +6,7 @@
 #include <tc/egraph/revise.h>
 #include <tc/egraph/scope/program_rewriter.h>
 #include <tc/ir/loops/plain_form.h>
+#include <tc/ir/portable.h>
 
 namespace tc::egraph {
 namespace {
@@ -34,6 +35,12 @@ class Pipeline {
       : workshop_(workshop), program_(program), setup_(setup), rewriter_(workshop) {}
 
   void run() {
+    if (workshop_.options.level > 0) optimize();
+    if (workshop_.options.portable) step([&] { return use_cinn_forms(workshop_.context, program_); });
+  }
+
+ private:
+  void optimize() {
     rewrite();
     if (workshop_.options.level < 2 || !has_plain_form(program_)) return;
     // Starting Z3 takes longer than all the steps together, and the bounds procedure settles what they ask.
@@ -54,7 +61,6 @@ class Pipeline {
     workshop_.statistics.cost_after = in_place.cost_after;
   }
 
- private:
   bool step(const std::function<bool()>& pass) { return revise(program_, workshop_.options, pass); }
   bool rewrite() {
     return step([&] { return rewriter_.run(program_); });
@@ -87,15 +93,16 @@ class Pipeline {
       rewriter_.keep_settled();
       settle(plan);
     }
-    if (step([&] { return merge_branches(workshop_.context, program_); })) rewrite();
+    if (step([&] { return merge_branches(workshop_, program_); })) rewrite();
   }
 
   void lower(Plan& plan) {
     if (setup_.has_lowering_rules) {
-      const bool usual = std::exchange(setup_.only_lowers, true);
+      const auto usual = std::exchange(setup_.active_rules, tc::detail::Rules::Lowering);
       step([&] { return Lowerer(workshop_).run(program_); });
-      setup_.only_lowers = usual;
-      step([&] { return narrow(workshop_, program_, plan); });
+      setup_.active_rules = usual;
+      // Narrowing relies on guards, and on how an int32 literal converts beside a uint32.
+      if (!workshop_.options.portable) step([&] { return narrow(workshop_, program_, plan); });
     }
     step([&] { return share_and_hoist(workshop_, program_, plan); });
   }

@@ -9,7 +9,7 @@ struct PipelineSetup {
   /// Without lowering rules, divisions keep their form.
   bool has_lowering_rules;
   /// The switch in the workshop's options, which one stage turns on.
-  bool& only_lowers;
+  tc::detail::Rules& active_rules;
 };
 
 /// All that the level asks for, on one function or one list of statements.

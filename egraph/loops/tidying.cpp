@@ -3,6 +3,7 @@
 #include <tc/egraph/loops/passes.h>
 #include <tc/egraph/scope/dead_branches.h>
 #include <tc/ir/edit.h>
+#include <tc/ir/portable.h>
 #include <tc/ir/rewrite.h>
 
 namespace tc::egraph {
@@ -89,11 +90,12 @@ void drop_lets(Block& block, const NameSet& names) {
   });
 }
 
-bool can_absorb(const If& outer) {
+bool can_absorb(const If& outer, const Options& options) {
   if (outer.otherwise || outer.then.stmts.size() != 1 || !outer.then.closing_comments.empty()) return false;
   const Stmt& stmt = outer.then.stmts.front();
   const If* inner = stmt.as<If>();
   if (inner == nullptr || inner->otherwise || !stmt.trailing_comment.empty() || inner->then.stmts.empty()) return false;
+  if (options.portable && may_need_guard(inner->condition)) return false;
   const auto is_plain = [](Expr condition) { return condition.type() == Type::Bool && !has_events(condition); };
   return is_plain(outer.condition) && is_plain(inner->condition);
 }
@@ -110,14 +112,14 @@ bool remove_unused_lets(Program& program, const Plan& plan) {
   return !unused.empty();
 }
 
-bool merge_branches(Context& context, Program& program) {
+bool merge_branches(const Workshop& workshop, Program& program) {
   bool has_merged = false;
   edit_all(program.stmts, [&](Stmt& stmt) {
-    for (If* outer = stmt.as<If>(); outer != nullptr && can_absorb(*outer); has_merged = true) {
+    for (If* outer = stmt.as<If>(); outer != nullptr && can_absorb(*outer, workshop.options); has_merged = true) {
       Stmt absorbed = std::move(outer->then.stmts.front());
       If& inner = std::get<If>(absorbed.node);
       stmt.comments.insert(stmt.comments.end(), absorbed.comments.begin(), absorbed.comments.end());
-      outer->condition = context.binary(Op::And, outer->condition, inner.condition);
+      outer->condition = workshop.context.binary(Op::And, outer->condition, inner.condition);
       outer->then = std::move(inner.then);
     }
   });

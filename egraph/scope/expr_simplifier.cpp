@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <tc/ir/portable.h>
 #include <tc/ir/rewrite.h>
 
 namespace tc::egraph {
@@ -14,6 +15,13 @@ bool is_guarded(Expr e, std::size_t operand) { return operand > 0 && is_lazy(e.o
 
 }  // namespace
 
+/// CINN's LLVM back end evaluates an operand whatever its guard says.
+bool ExprSimplifier::may_rely_on_guard(Expr operand) {
+  if (!engine_.options().portable) return true;
+  engine_.charge(operand.depth());
+  return !may_need_guard(operand);
+}
+
 /// Calls `change(operand, index)` for each operand, in the scope of its guard.
 template <class Change>
 Expr ExprSimplifier::map_operands(Expr e, Change change) {
@@ -21,12 +29,14 @@ Expr ExprSimplifier::map_operands(Expr e, Change change) {
   for (std::size_t i = 0; i < operands.size(); ++i) {
     const Scope::Nested nested(scope_);
     // An unknown call in the guarded operand may change what the guard read.
-    if (is_guarded(e, i) && !e[i].operands().empty() && operands[0].depth() <= kDeepestGuard &&
-        !(e[i].has_extern() && operands[0].has_load())) {
+    const bool uses_guard = is_guarded(e, i) && !e[i].operands().empty() && operands[0].depth() <= kDeepestGuard &&
+                            !(e[i].has_extern() && operands[0].has_load()) && may_rely_on_guard(e[i]);
+    if (uses_guard) {
       engine_.charge(operands[0].depth());
       scope_.assume({operands[0], i == 1 && e.op() != Op::Or});
     }
-    operands[i] = change(e[i], i);
+    const Expr changed = change(e[i], i);
+    if (!uses_guard || may_rely_on_guard(changed)) operands[i] = changed;
   }
   return std::equal(operands.begin(), operands.end(), e.operands().begin()) ? e : context_.with_operands(e, operands);
 }

@@ -19,6 +19,7 @@ class ExprSimplifier {
   Expr simplify_operands(Expr e);
 
  private:
+  bool may_rely_on_guard(Expr operand);
   Expr rewrite(Expr e, Width width);
   Expr rewrite_under_guards(Expr e);
 

@@ -58,7 +58,9 @@ void ScopedWalk::evaluate(Expr& e, Role role) {
 }
 
 bool ScopedWalk::is_changed_by_store(Expr load, Expr target) const {
-  if (target.op() != Op::Load || memory_named(load.text()) == memory_named(target.text())) return true;
+  if (target.op() != Op::Load || load.leaf_key() || target.leaf_key() ||
+      memory_named(load.text()) == memory_named(target.text()))
+    return true;
   return !options_.no_alias && (shape_of(load.text()) == nullptr || shape_of(target.text()) == nullptr);
 }
 
@@ -95,14 +97,6 @@ void ScopedWalk::forget_effects_of(const Block& block) {
     forget_loads(is_changed);
     return remembers_loads();
   });
-}
-
-/// Only integers and truth values are known by an equation. A float need not even equal itself.
-void ScopedWalk::define(Expr variable, Expr value) {
-  const Type type = variable.type();
-  if (!is_index(type) && type != Type::Bool) return;
-  const bool converts = value.type() != type && !(value.type() == Type::Int32 && type == Type::Int64);
-  scope_.define(variable, context_.binary(Op::Eq, variable, converts ? context_.cast(type, value) : value));
 }
 
 void ScopedWalk::visit(Block& block) {
@@ -161,7 +155,7 @@ void ScopedWalk::visit(Let& let) {
   if (let.value) evaluate(let.value);
   const std::string_view name = let.var.text();
   scope_.declare(name, let.value ? scope_.level_of(let.value) : scope_.level());
-  if (let.value && !scope_.mentions(let.value, name)) define(let.var, let.value);
+  if (let.value && !scope_.mentions(let.value, name)) scope_.define_as(context_, let.var, let.value);
 }
 
 void ScopedWalk::visit(Allocate& allocation) {
@@ -199,7 +193,7 @@ void ScopedWalk::visit(ScheduleBlock& block) {
     };
     if (std::none_of(block.bindings.begin(), block.bindings.end(), is_hidden) &&
         std::none_of(block.bindings.begin(), block.bindings.end(), is_repeated)) {
-      define(binding.var, binding.value);
+      scope_.define_as(context_, binding.var, binding.value);
     }
   }
   for (const Binding& binding : block.bindings) forget_effects_of(binding.value);

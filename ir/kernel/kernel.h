@@ -99,13 +99,13 @@ struct Kernels {
 };
 
 /// Throws Error, with a location but no source, for what cannot run.
-Kernels make_kernels(Context& context, const Program& program, const KernelOptions& options = {});
+TC_EXPORT Kernels make_kernels(Context& context, const Program& program, const KernelOptions& options = {});
 
 /// The kernel that `input` has become in `optimized`, where `input` was made with the same `options`. Optimizing may
 /// drop, reorder or disguise what a dump's signature, temporaries and launch are inferred from, so this infers nothing
 /// and takes those of `input`.
-Kernel make_kernel_like(Context& context, const Program& optimized, const Kernel& input,
-                        const KernelOptions& options = {});
+TC_EXPORT Kernel make_kernel_like(Context& context, const Program& optimized, const Kernel& input,
+                                  const KernelOptions& options = {});
 
 /// Options that make a function of another program with the types and shapes of `kernel`'s parameters.
 KernelOptions with_parameters_of(const Kernel& kernel, KernelOptions options);

@@ -142,6 +142,7 @@ class Renamer {
 };
 
 bool may_refer_to(Expr e, const NameSet& declared, const NameSet& buffers) {
+  if (e.leaf_key()) return true;
   // A vector variable can be indexed like a buffer.
   if (e.op() == Op::Load) return declared.contains(e.text()) && !buffers.contains(e.text());
   if (e.op() != Op::Verbatim) return false;

@@ -4,10 +4,9 @@
 #include <memory>
 
 #include <tc/ir/expr.h>
+#include <tc/ir/smt/verdict.h>
 
 namespace tc {
-
-enum class Verdict : std::uint8_t { Proved, Refuted, Undecided };
 
 /// Asks Z3 about predicates in the total meaning, the one that rules are written in (docs/rules.md):
 ///  - int32 and int64 are one sort of unbounded integers. Only a variable, a load or a narrowing cast has its type's

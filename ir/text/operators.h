@@ -22,11 +22,6 @@ inline constexpr std::array<InfixOperator, 20> kInfixOperators = {{
     {"<<", Op::Shl, 8}, {">>", Op::Shr, 8},  {"&", Op::BitAnd, 5}, {"^", Op::BitXor, 4}, {"|", Op::BitOr, 3},
 }};
 
-/// Operators that have no meaning on floats.
-constexpr bool needs_integers(Op op) {
-  return op == Op::BitNot || (is_division(op) && op != Op::Div) || (op >= Op::BitAnd && op <= Op::Shr);
-}
-
 constexpr bool is_logical(Op op) { return op == Op::Not || op == Op::And || op == Op::Or; }
 
 /// The type that `operands` convert to. There must be at least one.

@@ -28,13 +28,13 @@ using Declarations = std::map<std::string, Declaration, std::less<>>;
 void declare_function(const Definition& definition, Declarations& declarations);
 
 /// Reads and type-checks a whole file. Throws Error.
-Program parse_program(Context& context, const Source& source, const Declarations& declarations = {});
+TC_EXPORT Program parse_program(Context& context, const Source& source, const Declarations& declarations = {});
 
 /// Reads and type-checks one expression. Undeclared variables are int32, whatever their names. Throws Error.
-Expr parse_expr(Context& context, const Source& source, const Declarations& declarations = {});
+TC_EXPORT Expr parse_expr(Context& context, const Source& source, const Declarations& declarations = {});
 
 /// Reads `NAME=TYPE` or `NAME=TYPE[EXTENT,...]` into `declarations`. Throws Error.
-void parse_declaration(Context& context, const Source& source, Declarations& declarations);
+TC_EXPORT void parse_declaration(Context& context, const Source& source, Declarations& declarations);
 
 /// The parameters, free variables and buffers of `program`, with the types they have there. An expression that is read
 /// with these declarations speaks of the same variables.

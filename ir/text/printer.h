@@ -7,8 +7,8 @@
 namespace tc {
 
 // CINN's printed form. Reading the text back gives the same IR.
-std::string to_string(Value value);
-std::string to_string(Expr expr);
-std::string to_string(const Program& program);
+TC_EXPORT std::string to_string(Value value);
+TC_EXPORT std::string to_string(Expr expr);
+TC_EXPORT std::string to_string(const Program& program);
 
 }  // namespace tc

@@ -169,6 +169,7 @@ void add_shared_options(CLI::App& app, Request& request) {
 
 void add_optimizer_options(CLI::App& app, Request& request) {
   add_switch(app, "--verify", "Have Z3 check each change, and write nothing if it refutes one", request.verify);
+  add_switch(app, "--portable", "Write only what means the same to CINN's back ends", request.options.portable);
   add_choice<int>(app, "-O", {"0", "1", "2"},
                   "0 reads and prints; 1 rewrites in place; 2 (default) also splits loops and hoists",
                   request.options.level);

@@ -154,7 +154,16 @@ std::vector<OptimizedFile> optimize_files(Context& context, Optimizer& optimizer
   }
   std::vector<std::vector<Revision>> revisions(request.verify ? files.size() : 0);
   for (std::size_t i = 0; i < revisions.size(); ++i) inputs[i].options.revisions = &revisions[i];
-  std::vector<Program> results = optimizer.optimize_all(context, std::move(inputs));
+  std::vector<Program> results;
+  try {
+    results = optimizer.optimize_all(context, std::move(inputs));
+  } catch (const Error& error) {
+    if (error.location().line == 0) throw;
+    // A location does not say which file it is in; the file that fails on its own does.
+    for (const OptimizedFile& file : files)
+      in_source(file.source, [&] { return optimizer.optimize(context, file.before, file.options); });
+    throw;
+  }
   for (std::size_t i = 0; i < files.size(); ++i) files[i].after = std::move(results[i]);
   if (request.verify) verify_files(files, revisions);
   for (std::size_t i = 0; i < files.size(); ++i) inspector.after_optimize(i, files[i].before, files[i].after);

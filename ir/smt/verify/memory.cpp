@@ -2,16 +2,22 @@
 
 #include <algorithm>
 
+#include <tc/ir/expr.h>
+
 namespace tc::smt {
 
+bool Memory::may_overlap(std::string_view buffer) const {
+  return buffer.starts_with(tc::detail::kLeafMark) || (!no_alias_ && !buffers_->contains(buffer));
+}
+
 std::size_t Memory::version_of(std::string_view buffer) const {
-  if (!no_alias_ && !buffers_->contains(buffer)) return std::max(last_change_of_all_, last_store_);
+  if (may_overlap(buffer)) return std::max(last_change_of_all_, last_store_);
   const auto found = last_store_to_.find(buffer);
   return std::max(last_change_of_all_, found == last_store_to_.end() ? 0 : found->second);
 }
 
 void Memory::store_to(std::string_view buffer) {
-  if (!no_alias_ && !buffers_->contains(buffer)) change_all();
+  if (may_overlap(buffer)) change_all();
   last_store_ = last_store_to_[std::string(buffer)] = ++clock_;
 }
 

@@ -26,6 +26,8 @@ class Memory {
   void skip_versions_of(const Memory& copy) { clock_ = std::max(clock_, copy.clock_); }
 
  private:
+  bool may_overlap(std::string_view buffer) const;
+
   const Buffers* buffers_;
   bool no_alias_;
   std::size_t clock_ = 0;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <tc/ir/givens.h>
-#include <tc/ir/smt/solver.h>
+#include <tc/ir/smt/verdict.h>
 
 // Asks Z3 whether one piece of IR refines another: wherever the first is defined, the second is defined and has the
 // same bits. No rule and no e-graph takes part. The answers depend on counted work, never on time.
@@ -34,20 +34,20 @@ struct Verification {
   /// Where the two stop having the same loops, branches, stores and unknown calls. Nothing after it was checked.
   std::optional<Location> divergence;
 
-  Verdict verdict() const;
+  TC_EXPORT Verdict verdict() const;
   Verification& operator+=(const Verification& more);
 };
 
-Verification verify(Expr before, Expr after, const Givens& givens = {});
+TC_EXPORT Verification verify(Expr before, Expr after, const Givens& givens = {});
 
 /// For any two programs. Statements find their counterparts by their order and meaning.
-Verification verify(const Program& before, const Program& after, const Givens& givens = {});
+TC_EXPORT Verification verify(const Program& before, const Program& after, const Givens& givens = {});
 
 /// For the steps of an optimization, whose statements find their counterparts by origin.
-Verification verify(const std::vector<Revision>& revisions, const Givens& givens = {});
+TC_EXPORT Verification verify(const std::vector<Revision>& revisions, const Givens& givens = {});
 
 /// Whether `predicate` holds wherever it is defined.
-Verification prove(Expr predicate, const Givens& givens = {});
+TC_EXPORT Verification prove(Expr predicate, const Givens& givens = {});
 
 /// Whether it is proved that no values meet the assumptions and make `expr` defined. Any claim about it then holds.
 bool is_never_defined(Expr expr, const Givens& givens = {});

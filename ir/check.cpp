@@ -1,0 +1,103 @@
+#include <tc/ir/check.h>
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+
+#include <tc/ir/definition.h>
+#include <tc/ir/functions.h>
+
+namespace tc {
+namespace {
+
+bool is_exact(Value value) {
+  const int width = bit_width(value.type);
+  if (!is_known(value.type)) return false;
+  if (width == 64) return true;
+  if (is_signed(value.type)) return (value.bits + (std::uint64_t{1} << (width - 1))) >> width == 0;
+  if (!is_float(value.type)) return value.bits >> width == 0;
+  const double number = value.as_double();
+  if (!std::isfinite(number)) return true;
+  const bool is_half = value.type == Type::Float16;
+  const int digits = is_half ? 11 : (value.type == Type::BFloat16 ? 8 : 24);
+  int exponent = 0;
+  std::frexp(number, &exponent);
+  const double units = std::ldexp(number, digits - std::max(exponent, is_half ? -13 : -125));
+  return units == std::trunc(units) && exponent <= (is_half ? 16 : 128);
+}
+
+bool has_float_operand(Expr e) { return std::ranges::any_of(e.operands(), is_float, &Expr::type); }
+
+std::string_view fault_of_call(Expr e) {
+  if (is_defined_call(e)) return {};
+  const FunctionInfo& info = function_info(e.function());
+  if (std::ssize(e.operands()) != info.arity) return "a call has the wrong number of arguments";
+  const Type type = operand_type(e);
+  if (info.domain == Domain::Integer && (is_float(type) || has_float_operand(e))) return "a call needs integers";
+  const bool needs_floats = info.domain == Domain::Float && !info.returns_bool;
+  return needs_floats && is_known(type) && !is_float(type) ? "a call needs floats" : "";
+}
+
+void check_variable(const Context& context, Expr var) {
+  check(context, var);
+  if (var.op() != Op::Var) throw Error("a statement declares something that is no variable");
+}
+
+void check_declared(const Context& context, const Stmt& stmt) {
+  std::visit(
+      [&]<class Kind>(const Kind& node) {
+        if constexpr (requires { node.var; }) check_variable(context, node.var);
+        if constexpr (std::is_same_v<Kind, For>) {
+          if (is_float(node.var.type())) throw Error("a loop's variable is a float");
+        } else if constexpr (std::is_same_v<Kind, Store>) {
+          check(context, node.value);
+          if (node.target.op() != Op::Load && node.target.op() != Op::Verbatim)
+            throw Error("a store's target is no load");
+        } else if constexpr (std::is_same_v<Kind, Evaluate>) {
+          check(context, node.value);
+        } else if constexpr (std::is_same_v<Kind, ScheduleBlock>) {
+          for (const Binding& binding : node.bindings) check_variable(context, binding.var);
+        } else if constexpr (std::is_same_v<Kind, FunctionDef>) {
+          for (const Parameter& parameter : node.parameters) {
+            for (const Expr extent : parameter.shape.value_or(std::vector<Expr>())) check(context, extent);
+          }
+        }
+      },
+      stmt.node);
+}
+
+}  // namespace
+
+std::string_view fault_of(Expr e) {
+  if (e.op() == Op::Literal) return is_exact(e.value()) ? "" : "a literal's type does not hold its value";
+  if (e.op() == Op::Call) return fault_of_call(e);
+  if (e.op() == Op::Load) return has_float_operand(e) ? "an index is a float" : "";
+  return needs_integers(e.op()) && has_float_operand(e) ? "a remainder, floor division or bit operator has a float"
+                                                        : "";
+}
+
+void check(const Context& context, Expr e) {
+  if (!e) throw Error("an expression is missing");
+  while (context.owns(e)) {
+    if (!e.has_fault()) return;
+    if (const std::string_view fault = fault_of(e); !fault.empty()) throw Error(std::string(fault));
+    const Operands operands = e.operands();
+    e = *std::ranges::find_if(operands, [&](Expr operand) { return operand.has_fault() || !context.owns(operand); });
+  }
+  throw Error("an expression belongs to another context");
+}
+
+void check(const Context& context, const Program& program) {
+  for (const Stmt& outer : program.stmts) {
+    walk(outer, [&](const Stmt& stmt) {
+      try {
+        for_each_expr(stmt, [&](Expr e) { check(context, e); });
+        check_declared(context, stmt);
+      } catch (const Error& error) {
+        throw Error(error.cause(), stmt.location);
+      }
+    });
+  }
+}
+
+}  // namespace tc

@@ -1,0 +1,9 @@
+#pragma once
+
+#include <cstdint>
+
+namespace tc {
+
+enum class Verdict : std::uint8_t { Proved, Refuted, Undecided };
+
+}  // namespace tc
