@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,9 @@ class SharedLibrary {
  public:
   /// Loads the first of `candidates` that loads. If none does, throws an Error that starts with `complaint`.
   SharedLibrary(const std::vector<std::string>& candidates, const std::string& complaint);
+
+  /// Null if neither the library nor one that it needs has such a symbol.
+  void* find(const char* name) const;
 
   /// Throws Error if the library has no such function.
   template <class Signature>
@@ -23,5 +27,8 @@ class SharedLibrary {
   void* handle_ = nullptr;
   std::string path_;
 };
+
+/// The folder of the program or shared library that this code is linked into. Empty if it cannot be found.
+std::filesystem::path own_folder();
 
 }  // namespace tc

@@ -60,6 +60,7 @@ tc_library(tc_egraph
     match/summands.cpp
     optimizer.cpp
     parallel.cpp
+    program_cost.cpp
     revise.cpp
     rule_set.cpp
     scope/dead_branches.cpp

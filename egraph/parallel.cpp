@@ -9,10 +9,8 @@
 #include <thread>
 #include <utility>
 
-#include <boost/unordered/unordered_flat_map.hpp>
-
 #include <tc/egraph/scope/dead_branches.h>
-#include <tc/ir/deep_stack.h>
+#include <tc/ir/copier.h>
 #include <tc/ir/edit.h>
 
 namespace tc::egraph {
@@ -27,59 +25,6 @@ void for_each_outermost_function(std::vector<Stmt>& stmts, const std::function<v
     }
   }
 }
-
-/// Replaces expressions by their copies in one context.
-class Copier {
- public:
-  explicit Copier(Context& destination) : destination_(destination) {}
-
-  void copy(std::vector<Expr>& exprs) {
-    for (Expr& e : exprs) copy(e);
-  }
-
-  void copy(std::vector<Stmt>& stmts) {
-    for (Stmt& stmt : stmts) {
-      std::visit([this](auto& node) { copy_fields(node); }, stmt.node);
-      edit_blocks(stmt, [this](Block& body) { copy(body.stmts); });
-    }
-  }
-
- private:
-  void copy(Expr& e) {
-    if (e) with_stack_for(e.depth(), [&] { e = copy_of(e); });
-  }
-
-  Expr copy_of(Expr e) {
-    if (const auto found = copies_.find(e); found != copies_.end()) return found->second;
-    std::vector<Expr> operands;
-    operands.reserve(e.operands().size());
-    for (const Expr operand : e.operands()) operands.push_back(copy_of(operand));
-    return copies_.emplace(e, destination_.with_operands(e, operands)).first->second;
-  }
-
-  template <class Kind>
-  void copy_fields(Kind& node) {
-    if constexpr (requires { node.var; }) copy(node.var);
-    if constexpr (requires { node.begin; }) copy(node.begin);
-    if constexpr (requires { node.end; }) copy(node.end);
-    if constexpr (requires { node.condition; }) copy(node.condition);
-    if constexpr (requires { node.step; }) copy(node.step);
-    if constexpr (requires { node.target; }) copy(node.target);
-    if constexpr (requires { node.value; }) copy(node.value);
-    if constexpr (requires { node.buffer; }) copy(node.buffer.shape);
-    if constexpr (requires { node.bindings; }) {
-      for (Binding& binding : node.bindings) copy_fields(binding);
-    }
-    if constexpr (requires { node.parameters; }) {
-      for (Parameter& parameter : node.parameters) {
-        if (parameter.shape) copy(*parameter.shape);
-      }
-    }
-  }
-
-  Context& destination_;
-  boost::unordered_flat_map<Expr, Expr> copies_;
-};
 
 /// Calls `work(worker, index)` for each index below `count`. Indices are handed out in order, and none after a failure.
 void run_on_threads(std::size_t threads, std::size_t count, const std::function<void(std::size_t, std::size_t)>& work) {

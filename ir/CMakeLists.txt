@@ -2,6 +2,7 @@ tc_library(tc_ir
   SOURCES
     check.cpp
     context.cpp
+    copier.cpp
     deep_stack.cpp
     definition.cpp
     edit.cpp

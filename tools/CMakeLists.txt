@@ -1,2 +1,6 @@
+add_subdirectory(frontend)
 add_subdirectory(tc-rewrite)
 add_subdirectory(bench)
+if(TC_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()

@@ -17,16 +17,23 @@ add_library(tc_llvm MODULE
   module/expressions.cpp
   module/loop_hints.cpp
   module/machine.cpp
+  module/pipeline.cpp
   module/processor.cpp
+  module/runtime.cpp
   module/scalars.cpp
   module/statements.cpp
   module/team.cpp)
 tc_configure(tc_llvm)
-set_target_properties(tc_llvm PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+set_target_properties(tc_llvm PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/tc-rewrite")
 target_include_directories(tc_llvm SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_compile_definitions(tc_llvm PRIVATE TC_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tc_llvm PRIVATE tc_codegen_common LLVM)
+target_link_options(tc_llvm PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/module/exports.map")
+
+# Always `lib`, whatever CMAKE_INSTALL_LIBDIR is: cpu.cpp looks there. LLVM itself may lie outside the system's folders.
+set_target_properties(tc_llvm PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS tc_llvm LIBRARY DESTINATION lib/tc-rewrite)
 
 add_dependencies(tc_codegen_llvm tc_llvm)
 target_compile_definitions(tc_codegen_llvm PRIVATE
-  TC_VERSION="${PROJECT_VERSION}" TC_LLVM_MODULE_PATH="$<TARGET_FILE:tc_llvm>")
+  TC_VERSION="${PROJECT_VERSION}" TC_LLVM_MODULE="$<TARGET_FILE_NAME:tc_llvm>")

@@ -13,14 +13,20 @@
 namespace tc {
 namespace {
 
-#ifdef TC_LLVM_MODULE_PATH
-/// Beside the executable, in the `lib` beside its folder, and last where the build left it.
+#ifdef TC_LLVM_MODULE
+/// In `lib/tc-rewrite` under the nearest prefix, and last wherever the dynamic linker looks. The code that asks is in
+/// the prefix itself (the Python package), one folder down (`bin`, `lib`) or two (`lib/x86_64-linux-gnu`).
 std::vector<std::string> module_candidates() {
-  const std::filesystem::path built = TC_LLVM_MODULE_PATH;
-  std::error_code failure;
-  const std::filesystem::path folder = std::filesystem::read_symlink("/proc/self/exe", failure).parent_path();
-  if (failure) return {built};
-  return {folder / built.filename(), folder.parent_path() / "lib" / built.filename(), built};
+  std::vector<std::string> candidates;
+  std::filesystem::path prefix = own_folder();
+  for (int up = 0; up <= 2 && !prefix.empty(); ++up, prefix = prefix.parent_path()) {
+    const std::filesystem::path path = prefix / "lib" / "tc-rewrite" / TC_LLVM_MODULE;
+    std::error_code failure;
+    if (std::filesystem::exists(path, failure)) return {path};
+    candidates.push_back(path);
+  }
+  candidates.emplace_back(TC_LLVM_MODULE);
+  return candidates;
 }
 
 const LlvmBackend& backend() {

@@ -1,6 +1,7 @@
 tc_library(tc_codegen_run
   SOURCES
     bind.cpp
+    borrowed.cpp
     compare.cpp
     execute.cpp
     memory.cpp

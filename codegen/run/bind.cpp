@@ -116,7 +116,9 @@ class Binder {
   }
 
   void complete_scalars() {
-    infer_sizes(kernel_, arrays_, scalars_);
+    GivenShapes shapes;
+    for (const std::optional<Array>& array : arrays_) shapes.push_back(array ? &array->shape() : nullptr);
+    infer_sizes(kernel_, shapes, scalars_);
     const Valuation settled = scalars_;
     choose_sizes(kernel_, scalars_);
     for (const KernelParameter& parameter : kernel_.parameters) {

@@ -13,6 +13,7 @@ constexpr std::int64_t kLargestChosenSize = 4096;
 
 /// The only variable of `extent` that has no value; null if there are none or several.
 Expr only_unknown(Expr extent, const Valuation& scalars) {
+  if (extent.operands().empty()) return extent.op() == Op::Var && !scalars.contains(extent.text()) ? extent : Expr();
   std::vector<Expr> unknown;
   for_each_subexpression({extent}, [&](Expr expr) {
     if (expr.op() == Op::Var && !scalars.contains(expr.text())) unknown.push_back(expr);
@@ -28,6 +29,9 @@ std::optional<Value> solve(Expr extent, Expr unknown, std::int64_t wanted, Valua
     return value ? value->as_int() : std::numeric_limits<std::int64_t>::max();
   };
   const int value_bits = std::min(bit_width(unknown.type()) - (is_signed(unknown.type()) ? 1 : 0), 40);
+  if (extent == unknown) {
+    return wanted >> value_bits == 0 ? std::optional(Value::integer(unknown.type(), wanted)) : std::nullopt;
+  }
   std::int64_t low = wanted > 0 && extent_at(1) <= wanted ? 1 : 0;
   for (std::int64_t high = (std::int64_t{1} << value_bits) - 1; low < high;) {
     const std::int64_t middle = low + ((high - low) / 2);
@@ -41,17 +45,15 @@ std::optional<Value> solve(Expr extent, Expr unknown, std::int64_t wanted, Valua
 }
 
 /// Learns one size, from an extent that is just a variable if `bare_only`.
-bool infer_one(const Kernel& kernel, const std::vector<std::optional<Array>>& given, bool bare_only,
-               Valuation& scalars) {
+bool infer_one(const Kernel& kernel, const GivenShapes& given, bool bare_only, Valuation& scalars) {
   for (std::size_t i = 0; i < given.size(); ++i) {
-    const std::optional<Array>& array = given[i];
     const std::optional<std::vector<Expr>>& shape = kernel.parameters[i].shape;
-    if (!array || !shape || array->shape().size() != shape->size()) continue;
+    if (given[i] == nullptr || !shape || given[i]->size() != shape->size()) continue;
     for (std::size_t axis = 0; axis < shape->size(); ++axis) {
       const Expr extent = (*shape)[axis];
       const Expr unknown = only_unknown(extent, scalars);
       if (!unknown || !is_integer(unknown.type()) || (bare_only && unknown != extent)) continue;
-      if (const std::optional<Value> size = solve(extent, unknown, array->shape()[axis], scalars)) {
+      if (const std::optional<Value> size = solve(extent, unknown, (*given[i])[axis], scalars)) {
         scalars.emplace(unknown.text(), *size);
         return true;
       }
@@ -72,7 +74,7 @@ Valuation with_sizes(const Kernel& kernel, Valuation scalars, std::int64_t size)
 
 }  // namespace
 
-void infer_sizes(const Kernel& kernel, const std::vector<std::optional<Array>>& given, Valuation& scalars) {
+void infer_sizes(const Kernel& kernel, const GivenShapes& given, Valuation& scalars) {
   while (infer_one(kernel, given, true, scalars) || infer_one(kernel, given, false, scalars)) {
   }
 }

@@ -9,9 +9,11 @@
 // Finds the scalar parameters that the user left out.
 namespace tc {
 
-/// Adds to `scalars` the sizes that follow from the shapes of the arrays in `given`, which has a place for each
-/// parameter.
-void infer_sizes(const Kernel& kernel, const std::vector<std::optional<Array>>& given, Valuation& scalars);
+/// For each parameter, the shape of the array that is given for it, or null.
+using GivenShapes = std::vector<const std::vector<std::int64_t>*>;
+
+/// Adds to `scalars` the sizes that follow from the shapes.
+void infer_sizes(const Kernel& kernel, const GivenShapes& given, Valuation& scalars);
 
 /// Gives all integer parameters that `scalars` lacks one value, small if the kernel's assumptions allow.
 void choose_sizes(const Kernel& kernel, Valuation& scalars);

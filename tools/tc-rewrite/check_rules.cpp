@@ -3,6 +3,7 @@
 #include <tc/rules/builtin.h>
 #include <tc/rules/lint.h>
 #include <tc/rules/prover.h>
+#include <tc/tools/frontend/findings.h>
 #include <tc/tools/tc-rewrite/commands.h>
 #include <tc/tools/tc-rewrite/files.h>
 #include <tc/tools/tc-rewrite/inputs.h>
@@ -20,17 +21,9 @@ ExitStatus list(const std::vector<Rule>& rules) {
   return ExitStatus::Done;
 }
 
-/// Returns whether nothing but warnings were found. A refuted rule is left out, as anything might follow from it.
-bool print_lint(const std::vector<Rule>& rules, const std::vector<RuleProof>& proofs, std::vector<Rule> all) {
-  std::vector<Rule> standing;
-  for (std::size_t i = 0; i < rules.size(); ++i) {
-    if (proofs[i].verdict != RuleVerdict::Refuted) {
-      standing.push_back(rules[i]);
-    } else {
-      std::erase_if(all, [&](const Rule& rule) { return rule.name == rules[i].name; });
-    }
-  }
-  const std::vector<LintFinding> findings = lint_rules(standing, all);
+/// Returns whether nothing but warnings were found.
+bool print_lint(const std::vector<Rule>& rules, const std::vector<RuleProof>& proofs, const std::vector<Rule>& all) {
+  const std::vector<LintFinding> findings = lint_unrefuted(rules, proofs, all);
   for (const LintFinding& finding : findings) print(describe(finding) + '\n');
   return std::ranges::none_of(findings, &LintFinding::is_failure);
 }

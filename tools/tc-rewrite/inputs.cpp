@@ -52,30 +52,13 @@ Declarations read_declarations(Context& context, const Request& request) {
   return declarations;
 }
 
-Expr read_assumption(Context& context, const Source& source, const Declarations& names) {
-  const Expr predicate = parse_expr(context, source, names);
-  if (predicate.type() != Type::Bool && !is_integer(predicate.type())) {
-    throw Error("an assumption must be a predicate, such as 'n >= 1'", {1, 1}, source);
-  }
-  if (predicate.has_extern()) throw Error("an assumption cannot call an unknown function", {1, 1}, source);
-  return predicate;
-}
-
 Options read_options(Context& context, const Request& request, const Declarations& names) {
-  Options options = request.options;
-  for (const std::string& text : request.assumptions) {
-    options.assumptions.push_back(read_assumption(context, {"<--assume>", text}, names));
-  }
-  return options;
+  return with_assumptions(context, request.options, {"<--assume>", request.assumptions}, names);
 }
 
 Options read_options(Context& context, const Request& request, const Program& program,
                      const Declarations& declarations) {
-  Declarations names = request.assumptions.empty() ? Declarations() : free_names(program);
-  names.insert(declarations.begin(), declarations.end());
-  Options options = read_options(context, request, names);
-  for (const auto& [name, declaration] : declarations) options.declared.push_back(name);
-  return options;
+  return with_assumptions(context, request.options, {"<--assume>", request.assumptions}, program, declarations);
 }
 
 namespace {

@@ -6,6 +6,8 @@
 
 #include <tc/egraph/optimizer.h>
 #include <tc/ir/text/parser.h>
+#include <tc/tools/frontend/in_source.h>
+#include <tc/tools/frontend/predicates.h>
 #include <tc/tools/tc-rewrite/inspector.h>
 #include <tc/tools/tc-rewrite/request.h>
 
@@ -31,8 +33,6 @@ Source read_expression(const std::string& input);
 /// The request's functions, and what `--type` declares.
 Declarations read_declarations(Context& context, const Request& request);
 
-Expr read_assumption(Context& context, const Source& source, const Declarations& names);
-
 /// The request's options, with `--assume` read over `names`.
 Options read_options(Context& context, const Request& request, const Declarations& names);
 
@@ -57,16 +57,5 @@ struct OptimizedFile {
 /// All the request's inputs, in order. With `--verify`, it has checked them.
 std::vector<OptimizedFile> optimize_files(Context& context, Optimizer& optimizer, Inspector& inspector,
                                           const Request& request);
-
-/// Runs `work`, and points any Error of its that has no source at `source`.
-template <class Work>
-auto in_source(const Source& source, const Work& work) {
-  try {
-    return work();
-  } catch (const Error& error) {
-    if (error.has_source()) throw;
-    throw Error(error.cause(), error.location(), source);
-  }
-}
 
 }  // namespace tc::cli

@@ -23,8 +23,7 @@ ExitStatus decide(const Request& given, const Check& check) {
   const Givens givens = givens_of(read_options(context, request, names));
   const ExitStatus status = print_verdict(check(exprs, sources, givens));
   if (status == ExitStatus::Done && is_never_defined(exprs.front(), givens)) {
-    std::cerr << "tc-rewrite: warning: no values meet the assumptions and make the expression defined, so any claim "
-                 "about it holds\n";
+    std::cerr << "tc-rewrite: warning: " << kNeverDefined << '\n';
   }
   return status;
 }
@@ -33,9 +32,7 @@ ExitStatus decide(const Request& given, const Check& check) {
 
 ExitStatus prove(const Request& given) {
   return decide(given, [](const std::vector<Expr>& exprs, const std::vector<Source>& sources, const Givens& givens) {
-    if (exprs[0].type() != Type::Bool) {
-      throw Error("this is no predicate; prove takes a claim such as 'x * x >= 0'", {1, 1}, sources[0]);
-    }
+    require_claim(exprs[0], sources[0]);
     return tc::prove(exprs[0], givens);
   });
 }

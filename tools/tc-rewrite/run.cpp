@@ -19,14 +19,6 @@ constexpr std::size_t kShownElements = 8;
 
 using Arguments = std::vector<Argument>;
 
-const KernelPair& only_kernel(const std::vector<KernelPair>& kernels) {
-  if (kernels.size() == 1) return kernels.front();
-  std::vector<std::string_view> names;
-  names.reserve(kernels.size());
-  for (const KernelPair& kernel : kernels) names.emplace_back(kernel.before.name);
-  throw Error(fmt::format("there are several functions; choose one with --function: {}", fmt::join(names, ", ")));
-}
-
 bool defines(const std::vector<Stmt>& stmts, const std::string& name) {
   return std::ranges::any_of(stmts, [&name](const Stmt& stmt) {
     if (const auto* wrapper = stmt.as<Wrapper>()) return defines(wrapper->body.stmts, name);
@@ -137,7 +129,7 @@ ExitStatus run(const Request& given) {
   const OptimizedFile& file = dump_to_run(dumps, request);
   const std::vector<KernelPair> kernels = kernels_of(context, file, request);
   in_source(file.source, [&] {
-    const KernelPair& kernel = only_kernel(kernels);
+    const KernelPair& kernel = only_kernel(kernels, "--function");
     inspector.after_kernel(file.source.name, kernel.after);
     const BoundArguments bound = bind_arguments(kernel.before, request.arguments);
     report_notes(file.source, bound.notes);

@@ -5,8 +5,6 @@
 #include <charconv>
 #include <vector>
 
-#include <tc/codegen/llvm/module/processor.h>
-
 namespace tc::llvm_module {
 
 llvm::MDNode* loop_hints(llvm::LLVMContext& context, const For& loop) {
@@ -19,7 +17,7 @@ llvm::MDNode* loop_hints(llvm::LLVMContext& context, const For& loop) {
   };
   if (loop.kind == LoopKind::Unroll) {
     hints.push_back(llvm::MDNode::get(context, llvm::MDString::get(context, "llvm.loop.unroll.enable")));
-  } else if (loop.kind == LoopKind::Vectorize && keep_float_order_under_hints()) {
+  } else if (loop.kind == LoopKind::Vectorize) {
     add("llvm.loop.vectorize.enable", 1, 1);
     unsigned width = 0;
     std::from_chars(loop.argument.data(), loop.argument.data() + loop.argument.size(), width);

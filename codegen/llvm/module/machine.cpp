@@ -1,18 +1,18 @@
 // This file uses LLVM's C interface, which is stable across releases and compiles in a fraction of the time.
 #include <tc/codegen/llvm/module/machine.h>
 
-#include <dlfcn.h>
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Core.h>
 #include <llvm-c/LLJIT.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
-#include <llvm-c/Transforms/PassBuilder.h>
 
 #include <mutex>
 #include <string_view>
 
+#include <tc/codegen/llvm/module/pipeline.h>
 #include <tc/codegen/llvm/module/processor.h>
+#include <tc/codegen/llvm/module/runtime.h>
 #include <tc/ir/error.h>
 
 namespace tc::llvm_module {
@@ -67,19 +67,6 @@ void note_diagnostic(LLVMDiagnosticInfoRef info, void* failure) {
   auto& first = *static_cast<std::string*>(failure);
   if (LLVMGetDiagInfoSeverity(info) == LLVMDSError && first.empty())
     first = Message(LLVMGetDiagInfoDescription(info)).get();
-}
-
-void link_openmp(LLVMOrcLLJITRef jit) {
-  for (const char* runtime : {"libgomp.so.1", "libomp.so.5", "libomp.so"}) {
-    // LLVM unloads its libraries at exit, while the runtime's idle threads still run that code.
-    if (dlopen(runtime, RTLD_LAZY | RTLD_NODELETE) == nullptr) continue;
-    LLVMOrcDefinitionGeneratorRef symbols = nullptr;
-    LLVMErrorRef error = LLVMOrcCreateDynamicLibrarySearchGeneratorForPath(
-        &symbols, runtime, LLVMOrcLLJITGetGlobalPrefix(jit), nullptr, nullptr);
-    if (error == nullptr) return LLVMOrcJITDylibAddGenerator(LLVMOrcLLJITGetMainJITDylib(jit), symbols);
-    LLVMConsumeError(error);
-  }
-  throw Error("a parallel loop needs an OpenMP runtime, and neither libgomp nor libomp loads");
 }
 
 bool is_too_long(LLVMValueRef function) {
@@ -156,9 +143,7 @@ void Compilation::optimize(const char* pipeline) {
   leave_long_functions_unoptimized(module);
   check_message([&](char** message) { return LLVMVerifyModule(module, LLVMReturnStatusAction, message); });
   state_->name_cpu();
-  const Owned<LLVMPassBuilderOptionsRef, LLVMDisposePassBuilderOptions> options(LLVMCreatePassBuilderOptions());
-  LLVMPassBuilderOptionsSetSLPVectorization(options.get(), 1);
-  check(LLVMRunPasses(module, pipeline, state_->machine.get(), options.get()));
+  run_pipeline(module, pipeline, state_->machine.get());
 }
 
 std::string Compilation::emit(CpuFormat format) {
@@ -178,7 +163,7 @@ LoadedCode Compilation::load(const char* entry, bool needs_openmp) {
   check(LLVMOrcCreateLLJIT(&jit, nullptr));
   LoadedCode code;
   code.owner = std::shared_ptr<void>(jit, [](LLVMOrcLLJITRef held) { LLVMConsumeError(LLVMOrcDisposeLLJIT(held)); });
-  if (needs_openmp) link_openmp(jit);
+  link_runtime(LLVMOrcLLJITGetMainJITDylib(jit), needs_openmp);
   check(LLVMOrcLLJITAddObjectFile(jit, LLVMOrcLLJITGetMainJITDylib(jit), object.release()));
   LLVMOrcExecutorAddress address = 0;
   check(LLVMOrcLLJITLookup(jit, &address, entry));

@@ -3,7 +3,6 @@
 #include <llvm/ADT/StringMap.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
-#include <llvm/Support/CommandLine.h>
 #include <llvm/TargetParser/Host.h>
 
 #include <algorithm>
@@ -61,14 +60,6 @@ void require_runnable_cpu(const std::string& triple, const std::string& cpu) {
     missing.append(missing.empty() ? "" : ", ").append(feature.Key);
   }
   if (!missing.empty()) throw Error("this machine cannot run code for '" + cpu + "': it lacks " + missing);
-}
-
-bool keep_float_order_under_hints() {
-  static const bool kIsKept = [] {
-    llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup("hints-allow-reordering");
-    return option != nullptr && !option->addOccurrence(0, option->ArgStr, "false");
-  }();
-  return kIsKept;
 }
 
 }  // namespace tc::llvm_module

@@ -148,8 +148,12 @@ void Obligations::record(const Judgement& judgement, const Pair& pair) {
   if (judgement.verdict == Verdict::Proved) ++result.proved;
   if (judgement.verdict == Verdict::Undecided) result.undecided.push_back(location);
   if (judgement.verdict != Verdict::Refuted) return;
-  result.counterexample = Counterexample{location, pair.before ? shown(pair.before) : "", shown(pair.after),
-                                         judgement.witness.values, judgement.witness.outcome};
+  result.counterexample = Counterexample{location,
+                                         pair.before ? shown(pair.before) : "",
+                                         shown(pair.after),
+                                         judgement.witness.values,
+                                         judgement.witness.outcome,
+                                         judgement.witness.assignments};
   throw CheckEnded();
 }
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <tc/ir/givens.h>
@@ -23,6 +24,8 @@ struct Counterexample {
   std::string values;
   /// What the two give there.
   std::string outcome;
+  /// The variables and cells of `values`, one by one.
+  std::vector<std::pair<std::string, Value>> assignments = {};
 };
 
 /// Expressions that are the same on both sides are not counted. The first counterexample ends the check.

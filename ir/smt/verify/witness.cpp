@@ -208,11 +208,14 @@ std::optional<Witness> witness_in(const Claim& claim, const WitnessRules& rules,
   Run run(rules, world, 0);
   const std::optional<std::string> outcome = run.failure(claim);
   if (!outcome) return std::nullopt;
-  std::vector<std::string> values;
-  values.reserve(world.variables.size() + run.cells_read().size());
-  for (const auto& [name, value] : world.variables) values.push_back(unmarked(name) + " = " + text_of(value));
-  for (const Cell& cell : run.cells_read()) values.push_back(text_of(cell) + " = " + text_of(world.cells.at(cell)));
-  return Witness{values.empty() ? "any values" : fmt::format("{}", fmt::join(values, ", ")), *outcome};
+  Witness witness{"", *outcome};
+  for (const auto& [name, value] : world.variables) witness.assignments.emplace_back(unmarked(name), value);
+  for (const Cell& cell : run.cells_read()) witness.assignments.emplace_back(text_of(cell), world.cells.at(cell));
+  for (const auto& [name, value] : witness.assignments) {
+    witness.values += (witness.values.empty() ? "" : ", ") + name + " = " + text_of(value);
+  }
+  if (witness.values.empty()) witness.values = "any values";
+  return witness;
 }
 
 }  // namespace

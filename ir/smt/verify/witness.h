@@ -3,6 +3,8 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include <tc/ir/smt/verify/claim.h>
 
@@ -12,6 +14,7 @@ namespace tc::smt {
 struct Witness {
   std::string values;
   std::string outcome;
+  std::vector<std::pair<std::string, Value>> assignments = {};
 };
 
 struct WitnessRules {

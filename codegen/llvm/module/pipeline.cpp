@@ -1,0 +1,88 @@
+#include <tc/codegen/llvm/module/pipeline.h>
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Passes/StandardInstrumentations.h>
+
+#include <algorithm>
+
+#include <tc/ir/error.h>
+
+namespace tc::llvm_module {
+namespace {
+
+/// Whether `phi` is computed, within `loop`, from its own value on an earlier trip.
+bool feeds_itself(const llvm::PHINode& phi, const llvm::Loop& loop) {
+  llvm::SmallPtrSet<const llvm::Instruction*, 16> seen;
+  llvm::SmallVector<const llvm::Instruction*> pending = {&phi};
+  while (!pending.empty()) {
+    for (const llvm::Value* operand : pending.pop_back_val()->operand_values()) {
+      if (operand == &phi) return true;
+      const auto* source = llvm::dyn_cast<llvm::Instruction>(operand);
+      if (source != nullptr && loop.contains(source) && seen.insert(source).second) pending.push_back(source);
+    }
+  }
+  return false;
+}
+
+bool accumulates_floats(const llvm::Loop& loop) {
+  return std::ranges::any_of(loop.getHeader()->phis(), [&](const llvm::PHINode& phi) {
+    return phi.getType()->isFPOrFPVectorTy() && feeds_itself(phi, loop);
+  });
+}
+
+/// LLVM takes a hint to vectorize as leave to reassociate a float reduction or induction. Its switch against that holds
+/// for the whole process, so such loops lose their hints instead. Only just before the vectorizer is it known which
+/// they are: earlier passes turn loads and stores into recurrences.
+struct KeepFloatOrder : llvm::PassInfoMixin<KeepFloatOrder> {
+  static llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager& analyses) {
+    for (const llvm::Loop* loop : analyses.getResult<llvm::LoopAnalysis>(function).getLoopsInPreorder()) {
+      if (accumulates_floats(*loop)) drop_vectorize_hints(*loop);
+    }
+    return llvm::PreservedAnalyses::all();
+  }
+
+  static void drop_vectorize_hints(const llvm::Loop& loop) {
+    llvm::SmallVector<llvm::BasicBlock*> latches;
+    loop.getLoopLatches(latches);
+    for (llvm::BasicBlock* latch : latches) {
+      llvm::Instruction* back = latch->getTerminator();
+      llvm::MDNode* hints = back->getMetadata(llvm::LLVMContext::MD_loop);
+      if (llvm::findOptionMDForLoopID(hints, "llvm.loop.vectorize.enable") != nullptr) {
+        back->setMetadata(llvm::LLVMContext::MD_loop, nullptr);
+      }
+    }
+  }
+};
+
+}  // namespace
+
+void run_pipeline(LLVMModuleRef module, const char* pipeline, LLVMTargetMachineRef machine) {
+  llvm::PipelineTuningOptions tuning;
+  tuning.SLPVectorization = true;
+  llvm::PassInstrumentationCallbacks callbacks;
+  llvm::OptNoneInstrumentation skips_optnone(/*DebugLogging=*/false);
+  skips_optnone.registerCallbacks(callbacks);
+  llvm::PassBuilder builder(reinterpret_cast<llvm::TargetMachine*>(machine), tuning, std::nullopt, &callbacks);
+  builder.registerVectorizerStartEPCallback(
+      [](llvm::FunctionPassManager& passes, llvm::OptimizationLevel /*level*/) { passes.addPass(KeepFloatOrder()); });
+
+  llvm::LoopAnalysisManager of_loops;
+  llvm::FunctionAnalysisManager of_functions;
+  llvm::CGSCCAnalysisManager of_call_graph;
+  llvm::ModuleAnalysisManager of_module;
+  builder.registerLoopAnalyses(of_loops);
+  builder.registerFunctionAnalyses(of_functions);
+  builder.registerCGSCCAnalyses(of_call_graph);
+  builder.registerModuleAnalyses(of_module);
+  builder.crossRegisterProxies(of_loops, of_functions, of_call_graph, of_module);
+
+  llvm::ModulePassManager passes;
+  if (llvm::Error failure = builder.parsePassPipeline(passes, pipeline)) {
+    throw Error("LLVM failed: " + llvm::toString(std::move(failure)));
+  }
+  passes.run(*llvm::unwrap(module), of_module);
+}
+
+}  // namespace tc::llvm_module

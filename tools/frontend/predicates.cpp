@@ -1,0 +1,38 @@
+#include <tc/tools/frontend/predicates.h>
+
+#include <utility>
+
+namespace tc {
+
+Expr read_assumption(Context& context, const Source& source, const Declarations& names) {
+  const Expr predicate = parse_expr(context, source, names);
+  if (predicate.type() != Type::Bool && !is_integer(predicate.type())) {
+    throw Error("an assumption must be a predicate, such as 'n >= 1'", {1, 1}, source);
+  }
+  if (predicate.has_extern()) throw Error("an assumption cannot call an unknown function", {1, 1}, source);
+  return predicate;
+}
+
+void require_claim(Expr claim, const Source& source) {
+  if (claim.type() != Type::Bool) {
+    throw Error("this is no predicate; prove takes a claim such as 'x * x >= 0'", {1, 1}, source);
+  }
+}
+
+Options with_assumptions(Context& context, Options options, const AssumptionTexts& assumptions,
+                         const Declarations& names) {
+  for (const std::string& text : assumptions.texts) {
+    options.assumptions.push_back(read_assumption(context, {assumptions.name, text}, names));
+  }
+  return options;
+}
+
+Options with_assumptions(Context& context, Options options, const AssumptionTexts& assumptions, const Program& program,
+                         const Declarations& declarations) {
+  Declarations names = assumptions.texts.empty() ? Declarations() : free_names(program);
+  names.insert(declarations.begin(), declarations.end());
+  for (const auto& [name, declaration] : declarations) options.declared.push_back(name);
+  return with_assumptions(context, std::move(options), assumptions, names);
+}
+
+}  // namespace tc

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include <string_view>
+
+#include <tc/tools/python/native/session.h>
+
+namespace tc::python {
+
+namespace nb = nanobind;
+
+void bind_nodes(nb::module_& module);
+void bind_kernel(nb::module_& module);
+
+/// Bytes that are no UTF-8, as a rule file or a path may hold, become U+FFFD.
+inline nb::object to_python(std::string_view text) {
+  PyObject* decoded = PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "replace");
+  if (decoded == nullptr) throw nb::python_error();
+  return nb::steal(decoded);
+}
+
+nb::object to_python(Value value);
+
+/// The fields of a `tc_rewrite.ir.Parameter`.
+nb::tuple parameter_fields(const std::shared_ptr<const Tree>& tree, const Parameter& parameter);
+
+template <class Items, class Convert>
+nb::tuple tuple_of(const Items& items, const Convert& convert) {
+  nb::list list;
+  for (const auto& item : items) list.append(convert(item));
+  return nb::tuple(list);
+}
+
+template <class Work>
+auto without_gil(const Work& work) {
+  const nb::gil_scoped_release released;
+  return work();
+}
+
+}  // namespace tc::python

@@ -1,0 +1,153 @@
+#include <tc/tools/python/native/session.h>
+
+#include <optional>
+#include <utility>
+
+#include <tc/egraph/functions.h>
+#include <tc/ir/copier.h>
+#include <tc/ir/text/printer.h>
+#include <tc/rules/admission.h>
+#include <tc/tools/frontend/in_source.h>
+#include <tc/tools/frontend/kernel_pairs.h>
+#include <tc/tools/frontend/predicates.h>
+
+namespace tc::python {
+namespace {
+
+Declarations read_types(Context& context, const std::vector<std::string>& types, const Settings& settings) {
+  Declarations declarations = settings.rules->functions();
+  for (const std::string& text : types) parse_declaration(context, {"<types>", text}, declarations);
+  return declarations;
+}
+
+AssumptionTexts assumptions_of(const Settings& settings) { return {"<assume>", settings.assumptions}; }
+
+void accept(const Verification& verification, const Source& source, Notes& notes) {
+  const Notes places = accept_verification(verification, source, "verify");
+  notes.insert(notes.end(), places.begin(), places.end());
+  if (places.empty() && verification.verdict() != Verdict::Proved) {
+    notes.push_back(source.name + ": note: a rewrite is undecided");
+  }
+}
+
+/// One expression, as `simplify` and `prove` read it.
+struct Question {
+  Question(const Source& source, const Settings& settings) {
+    const Declarations names = read_types(context, settings.types, settings);
+    expr = parse_expr(context, source, names);
+    options = with_assumptions(context, settings.options, assumptions_of(settings), names);
+  }
+
+  Context context;
+  Expr expr;
+  Options options;
+};
+
+/// A copy of a unit in a new context, and what it becomes.
+struct Optimization {
+  Optimization(const Unit& unit, const Settings& settings, Notes& notes) : before(unit.program) {
+    Context& context = tree->context;
+    Copier(context).copy(before.stmts);
+    declarations = read_types(context, unit.types, settings);
+    options = with_assumptions(context, settings.options, assumptions_of(settings), before, declarations);
+    std::vector<Revision> revisions;
+    Options recording = options;
+    if (settings.verify) recording.revisions = &revisions;
+    settings.rules->with_optimizer([&](Optimizer& optimizer) {
+      after = in_source(*unit.source, [&] { return optimizer.optimize(context, before, recording); });
+    });
+    if (settings.verify) accept(verify(revisions, givens_of(options)), *unit.source, notes);
+  }
+
+  std::shared_ptr<Tree> tree = std::make_shared<Tree>();
+  Program before;
+  Program after;
+  Declarations declarations;
+  Options options;
+};
+
+}  // namespace
+
+Rules::Rules(const RuleChoice& choice) : rules_(load_proved_rules(choice, ProofCache::of_user())) {
+  declare_functions(rules_, functions_);
+}
+
+void Rules::with_optimizer(const std::function<void(Optimizer&)>& work) {
+  std::optional<Optimizer> optimizer;
+  if (const std::scoped_lock lock(mutex_); !idle_.empty()) {
+    optimizer = std::move(idle_.back());
+    idle_.pop_back();
+  }
+  if (!optimizer) optimizer.emplace(rules_);
+  work(*optimizer);
+  const std::scoped_lock lock(mutex_);
+  idle_.push_back(std::move(*optimizer));
+}
+
+std::string simplify(const Source& source, const Settings& settings, Notes& notes) {
+  Question question(source, settings);
+  Expr result;
+  settings.rules->with_optimizer([&](Optimizer& optimizer) {
+    result = in_source(source, [&] { return optimizer.simplify(question.context, question.expr, question.options); });
+  });
+  if (settings.verify) accept(verify(question.expr, result, givens_of(question.options)), source, notes);
+  return to_string(result);
+}
+
+Verification prove(const Source& source, const Settings& settings, Notes& notes) {
+  const Question question(source, settings);
+  require_claim(question.expr, source);
+  const Givens givens = givens_of(question.options);
+  Verification found = tc::prove(question.expr, givens);
+  if (found.verdict() == Verdict::Proved && is_never_defined(question.expr, givens)) notes.emplace_back(kNeverDefined);
+  return found;
+}
+
+Unit parse(Source source, const Settings& settings) {
+  const auto tree = std::make_shared<Tree>();
+  Program program = parse_program(tree->context, source, read_types(tree->context, settings.types, settings));
+  return {tree, std::move(program), std::make_shared<const Source>(std::move(source)), settings.types};
+}
+
+Unit optimize(const Unit& unit, const Settings& settings, Notes& notes) {
+  Optimization done(unit, settings, notes);
+  return {done.tree, std::move(done.after), unit.source, unit.types};
+}
+
+Compiled compile(const Unit& unit, Settings settings, const std::string& function, bool checked, Notes& notes) {
+  settings.options.flattens_accesses = true;
+  const Optimization done(unit, settings, notes);
+  const Options& options = done.options;
+  const auto report = [&](const Notes& inferred) {
+    for (const std::string& note : inferred) notes.push_back(unit.source->name + ": note: " + note);
+  };
+  return in_source(*unit.source, [&] {
+    const std::vector<KernelPair> kernels =
+        make_kernel_pairs(done.tree->context, done.before, done.after,
+                          {done.declarations, options.grid, options.block, function}, report);
+    const KernelPair& kernel = only_kernel(kernels, "function=");
+    // Checks go on the input: optimizing takes for granted just what they are to find out.
+    const CpuKernel code(checked ? kernel.before : kernel.after, {options.fast_math, options.no_alias},
+                         checked ? CpuKernel::Checks::Undefined : CpuKernel::Checks::None);
+    return Compiled{done.tree, unit.source, kernel.before, {options.assumptions, options.no_alias}, code};
+  });
+}
+
+void Compiled::call(std::span<const BorrowedArgument> arguments) const {
+  try {
+    code(BorrowedCall(kernel, premises, arguments).addresses());
+  } catch (const Error& error) {
+    if (error.location().line == 0) throw;
+    throw Error(error.cause(), error.location(), *source);
+  }
+}
+
+CheckedRules check_rules(const RuleChoice& choice) {
+  const ChosenRules chosen = choose_rules(choice);
+  CheckedRules checked{.rules = choice.files.empty() ? chosen.all : chosen.own};
+  checked.proofs = prove_rules(checked.rules);
+  checked.findings = lint_unrefuted(checked.rules, checked.proofs, chosen.all);
+  return checked;
+}
+
+}  // namespace tc::python

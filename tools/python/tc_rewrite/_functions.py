@@ -1,0 +1,177 @@
+"""The package's functions. Their options mean what the command line's do; docs/python.md lists them."""
+
+import warnings
+from collections.abc import Iterable
+
+from tc_rewrite import _native, _rules, _settings
+from tc_rewrite._kernel import Kernel
+from tc_rewrite._program import Program
+from tc_rewrite._results import Note, Proof, RuleCheck
+from tc_rewrite._settings import Effort, LaunchSize, Overflow, Paths, Target, Texts, Types
+
+_UNNAMED = "<string>"
+
+
+def _warn(notes: Iterable[str]) -> None:
+    for note in notes:
+        warnings.warn(note, Note, stacklevel=3)
+
+
+def _unit_of(source: str | Program, settings: _native.Settings) -> _native.Unit:
+    if isinstance(source, str):
+        return _native.parse(_UNNAMED, _settings.text("source", source), settings)
+    if not isinstance(source, Program):
+        raise TypeError(f"source must be the text of a program or a Program, not {type(source).__name__}")
+    if settings.types:
+        raise ValueError("a Program has its types already; give them to parse()")
+    return source._unit
+
+
+def simplify(
+    expr: str,
+    *,
+    assume: Texts = (),
+    types: Types = None,
+    effort: Effort = "default",
+    overflow: Overflow = "safe",
+    target: Target = "generic",
+    fast_math: bool = False,
+    rules: Paths = (),
+    default_rules: bool = True,
+    disable_rules: Texts = (),
+    verify: bool = False,
+) -> str:
+    """The cheapest known form of one expression. A variable that `types` leaves out is an int32."""
+    settings = _settings.make(
+        assume=assume,
+        types=types,
+        effort=effort,
+        overflow=overflow,
+        target=target,
+        fast_math=fast_math,
+        rules=rules,
+        default_rules=default_rules,
+        disable_rules=disable_rules,
+        verify=verify,
+    )
+    result, notes = _native.simplify(_settings.text("expr", expr), settings)
+    _warn(notes)
+    return result
+
+
+def prove(
+    predicate: str,
+    *,
+    assume: Texts = (),
+    types: Types = None,
+    overflow: Overflow = "safe",
+    fast_math: bool = False,
+    rules: Paths = (),
+) -> Proof:
+    """Asks Z3 whether `predicate` holds wherever it is defined. It may call the functions that `rules` define."""
+    settings = _settings.make(assume=assume, types=types, overflow=overflow, fast_math=fast_math, rules=rules)
+    fields, notes = _native.prove(_settings.text("predicate", predicate), settings)
+    _warn(notes)
+    return Proof(*fields)
+
+
+def check_rules(*paths: _rules.FilePath, default_rules: bool = True, disable_rules: Texts = ()) -> list[RuleCheck]:
+    """Proves and tests the rules of the files, or with no file the built-in ones. There is one result for each rule."""
+    if not paths and not default_rules:
+        raise ValueError("default_rules=False leaves no rules to check")
+    disabled = _settings.texts("disable_rules", disable_rules)
+    results = _native.check_rules(_rules.read_files(paths), bool(default_rules), disabled)
+    return [RuleCheck(*fields) for fields in results]
+
+
+def parse(text: str, *, name: str = _UNNAMED, types: Types = None, rules: Paths = ()) -> Program:
+    """Reads and type-checks a program. Messages call it `name`. It may call the functions that `rules` define."""
+    settings = _settings.make(types=types, rules=rules)
+    return Program(_native.parse(_settings.text("name", name), _settings.text("text", text), settings))
+
+
+def optimize(
+    source: str | Program,
+    *,
+    level: int = 2,
+    assume: Texts = (),
+    types: Types = None,
+    effort: Effort = "default",
+    overflow: Overflow = "safe",
+    target: Target | None = None,
+    fast_math: bool = False,
+    no_alias: bool = False,
+    grid: LaunchSize = None,
+    block: LaunchSize = None,
+    rules: Paths = (),
+    default_rules: bool = True,
+    disable_rules: Texts = (),
+    verify: bool = False,
+) -> Program:
+    """A new program that is defined wherever `source` is, and gives the same bits."""
+    settings = _settings.make(
+        level=level,
+        assume=assume,
+        types=types,
+        effort=effort,
+        overflow=overflow,
+        target=target,
+        fast_math=fast_math,
+        no_alias=no_alias,
+        grid=grid,
+        block=block,
+        rules=rules,
+        default_rules=default_rules,
+        disable_rules=disable_rules,
+        verify=verify,
+    )
+    unit, notes = _native.optimize(_unit_of(source, settings), settings)
+    _warn(notes)
+    return Program(unit)
+
+
+def compile(
+    source: str | Program,
+    *,
+    function: str | None = None,
+    checked: bool = False,
+    level: int = 2,
+    assume: Texts = (),
+    types: Types = None,
+    effort: Effort = "default",
+    overflow: Overflow = "safe",
+    target: Target | None = None,
+    fast_math: bool = False,
+    no_alias: bool = False,
+    grid: LaunchSize = None,
+    block: LaunchSize = None,
+    rules: Paths = (),
+    default_rules: bool = True,
+    disable_rules: Texts = (),
+    verify: bool = False,
+) -> Kernel:
+    """Optimizes a program and compiles its function, or the one named `function`, for this CPU.
+
+    A `checked` kernel is the program as written, and slower: it raises Error at a bad index, division, shift, cast,
+    overflow or assumption, where an unchecked one may crash.
+    """
+    settings = _settings.make(
+        level=level,
+        assume=assume,
+        types=types,
+        effort=effort,
+        overflow=overflow,
+        target=target,
+        fast_math=fast_math,
+        no_alias=no_alias,
+        grid=grid,
+        block=block,
+        rules=rules,
+        default_rules=default_rules,
+        disable_rules=disable_rules,
+        verify=verify,
+    )
+    chosen = "" if function is None else _settings.text("function", function)
+    compiled, notes = _native.compile(_unit_of(source, settings), settings, chosen, bool(checked))
+    _warn(notes)
+    return Kernel(compiled)

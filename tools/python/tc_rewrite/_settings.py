@@ -1,0 +1,94 @@
+"""Checks the keyword options, and puts them in the extension's form."""
+
+import enum
+import operator
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal, TypeAlias, TypeVar
+
+from tc_rewrite import _native, _rules
+
+Effort: TypeAlias = Literal["fast", "default", "max"]
+Overflow: TypeAlias = Literal["safe", "ignore"]
+Target: TypeAlias = Literal["generic", "cpu", "cuda"]
+Texts: TypeAlias = str | Iterable[str]
+Paths: TypeAlias = _rules.FilePath | Iterable[_rules.FilePath]
+Types: TypeAlias = Mapping[str, str] | None
+LaunchSize: TypeAlias = int | Sequence[int] | None
+
+_Choice = TypeVar("_Choice", bound=enum.Enum)
+
+
+def text(option: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f"{option} must be a str, not {type(value).__name__}")
+    if not value.isascii():
+        value.encode()  # A lone surrogate raises UnicodeEncodeError.
+    return value
+
+
+def texts(option: str, values: Texts) -> list[str]:
+    if isinstance(values, str | bytes) or not isinstance(values, Iterable):
+        return [text(option, values)]
+    return [text(f"each item of {option}", value) for value in values]
+
+
+def choice(option: str, kind: type[_Choice], word: str) -> _Choice:
+    try:
+        return kind[word]
+    except (KeyError, TypeError):
+        words = ", ".join(repr(member.name) for member in kind)
+        raise ValueError(f"{option} must be one of {words}, not {word!r}") from None
+
+
+def _launch_size(option: str, size: int | Sequence[int]) -> list[int]:
+    extents = [operator.index(extent) for extent in (size if isinstance(size, Iterable) else [size])]
+    if not 1 <= len(extents) <= 3 or not all(1 <= extent < 2**31 for extent in extents):
+        raise ValueError(f"{option} must be one to three sizes from 1 to 2**31 - 1, not {size!r}")
+    return [*extents, 1, 1][:3]
+
+
+def _declarations(types: Mapping[str, str]) -> list[str]:
+    if not isinstance(types, Mapping):
+        raise TypeError(f"types must be a mapping such as {{'n': 'int64'}}, not {type(types).__name__}")
+    return [f"{text('each key of types', name)}={text('each value of types', kind)}" for name, kind in types.items()]
+
+
+def make(
+    *,
+    level: int = 2,
+    effort: Effort = "default",
+    overflow: Overflow = "safe",
+    target: Target | None = None,
+    fast_math: bool = False,
+    no_alias: bool = False,
+    assume: Texts = (),
+    types: Types = None,
+    rules: Paths = (),
+    default_rules: bool = True,
+    disable_rules: Texts = (),
+    grid: LaunchSize = None,
+    block: LaunchSize = None,
+    verify: bool = False,
+) -> _native.Settings:
+    if level not in (0, 1, 2):
+        raise ValueError(f"level must be 0, 1 or 2, not {level!r}")
+    settings = _native.Settings()
+    settings.level = int(level)
+    settings.effort = choice("effort", _native.Effort, effort)
+    settings.overflow = choice("overflow", _native.Overflow, overflow)
+    settings.fast_math = bool(fast_math)
+    settings.no_alias = bool(no_alias)
+    settings.verify = bool(verify)
+    settings.assume = texts("assume", assume)
+    if target is not None:
+        settings.target = choice("target", _native.Target, target)
+    if types is not None:
+        settings.types = _declarations(types)
+    if grid is not None:
+        settings.grid = _launch_size("grid", grid)
+    if block is not None:
+        settings.block = _launch_size("block", block)
+    paths = [rules] if isinstance(rules, str | os.PathLike) else rules
+    settings.rules = _rules.load(paths, bool(default_rules), texts("disable_rules", disable_rules))
+    return settings
