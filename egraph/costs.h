@@ -8,8 +8,8 @@
 
 namespace tc {
 
-/// Reads a cost file, for Options::costs. It may name the functions that `rules` define. docs/engine.md describes the
-/// format. Throws Error.
+/// Reads a cost file, for Options::costs. It may name the functions that `rules` define. docs/optimizations.md
+/// describes the format. Throws Error.
 TC_EXPORT std::shared_ptr<const Costs> parse_costs(const Source& source, const RuleSet& rules = {});
 
 }  // namespace tc
