@@ -1,5 +1,8 @@
 find_package(Boost 1.81 REQUIRED)
-find_package(fmt REQUIRED)
+# A parent project may build its own.
+if(NOT TARGET fmt::fmt)
+  find_package(fmt REQUIRED)
+endif()
 find_package(Threads REQUIRED)
 
 # Debian's Z3 has no CMake package. LLVM links this same library, so there is one copy in the process.

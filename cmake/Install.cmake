@@ -1,24 +1,27 @@
-# Installs the program, and what <tc/rules/gtest.h> needs. A project then uses find_package(tc-rewrite).
+# Installs the program, the libraries and the package that find_package(tc-rewrite) reads.
+include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-# A static library needs all those that it links.
-set(installed_libraries "")
-set(pending tc_rules_prover)
-while(pending)
-  list(POP_FRONT pending library)
-  if(library IN_LIST installed_libraries OR NOT library MATCHES "^tc_" OR library STREQUAL "tc_z3")
-    continue()
-  endif()
-  list(APPEND installed_libraries ${library})
-  string(REGEX REPLACE "^tc_" "" name ${library})
-  set_target_properties(${library} PROPERTIES EXPORT_NAME ${name})
-  get_target_property(linked ${library} LINK_LIBRARIES)
-  list(APPEND pending ${linked})
-endwhile()
+set(runtime COMPONENT tc-rewrite-runtime)
+set(development COMPONENT tc-rewrite-development)
 
-# The public headers are gtest.h and all that it includes.
+set(core_headers
+  egraph/analyzer.h egraph/costs.h egraph/functions.h egraph/optimizer.h
+  ir/kernel/kernel.h ir/smt/verify/verify.h ir/text/parser.h ir/text/printer.h
+  rules/admission.h rules/gtest.h)
+set(cpu_headers codegen/c_header.h codegen/llvm/cpu.h)
+set(cuda_headers codegen/cuda/cuda.h)
+
+set(pending "")
+foreach(name IN LISTS TC_COMPONENTS)
+  list(APPEND pending ${${name}_headers})
+  install(TARGETS tc_${name}_shared EXPORT tc-rewrite-targets
+    LIBRARY ${runtime} NAMELINK_COMPONENT tc-rewrite-development
+    INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+endforeach()
+
+# Those headers, and all that they include.
 set(installed_headers "")
-set(pending rules/gtest.h)
 while(pending)
   list(POP_FRONT pending header)
   if(header IN_LIST installed_headers)
@@ -26,15 +29,23 @@ while(pending)
   endif()
   list(APPEND installed_headers ${header})
   cmake_path(GET header PARENT_PATH folder)
-  install(FILES ${header} DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/tc/${folder}")
+  install(FILES ${header} DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/tc/${folder}" ${development})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
   file(STRINGS ${header} included REGEX "^#include <tc/")
   list(TRANSFORM included REPLACE "^#include <tc/(.*)>.*" "\\1")
   list(APPEND pending ${included})
 endwhile()
 
+if(TARGET tc-rewrite)
+  set_target_properties(tc-rewrite PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS tc-rewrite RUNTIME ${runtime})
+endif()
+# Not CMAKE_INSTALL_DOCDIR, which in a subproject is the parent's.
+install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/tc-rewrite" ${runtime})
+
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/tc-rewrite")
-install(TARGETS tc-rewrite)
-install(TARGETS ${installed_libraries} EXPORT tc-rewrite-targets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
-install(EXPORT tc-rewrite-targets NAMESPACE tc:: DESTINATION "${package_folder}")
-install(FILES cmake/tc-rewrite-config.cmake DESTINATION "${package_folder}")
+set(config "${PROJECT_BINARY_DIR}/package/tc-rewrite-config")
+configure_file(cmake/tc-rewrite-config.cmake.in "${config}.cmake" @ONLY)
+write_basic_package_version_file("${config}-version.cmake" COMPATIBILITY SameMinorVersion)
+install(FILES "${config}.cmake" "${config}-version.cmake" DESTINATION "${package_folder}" ${development})
+install(EXPORT tc-rewrite-targets NAMESPACE tc:: DESTINATION "${package_folder}" ${development})

@@ -26,6 +26,9 @@ function(tc_library name)
   add_library(${name} STATIC ${arg_SOURCES})
   tc_configure(${name})
   target_link_libraries(${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  if(NOT PROJECT_IS_TOP_LEVEL)
+    set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
 endfunction()
 
 # The target LABEL_tests builds the test programs of one label.

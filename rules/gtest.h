@@ -13,7 +13,7 @@
 
 /// Makes a GoogleTest case `suite.NAME` for each rule in `rules`: the path of a rule file, or a vector of tc::Source.
 /// A case passes if the rule is proved, or is `trusted` and not refuted. If the rules do not load, or there are none,
-/// the one case `suite.Loads` fails. Use it at namespace scope, and link tc::rules_prover.
+/// the one case `suite.Loads` fails. Use it at namespace scope, and link tc::core.
 #define TC_TEST_RULES(suite, rules)                          \
   [[maybe_unused]] static const bool tc_test_rules_##suite = \
       ::tc::detail::register_rule_tests(#suite, __FILE__, __LINE__, [] { return ::tc::detail::rules_in(rules); })

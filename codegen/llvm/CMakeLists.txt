@@ -24,7 +24,7 @@ add_library(tc_llvm MODULE
   module/statements.cpp
   module/team.cpp)
 tc_configure(tc_llvm)
-set_target_properties(tc_llvm PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/tc-rewrite")
+set_target_properties(tc_llvm PROPERTIES LIBRARY_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/lib/tc-rewrite>")
 target_include_directories(tc_llvm SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_compile_definitions(tc_llvm PRIVATE TC_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tc_llvm PRIVATE tc_codegen_common LLVM)
@@ -32,7 +32,7 @@ target_link_options(tc_llvm PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOU
 
 # Always `lib`, whatever CMAKE_INSTALL_LIBDIR is: cpu.cpp looks there. LLVM itself may lie outside the system's folders.
 set_target_properties(tc_llvm PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS tc_llvm LIBRARY DESTINATION lib/tc-rewrite)
+install(TARGETS tc_llvm LIBRARY DESTINATION lib/tc-rewrite COMPONENT tc-rewrite-runtime)
 
 add_dependencies(tc_codegen_llvm tc_llvm)
 target_compile_definitions(tc_codegen_llvm PRIVATE

@@ -5,9 +5,3 @@ tc_test(rules_test
 target_compile_definitions(rules_test PRIVATE TC_HARD_RULES="${CMAKE_CURRENT_SOURCE_DIR}/hard.rules")
 
 tc_test(mutation_test LABEL rules SOURCES mutants.cpp mutation_test.cpp LIBRARIES tc_rules_prover)
-
-add_test(NAME rules.InstalledHeader
-  COMMAND "${CMAKE_COMMAND}" "-DBUILD=${PROJECT_BINARY_DIR}" "-DWORK=${CMAKE_CURRENT_BINARY_DIR}/user_project"
-          "-DCOMPILER=${CMAKE_CXX_COMPILER}" "-DFLAGS=${CMAKE_CXX_FLAGS}" "-DGENERATOR=${CMAKE_GENERATOR}"
-          -P "${CMAKE_CURRENT_SOURCE_DIR}/UseInstalled.cmake")
-set_tests_properties(rules.InstalledHeader PROPERTIES LABELS rules)

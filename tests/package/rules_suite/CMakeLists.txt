@@ -6,5 +6,5 @@ find_package(tc-rewrite REQUIRED)
 find_package(GTest REQUIRED)
 
 add_executable(my_rules_test my_rules_test.cpp)
-target_link_libraries(my_rules_test PRIVATE tc::rules_prover GTest::gtest_main)
+target_link_libraries(my_rules_test PRIVATE tc::core GTest::gtest_main)
 target_compile_definitions(my_rules_test PRIVATE RULES_DIR="${CMAKE_CURRENT_SOURCE_DIR}")

@@ -1,0 +1,15 @@
+# A program for each library, which links that one alone. It stands by itself, or within ../parent.
+cmake_minimum_required(VERSION 3.25)
+project(consumer LANGUAGES CXX)
+
+if(PROJECT_IS_TOP_LEVEL)
+  find_package(tc-rewrite REQUIRED)
+endif()
+foreach(name core cpu cuda)
+  if(TARGET tc::${name})
+    add_executable(use_${name} use_${name}.cpp)
+    target_link_libraries(use_${name} PRIVATE tc::${name})
+    set_target_properties(use_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}")
+    install(TARGETS use_${name})
+  endif()
+endforeach()
