@@ -95,7 +95,7 @@ bool run_checks() {
   Node counter{Kind::Intrinsic, Type::Int32, {}, "ticket"};
   counter.has_effects = true;
   const Expr ticket = make(counter);
-  checks.simplifies(ticket - ticket, "(- (ticket) (ticket))");
+  checks.simplifies(ticket - ticket, "(- (ticket) (ticket))");  // NOLINT(misc-redundant-expression)
   checks.simplifies(ticket * number(0), "(* (ticket) 0)");
   const Expr doubled = checks.simplifies(ticket * ((i + number(2)) - i), "(* (ticket) 2)");
   checks.require(doubled->operands.at(0) == ticket, "the node was copied");

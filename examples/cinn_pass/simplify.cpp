@@ -85,7 +85,7 @@ class Converter {
 
   /// tc-rewrite converts operands implicitly, and this IR needs a Cast.
   Expr from_expr(tc::Expr e, tc::Type wanted) {
-    const Expr result = from_expr(e);
+    Expr result = from_expr(e);
     if (e.type() == wanted) return result;
     if (e.op() == tc::Op::Literal && e.type() == tc::Type::Int32 && wanted == tc::Type::Int64) {
       return make({Kind::IntImm, Type::Int64, {}, "", result->integer});
