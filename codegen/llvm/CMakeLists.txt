@@ -37,3 +37,6 @@ install(TARGETS tc_llvm LIBRARY DESTINATION lib/tc-rewrite COMPONENT tc-rewrite-
 add_dependencies(tc_codegen_llvm tc_llvm)
 target_compile_definitions(tc_codegen_llvm PRIVATE
   TC_VERSION="${PROJECT_VERSION}" TC_LLVM_MODULE="$<TARGET_FILE_NAME:tc_llvm>")
+
+# Or CMake pads the run path with an empty entry, which makes the dynamic linker search the working directory.
+set_target_properties(tc_llvm PROPERTIES BUILD_WITH_INSTALL_RPATH ON)

@@ -171,9 +171,17 @@ TEST_F(Cpu, FollowsVectorizeAndUnroll) {
   EXPECT_THAT(emit(loop_over_floats("unroll for (i, 0, 300)", chain)), Not(HasSubstr("br i1")));
 }
 
+TEST_F(Cpu, FollowsVectorizeWhereNoFloatFeedsItself) {
+  for (const char* body : {"y[i] = y[i] + x[i]", "y[i] = x[i] + x[i + 1]"}) {
+    EXPECT_THAT(emit(loop_over_floats("vectorize[2] for (i, 0, 998)", body)), HasSubstr("fadd <2 x float>")) << body;
+  }
+}
+
 TEST_F(Cpu, AHintNeitherReordersNorWarns) {
   ::testing::internal::CaptureStderr();
-  for (const char* body : {"y[0] = y[0] + x[i]", "y[i + 1] = y[i] + 0.1f", "y[i + 1] = y[i] * x[i] + 1.0f"}) {
+  for (const char* body :
+       {"y[0] = y[0] + x[i]", "y[0] = y[0] * (x[i] * 0.01f + 1.0f)", "if (x[i] > 0.0f) {\ny[0] = y[0] + x[i]\n}",
+        "y[i + 1] = y[i] + 0.1f", "y[i + 1] = y[i] * x[i] + 1.0f"}) {
     for (const std::string kind : {"vectorize[8]", "vectorize[3]", "unroll"}) {
       expect_interpreters_results(loop_over_floats(kind + " for (i, 0, 1000)", body));
     }

@@ -35,6 +35,8 @@ class Simplify(ToolCase):
         self.assertNotIn("/", tc.simplify("floordiv(x, 4) < y", overflow="ignore").replace("floordiv", "/"))
         self.assertIn("floordiv", tc.simplify("floordiv(x, 4) < y"))
         self.assertNotIn("select", tc.simplify("select(a > b, a, b)"))
+        self.assertNotIn("select", tc.simplify("select(x < 1.0f, x, 1.0f)", types=floats))
+        self.assertIn("select", tc.simplify("select(x < 1.0f, x, 1.0f)", types=floats, portable=True))
         self.assertIn("select", tc.simplify("select(a > b, a, b)", default_rules=False))
         self.assertIn("select", tc.simplify("select(a > b, a, b)", disable_rules="*"))
 
@@ -84,6 +86,7 @@ class Optimize(ToolCase):
             (EXAMPLE, {"level": 0}, ["-O0"]),
             (EXAMPLE, {"level": 1, "effort": "fast"}, ["-O1", "--effort=fast"]),
             ("a[0] = b[x * 8 + y / 4]", {"assume": "y == 5"}, ["--assume", "y == 5"]),
+            (EXAMPLE, {"portable": True}, ["--portable"]),
             (aliased, {"no_alias": True}, ["--no-alias"]),
             (threads, {"block": 64}, ["--block", "64"]),
             (threads, {"grid": (9, 3)}, ["--grid", "9,3"]),

@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import subprocess
 import sys
 import threading
 import unittest
@@ -249,6 +250,23 @@ class Threads(unittest.TestCase):
         for name, call in calls.items():
             with self.subTest(name):
                 self.assertTrue(lets_another_thread_run(call))
+
+    def test_python_exits_while_daemon_threads_work(self) -> None:
+        script = """
+import threading, tc_rewrite
+started = threading.Barrier(4)
+def work():
+    started.wait()
+    while True:
+        tc_rewrite.simplify("x / 4 * 4 + x % 4")
+for _ in range(3):
+    threading.Thread(target=work, daemon=True).start()
+started.wait()
+for _ in range(100):
+    tc_rewrite.simplify("x - x")
+"""
+        done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
 
     def test_threads_share_a_program_and_a_kernel(self) -> None:
         program, kernel = tc.parse(AXPY), tc.compile(AXPY)

@@ -1,6 +1,7 @@
 """The package shares a process with other users of Z3 and LLVM, and leaves that process as it finds it."""
 
 import ctypes
+import functools
 import locale
 import os
 import re
@@ -15,6 +16,8 @@ import numpy as np
 from tool_case import TOOL, ToolCase, main
 
 NEIGHBOURS = ("z3", "llvmlite", "tvm")
+THEIRS = tuple(f"{sysconfig.get_path('platlib')}/{name}" for name in NEIGHBOURS)
+LLVM_MODULE = Path(TOOL).parents[1] / "lib/tc-rewrite/libtc_llvm.so"
 BINDING = re.compile(r"binding file (\S+) \[\d+\] to (\S+) \[\d+\]: \w+ symbol `([^']+)'")
 OURS = re.compile(r"/(_native\.[^/]*|libtc_llvm\.so|libLLVM[^/]*|libz3\.so[.\d]*)$")
 # Every C++ library carries its own instances of the standard library's templates, and any one of them will do.
@@ -22,21 +25,28 @@ STANDARD = re.compile(r"_Z(T[ISV]|GV|Z)*N?K?(S[tsoida]|9__gnu_cxx)")
 
 
 def is_theirs(library: str) -> bool:
-    return any(library.startswith(f"{sysconfig.get_path('platlib')}/{name}") for name in NEIGHBOURS)
+    return library.startswith(THEIRS)
 
 
+@functools.cache
 def is_ours(library: str) -> bool:
     return OURS.search(library) is not None and not is_theirs(library)
 
 
+def symbols(library: str | Path, which: str) -> list[str]:
+    return subprocess.check_output(["nm", "--dynamic", which, "--just-symbols", library], text=True).split()
+
+
 class Exports(unittest.TestCase):
-    def test_each_library_exports_only_its_entry(self) -> None:
+    def test_the_extension_exports_only_its_entry(self) -> None:
         from tc_rewrite import _native
 
-        module = Path(TOOL).parents[1] / "lib/tc-rewrite/libtc_llvm.so"
-        for library, entry in ((_native.__file__, "PyInit__native"), (str(module), "tc_llvm_backend")):
-            names = subprocess.check_output(["nm", "--dynamic", "--defined-only", "--just-symbols", library], text=True)
-            self.assertEqual(names.split(), [entry])
+        self.assertEqual(symbols(_native.__file__, "--defined-only"), ["PyInit__native"])
+
+    def test_the_llvm_module_exports_only_its_entry(self) -> None:
+        # GNU ld keeps the standard templates that libLLVM exports too.
+        own = [name for name in symbols(LLVM_MODULE, "--defined-only") if not STANDARD.match(name)]
+        self.assertEqual(own, ["tc_llvm_backend"])
 
 
 class Neighbours(ToolCase):
@@ -57,7 +67,7 @@ class Neighbours(ToolCase):
         crossing = [
             (user, to, name)
             for user, to, name in bindings
-            if not STANDARD.match(name) and ((is_ours(user) and is_theirs(to)) or (is_theirs(user) and is_ours(to)))
+            if ((is_ours(user) and is_theirs(to)) or (is_theirs(user) and is_ours(to))) and not STANDARD.match(name)
         ]
         self.assertEqual(crossing, [])
 
@@ -109,8 +119,8 @@ class ProcessState(ToolCase):
         from tc_rewrite import _native
 
         setters = r"Z3_global_param|_ZN4llvm2cl|LLVMParseCommandLine|\b(signal|sigaction|mallopt|setlocale|setenv)\b"
-        for library in (_native.__file__, Path(TOOL).parents[1] / "lib/tc-rewrite/libtc_llvm.so"):
-            needed = subprocess.check_output(["nm", "--dynamic", "--undefined-only", library], text=True)
+        for library in (_native.__file__, LLVM_MODULE):
+            needed = " ".join(symbols(library, "--undefined-only"))
             self.assertIn("memcpy", needed)
             self.assertNotRegex(needed, setters)
 

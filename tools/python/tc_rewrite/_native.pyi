@@ -57,6 +57,7 @@ class Settings:
     target: Target | None
     fast_math: bool
     no_alias: bool
+    portable: bool
     grid: Sequence[int] | None
     block: Sequence[int] | None
 

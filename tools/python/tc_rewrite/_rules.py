@@ -12,13 +12,19 @@ from tc_rewrite import _native
 FilePath: TypeAlias = str | os.PathLike[str]
 Files: TypeAlias = tuple[tuple[bytes, bytes], ...]
 
+# A read allocates all that it is asked for.
+_USUAL_BYTES = 1 << 16
+
 
 def read_files(paths: Iterable[FilePath]) -> Files:
-    """The name and the contents of each. Of a file that is too long, just enough to show that."""
+    """The name and the contents of each. Of a file that is too long, enough to show that."""
     files = []
     for path in paths:
         with Path(path).open("rb") as file:
-            files.append((os.fsencode(path), file.read(_native.MAX_SOURCE_BYTES + 1)))
+            text = file.read(_USUAL_BYTES)
+            if len(text) == _USUAL_BYTES:
+                text += file.read(_native.MAX_SOURCE_BYTES)
+        files.append((os.fsencode(path), text))
     return tuple(files)
 
 

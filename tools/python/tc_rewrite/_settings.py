@@ -62,6 +62,7 @@ def make(
     target: Target | None = None,
     fast_math: bool = False,
     no_alias: bool = False,
+    portable: bool = False,
     assume: Texts = (),
     types: Types = None,
     rules: Paths = (),
@@ -81,6 +82,8 @@ def make(
     settings.no_alias = bool(no_alias)
     settings.verify = bool(verify)
     settings.assume = texts("assume", assume)
+    if portable:
+        settings.portable = True
     if target is not None:
         settings.target = choice("target", _native.Target, target)
     if types is not None:
