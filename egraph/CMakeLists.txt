@@ -65,6 +65,8 @@ tc_library(tc_egraph
     rule_set.cpp
     scope/dead_branches.cpp
     scope/expr_simplifier.cpp
+    scope/let_values.cpp
+    scope/portable_writer.cpp
     scope/premise_stack.cpp
     scope/program_rewriter.cpp
     scope/scope.cpp

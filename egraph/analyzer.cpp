@@ -4,15 +4,23 @@
 #include <limits>
 
 #include <tc/egraph/scope/expr_simplifier.h>
+#include <tc/egraph/scope/let_values.h>
+#include <tc/egraph/scope/portable_writer.h>
 #include <tc/egraph/scope/premise_stack.h>
 #include <tc/ir/check.h>
 #include <tc/ir/deep_stack.h>
-#include <tc/ir/portable.h>
 #include <tc/ir/rewrite.h>
 
 namespace tc {
 
 using egraph::Wide;
+
+namespace {
+
+/// Whether an int64 holds every value of `type`.
+bool fits_int64(Type type) { return type == Type::Bool || (is_integer(type) && type != Type::UInt64); }
+
+}  // namespace
 
 struct Analyzer::State {
   State(Context& given_context, RuleSet given_rules, Options given_options)
@@ -33,11 +41,14 @@ struct Analyzer::State {
     if (e.op() != Op::Var) throw Error("only a variable can be bound");
   }
 
+  /// `subject` is what the question is about.
   template <class Question>
-  auto ask(Question question) {
+  auto ask(Expr subject, Question question) {
     std::invoke_result_t<Question> answer{};
-    with_stack_for(depth, [&] {
+    with_stack_for(depth + egraph::LetValues::kDeepest, [&] {
       premises.update();
+      // The call may change a cell before the expression reads it.
+      if (subject.has_extern()) premises.suspend_loads();
       engine.start(context, options, options.target.value_or(Target::Generic), level_of);
       answer = question();
     });
@@ -45,8 +56,31 @@ struct Analyzer::State {
   }
 
   Expr simplified(Expr e) {
-    return egraph::ExprSimplifier(context, engine, scope, nullptr).simplify(e, egraph::Width::Same);
+    egraph::ExprSimplifier simplifier(context, engine, scope, nullptr);
+    const Expr plain = simplifier.simplify(e, egraph::Width::Same);
+    const Expr opened = lets.put_in(plain);
+    if (opened == plain) return plain;
+    const Expr other = simplifier.simplify(opened, egraph::Width::Same);
+    return other.op() == Op::Literal || engine.cost(other).improves_on(engine.cost(plain)) ? other : plain;
   }
+
+  Expr wide(Expr e) { return is_index(e.type()) ? e : context.cast(Type::Int64, e); }
+
+  /// A binding outlasts stores that nobody reports, so it may say nothing about memory. And a part that mentions the
+  /// name means the variable that the binding hides.
+  bool can_mention(Expr var, Expr e) { return !e.has_load() && !has_events(e) && !scope.mentions(e, var.text()); }
+
+  /// That `var op limit`, or as much of it as can be said without mentioning `limit`.
+  Expr comparison(Expr var, Op op, Expr limit) {
+    const bool are_numbers = fits_int64(var.type()) && fits_int64(limit.type());
+    if (can_mention(var, limit))
+      return are_numbers ? context.binary(op, wide(var), wide(limit)) : context.binary(op, var, limit);
+    if (!are_numbers) return context.boolean(true);
+    const IntegerBounds known = bounds_of(limit);
+    return context.binary(op, wide(var),
+                          context.integer(Type::Int64, (op == Op::Ge ? known.min : known.max).value_or(0)));
+  }
+
   bool proves(Expr claim) { return !has_events(claim) && engine.proves(claim, scope.facts_about(claim)); }
 
   /// Moves `bound`, which holds, as far toward `limit` as can be proved. `op` is Ge for a lower bound, else Le.
@@ -83,7 +117,8 @@ struct Analyzer::State {
   std::size_t depth = 0;
   Statistics statistics;
   egraph::Scope scope;
-  egraph::PremiseStack premises{context, scope};
+  egraph::PremiseStack premises{scope};
+  egraph::LetValues lets{context};
   egraph::LevelOf level_of = [](Expr) { return std::uint8_t{0}; };
   egraph::Engine engine{rules, statistics};
 };
@@ -112,18 +147,32 @@ Analyzer& Analyzer::operator=(Analyzer&&) noexcept = default;
 Analyzer::~Analyzer() = default;
 
 void Analyzer::bind(Expr var, Expr value) {
-  state_->accept_variable(var);
-  state_->accept(value);
-  state_->premises.bind(var, value, {});
+  State& state = *state_;
+  state.accept_variable(var);
+  state.accept(value);
+  state.premises.bind(var, state.ask(value, [&]() -> std::vector<Expr> {
+    value = converted(state.context, value, var.type());
+    state.lets.forget(var);
+    // A float need not even equal itself.
+    if (!is_integer(var.type()) && var.type() != Type::Bool) return {};
+    if (!state.can_mention(var, value))
+      return {state.comparison(var, Op::Ge, value), state.comparison(var, Op::Le, value)};
+    state.lets.remember(var, value);
+    return {var.type() == Type::Bool ? state.context.binary(Op::Eq, var, value) : state.comparison(var, Op::Eq, value)};
+  }));
 }
 
 void Analyzer::bind(Expr var, Expr begin, Expr end) {
-  state_->accept_variable(var);
+  State& state = *state_;
+  state.accept_variable(var);
   for (const Expr part : {var, begin, end}) {
-    state_->accept(part);
+    state.accept(part);
     if (!is_integer(part.type())) throw Error("a loop's variable and bounds must be integers");
   }
-  state_->premises.bind(var, begin, end);
+  state.lets.forget(var);
+  state.premises.bind(var, state.ask(begin.has_extern() ? begin : end, [&] {
+    return std::vector{state.comparison(var, Op::Ge, begin), state.comparison(var, Op::Lt, end)};
+  }));
 }
 
 Analyzer::Assumption Analyzer::assume(Expr predicate) {
@@ -134,22 +183,25 @@ Analyzer::Assumption Analyzer::assume(Expr predicate) {
 Expr Analyzer::simplify(Expr expr) {
   State& state = *state_;
   state.accept(expr);
-  return state.ask([&] {
+  return state.ask(expr, [&] {
     // The engine leaves a lone variable as it is, but a pass expects the constant that it was bound to.
-    if (expr.op() == Op::Var && (is_index(expr.type()) || expr.type() == Type::Bool)) {
-      const egraph::Range range =
-          state.engine.range_of(converted(state.context, expr, Type::Int64), state.scope.facts_about(expr));
-      return range.is_point() ? state.context.integer(expr.type(), static_cast<std::int64_t>(range.lo)) : expr;
+    if (expr.op() == Op::Var && fits_int64(expr.type())) {
+      const Expr number = state.wide(state.lets.put_in(expr));
+      const egraph::Range range = state.engine.range_of(number, state.scope.facts_about(number));
+      const bool is_constant = range.is_point() && range.within(egraph::Range::of_type(expr.type()));
+      return is_constant ? state.context.integer(expr.type(), static_cast<std::int64_t>(range.lo)) : expr;
     }
     const Expr result = state.simplified(expr);
-    return state.options.portable ? in_cinn_forms(state.context, result) : result;
+    if (!state.options.portable) return result;
+    const std::vector input = {expr, state.lets.put_in(expr)};
+    return egraph::PortableWriter(state.context, state.engine, state.scope, input).write(result);
   });
 }
 
 bool Analyzer::can_prove(Expr predicate) {
   State& state = *state_;
   state.accept_predicate(predicate);
-  return state.ask([&] {
+  return state.ask(predicate, [&] {
     if (state.proves(predicate)) return true;
     const Expr truth = state.simplified(converted(state.context, predicate, Type::Bool));
     return truth.op() == Op::Literal && truth.value().bits != 0;
@@ -160,7 +212,7 @@ IntegerBounds Analyzer::bounds(Expr expr) {
   State& state = *state_;
   state.accept(expr);
   if (!is_integer(expr.type()) && expr.type() != Type::Bool) return {};
-  return state.ask([&]() -> IntegerBounds {
+  return state.ask(expr, [&]() -> IntegerBounds {
     const Expr simple = state.simplified(expr);
     if (expr.type() != Type::UInt64) {
       // Either form may show what the other hides.

@@ -9,7 +9,8 @@
 
 namespace tc {
 
-/// The least and greatest value of an integer, both included. One that is unknown or past int64 is absent.
+/// The least and greatest value of an integer, both included. Where nothing more is known they are those of its
+/// type. One that is past int64 is absent.
 struct IntegerBounds {
   std::optional<std::int64_t> min;
   std::optional<std::int64_t> max;
@@ -43,6 +44,7 @@ class TC_EXPORT Analyzer {
   ~Analyzer();
 
   /// From now on `var` is a let that has computed `value`. What was known about an earlier `var` is forgotten.
+  /// Of a load or an opaque leaf in `value`, only the range that it has now is kept.
   void bind(Expr var, Expr value);
 
   /// The same for a loop: `begin <= var < end`. Only questions that lead to `var` learn that the loop runs.
@@ -54,7 +56,7 @@ class TC_EXPORT Analyzer {
   /// The cheapest known form of `expr`, in the same type.
   Expr simplify(Expr expr);
 
-  /// False means unknown, and not that the opposite holds.
+  /// False means unknown, and not that the opposite holds. Under facts that contradict each other, all is unknown.
   bool can_prove(Expr predicate);
 
   /// For an integer or a bool. Otherwise both are absent.

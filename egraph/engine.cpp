@@ -81,7 +81,7 @@ Expr Engine::rewrite(Expr e, std::span<const Fact> facts, Width width, Observer*
   ladder_.start_graph();
   if (!graph_.is_dead() && ladder_.facts_contradict()) graph_.mark_dead();
   if (graph_.is_dead()) return e;
-  runner_.run(root, *options_, observer);
+  runner_.run(root, *options_, observer, loader_.hidden_operands());
   ++statistics_.graphs;
   statistics_.nodes += graph_.size();
   if (graph_.is_dead()) return e;

@@ -7,6 +7,7 @@
 
 #include <tc/egraph/loops/pipeline.h>
 #include <tc/egraph/parallel.h>
+#include <tc/egraph/scope/portable_writer.h>
 #include <tc/ir/check.h>
 #include <tc/ir/deep_stack.h>
 #include <tc/ir/portable.h>
@@ -62,9 +63,10 @@ struct Optimizer::State {
       if (!expr.has_extern() || !assumption.has_load()) scope.assume({assumption, true, false});
     }
     statistics.cost_before += engine.cost(expr).plain;
-    expr = egraph::ExprSimplifier(context, engine, scope, tracer.get()).simplify(expr, egraph::Width::Same);
-    statistics.cost_after += engine.cost(expr).plain;
-    return expr;
+    const Expr result =
+        egraph::ExprSimplifier(context, engine, scope, tracer.get()).simplify(expr, egraph::Width::Same);
+    statistics.cost_after += engine.cost(result).plain;
+    return options.portable ? egraph::PortableWriter(context, engine, scope, {&expr, 1}).write(result) : result;
   }
 
   RuleSet rules;
@@ -86,8 +88,11 @@ Expr Optimizer::simplify(Context& context, Expr expr, const Options& options) {
   check(context, expr);
   check(context, options);
   with_stack_for(std::max<std::size_t>(expr.depth(), depth_of(options.assumptions)), [&] {
-    if (options.level > 0) expr = state_->simplify(context, expr, options);
-    if (options.portable) expr = in_cinn_forms(context, expr);
+    if (options.level > 0) {
+      expr = state_->simplify(context, expr, options);
+    } else if (options.portable) {
+      expr = in_cinn_forms(context, expr);
+    }
   });
   return expr;
 }

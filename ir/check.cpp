@@ -48,7 +48,8 @@ void check_declared(const Context& context, const Stmt& stmt) {
       [&]<class Kind>(const Kind& node) {
         if constexpr (requires { node.var; }) check_variable(context, node.var);
         if constexpr (std::is_same_v<Kind, For>) {
-          if (is_float(node.var.type())) throw Error("a loop's variable is a float");
+          if (is_float(node.var.type()) || is_float(node.begin.type()) || is_float(node.end.type()))
+            throw Error("a loop's variable or bound is a float");
         } else if constexpr (std::is_same_v<Kind, Store>) {
           check(context, node.value);
           if (node.target.op() != Op::Load && node.target.op() != Op::Verbatim)

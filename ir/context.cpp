@@ -11,6 +11,7 @@
 
 #include <tc/ir/check.h>
 #include <tc/ir/definition.h>
+#include <tc/ir/known_shares.h>
 
 namespace tc {
 namespace {
@@ -126,6 +127,7 @@ Expr Context::select(Expr condition, Expr then, Expr otherwise) {
 }
 
 Expr Context::call(Function function, Type result, Operands arguments, std::string_view spelling) {
+  if (function >= Function::Defined) throw Error("a defined function is called through its definition");
   return intern(Op::Call, result, static_cast<std::uint64_t>(function), spelling, arguments);
 }
 
@@ -139,6 +141,7 @@ Expr Context::extern_call(std::string_view callee, Type result, Operands argumen
 }
 
 Expr Context::verbatim(std::string_view form, Type result, Operands operands) {
+  if (std::ranges::count(form, kHole) != std::ssize(operands)) throw Error("a form needs one hole for each operand");
   return intern(Op::Verbatim, result, 0, form, operands);
 }
 
@@ -154,8 +157,20 @@ std::optional<std::uint64_t> Expr::leaf_key() const {
 }
 
 Expr Context::with_operands(Expr model, Operands operands) {
+  if (!model) throw Error("an expression is missing");
   const bool takes_any_number = model.op() == Op::Load || model.op() == Op::Extern;
   if (!takes_any_number && operands.size() != model.operands().size()) throw Error("the number of operands is wrong");
+  std::array<Expr, 3> typed;
+  if (is_untyped_choice(model) && std::ranges::count(operands, Expr()) == 0) {
+    // An int32 arm that has become a number must not pass for one that takes the other arm's type.
+    const auto is_unknown = [](Expr e) { return e.type() == Type::Unknown; };
+    const bool stays_untyped = std::any_of(operands.end() - 2, operands.end(), is_unknown);
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      const bool is_new_number = i + 2 >= operands.size() && is_plain_number(operands[i]) && !is_plain_number(model[i]);
+      typed.at(i) = stays_untyped && is_new_number ? cast(Type::Int32, operands[i]) : operands[i];
+    }
+    operands = {typed.data(), operands.size()};
+  }
   return intern(model.op(), model.type(), model.node_->bits, model.text(), operands);
 }
 

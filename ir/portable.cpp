@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <unordered_map>
 #include <utility>
 
 #include <tc/ir/definition.h>
-#include <tc/ir/edit.h>
 #include <tc/ir/error.h>
 #include <tc/ir/limits.h>
 #include <tc/ir/rewrite.h>
@@ -37,10 +37,25 @@ bool can_fault(Expr e) {
          bit_width(e.type()) < bit_width(e[1].type());
 }
 
+void require_repeatable(Expr e) {
+  if (e.has_extern()) throw Error("writing this division in CINN's forms would repeat an unknown call");
+}
+
+/// CINN prints a uint32 literal as an int32, which would read back as one.
+Expr as_cast(Context& context, Value value) {
+  const bool is_wide = value.as_int() > std::numeric_limits<std::int32_t>::max();
+  return context.cast(value.type, context.integer(is_wide ? Type::Int64 : Type::Int32, value.as_int()));
+}
+
+Expr remainder_by_quotient(Context& context, Expr a, Expr b) {
+  require_repeatable(a);
+  return context.binary(Op::Sub, a, context.binary(Op::Mul, context.binary(Op::Div, a, b), b));
+}
+
 /// The truncated quotient is one too high where it is inexact and negative. No step of this can overflow.
 Expr floor_quotient(Context& context, Expr a, Expr b, Type type) {
-  if (a.has_extern() || b.has_extern())
-    throw Error("CINN has no floordiv, and writing this one out would repeat an unknown call");
+  require_repeatable(a);
+  require_repeatable(b);
   const auto number = [&](int value) { return context.integer(is_known(type) ? type : Type::Int32, value); };
   const auto operand = [&](Expr e) { return is_index(e.type()) && is_index(type) ? e : converted(context, e, type); };
   if (is_known(type)) std::tie(a, b) = std::pair(operand(a), operand(b));
@@ -80,37 +95,27 @@ bool may_need_guard(Expr e) {
   return e.has_load() || (!e.operands().empty() && std::ranges::any_of(parts_of(e), can_fault));
 }
 
-Expr in_cinn_forms(Context& context, Expr e) {
-  if (std::ranges::none_of(parts_of(e), is_foreign_to_cinn)) return e;
+Expr in_cinn_forms(Context& context, Expr e, const std::function<bool(Expr)>& is_misread) {
+  bool has_grown = false;
   const Expr result = Rebuilder([&](Expr original, Operands operands) {
     const Op op = original.op();
     const Type type = original.type();
+    if (op == Op::Literal && type == Type::UInt32) return as_cast(context, original.value());
+    if (is_misread && is_misread(original)) {
+      has_grown = true;
+      return remainder_by_quotient(context, operands[0], operands[1]);
+    }
     if ((op != Op::FloorDiv && op != Op::FloorMod) || type == Type::Opaque)
       return context.with_operands(original, operands);
     if (is_unsigned(type) || type == Type::Bool)
       return context.binary(op == Op::FloorDiv ? Op::Div : Op::Mod, operands[0], operands[1]);
     if (op == Op::FloorMod) return context.call(Function::Mod, type, operands);
+    has_grown = true;
     return floor_quotient(context, operands[0], operands[1], type);
   })(expand_calls(context, e));
-  if (printed_operations(result) > static_cast<double>(kMaxTokens) / 4)
-    throw Error("CINN has no floordiv, and this expression is too long once that is written out");
+  if (has_grown && printed_operations(result) > static_cast<double>(kMaxTokens) / 4)
+    throw Error("this expression is too long once its divisions are written in CINN's forms");
   return result;
-}
-
-bool use_cinn_forms(Context& context, Program& program) {
-  bool has_changed = false;
-  edit_all(program.stmts, [&](Stmt& stmt) {
-    if (auto* assumption = stmt.as<Assume>()) assumption->builtin = true;
-    try {
-      edit_exprs(stmt, [&](Expr& e) {
-        const Expr before = std::exchange(e, in_cinn_forms(context, e));
-        has_changed |= e != before;
-      });
-    } catch (const Error& error) {
-      throw Error(error.cause(), stmt.location);
-    }
-  });
-  return has_changed;
 }
 
 }  // namespace tc

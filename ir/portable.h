@@ -1,7 +1,8 @@
 #pragma once
 
+#include <functional>
+
 #include <tc/ir/context.h>
-#include <tc/ir/stmt.h>
 
 // Where CINN and its back ends differ from this project. docs/portable.md has the list.
 namespace tc {
@@ -15,11 +16,9 @@ bool depends_on_nan_convention(Expr e);
 /// Whether `e` holds a load or a division that could fault if it ran although its guard is false.
 bool may_need_guard(Expr e);
 
-/// `e` without floor division and calls of defined functions. Throws Error if that would repeat an unknown call, or
-/// make the text too long. It recurses to the depth of `e`.
-Expr in_cinn_forms(Context& context, Expr e);
-
-/// The same for all of `program`, whose assumptions become `__builtin_assume`. Returns whether an expression changed.
-bool use_cinn_forms(Context& context, Program& program);
+/// `e` without floor division, calls of defined functions, uint32 literals, and the remainders that `is_misread`
+/// accepts. Throws Error if that would repeat an unknown call, or make the text too long. It recurses to the depth of
+/// `e`.
+Expr in_cinn_forms(Context& context, Expr e, const std::function<bool(Expr)>& is_misread = {});
 
 }  // namespace tc

@@ -32,6 +32,7 @@ void Loader::clear(const LevelOf& level_of) {
   expansions_.clear();
   symbols_.clear();
   shares_.clear();
+  hidden_operands_.clear();
   buffers_.clear();
 }
 
@@ -162,6 +163,7 @@ ClassId Loader::load_operator(Expr e) {
 
 /// `e` gets no normal form, and is like a variable without a range.
 ClassId Loader::as_itself(Expr e) {
+  for (const Expr operand : e.operands()) hidden_operands_.push_back(class_of(operand));
   symbols_.push_back(e);
   const Type sort = sort_of(e.type());
   return graph_.add({Op::Var, sort, sort, sort == kInt ? Type::Unknown : sort, symbols_.size() - 1}, {},

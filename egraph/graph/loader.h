@@ -37,6 +37,9 @@ class Loader {
   /// `e` as a condition, of sort bool.
   ClassId load_truth(Expr e);
 
+  /// The operands of the expressions that stand for themselves. No node leads to them.
+  const std::vector<ClassId>& hidden_operands() const { return hidden_operands_; }
+
   bool has_loaded(Expr e) const { return classes_.find(e.id()) != nullptr; }
 
   /// For an expression that was loaded, or lies under one.
@@ -61,6 +64,7 @@ class Loader {
   IdMap<ClassId> classes_;
   IdMap<Expr> expansions_;
   std::vector<Expr> symbols_;
+  std::vector<ClassId> hidden_operands_;
   KnownShares shares_;
   bool hides_nan_conventions_ = false;
   boost::unordered_flat_map<std::pair<std::string_view, Type>, std::uint64_t> buffers_;

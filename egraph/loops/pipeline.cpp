@@ -4,6 +4,7 @@
 
 #include <tc/egraph/loops/passes.h>
 #include <tc/egraph/revise.h>
+#include <tc/egraph/scope/portable_writer.h>
 #include <tc/egraph/scope/program_rewriter.h>
 #include <tc/ir/loops/plain_form.h>
 #include <tc/ir/portable.h>
@@ -29,14 +30,49 @@ class Lowerer : public ScopedWalk {
   ExprSimplifier simplifier_{context_, engine_, scope_, tracer_};
 };
 
+/// Writes each expression and assumption as CINN would.
+class PortableWalk : public ScopedWalk {
+ public:
+  PortableWalk(const Workshop& workshop, Operands input)
+      : ScopedWalk(workshop), writer_(context_, engine_, scope_, input) {}
+
+ private:
+  void handle(Stmt stmt, StatementList& list) override {
+    location_ = stmt.location;
+    if (auto* assumption = stmt.as<Assume>()) {
+      assumption->builtin = true;
+      change(assumption->condition, Role::Value);
+    }
+    if (auto* loop = stmt.as<PolyFor>()) loop->step = located([&] { return in_cinn_forms(context_, loop->step); });
+    ScopedWalk::handle(std::move(stmt), list);
+  }
+
+  void change(Expr& e, Role /*role*/) override {
+    const Expr written = located([&] { return writer_.write(e); });
+    if (std::exchange(e, written) != written) note_change();
+  }
+
+  Expr located(const std::function<Expr()>& work) const {
+    try {
+      return work();
+    } catch (const Error& error) {
+      throw Error(error.cause(), location_);
+    }
+  }
+
+  PortableWriter writer_;
+  Location location_;
+};
+
 class Pipeline {
  public:
   Pipeline(const Workshop& workshop, Program& program, const PipelineSetup& setup)
       : workshop_(workshop), program_(program), setup_(setup), rewriter_(workshop) {}
 
   void run() {
+    const std::vector<Expr> input = workshop_.options.portable ? exprs_in(program_.stmts) : std::vector<Expr>();
     if (workshop_.options.level > 0) optimize();
-    if (workshop_.options.portable) step([&] { return use_cinn_forms(workshop_.context, program_); });
+    if (workshop_.options.portable) step([&] { return PortableWalk(workshop_, input).run(program_); });
   }
 
  private:

@@ -147,11 +147,8 @@ class RangeSplitter : public ScopedWalk {
   }
 
   bool may_split(const For& loop) const {
-    const auto is_plain = [&](Expr e) {
-      return is_index(e.type()) && e.type() <= loop.var.type() && !e.has_load() && !has_events(e);
-    };
-    if (loop.kind == LoopKind::ThreadBind || !is_index(loop.var.type()) || !is_plain(loop.begin) ||
-        !is_plain(loop.end)) {
+    const auto is_plain = [](Expr e) { return !e.has_load() && !has_events(e); };
+    if (loop.kind == LoopKind::ThreadBind || !holds_its_bounds(loop) || !is_plain(loop.begin) || !is_plain(loop.end)) {
       return false;
     }
     if (plan_.whole.contains(loop.var.text())) return false;

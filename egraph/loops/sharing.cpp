@@ -191,9 +191,7 @@ class Sharer : public ScopedWalk {
   }
 
   bool runs(const For& loop) {
-    const auto keeps_value = [&](Expr bound) { return is_index(bound.type()) && bound.type() <= loop.var.type(); };
-    return is_index(loop.var.type()) && keeps_value(loop.begin) && keeps_value(loop.end) &&
-           proves(Op::Lt, with_names(loop.begin), with_names(loop.end));
+    return holds_its_bounds(loop) && proves(Op::Lt, with_names(loop.begin), with_names(loop.end));
   }
 
   /// `is_sure` says whether the first trip is certain to get this far.

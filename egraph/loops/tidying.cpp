@@ -54,8 +54,7 @@ class IdleRemover : public ScopedWalk {
     constexpr std::size_t kLargestBegin = 16;
     const For* loop = stmt.as<For>();
     if (loop == nullptr || loop->kind == LoopKind::ThreadBind || has_own_events(stmt)) return Trips::Other;
-    const auto keeps_value = [&](Expr bound) { return is_index(bound.type()) && bound.type() <= loop->var.type(); };
-    if (!is_index(loop->var.type()) || !keeps_value(loop->begin) || !keeps_value(loop->end)) return Trips::Other;
+    if (!holds_its_bounds(*loop)) return Trips::Other;
     // A thread-bound loop gives its axis a size even where it never runs.
     if (proves(Op::Le, loop->end, loop->begin)) return binds_threads(stmt) ? Trips::Other : Trips::None;
     if (loop->begin.has_load() || printed_size(loop->begin, kLargestBegin) == kLargestBegin) return Trips::Other;

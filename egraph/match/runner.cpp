@@ -24,7 +24,8 @@ std::uint64_t mix(std::uint64_t hash, Wide value) {
 
 }  // namespace
 
-void Runner::run(ClassId root, const Options& options, Observer* observer) {
+void Runner::run(ClassId root, const Options& options, Observer* observer, std::span<const ClassId> other_roots) {
+  other_roots_ = other_roots;
   observer_ = observer;
   if (observer != nullptr) observer->on_round(0, graph_.size());
   options_ = &options;
@@ -64,6 +65,7 @@ bool Runner::run_round(ClassId root) {
   has_work_left_ = false;
   most_applications_ *= 2;
   const std::uint32_t started_at = graph_.clock();
+  for (const ClassId other : other_roots_) visit(other);
   visit(root);
   const std::uint32_t walked_at = graph_.clock();
   if (walked_at != started_at && rebuild(graph_)) check_invariants(graph_);

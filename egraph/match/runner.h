@@ -16,7 +16,8 @@ class Runner {
       : graph_(graph), ladder_(ladder), rules_(rules.index()), statistics_(statistics) {}
 
   /// `observer` may be null.
-  void run(ClassId root, const Options& options, Observer* observer = nullptr);
+  void run(ClassId root, const Options& options, Observer* observer = nullptr,
+           std::span<const ClassId> other_roots = {});
 
  private:
   /// What lies in and below a class.
@@ -68,6 +69,7 @@ class Runner {
 
   const Options* options_ = nullptr;
   Observer* observer_ = nullptr;
+  std::span<const ClassId> other_roots_;
   Budget budget_ = Budget::of(Effort::Default);
   std::int64_t most_nodes_ = 0;
   /// A rule that is applied more often than this in a round pauses until the next, where it may do twice as much.

@@ -1,11 +1,12 @@
 #include <tc/egraph/scope/premise_stack.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace tc::egraph {
 
 std::uint64_t PremiseStack::assume(Expr predicate) {
-  premises_.push_back({next_number_, {}, predicate, {}});
+  premises_.push_back({next_number_, {}, {predicate}});
   return next_number_++;
 }
 
@@ -19,7 +20,13 @@ void PremiseStack::leave_to(std::size_t count) noexcept {
   while (entered_.size() > count) entered_.pop_back();
 }
 
+void PremiseStack::suspend_loads() {
+  lacks_loads_ |= scope_.has_facts_on_loads();
+  scope_.forget_loads([](Expr) { return true; });
+}
+
 void PremiseStack::update() {
+  if (std::exchange(lacks_loads_, false)) leave_to(0);
   while (entered_.size() < premises_.size()) {
     entered_.push_back(std::make_unique<Scope::Nested>(scope_));
     enter(premises_[entered_.size() - 1]);
@@ -27,21 +34,14 @@ void PremiseStack::update() {
 }
 
 void PremiseStack::enter(const Premise& premise) {
-  const auto& [number, var, value, end] = premise;
-  if (!var) {
-    scope_.assume({value, true, false});
-    return;
+  if (premise.var) scope_.declare(premise.var.text(), 0);
+  for (const Expr fact : premise.facts) {
+    if (premise.var) {
+      scope_.define(premise.var, fact);
+    } else {
+      scope_.assume({fact, true, false});
+    }
   }
-  scope_.declare(var.text(), 0);
-  // A binding outlasts stores that nobody reports, so it may say nothing about memory. And a part that mentions the
-  // name means the variable that this one hides.
-  const auto is_usable = [&](Expr e) { return !e.has_load() && !scope_.mentions(e, premise.var.text()); };
-  if (!end) {
-    if (is_usable(value)) scope_.define_as(context_, var, value);
-    return;
-  }
-  if (is_usable(value)) scope_.define(var, context_.binary(Op::Ge, var, value));
-  if (is_usable(end)) scope_.define(var, context_.binary(Op::Lt, var, end));
 }
 
 }  // namespace tc::egraph

@@ -38,14 +38,6 @@ void Scope::assume(Fact fact) {
 
 void Scope::define(Expr variable, Expr condition) { add({condition}, variable.text()); }
 
-/// Only integers and truth values are known by an equation. A float need not even equal itself.
-void Scope::define_as(Context& context, Expr variable, Expr value) {
-  const Type type = variable.type();
-  if (!is_index(type) && type != Type::Bool) return;
-  const bool converts = value.type() != type && !(value.type() == Type::Int32 && type == Type::Int64);
-  define(variable, context.binary(Op::Eq, variable, converts ? context.cast(type, value) : value));
-}
-
 void Scope::add(Fact fact, std::string_view subject) {
   if (fact.condition.has_extern() || fact.condition.has_verbatim() || fact.condition.has_opaque()) return;
   const auto index = static_cast<std::uint32_t>(facts_.size());

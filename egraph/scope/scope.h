@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <tc/egraph/graph/id_map.h>
-#include <tc/ir/context.h>
+#include <tc/ir/expr.h>
 
 namespace tc::egraph {
 
@@ -43,9 +43,6 @@ class Scope {
 
   /// A fact that says what `variable` is, and nothing of its other variables.
   void define(Expr variable, Expr condition);
-
-  /// Defines `variable` as a let does.
-  void define_as(Context& context, Expr variable, Expr value);
 
   /// A new meaning for `name`, which hides the facts about the old one. Its value changes with the loop at `level`.
   void declare(std::string_view name, std::uint8_t level);

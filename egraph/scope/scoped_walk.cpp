@@ -99,6 +99,14 @@ void ScopedWalk::forget_effects_of(const Block& block) {
   });
 }
 
+/// Only integers and truth values are known by an equation. A float need not even equal itself.
+void ScopedWalk::define(Expr variable, Expr value) {
+  const Type type = variable.type();
+  if (!is_index(type) && type != Type::Bool) return;
+  const bool converts = value.type() != type && !(value.type() == Type::Int32 && type == Type::Int64);
+  scope_.define(variable, context_.binary(Op::Eq, variable, converts ? context_.cast(type, value) : value));
+}
+
 void ScopedWalk::visit(Block& block) {
   const Scope::Nested nested(scope_);
   const std::size_t buffer_count = buffers_.size();
@@ -155,7 +163,7 @@ void ScopedWalk::visit(Let& let) {
   if (let.value) evaluate(let.value);
   const std::string_view name = let.var.text();
   scope_.declare(name, let.value ? scope_.level_of(let.value) : scope_.level());
-  if (let.value && !scope_.mentions(let.value, name)) scope_.define_as(context_, let.var, let.value);
+  if (let.value && !scope_.mentions(let.value, name)) define(let.var, let.value);
 }
 
 void ScopedWalk::visit(Allocate& allocation) {
@@ -193,7 +201,7 @@ void ScopedWalk::visit(ScheduleBlock& block) {
     };
     if (std::none_of(block.bindings.begin(), block.bindings.end(), is_hidden) &&
         std::none_of(block.bindings.begin(), block.bindings.end(), is_repeated)) {
-      scope_.define_as(context_, binding.var, binding.value);
+      define(binding.var, binding.value);
     }
   }
   for (const Binding& binding : block.bindings) forget_effects_of(binding.value);

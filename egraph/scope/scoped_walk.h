@@ -104,6 +104,7 @@ class ScopedWalk {
   void evaluate(Expr& e, Role role = Role::Value);
   void assume_given_facts(const std::vector<Stmt>& stmts, const std::vector<Parameter>& parameters);
   void declare_buffer(std::string_view name, std::vector<Expr> shape);
+  void define(Expr variable, Expr value);
   void forget_effects_of(Expr e);
   void forget_effects_of(const Block& block);
   bool is_changed_by_store(Expr load, Expr target) const;

@@ -61,6 +61,11 @@ bool is_rearrangeable(const std::vector<Stmt>& stmts) {
   return !has_threads && std::ranges::none_of(exprs_in(stmts), has_events);
 }
 
+bool holds_its_bounds(const For& loop) {
+  const auto fits = [&](Expr bound) { return is_index(bound.type()) && bound.type() <= loop.var.type(); };
+  return is_index(loop.var.type()) && fits(loop.begin) && fits(loop.end);
+}
+
 std::optional<std::int64_t> constant_in(Expr e) {
   e = without_widening(e);
   return e.op() == Op::Literal && is_index(e.type()) ? std::optional(e.value().as_int()) : std::nullopt;

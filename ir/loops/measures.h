@@ -32,6 +32,9 @@ std::size_t printed_size(const std::vector<Stmt>& stmts, std::size_t limit);
 /// loop.
 bool is_rearrangeable(const std::vector<Stmt>& stmts);
 
+/// Whether the variable of `loop` is an int32 or int64 that holds both bounds as they are.
+bool holds_its_bounds(const For& loop);
+
 /// The value of an int32 or int64 literal.
 std::optional<std::int64_t> constant_in(Expr e);
 

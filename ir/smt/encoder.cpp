@@ -189,7 +189,8 @@ z3::expr Encoder::untyped(Expr expr) {
     if (is_known(type)) return unknown("from!" + std::string(type_name(type)), Type::Unknown, {value});
     // The other operand may be the wider one.
     const std::size_t last = expr.operands().size() - 1;
-    const std::uint32_t gained = shares_.of(expr[i == last ? last - 1 : last]) & ~shares_.of(expr[i]);
+    const Expr other = expr[i == last ? last - 1 : last];
+    const std::uint32_t gained = is_plain_number(other) ? 0 : shares_.of(other) & ~shares_.of(expr[i]);
     return gained == 0 ? value : unknown("beside!" + std::to_string(gained), Type::Unknown, {value});
   };
   if (op == Op::Select) {

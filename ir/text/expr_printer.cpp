@@ -105,6 +105,7 @@ class ExprPrinter {
 }  // namespace
 
 std::string to_string(Expr expr) {
+  if (!expr) throw Error("an expression is missing");
   std::string out;
   with_stack_for(expr.depth(), [&] { ExprPrinter(out).print(expr); });
   return out;

@@ -83,12 +83,42 @@ TEST_F(Analyzing, BindingAgainForgetsTheOldMeaning) {
   EXPECT_EQ(bounds("i"), Ends(0, 99));
   EXPECT_FALSE(proves("k == i"));
   analyzer_.bind(e("i"), e("i + 1"));
-  EXPECT_FALSE(proves("i < 101"));
+  EXPECT_EQ(bounds("i"), Ends(1, 100));
 }
 
 TEST_F(Analyzing, ABindingHoldsNoFactAboutMemory) {
   analyzer_.bind(e("x"), e("A[0]"));
   EXPECT_FALSE(proves("x == A[0]"));
+  analyzer_.bind(e("y"), e("floormod(A[0], 8)"));
+  EXPECT_EQ(bounds("y"), Ends(0, 7));
+  analyzer_.bind(e("i"), e("0"), e("min(A[0], 8)"));
+  EXPECT_EQ(bounds("i"), Ends(0, 7));
+}
+
+TEST_F(Analyzing, ACallEndsTheFactsAboutMemoryForOneQuestion) {
+  const auto held = analyzer_.assume(e("A[0] > 0"));
+  EXPECT_THAT(simplified("int32(bump()) > 0 and A[0] > 0"), HasSubstr("A[0]"));
+  EXPECT_TRUE(proves("A[0] > 0"));
+}
+
+TEST_F(Analyzing, ALetIsOpenedWhereThatIsCheaperAndStillTrue) {
+  analyzer_.bind(e("i"), e("0"), e("100"));
+  analyzer_.bind(e("j"), e("0"), e("8"));
+  analyzer_.bind(e("k"), e("i * 8 + j"));
+  analyzer_.bind(e("n"), e("k + 8"));
+  EXPECT_EQ(simplified("k / 8"), "i");
+  EXPECT_EQ(simplified("n % 8"), "j");
+  EXPECT_EQ(simplified("k + 1"), "(k + 1)");
+  analyzer_.bind(e("i"), e("0"), e("100"));
+  EXPECT_EQ(simplified("k / 8"), "(k / 8)");
+  EXPECT_EQ(simplified("n / 8"), "(n / 8)");
+}
+
+TEST_F(Analyzing, NarrowVariablesCanBeBound) {
+  analyzer_.bind(e("u"), e("0"), e("10"));
+  analyzer_.bind(e("v"), e("261"));
+  EXPECT_EQ(bounds("u"), Ends(0, 9));
+  EXPECT_EQ(simplified("v"), "(uint8_t)5");
 }
 
 TEST_F(Analyzing, BoundsUseRelationsAndTypes) {
@@ -143,6 +173,10 @@ TEST_F(Analyzing, MeaninglessExpressionsAreRefused) {
   expect_refusal(context_.load("A", Type::Int32, floats), "index is a float");
   expect_refusal(other.var("y", Type::Int32), "another context");
   EXPECT_THROW(context_.binary(Op::Select, e("x"), e("y")), Error);
+  EXPECT_THROW(context_.call(Function::Defined, Type::Float32, floats), Error);
+  EXPECT_THROW(context_.verbatim("f()", Type::Float32, floats), Error);
+  EXPECT_THROW(context_.with_operands({}, {}), Error);
+  EXPECT_THROW(to_string(Expr()), Error);
   EXPECT_THROW(context_.unary(Op::Neg, Expr()), Error);
   EXPECT_THROW(analyzer_.bind(e("x + 1"), e("y")), Error);
   EXPECT_THROW(analyzer_.can_prove(e("f")), Error);

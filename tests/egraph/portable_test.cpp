@@ -36,6 +36,21 @@ TEST(Portable, AddsARemainderOnlyOfWhatIsNotNegative) {
   EXPECT_EQ(portable("(x + 0) % 4 + 0"), "(x % 4)");
 }
 
+TEST(Portable, ARemainderDoesNotBecomeAMask) {
+  EXPECT_EQ(usual("x % n", "n == 8"), "(x % 8)");
+  EXPECT_EQ(portable("x % n", "n == 8"), printed("x - x / 8 * 8"));
+  EXPECT_EQ(portable("x % n", "n == 8 and x >= 0"), "(x % 8)");
+  for (const char* text : {"int32 n = 8\nB[x % n] = 0", "for (i, 4, 5)\n{\n  B[x % i] = 0\n}"}) {
+    EXPECT_THAT(optimized(text, {}), HasSubstr("%"));
+    EXPECT_THAT(optimized(text, {.portable = true}), Not(HasSubstr("%")));
+  }
+}
+
+TEST(Portable, WritesAUint32AsACast) {
+  EXPECT_EQ(portable("uint32(1) + uint32(2)"), "uint32(3)");
+  EXPECT_EQ(portable("uint32(1) - uint32(2)"), "uint32(4294967295ll)");
+}
+
 TEST(Portable, AGuardDoesNotReplaceAClamp) {
   for (const char* text : {"select(x >= 0, A[max(x, 0)], 0)", "select(y > 0, x / max(y, 1), 0)",
                            "x >= 0 and A[max(x, 0)] > 0", "y <= 0 or x / max(y, 1) > 2"}) {
@@ -57,6 +72,7 @@ TEST(Portable, NeitherAddsNorReadsAFloatExtremeThatMayMeetNan) {
   EXPECT_EQ(usual("max(1.0f, nan)"), "1.00000000f");
   EXPECT_THAT(portable("max(1.0f, nan)"), HasSubstr("max"));
   EXPECT_EQ(portable("max(f, float32(x + 0))"), printed("max(f, float32(x))"));
+  EXPECT_EQ(portable("max(f, float32((x * 8 + 3) / 8))", "x >= 0"), printed("max(f, float32(x))"));
   EXPECT_THAT(portable("select(float32(x) > 2.0f, float32(x), 2.0f)"), HasSubstr("max"));
 }
 

@@ -53,6 +53,17 @@ TEST(UnknownTypes, AnArmThatMayWidenAChoiceStays) {
   EXPECT_EQ(stored_in_dump("select(c > 0, select(c > 0, U[0], 1ll), V[0]) * 2"),
             "(select((c > 0), select((c > 0), U[0], 1ll), V[0]) * 2)");
   EXPECT_EQ(stored_in_dump("select(true, U[0] + 1ll, V[0] + 1ll)"), "(U[0] + 1ll)");
+  EXPECT_EQ(stored_in_dump("select(true, U[0], V[0] + 1)"), "select(true, U[0], (V[0] + 1))");
+  EXPECT_EQ(stored_in_dump("select(true, U[0] * 2, 0)"), "(U[0] * 2)");
+  EXPECT_EQ(stored_in_dump("min(U[x * 8 / 8], 1ll)"), "cinn_min(U[x], 1ll)");
+}
+
+TEST(UnknownTypes, AnArmThatBecomesANumberKeepsItsType) {
+  EXPECT_EQ(stored_in_dump("select(true, U[0], x * 8 - x * 8) * U[1]"), "(select(true, U[0], int32(0)) * U[1])");
+  Context context;
+  const Program input = parse_program(context, {"test", "for (i, 0, 1)\n{\n  B[i] = select(i < 5, U[0], i) * U[1]\n}"});
+  const Program output = Optimizer(builtin_rules()).optimize(context, input);
+  EXPECT_EQ(to_string(output), "B[0] = (select(true, U[0], int32(0)) * U[1])\n");
 }
 
 }  // namespace

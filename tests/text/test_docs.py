@@ -13,6 +13,7 @@ from pathlib import Path
 from tool_case import ROOT, TOOL, ToolCase, main
 
 BLOCK = re.compile(r"^```(\w*) ?(\S*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+LINK = re.compile(r"\]\(([\w./-]*)#?([\w-]*)\)")
 
 
 class Page(ToolCase):
@@ -63,6 +64,22 @@ class Tutorial(Page):
 class RuleReference(Page):
     def test_commands(self) -> None:
         self.run_page("rules.md")
+
+
+class Links(ToolCase):
+    def test_each_leads_to_a_file_and_a_heading(self) -> None:
+        for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+            for path, anchor in LINK.findall(BLOCK.sub("", page.read_text())):
+                with self.subTest(page=page.name, link=f"{path}#{anchor}"):
+                    target = page.parent / path if path else page
+                    self.assertTrue(target.exists())
+                    if anchor:
+                        headings = re.findall(r"^#+ (.*)$", target.read_text(), re.MULTILINE)
+                        self.assertIn(anchor, [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings])
+
+    def test_the_readme_lists_every_page(self) -> None:
+        listed = {path for path, _ in LINK.findall((ROOT / "README.md").read_text())}
+        self.assertLessEqual({f"docs/{page.name}" for page in (ROOT / "docs").glob("*.md")}, listed)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <tc/ir/check.h>
 #include <tc/ir/deep_stack.h>
 #include <tc/ir/rewrite.h>
 #include <tc/ir/smt/verify/definedness.h>
@@ -189,6 +190,9 @@ class RefinementProver::Session {
     }
     for (const Type type : {Type::Float32, Type::Int32}) {
       const Claim typed = instantiated(context_, claim_, type);
+      // `%` or a bit operator shows that its operands are no floats.
+      const auto is_meaningless = [](Expr e) { return !fault_of(e).empty(); };
+      if (typed.before && std::ranges::any_of(parts_of(typed.before), is_meaningless)) continue;
       Judgement judgement = Session(owner_, typed).decide();
       if (judgement.verdict != Verdict::Refuted) continue;
       judgement.witness.values += ", taking the undeclared types as " + std::string(type_name(type));

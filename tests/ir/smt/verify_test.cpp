@@ -212,6 +212,11 @@ TEST_F(Verify, AnArmMayWidenAnUndeclaredLoad) {
   EXPECT_EQ(outcome(dumps("Y[0] = select(true, X[0], 0) * 65536", "Y[0] = X[0] * 65536")), "proved");
 }
 
+TEST_F(Verify, AnUndeclaredDividendOfAFloorIsNoFloat) {
+  const Verification found = dumps("Y[0] = floordiv(X[0], 4)", "Y[0] = X[0] / 4 - select(X[0] / 4 * 4 > X[0], 1, 0)");
+  EXPECT_NE(found.verdict(), Verdict::Refuted);
+}
+
 TEST_F(Verify, LoadsStayInBounds) {
   const std::string guarded = loop("B[i] = select(i > 0, A[i - 1], 0)");
   EXPECT_THAT(outcome(bodies(guarded, loop("B[i] = A[i - 1] * int32(i > 0)"))), HasSubstr("A[-1] is out of bounds"));
