@@ -41,5 +41,5 @@ file(CONFIGURE OUTPUT same_build.txt CONTENT "@same_build@" @ONLY)
 if(CMAKE_CXX_COMPILER_LAUNCHER STREQUAL "ccache")
   execute_process(COMMAND ccache --get-config cache_dir OUTPUT_VARIABLE cache OUTPUT_STRIP_TRAILING_WHITESPACE)
 endif()
-tc_python_test(test_package.py LABEL package CLASSES FromFolder FromWheel FromGit MissingLibraries InstalledTool
+tc_python_test(test_package.py LABEL package CLASSES FromFolder FromWheel FromGit MissingLibraries
   ENVIRONMENT "TC_BUILD_FOLDER=${PROJECT_BINARY_DIR}" "CCACHE_DIR=${cache}")

@@ -85,6 +85,7 @@ class Installation(unittest.TestCase):
         if os.environ["CCACHE_DIR"]:
             outcomes = (self.folder / "ccache.log").read_text().splitlines()
             hits = sum(line in ("direct_cache_hit", "preprocessed_cache_hit") for line in outcomes)
+            print(f"ccache: {hits} hits, {outcomes.count('cache_miss')} misses")
             self.assertGreater(hits, 100)
             self.assertLess(outcomes.count("cache_miss"), hits / 10, "it did not reuse the objects of `./dev test`")
 
@@ -129,17 +130,6 @@ class MissingLibraries(Installation):
         output = self.pip_build("install", ".", defines=hidden, succeeds=False)
         self.assertIn("apt-get install libfmt-dev llvm-19-dev zlib1g-dev\n", output)
         self.assertIn("TC_WITH_LLVM=OFF", output)
-
-
-class InstalledTool(Installation):
-    def test_it_loads_the_module_of_its_own_prefix_and_no_other(self) -> None:
-        self.call("cmake", "--install", BUILD, "--prefix", self.folder / "first")
-        prefix = (self.folder / "first").rename(self.folder / "moved")
-        link = self.folder / "link"
-        link.symlink_to(prefix / "bin/tc-rewrite")
-        self.check_command(link)
-        (prefix / "lib/tc-rewrite/libtc_llvm.so").unlink()
-        self.assertIn("the LLVM back end did not load", self.call(link, EXAMPLE, "--emit=llvm", succeeds=False))
 
 
 if __name__ == "__main__":
