@@ -46,6 +46,6 @@ install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/tc-rewrite" 
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/tc-rewrite")
 set(config "${PROJECT_BINARY_DIR}/package/tc-rewrite-config")
 configure_file(cmake/tc-rewrite-config.cmake.in "${config}.cmake" @ONLY)
-write_basic_package_version_file("${config}-version.cmake" COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file("${config}-version.cmake" COMPATIBILITY AnyNewerVersion)
 install(FILES "${config}.cmake" "${config}-version.cmake" DESTINATION "${package_folder}" ${development})
 install(EXPORT tc-rewrite-targets NAMESPACE tc:: DESTINATION "${package_folder}" ${development})

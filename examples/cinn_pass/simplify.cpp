@@ -192,7 +192,7 @@ class Converter {
 
 void Simplify(Expr* expr) {
   tc::Options options;
-  options.level = 1;  // Level 2 would add lets, and move a leaf out of a loop whose variable it hides.
+  options.level = 1;  // Level 2 would add lets, which this IR lacks.
   options.portable = true;
   options.target = tc::Target::Generic;
 

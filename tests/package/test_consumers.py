@@ -27,8 +27,8 @@ class FindPackage(ConsumerCase):
         self.assertIn(f"cpu: {'TRUE' if 'cpu' in COMPONENTS else 'FALSE'}", found)
         self.find_package(prefix, "REQUIRED OPTIONAL_COMPONENTS tpu")
         self.assertIn("has no component 'tpu'", self.find_package(prefix, "REQUIRED COMPONENTS core tpu", fails=True))
-        for other in ("0.0", "99.0"):
-            self.assertIn(f"version: {VERSION}", self.find_package(prefix, f"{other} REQUIRED", fails=True))
+        self.find_package(prefix, "0.0 REQUIRED")  # A project that asks for an earlier release takes this one.
+        self.assertIn(f"version: {VERSION}", self.find_package(prefix, "99.0 REQUIRED", fails=True))
 
 
 class CinnPass(ConsumerCase):
