@@ -12,7 +12,7 @@ function(tc_python_test script)
   endif()
   tc_add_to_label(tc_python ${arg_LABEL})
   set(environment ${arg_ENVIRONMENT} "TC_REWRITE=$<TARGET_FILE:tc-rewrite>" PYTHONDONTWRITEBYTECODE=1
-    "PYTHONPATH=${PROJECT_BINARY_DIR}/python:${PROJECT_SOURCE_DIR}/tests/tools"
+    "PYTHONPATH=${PROJECT_BINARY_DIR}/python:${PROJECT_SOURCE_DIR}/tests/tools:${PROJECT_SOURCE_DIR}/tools/bench/models"
     "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache")
   foreach(class IN LISTS arg_CLASSES)
     add_test(NAME ${arg_LABEL}.${class} COMMAND Python::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/${script}" ${class})
@@ -23,6 +23,9 @@ endfunction()
 
 tc_python_test(test_functions.py CLASSES Simplify Prove Optimize RuleFiles Errors Stubs)
 tc_python_test(test_nodes.py CLASSES Expressions Statements)
+tc_python_test(test_tvm.py CLASSES Arithmetic Floats Memory Structure Pass)
+tc_python_test(test_tvm_generated.py CLASSES Generated)
+tc_python_test(test_tvm_model.py CLASSES Model)
 if(NOT TARGET tc_llvm)
   return()
 endif()
