@@ -8,6 +8,15 @@
 
 namespace tc::differential {
 
+namespace {
+
+/// A portable result is refused where it would repeat an unknown call.
+bool is_portable(const Trial& trial) {
+  return trial.seed % 7 == 6 && trial.subject.text.find("unknown") == std::string::npos;
+}
+
+}  // namespace
+
 Options options_for(std::uint64_t seed) {
   constexpr std::array kLevels = {2, 1, 2, 2, 1, 2, 2, 0};
   return {.level = kLevels.at(seed / 9 % kLevels.size()),
@@ -19,6 +28,7 @@ Options options_for(Context& context, const Trial& trial, const Declarations& de
   const Case& subject = trial.subject;
   Options options = options_for(trial.seed);
   options.no_alias = subject.no_alias;
+  options.portable = is_portable(trial);
   for (const Name& name : subject.declared) options.declared.push_back(name.name);
   if (!subject.assumption.empty()) {
     options.assumptions = {parse_expr(context, {"--assume", subject.assumption}, declarations)};
@@ -39,6 +49,7 @@ std::string command_line(const Trial& trial) {
       fmt::format("-O{} --effort={} --target={}", options.level, kEfforts.at(static_cast<std::size_t>(options.effort)),
                   kTargets.at(static_cast<std::size_t>(options.target.value_or(Target::Generic))));
   if (subject.no_alias) line += " --no-alias";
+  if (is_portable(trial)) line += " --portable";
   if (subject.has_free_threads)
     line += fmt::format(" --grid {} --block {}", fmt::join(kGrid, ","), fmt::join(kBlock, ","));
   if (!subject.assumption.empty()) line += fmt::format(" --assume '{}'", subject.assumption);
