@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <limits>
 #include <utility>
@@ -107,8 +108,11 @@ class StatementParser {
     const bool unless_indexed = word == "if" || word == "for";
     const bool if_called =
         word == "assume" || word == "__builtin_assume" || word == "ScheduleBlock" || word == "Schedule";
+    // Alone on its line, it would join the statement after it.
+    constexpr std::array kOpeners = {"Expr", "parallel", "shared", "const", "attrs", "read_buffers", "write_buffers"};
+    const bool if_alone = if_called || std::ranges::count(kOpeners, word) > 0;
     if (always || (unless_indexed && whole.kind != SyntaxKind::Index) ||
-        (if_called && whole.kind == SyntaxKind::Call)) {
+        (if_called && whole.kind == SyntaxKind::Call) || (if_alone && whole.kind == SyntaxKind::Name)) {
       tokens_.fail(fmt::format("'{}' cannot begin a statement as a name", word), whole.location);
     }
   }

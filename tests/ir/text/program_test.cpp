@@ -175,5 +175,13 @@ TEST_F(ProgramText, PrintsTheSharedFilesBack) {
   }
 }
 
+TEST(Statements, AKeywordAloneIsRefusedSinceItWouldJoinTheNextLine) {
+  for (const std::string word : {"assume", "__builtin_assume", "Schedule", "Expr", "parallel", "shared", "attrs"}) {
+    Context context;
+    EXPECT_THROW(parse_program(context, {"test", "(" + word + ")\na + b"}), Error) << word;
+    EXPECT_NO_THROW(parse_program(context, {"test", "B[0] = " + word + "\na + b"})) << word;
+  }
+}
+
 }  // namespace
 }  // namespace tc
