@@ -125,7 +125,9 @@ bool Safety::repeats_input(Expr made, ClassId value, std::span<const ClassId> op
 }
 
 bool Safety::can_divide(Expr made, std::span<const ClassId> operands, Place place) {
-  if (made[1].op() == Op::Literal && (made[1].type() == made.type() || is_index(made.type()))) {
+  // An index that converts to unsigned loses no bits.
+  const bool stays_nonzero = is_index(made.type()) || (is_index(made[1].type()) && is_unsigned(made.type()));
+  if (made[1].op() == Op::Literal && (made[1].type() == made.type() || stays_nonzero)) {
     const std::int64_t divisor = made[1].value().as_int();
     if (divisor != 0 && divisor != -1) return true;
   }

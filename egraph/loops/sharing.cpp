@@ -104,10 +104,24 @@ class Sharer : public ScopedWalk {
       Expr* const target = stmt.as<Store>() != nullptr ? &stmt.as<Store>()->target : nullptr;
       edit_exprs(stmt, [&](Expr& e) { name_shared(e, &e != target && e != value, list); });
       edit_exprs(stmt, [&](Expr& e) { e = &e == target ? with_names_below(e) : with_names(e); });
+    } else if (!keeps_form) {
+      edit_exprs(stmt, [&](Expr& e) { e = share_beside_calls(e, list); });
     }
     visit(stmt);
     if (value && !has_calls && is_worth_naming(value)) available_.add(value, let->var);
     list.add(std::move(stmt));
+  }
+
+  /// A call may write any memory or never return, so only safe integer arithmetic can be done ahead of it.
+  Expr share_beside_calls(Expr root, StatementList& list) {
+    if (root.has_verbatim() || root.has_opaque()) return root;
+    name_shared(root, true, list, false);
+    std::unordered_map<Expr, Expr> names;
+    for (const Expr part : parts_of(root)) {
+      if (const Expr name = available_.name_of(part); name && !part.has_load()) names.emplace(part, name);
+    }
+    if (!names.empty()) note_change();
+    return substitute(context_, root, names);
   }
 
   bool is_worth_naming(Expr e) {
@@ -161,7 +175,7 @@ class Sharer : public ScopedWalk {
   }
 
   /// Adds a let for each shared part of `root`, which is about to be evaluated.
-  void name_shared(Expr root, bool may_name_root, StatementList& list) {
+  void name_shared(Expr root, bool may_name_root, StatementList& list, bool is_root_sure = true) {
     std::array<std::unordered_set<Expr>, 2> seen;
     const std::function<void(Expr, bool)> search = [&](Expr e, bool is_sure) {
       if (e.op() <= Op::Var || available_.name_of(e) || !seen[is_sure ? 1 : 0].insert(e).second) return;
@@ -170,7 +184,7 @@ class Sharer : public ScopedWalk {
       // Under a guard, only integer arithmetic is cheap enough to do in vain.
       if (is_sure || (is_integer(e.type()) && !e.has_load() && is_safe(with_names(e)))) add_let(e, false, list);
     };
-    search(root, true);
+    search(root, is_root_sure);
   }
 
   void hoist_from(Stmt& stmt, StatementList& list) {
