@@ -35,6 +35,7 @@ READERS = (
     ("docs/command-line.md", "unit"),
     ("docs/cpp.md", "package"),
     ("docs/python.md", "python"),
+    ("docs/tvm.md", "python"),
     ("docs/rules.md", "text"),
     ("docs/tutorial.md", "text"),
     ("docs/*", ""),
