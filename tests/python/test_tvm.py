@@ -141,6 +141,17 @@ class Floats(Case):
     def test_functions_are_tvms_own(self) -> None:
         self.assertEqual(calls(self.check_value("T.round(A[i]) + T.pow(A[i], B[i])")), ["tirx.round", "tirx.pow"])
 
+    def test_nothing_is_proved_of_a_function(self) -> None:
+        func = function("B[0] = T.Select(T.min(A[2], T.float32('inf')) < T.float32(5), A[2], T.float32(3))", FLOATS)
+        after = run(build(module_of({"f": rewritten(func)}))["f"], [np.ones(64, "float32"), np.ones(64, "float32"), 0])
+        self.assertEqual(np.frombuffer(after[1], "float32")[0], 1)
+        for test in (
+            "T.max(T.float32('-inf'), A[i]) == T.float32(1)",
+            "T.atan2(A[i], T.float32('inf')) < T.float32(5)",
+            "A[i] == T.float32('-inf') and T.exp(A[i]) == T.float32(0)",
+        ):
+            self.check_value(f"T.Cast('float32', {test})")
+
     def test_negation_keeps_the_sign_of_zero(self) -> None:
         self.check_value("A[i] * T.float32(-1)")
 

@@ -7,7 +7,7 @@ order, assumes that it touches all memory and may not return, and simplifies its
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import tvm_ffi
 from tvm import tirx
@@ -22,14 +22,20 @@ class Unsupported(Exception):
     """The function has no faithful conversion. The message is the reason, without names, so that it can be counted."""
 
 
+class FloatFunction(NamedTuple):
+    make: Callable[..., Any]
+    arity: int
+
+
 @dataclass
 class Ledger:
     # Expressions and statements, by the name of their call.
     calls: dict[str, Rebuild] = field(default_factory=dict)
     # `if (tvm_N()) { body }` stands for a statement that runs its body any number of times. These wrap a new body.
     scopes: dict[str, Callable[[Any], Any]] = field(default_factory=dict)
-    # `fma(a, tag, b)` stands for a pure float function. The tag is a parameter, so no rule can know the result.
-    functions: dict[str, Callable[[Any, Any], Any]] = field(default_factory=dict)
+    # `pow(a, tag)` and `pow(pow(a, b), tag)` stand for pure float functions, by the name of the tag, a parameter.
+    # It has to be an inexact function: Z3 knows the exact ones, and would prove things of them that TVM's do not obey.
+    functions: dict[str, FloatFunction] = field(default_factory=dict)
     parameters: dict[str, Any] = field(default_factory=dict)
     buffers: dict[str, Any] = field(default_factory=dict)
     # The widest type that indexed each buffer of several dimensions. TVM will compute the offset in it.

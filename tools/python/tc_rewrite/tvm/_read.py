@@ -193,12 +193,17 @@ class Reader:
         if call.name == "abs" and call.type in SIGNED:
             value = self._value(call.operands[0])
             return Value(tirx.abs(value.node), value.type, _risk([value], Risk.POISON))
-        if call.name != "fma" or call.operands[1].op != "var" or call.operands[1].name not in self._ledger.functions:
+        inner, tag = _operands_of_pow(call)
+        if tag.op != "var" or (function := self._ledger.functions.get(str(tag.name))) is None:
             raise Unsupported("an unknown call in the result")
-        first, tag, second = call.operands
-        a = self._value(first)
-        b = a if second.op == "var" and second.name == tag.name else self._value(second)
-        return Value(self._ledger.functions[str(tag.name)](a.to(call.type), b.to(call.type)), call.type, _risk((a, b)))
+        values = [self._value(each) for each in ((inner,) if function.arity == 1 else _operands_of_pow(inner))]
+        return Value(function.make(*(value.to(call.type) for value in values)), call.type, _risk(values))
+
+
+def _operands_of_pow(call: ir.Expr) -> tuple[ir.Expr, ...]:
+    if call.op != "call" or call.name != "pow":
+        raise Unsupported("an unknown call in the result")
+    return call.operands
 
 
 def _select(condition: Value, then: Value, otherwise: Value) -> Value:

@@ -1,13 +1,14 @@
 """Writes TVM's expressions as IR text. An operation becomes the IR's own only where the two mean the same."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import tvm
 from tvm import tirx
 
-from tc_rewrite.tvm._ledger import Ledger, Names, Rebuild, Unsupported
+from tc_rewrite.tvm._ledger import FloatFunction, Ledger, Names, Rebuild, Unsupported
 from tc_rewrite.tvm._memory import Memory
 from tc_rewrite.tvm._types import (
     FLOATS,
@@ -87,7 +88,7 @@ class ExpressionWriter:
         self._names = names
         self._memory = memory
         self._buffers: dict[int, str] = {}
-        self._tags: dict[tuple[str, str], str] = {}
+        self._tags: dict[tuple[object, ...], str] = {}
         self._effects = 0  # How many calls with effects have been written.
         self._loads = 0
         self.parameters: list[str] = []  # What the function's header must declare.
@@ -186,8 +187,7 @@ class ExpressionWriter:
         if name in types:
             return form.format(self.scalar(a, name), self.scalar(b, name))
         if kind in _FLOAT_FUNCTIONS and name in FLOATS:
-            tag = self._tag(kind.__name__, name, kind)
-            return f"fma({self.scalar(a)}, {tag}, {self.scalar(b)})"
+            return self._float_function(kind.__name__, name, kind, [a, b])
         return None
 
     def _float_call(self, call: Any, name: str) -> str | None:
@@ -196,16 +196,17 @@ class ExpressionWriter:
             return None
         if len(arguments) not in (1, 2) or any(type_of(argument) != name for argument in arguments):
             return None
-        tag = self._tag(op_name(call), name, lambda *values: _with_arguments(call, list(values[: len(arguments)])))
-        texts = [*map(self.scalar, arguments), tag]
-        return f"fma({texts[0]}, {tag}, {texts[1]})"
+        return self._float_function(op_name(call), name, lambda *values: _with_arguments(call, list(values)), arguments)
 
-    def _tag(self, function: str, name: str, rebuild: Any) -> str:
-        if (function, name) not in self._tags:
-            tag = self._tags[function, name] = self._names.fresh(function)
-            self._ledger.functions[tag] = rebuild
+    def _float_function(self, function: str, name: str, make: Callable[..., Any], arguments: list[Any]) -> str:
+        meaning = FloatFunction(make, len(arguments))
+        key = function, name, meaning.arity
+        if (tag := self._tags.get(key)) is None:
+            tag = self._tags[key] = self._names.fresh(function)
+            self._ledger.functions[tag] = meaning
             self.parameters.append(f"{name} {tag}")
-        return self._tags[function, name]
+        texts = ", ".join(self.scalar(argument, name) for argument in arguments)
+        return f"pow({texts}, {tag})" if meaning.arity == 1 else f"pow(pow({texts}), {tag})"
 
     def _guarded(self, node: Any, name: str) -> str | None:
         """A lazy `select`. It also serves for TVM's Select, which may evaluate both arms, unless one has an effect."""
