@@ -98,6 +98,19 @@ class Arithmetic(Case):
     def test_a_shifted_value_may_be_negative(self) -> None:
         self.check(function("B[0] = (n << 1) % 22"))
 
+    def test_no_unsigned_value_is_made_to_wrap(self) -> None:
+        for kind in ("uint32", "uint64"):
+            parameters, arrays = INTEGERS.replace('"int32"', f'"{kind}"'), np.full((2, 64), 7, kind)
+            func = function(f"B[0] = T.min(A[0] + T.{kind}(1) - T.{kind}(3), T.{kind}(10))", parameters)
+            _, after = run(build(module_of({"f": rewritten(func)}))["f"], [*arrays, 0])
+            self.assertEqual(np.frombuffer(after, kind)[0], 5)
+
+    def test_a_rule_cannot_bring_in_unsigned_arithmetic(self) -> None:
+        conversion = Conversion(function("B[0] = A[0] ^ A[1]", INTEGERS.replace('"int32"', '"uint32"')))
+        for op in ("+", "-", "*", "<<"):
+            with self.assertRaisesRegex(Unsupported, "of uint32"):
+                conversion.to_prim_func(tc_rewrite.parse(conversion.text.replace("^", op)))
+
     def test_mixed_and_narrow_types(self) -> None:
         value = "T.Cast('int8', A[i] * 20) + T.int8(100)"
         self.check(function(f"for i in range(T.int64(63)):\n B[i] = T.Cast('int32', i // 7 + i % 5) * ({value})"))

@@ -24,6 +24,7 @@ _INTEGER_ARITHMETIC = {
 }
 _COMPARISONS = {"eq": tirx.EQ, "ne": tirx.NE, "lt": tirx.LT, "le": tirx.LE, "gt": tirx.GT, "ge": tirx.GE}
 _DIVISIONS = ("div", "mod", "floordiv", "floormod")
+_MAY_WRAP = ("add", "sub", "mul", "shl")
 
 
 class Risk(enum.IntEnum):
@@ -221,7 +222,7 @@ def _unary(expr: ir.Expr, a: Value) -> Value:
         return Value(tirx.Not(a.to("bool")), "bool", a.risk)
     if op == "neg" and kind in FLOATS:
         return Value(tirx.Mul(a.node, tirx.FloatImm(kind, -1.0)), kind, a.risk)  # 0 - x is not -x at 0.
-    if op == "neg" and kind in WORDS:
+    if op == "neg" and kind in SIGNED:
         return Value(tirx.Sub(tirx.IntImm(kind, 0), a.node), kind, _risk([a], Risk.POISON))
     if op == "bit_not" and kind in WORDS:
         return Value(tirx.BitwiseNot(a.node), kind, a.risk)
@@ -254,7 +255,7 @@ def _binary(op: str, a: Value, b: Value) -> Value:
         if op != "sub" and (is_float_zero(x) or is_float_zero(y)):
             raise Unsupported("arithmetic with a float 0 in the result")
         return Value(_ARITHMETIC[op](x, y), kind, risk)
-    if kind in WORDS and op in _INTEGER_ARITHMETIC:
+    if op in _INTEGER_ARITHMETIC and kind in (SIGNED if op in _MAY_WRAP else WORDS):
         # A peeled trip may hold one of these under a guard. TVM refuses them, even where they never run.
         if type(y) is tirx.IntImm and _is_undefined(op, kind, y.value):
             raise Unsupported("a division by 0 or a shift out of range in the result")

@@ -23,14 +23,15 @@ from tc_rewrite.tvm._types import (
     type_of,
 )
 
-_NUMBERS = WORDS | FLOATS
+# TVM's back ends wrap an unsigned result, but its analyzer takes none to wrap. So `x + 1 - 3` is not `x + 4294967294`.
+_NEVER_WRAP = SIGNED | FLOATS
 _INTEGERS = SCALARS - FLOATS - {"bool"}
 # Each binary node's text, and the types of operands for which that is right.
 _BINARY = {
-    tirx.Add: ("({} + {})", _NUMBERS),
-    tirx.Sub: ("({} - {})", _NUMBERS),
-    tirx.Mul: ("({} * {})", _NUMBERS),
-    tirx.Div: ("({} / {})", _NUMBERS),
+    tirx.Add: ("({} + {})", _NEVER_WRAP),
+    tirx.Sub: ("({} - {})", _NEVER_WRAP),
+    tirx.Mul: ("({} * {})", _NEVER_WRAP),
+    tirx.Div: ("({} / {})", WORDS | FLOATS),
     tirx.Mod: ("({} % {})", WORDS),
     tirx.FloorDiv: ("floordiv({}, {})", WORDS),
     tirx.FloorMod: ("floormod({}, {})", WORDS),
@@ -40,7 +41,7 @@ _BINARY = {
     tirx.BitwiseOr: ("({} | {})", WORDS),
     tirx.BitwiseXor: ("({} ^ {})", WORDS),
     # TVM's signed shift wraps, and the IR's must not. Casts to unsigned would not do: TVM takes them to keep the value.
-    tirx.LShift: ("({} << {})", WORDS - SIGNED),
+    tirx.LShift: ("({} << {})", frozenset()),
     tirx.RShift: ("({} >> {})", WORDS),
     tirx.EQ: ("({} == {})", SCALARS),
     tirx.NE: ("({} != {})", SCALARS - FLOATS),  # NaN != NaN is false on a CPU, and true on CUDA.
