@@ -172,6 +172,22 @@ class Floats(Case):
         func = function("for i in range(8):\n B[i] = A[i] * T.if_then_else(i < 1, T.float32(0), A[9])", FLOATS)
         self.assertRaisesRegex(Unsupported, "float 0", rewritten, func)
 
+    def test_a_split_exposes_no_literal_that_tvm_mishandles(self) -> None:
+        for value, literal, reason in (
+            ("A[i] - {}", "-0.0", "float 0"),
+            ("A[i] / T.max({}, T.float32(0))", "-1", "function of literals"),
+            ("A[i] * T.ceil({})", "-0.5", "function of literals"),
+            ("T.max({}, T.float32(0))", "-0.0", "function of literals"),
+            ("T.if_then_else(n > 99, T.Cast('float32', T.Cast('int32', {})), A[i])", "'inf'", "out of range"),
+            ("T.if_then_else(n > 99, T.Cast('float32', T.Cast('uint8', {})), A[i])", "-5", "out of range"),
+        ):
+            padded = f"T.if_then_else(i < 27, T.float32({literal}), A[i - 27])"
+            func = function(f"for i in range(64):\n B[i] = {value.format(padded)}", FLOATS)
+            self.assertRaisesRegex(Unsupported, reason, rewritten, func)
+
+    def test_tvms_own_function_of_literals_stays(self) -> None:
+        self.assertEqual(calls(self.check_value("A[i] / T.sqrt(T.float32(64))")), ["tirx.sqrt"])
+
     def test_a_product_stays_beside_its_sum(self) -> None:
         (store,) = nodes(self.check_value("B[i] + A[0] * A[9]"), tirx.BufferStore)
         self.assertIsInstance(store.value.b, tirx.Mul)

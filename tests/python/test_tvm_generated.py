@@ -200,7 +200,8 @@ class Generated(unittest.TestCase):
     def test_results_are_the_same(self) -> None:
         failures, report = check(range(100))
         self.assertEqual(failures, [])
-        self.assertLessEqual(set(report.skipped), {"arithmetic with a float 0 in the result"})
+        reasons = {"arithmetic with a float 0 in the result", "a float function of literals in the result"}
+        self.assertLessEqual(set(report.skipped), reasons)
         self.assertGreater(report.changed, 75)
 
 

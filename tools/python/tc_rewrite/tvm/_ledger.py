@@ -25,6 +25,7 @@ class Unsupported(Exception):
 class FloatFunction(NamedTuple):
     make: Callable[..., Any]
     arity: int
+    of_literals: bool  # TVM's own function had only literals for arguments.
 
 
 @dataclass

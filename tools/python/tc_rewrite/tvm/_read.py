@@ -4,6 +4,7 @@ import enum
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+import numpy as np
 from tvm import tirx
 
 from tc_rewrite import ir
@@ -198,7 +199,11 @@ class Reader:
         if tag.op != "var" or (function := self._ledger.functions.get(str(tag.name))) is None:
             raise Unsupported("an unknown call in the result")
         values = [self._value(each) for each in ((inner,) if function.arity == 1 else _operands_of_pow(inner))]
-        return Value(function.make(*(value.to(call.type) for value in values)), call.type, _risk(values))
+        arguments = [value.to(call.type) for value in values]
+        # TVM would fold it, not always to what it gives at run time, and perhaps to a 0 that it then folds wrongly.
+        if not function.of_literals and all(type(argument) is tirx.FloatImm for argument in arguments):
+            raise Unsupported("a float function of literals in the result")
+        return Value(function.make(*arguments), call.type, _risk(values))
 
 
 def _operands_of_pow(call: ir.Expr) -> tuple[ir.Expr, ...]:
@@ -217,6 +222,9 @@ def _unary(expr: ir.Expr, a: Value) -> Value:
     op, kind = expr.op, a.type
     if op == "cast":
         least = Risk.POISON if kind in FLOATS and expr.type not in FLOATS else Risk.NONE
+        # A peeled trip may hold one under a guard. TVM refuses it, even where it never runs.
+        if least == Risk.POISON and type(a.node) is tirx.FloatImm and not _holds(expr.type, a.node.value):
+            raise Unsupported("a cast out of range in the result")
         return Value(a.to(expr.type), expr.type, _risk([a], least))
     if op == "not":
         return Value(tirx.Not(a.to("bool")), "bool", a.risk)
@@ -252,7 +260,7 @@ def _binary(op: str, a: Value, b: Value) -> Value:
     if op in ("min", "max") and kind != "bool":
         return Value((tirx.Min if op == "min" else tirx.Max)(x, y), kind, risk)
     if kind in FLOATS and op in _ARITHMETIC:
-        if op != "sub" and (is_float_zero(x) or is_float_zero(y)):
+        if is_float_zero(y) or (is_float_zero(x) and op != "sub"):
             raise Unsupported("arithmetic with a float 0 in the result")
         return Value(_ARITHMETIC[op](x, y), kind, risk)
     if op in _INTEGER_ARITHMETIC and kind in (SIGNED if op in _MAY_WRAP else WORDS):
@@ -262,6 +270,10 @@ def _binary(op: str, a: Value, b: Value) -> Value:
         may_fault = op in _DIVISIONS and not (type(y) is tirx.IntImm and y.value > 0)
         return Value(_INTEGER_ARITHMETIC[op](x, y), kind, max(risk, Risk.FAULT if may_fault else Risk.POISON))
     raise Unsupported(f"{op} of {kind} in the result")
+
+
+def _holds(kind: str, number: float) -> bool:
+    return kind == "bool" or np.iinfo(kind).min - 1 < number < np.iinfo(kind).max + 1
 
 
 def _is_undefined(op: str, kind: str, second: int) -> bool:

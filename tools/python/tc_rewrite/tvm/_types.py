@@ -48,7 +48,7 @@ def converted(node: Any, source: str, target: str) -> Any:
 
 
 def is_float_zero(node: Any) -> bool:
-    """TVM folds `x * 0.0` to 0.0 and `x + 0.0` to x whatever x is, and refuses `x / 0.0`."""
+    """TVM folds `x * 0.0` to 0.0 and `x + 0.0` or `x - -0.0` to x whatever x is, and refuses `x / 0.0`."""
     return type(node) is tirx.FloatImm and node.value == 0
 
 

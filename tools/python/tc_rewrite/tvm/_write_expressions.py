@@ -200,8 +200,8 @@ class ExpressionWriter:
         return self._float_function(op_name(call), name, lambda *values: _with_arguments(call, list(values)), arguments)
 
     def _float_function(self, function: str, name: str, make: Callable[..., Any], arguments: list[Any]) -> str:
-        meaning = FloatFunction(make, len(arguments))
-        key = function, name, meaning.arity
+        meaning = FloatFunction(make, len(arguments), all(type(each) is tirx.FloatImm for each in arguments))
+        key = function, name, meaning.arity, meaning.of_literals
         if (tag := self._tags.get(key)) is None:
             tag = self._tags[key] = self._names.fresh(function)
             self._ledger.functions[tag] = meaning
