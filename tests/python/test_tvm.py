@@ -111,6 +111,11 @@ class Arithmetic(Case):
             with self.assertRaisesRegex(Unsupported, "of uint32"):
                 conversion.to_prim_func(tc_rewrite.parse(conversion.text.replace("^", op)))
 
+    def test_truth_values_are_compared_as_integers(self) -> None:
+        for test in ("(A[0] > 0 and A[1] < n) or (A[0] <= 0 and A[1] >= n)", "T.Select(A[0] > 0, n >= 2, n < 2)"):
+            body = self.check(function(f"B[0] = T.Cast('int32', {test})"))
+            self.assertEqual(len(nodes(body, tirx.EQ, tirx.NE)), 1)
+
     def test_mixed_and_narrow_types(self) -> None:
         value = "T.Cast('int8', A[i] * 20) + T.int8(100)"
         self.check(function(f"for i in range(T.int64(63)):\n B[i] = T.Cast('int32', i // 7 + i % 5) * ({value})"))

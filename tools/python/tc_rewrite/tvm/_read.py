@@ -253,8 +253,10 @@ def _binary(op: str, a: Value, b: Value) -> Value:
     x, y = a.to(kind), b.to(kind)
     if op == "ne" and kind in FLOATS:
         return Value(tirx.Not(tirx.EQ(x, y)), "bool", risk)
-    if op in _COMPARISONS and (kind != "bool" or op in ("eq", "ne")):
-        return Value(_COMPARISONS[op](x, y), "bool", risk)
+    if op in _COMPARISONS:
+        # TVM's LLVM back end takes two bools for floats, and the build fails.
+        compared = "int32" if kind == "bool" else kind
+        return Value(_COMPARISONS[op](a.to(compared), b.to(compared)), "bool", risk)
     if op in ("min", "max") and kind in FLOATS:
         return Value(_float_extremum(op, x, y), kind, risk)
     if op in ("min", "max") and kind != "bool":
