@@ -125,7 +125,7 @@ class Optimize(ToolCase):
 
         self.assertLess(cost("n"), cost("i"))
         self.assertLess(cost("i"), cost("j"))
-        self.assertEqual(cost("n", weighted=False), cost("j", weighted=False))
+        self.assertEqual(cost("n", weighted=False), cost("j", weighted=0))
         self.assertNotEqual(cost("j", target="generic"), cost("j", target="cpu"))
         self.assertLess(tc.optimize(EXAMPLE).cost(), tc.parse(EXAMPLE).cost())
 
@@ -215,6 +215,7 @@ class Errors(ToolCase):
             (ValueError, {"block": 0}),
             (TypeError, {"assume": [1]}),
             (TypeError, {"types": ["n=int64"]}),
+            (TypeError, {"rules": None}),
         ]
         for kind, options in cases:
             with self.subTest(options):

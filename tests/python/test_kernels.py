@@ -196,6 +196,20 @@ class Refusals(unittest.TestCase):
             gather(x, np.array([3], np.int32), y)
             self.assertRaisesRegex(tc.Error, "break the assumption", gather, x, np.array([4], np.int32), y)
 
+    def test_an_optimized_program_keeps_its_premises(self) -> None:
+        program = tc.optimize(tc.optimize(AXPY, assume="n == 3ll"), assume="a > 0.0f")
+        kernel, y = tc.compile(program), rows()
+        kernel(rows(), y, 1.0)
+        np.testing.assert_array_equal(y, 2 * rows())
+        self.assertRaisesRegex(tc.Error, r"break the assumption \(n == 3ll\)", kernel, rows(4), rows(4), 1.0)
+        self.assertRaisesRegex(tc.Error, r"break the assumption \(a > ", kernel, rows(), y, -1.0)
+        with self.assertWarns(tc.Note):
+            apart = tc.compile(tc.optimize("for (i, 0, 4) {\n b[i] = a[i] * 2.0f\n}", no_alias=True))
+        self.assertRaisesRegex(tc.Error, "overlap", apart, a=y[0], b=y[0])
+        launched = tc.optimize("a[threadIdx.x % 64] = 1", block=64)
+        self.assertEqual(str(tc.optimize(launched, block=(64, 1))), str(launched))
+        self.assertRaisesRegex(ValueError, r"optimized for block=\(64, 1, 1\)", tc.compile, launched, block=128)
+
     def test_a_checked_kernel_stops_at_a_bad_index(self) -> None:
         kernel = tc.compile(GATHER, checked=True)
         x, y = rows(1)[0], np.zeros(1, np.float32)

@@ -24,6 +24,8 @@ def _unit_of(source: str | Program, settings: _native.Settings) -> _native.Unit:
         raise TypeError(f"source must be the text of a program or a Program, not {type(source).__name__}")
     if settings.types:
         raise ValueError("a Program has its types already; give them to parse()")
+    if source._premises is not None:
+        _settings.inherit(settings, source._premises)
     return source._unit
 
 
@@ -78,7 +80,10 @@ def prove(
 
 
 def check_rules(*paths: _rules.FilePath, default_rules: bool = True, disable_rules: Texts = ()) -> list[RuleCheck]:
-    """Proves and tests the rules of the files, or with no file the built-in ones. There is one result for each rule."""
+    """Proves and tests the rules of the files, or with no file the built-in ones. There is one result for each rule.
+
+    The list is true whatever they say: test it with `all`.
+    """
     if not paths and not default_rules:
         raise ValueError("default_rules=False leaves no rules to check")
     disabled = _settings.texts("disable_rules", disable_rules)
@@ -111,7 +116,10 @@ def optimize(
     disable_rules: Texts = (),
     verify: bool = False,
 ) -> Program:
-    """A new program that is defined wherever `source` is, and gives the same bits."""
+    """A new program that is defined wherever `source` is, and gives the same bits.
+
+    It keeps `assume`, `no_alias`, `grid` and `block` for a later `optimize` or `compile`, but its text does not.
+    """
     settings = _settings.make(
         level=level,
         assume=assume,
@@ -131,7 +139,7 @@ def optimize(
     )
     unit, notes = _native.optimize(_unit_of(source, settings), settings)
     _warn(notes)
-    return Program(unit)
+    return Program(unit, settings)
 
 
 def compile(

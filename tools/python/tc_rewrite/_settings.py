@@ -54,6 +54,25 @@ def _declarations(types: Mapping[str, str]) -> list[str]:
     return [f"{text('each key of types', name)}={text('each value of types', kind)}" for name, kind in types.items()]
 
 
+def paths(rules: Paths) -> tuple[_rules.FilePath, ...]:
+    if isinstance(rules, str | os.PathLike):
+        return (rules,)
+    if isinstance(rules, bytes) or not isinstance(rules, Iterable):
+        raise TypeError(f"rules must be a path or several, not {type(rules).__name__}")
+    return tuple(rules)
+
+
+def inherit(settings: _native.Settings, premises: _native.Settings) -> None:
+    """Adds what an earlier optimization took for granted."""
+    settings.assume = list(dict.fromkeys([*premises.assume, *settings.assume]))
+    settings.no_alias |= premises.no_alias
+    for option in ("grid", "block"):
+        if (earlier := getattr(premises, option)) is not None:
+            if getattr(settings, option) not in (None, earlier):
+                raise ValueError(f"the Program was optimized for {option}={tuple(earlier)}")
+            setattr(settings, option, earlier)
+
+
 def make(
     *,
     level: int = 2,
@@ -92,6 +111,5 @@ def make(
         settings.grid = _launch_size("grid", grid)
     if block is not None:
         settings.block = _launch_size("block", block)
-    paths = [rules] if isinstance(rules, str | os.PathLike) else rules
-    settings.rules = _rules.load(paths, bool(default_rules), texts("disable_rules", disable_rules))
+    settings.rules = _rules.load(paths(rules), bool(default_rules), texts("disable_rules", disable_rules))
     return settings
