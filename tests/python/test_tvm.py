@@ -377,6 +377,15 @@ class Pass(unittest.TestCase):
         self.assertRaises(ValueError, Optimize, level=3)
         self.assertRaises(ValueError, Optimize, effort="some")
         self.assertRaises(TypeError, Conversion, "text")
+        self.assertRaises(TypeError, InPipeline, Optimize)
+
+    def test_rules_from_an_iterator_serve_every_function(self) -> None:
+        module = module_of({"f": function("B[0] = (A[0] & n) + (A[0] | n)")})
+        with tempfile.TemporaryDirectory() as folder:
+            (Path(folder) / "mine.rules").write_text("rule mine(x: int, y: int): (x & y) + (x | y) => x + y\n")
+            passes = Optimize(), Optimize(rules=Path(folder).glob("*.rules"))
+            kept = [len(nodes(each(module)["f"].body, tirx.BitwiseOr)) for each in passes]
+        self.assertEqual(kept, [1, 0])
 
     def test_level_zero_changes_nothing(self) -> None:
         module = module_of({"f": function(self.FUSED)})

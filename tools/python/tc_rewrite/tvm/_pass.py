@@ -9,12 +9,12 @@ import tvm
 from tvm import tirx
 
 import tc_rewrite
-from tc_rewrite._settings import Effort, Paths
+from tc_rewrite._settings import Effort, Paths, paths
 from tc_rewrite.tvm._conversion import Conversion
 from tc_rewrite.tvm._ledger import Unsupported
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Outcome:
     """What became of one function. `reason` says why it was not converted, and then both costs are 0."""
 
@@ -61,9 +61,9 @@ class Optimize:
 
     def __init__(self, *, level: int = 2, effort: Effort = "default", rules: Paths = ()) -> None:
         self.report = Report()
-        self._level = level
-        self._options: dict[str, Any] = {"effort": effort, "rules": rules}
+        self._options: dict[str, Any] = {"effort": effort, "rules": paths(rules)}
         tc_rewrite.optimize("{}", level=level, **self._options)  # Raises now if an option is bad.
+        self._level = int(level)
 
     if TYPE_CHECKING:  # The decorator adds it.
 
@@ -74,13 +74,14 @@ class Optimize:
         result = module.clone()
         for var, func in module.functions_items():
             if isinstance(func, tirx.PrimFunc):
+                name = str(var.name_hint)
                 try:
                     result[var], before, after = self._function(func)
-                    self.report.outcomes.append(Outcome(var.name_hint, before, after))
+                    self.report.outcomes.append(Outcome(name=name, cost_before=before, cost_after=after))
                 except Unsupported as reason:
-                    self.report.outcomes.append(Outcome(var.name_hint, reason=str(reason)))
+                    self.report.outcomes.append(Outcome(name=name, reason=str(reason)))
                 except tc_rewrite.Error as error:
-                    self.report.outcomes.append(Outcome(var.name_hint, reason=f"refused text ({error.cause})"))
+                    self.report.outcomes.append(Outcome(name=name, reason=f"refused text ({error.cause})"))
         self.report.seconds += time.perf_counter() - start
         return result
 
@@ -110,7 +111,9 @@ class InPipeline:
     TVM's pipelines have no place for another pass, so this one updates the module on its way to SplitHostDevice.
     """
 
-    def __init__(self, optimize: Any) -> None:
+    def __init__(self, optimize: Any, /) -> None:
+        if isinstance(optimize, type) or not callable(optimize):
+            raise TypeError(f"InPipeline takes a pass, such as Optimize(), not {optimize!r}")
         self._optimize = optimize
 
     def run_before_pass(self, module: Any, info: Any) -> None:
