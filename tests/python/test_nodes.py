@@ -130,10 +130,15 @@ class Statements(unittest.TestCase):
                 "(j < 4)",
                 "2",
                 False,
-                [("ScheduleBlock", "s", [["b", "j"]], ["attrs(k:1)"], [guarded])],
+                [("ScheduleBlock", "s", [("Binding", "b", "j")], ["attrs(k:1)"], [guarded])],
             ),
         ]
-        function = ("Function", "f", [["x", "float32", ["n", "4"]], ["n", "int32", None]], body)
+        function = (
+            "Function",
+            "f",
+            [("Parameter", "x", "float32", ["n", "4"]), ("Parameter", "n", "int32", None)],
+            body,
+        )
         self.maxDiff = None
         self.assertEqual(shown(tc.parse(PROGRAM).statements), [("Wrapper", "Module m", [function])])
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, TypeAlias
 
 from tc_rewrite._native import Expr
 
@@ -40,12 +40,14 @@ Op: TypeAlias = Literal[
 LoopKind: TypeAlias = Literal["plain", "serial", "default", "parallel", "unroll", "vectorize", "thread_bind"]
 
 
-class Binding(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Binding:
     var: Expr
     value: Expr
 
 
-class Parameter(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Parameter:
     """A buffer, or with no shape a scalar. In an untyped header its type is "unknown"."""
 
     name: str
