@@ -250,6 +250,12 @@ class Memory(Case):
         (store,) = nodes(self.check(func, [np.array(5, "int32"), np.zeros((7, 9), "int32")]), tirx.BufferStore)
         self.assertEqual([str(index.ty.dtype) for index in store.indices], ["int64", "int64"])
 
+    def test_an_index_stays_wide_beside_a_stride(self) -> None:
+        parameters = 'A: T.Buffer((64,), "int8", strides=(100000000,)), B: T.Buffer((64,), "int8")'
+        func = function("for i in T.thread_binding(T.int64(64), 'threadIdx.x'):\n B[i] = A[i // 3 * 3 + 1]", parameters)
+        (load,) = nodes(rewritten(func).body, tvm.ir.TensorLoad)
+        self.assertEqual(str(load.indices[0].ty.dtype), "int64")
+
 
 class Structure(Case):
     def test_a_loop_has_an_extent_not_an_end(self) -> None:

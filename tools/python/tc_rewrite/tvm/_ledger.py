@@ -39,7 +39,7 @@ class Ledger:
     functions: dict[str, FloatFunction] = field(default_factory=dict)
     parameters: dict[str, Any] = field(default_factory=dict)
     buffers: dict[str, Any] = field(default_factory=dict)
-    # The widest type that indexed each buffer of several dimensions. TVM will compute the offset in it.
+    # The widest type that indexed each buffer that is not flat. TVM will compute the offset in it.
     index_types: dict[str, str] = field(default_factory=dict)
     # The lets that TVM had, unlike those that the optimizer adds.
     lets: set[str] = field(default_factory=set)

@@ -22,14 +22,14 @@ def _is_dense(buffer: Any) -> bool:
     return not kind.strides and (kind.layout is None or bool(kind.layout.is_trivial()))
 
 
-def _is_flat(buffer: Any) -> bool:
+def is_flat(buffer: Any) -> bool:
     offset = buffer.ty.elem_offset
     return len(buffer.ty.shape) == 1 and _is_dense(buffer) and type(offset) is tirx.IntImm and offset.value == 0
 
 
 def _stands_for(base: Any, view: Any) -> bool:
     """Whether `base[i]` is `view[i]`, as when TVM reuses a temporary."""
-    if not (_is_flat(base) and _is_flat(view) and _element(base) == _element(view)):
+    if not (is_flat(base) and is_flat(view) and _element(base) == _element(view)):
         return False
     room, size = base.ty.shape[0], view.ty.shape[0]
     if type(room) is tirx.IntImm and type(size) is tirx.IntImm:

@@ -9,7 +9,7 @@ import tvm
 from tvm import tirx
 
 from tc_rewrite.tvm._ledger import FloatFunction, Ledger, Names, Rebuild, Unsupported
-from tc_rewrite.tvm._memory import Memory
+from tc_rewrite.tvm._memory import Memory, is_flat
 from tc_rewrite.tvm._types import (
     FLOATS,
     SCALARS,
@@ -141,7 +141,7 @@ class ExpressionWriter:
             return None
         if (name := self._buffers.get(identity(base))) is None:
             name = self._declare(base)
-        if len(indices) > 1 and "int64" in types:
+        if "int64" in types and not is_flat(base):
             self._ledger.index_types[name] = "int64"
         self._loads += 1
         return f"{name}[{', '.join(map(self.scalar, indices, types)) or 0}]"
