@@ -19,32 +19,48 @@ bool is_knotted(Expr value) {
          });
 }
 
-/// The lets that a loop inside their scope uses.
-NameSet used_in_inner_loops(const std::vector<Stmt>& stmts) {
-  NameSet used;
-  std::unordered_map<std::string_view, int> depths;
-  const std::function<void(const std::vector<Stmt>&, int)> visit = [&](const std::vector<Stmt>& list, int depth) {
+/// The uses of a let from which sharing may not get its value back.
+struct RemoteUses {
+  bool is_in_inner_loop = false;
+  /// How many statements use it under a guard, or beside an unknown call.
+  int guarded = 0;
+};
+
+std::unordered_map<std::string_view, RemoteUses> remote_uses(const std::vector<Stmt>& stmts) {
+  struct Depth {
+    int loops = 0;
+    int branches = 0;
+  };
+  std::unordered_map<std::string_view, RemoteUses> uses;
+  std::unordered_map<std::string_view, Depth> lets;
+  const std::function<void(const std::vector<Stmt>&, Depth)> visit = [&](const std::vector<Stmt>& list, Depth depth) {
     for (const Stmt& stmt : list) {
       const bool repeats = stmt.as<PolyFor>() != nullptr;
-      for_each_expr(stmt, [&](Expr e) {
-        for (const Expr part : parts_of(e)) {
-          const auto found = part.op() == Op::Var ? depths.find(part.text()) : depths.end();
-          if (found != depths.end() && (repeats || found->second < depth)) used.insert(part.text());
-        }
-      });
-      if (const auto* let = stmt.as<Let>()) depths[let->var.text()] = depth;
-      const bool is_loop = repeats || stmt.as<For>() != nullptr;
-      for_each_block(stmt, [&](const Block& block) { visit(block.stmts, depth + (is_loop ? 1 : 0)); });
+      std::vector<Expr> roots;
+      for_each_expr(stmt, [&](Expr e) { roots.push_back(e); });
+      const std::vector<Expr> parts = parts_of(roots);
+      const bool has_guards = std::ranges::any_of(parts, [](Expr e) { return is_lazy(e.op()) || has_events(e); });
+      for (const Expr part : parts) {
+        const auto found = part.op() == Op::Var ? lets.find(part.text()) : lets.end();
+        if (found == lets.end()) continue;
+        RemoteUses& use = uses[part.text()];
+        use.is_in_inner_loop |= repeats || found->second.loops < depth.loops;
+        use.guarded += has_guards || found->second.branches < depth.branches ? 1 : 0;
+      }
+      if (const auto* let = stmt.as<Let>()) lets[let->var.text()] = depth;
+      const Depth inside{.loops = depth.loops + (repeats || stmt.as<For>() != nullptr ? 1 : 0),
+                         .branches = depth.branches + (stmt.as<If>() != nullptr ? 1 : 0)};
+      for_each_block(stmt, [&](const Block& block) { visit(block.stmts, inside); });
     }
   };
-  visit(stmts, 0);
-  return used;
+  visit(stmts, {});
+  return uses;
 }
 
 class Inliner : public ScopedWalk {
  public:
   Inliner(const Workshop& workshop, const Program& program, const Plan& plan)
-      : ScopedWalk(workshop), plan_(plan), used_in_loops_(used_in_inner_loops(program.stmts)) {}
+      : ScopedWalk(workshop), plan_(plan), uses_(remote_uses(program.stmts)) {}
 
  private:
   void handle(Stmt stmt, StatementList& list) override {
@@ -69,12 +85,15 @@ class Inliner : public ScopedWalk {
     if ((!is_index(type) && type != Type::Bool) || printed_size(let.value, kLargestValue) == kLargestValue)
       return false;
     if (is_knotted(let.value)) return false;
+    const RemoteUses use = uses_[let.var.text()];
+    // Each guard may get its own spelling of the division, and then the copies are never shared again.
+    if (use.guarded > 1 && std::ranges::any_of(parts_of(let.value), is_division, &Expr::op)) return false;
     // A value that is not safe by itself might never get out of the loop again.
-    return !used_in_loops_.contains(let.var.text()) || is_safe(converted(context_, let.value, type));
+    return !use.is_in_inner_loop || is_safe(converted(context_, let.value, type));
   }
 
   const Plan& plan_;
-  NameSet used_in_loops_;
+  std::unordered_map<std::string_view, RemoteUses> uses_;
   std::unordered_map<Expr, Expr> values_;
 };
 
