@@ -175,6 +175,8 @@ class Refusals(unittest.TestCase):
         self.assertRaisesRegex(TypeError, "'x' is given twice", kernel, x, x=y)
         self.assertRaisesRegex(TypeError, "'x' takes a NumPy array or a DLPack tensor, not list", kernel, [1], y, 1.0)
         self.assertRaisesRegex(TypeError, "'a' takes a number, not str", kernel, x, y, "1")
+        for unreal in (np.str_("1"), np.complex64(1)):
+            self.assertRaisesRegex(TypeError, "'a' takes a number", kernel, x, y, unreal)
         self.assertRaisesRegex(TypeError, "'n' takes an integer, not float", kernel, x, y, 1.0, 3.0)
         self.assertRaisesRegex(tc.Error, "'a' is not given", kernel, x, y)
         self.assertRaisesRegex(tc.Error, r"'x' must have the shape \[5, 4\]", kernel, x, y, 1.0, 5)

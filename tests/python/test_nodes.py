@@ -23,7 +23,7 @@ def expr(text: str) -> ir.Expr:
 class Expressions(unittest.TestCase):
     def test_each_operation_has_its_name(self) -> None:
         symbols = (
-            "add + sub - mul * div / mod % bit_and & bit_or | bit_xor ^ shl << shr >> eq == ne != lt < le <= gt > ge >="
+            "add + sub - mul * div / rem % bit_and & bit_or | bit_xor ^ shl << shr >> eq == ne != lt < le <= gt > ge >="
         )
         words = symbols.split()
         texts = {op: f"(a {symbol} b)" for op, symbol in zip(words[::2], words[1::2], strict=True)}

@@ -77,7 +77,10 @@ BorrowedArray array_for(const KernelParameter& parameter, nb::handle given, Tens
 
 Value scalar_for(const KernelParameter& parameter, nb::handle given) {
   if (is_float(parameter.type)) {
-    if (!nb::hasattr(given, "__float__")) refuse_kind(parameter, "a number", given);
+    // NumPy's strings and complex numbers convert too.
+    const bool is_real = !PyUnicode_Check(given.ptr()) && !PyBytes_Check(given.ptr()) &&
+                         dtype_name(given).find("complex") == std::string::npos;
+    if (!is_real || !nb::hasattr(given, "__float__")) refuse_kind(parameter, "a number", given);
     return Value::real(Type::Float64, nb::cast<double>(nb::float_(given)));
   }
   // NumPy's truth values are no integers.

@@ -14,7 +14,7 @@ namespace {
 /// In the order of `Op`.
 constexpr std::array kOpNames = {
     "literal", "var",      "load",     "cast", "neg", "not",     "bit_not", "add",     "sub",  "mul",    "div",
-    "mod",     "floordiv", "floormod", "min",  "max", "bit_and", "bit_or",  "bit_xor", "shl",  "shr",    "eq",
+    "rem",     "floordiv", "floormod", "min",  "max", "bit_and", "bit_or",  "bit_xor", "shl",  "shr",    "eq",
     "ne",      "lt",       "le",       "gt",   "ge",  "and",     "or",      "select",  "call", "extern", "verbatim"};
 static_assert(kOpNames.size() == static_cast<std::size_t>(Op::Verbatim) + 1);
 

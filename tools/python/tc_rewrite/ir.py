@@ -31,7 +31,7 @@ __all__ = [
 # fmt: off
 Op: TypeAlias = Literal[
     "literal", "var", "load", "cast", "neg", "not", "bit_not",
-    "add", "sub", "mul", "div", "mod", "floordiv", "floormod", "min", "max",
+    "add", "sub", "mul", "div", "rem", "floordiv", "floormod", "min", "max",
     "bit_and", "bit_or", "bit_xor", "shl", "shr",
     "eq", "ne", "lt", "le", "gt", "ge", "and", "or", "select",
     "call", "extern", "verbatim",

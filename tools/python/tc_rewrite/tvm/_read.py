@@ -14,7 +14,7 @@ from tc_rewrite.tvm._types import FLOATS, SCALARS, SIGNED, WORDS, common_type, c
 _ARITHMETIC = {"add": tirx.Add, "sub": tirx.Sub, "mul": tirx.Mul, "div": tirx.Div}
 _INTEGER_ARITHMETIC = {
     **_ARITHMETIC,
-    "mod": tirx.Mod,
+    "rem": tirx.Mod,
     "floordiv": tirx.FloorDiv,
     "floormod": tirx.FloorMod,
     "bit_and": tirx.BitwiseAnd,
@@ -24,7 +24,7 @@ _INTEGER_ARITHMETIC = {
     "shr": tirx.RShift,
 }
 _COMPARISONS = {"eq": tirx.EQ, "ne": tirx.NE, "lt": tirx.LT, "le": tirx.LE, "gt": tirx.GT, "ge": tirx.GE}
-_DIVISIONS = ("div", "mod", "floordiv", "floormod")
+_DIVISIONS = ("div", "rem", "floordiv", "floormod")
 _MAY_WRAP = ("add", "sub", "mul", "shl")
 
 
