@@ -20,13 +20,21 @@ GPU = tvm.target.Target(
 DIVISIONS = (tirx.Div, tirx.Mod, tirx.FloorDiv, tirx.FloorMod)
 
 
+class GemvOfMatrices(dlight.cpu.GEMV):  # type: ignore[misc]
+    """Leaves out convolutions of one pixel: under this schedule, LLVM spends over 6 minutes on one of EfficientNet's."""
+
+    def apply(self, func: Any, target: Any, tunable: bool) -> Any:
+        has_images = any(tirx.is_buffer_var(each) and len(each.ty.shape) >= 4 for each in func.params)
+        return None if has_images else super().apply(func, target, tunable)
+
+
 def scheduled(module: Any, target: Any) -> Any:
     """All that TVM does before it builds the PrimFuncs. Its default pipeline has no schedules for a CPU."""
     if target.kind.name == "llvm":
         passes = [
             *cpu_generic.library_dispatch_passes(target),
             *cpu_generic.legalize_passes(target),
-            dlight.ApplyDefaultSchedule(dlight.cpu.GEMV(), dlight.cpu.Reduction()),
+            dlight.ApplyDefaultSchedule(GemvOfMatrices(), dlight.cpu.Reduction()),
             *cpu_generic.dataflow_lower_passes(target),
             *cpu_generic.finalize_passes(target),
         ]
@@ -57,10 +65,7 @@ def census(func: Any) -> Census:
     found: list[Any] = []
     tvm_ffi.structural_walk(func.body, (DIVISIONS, found.append))
     divisions = sum("int" in str(node.ty.dtype) for node in found)
-    try:
-        conversion = Conversion(func)
-    except Unsupported:
-        return Census(0, divisions)
+    conversion = Conversion(func)
     return Census(tc_rewrite.parse(conversion.text).cost(conversion.target), divisions)
 
 
@@ -82,4 +87,13 @@ class Recorder:
         return {var.name_hint: (func, self._after[var]) for var, func in self._before.functions_items()}
 
     def censuses(self) -> list[tuple[Census, Census]]:
-        return [(census(before), census(after)) for before, after in self.functions().values()]
+        """A function that cannot be converted has no cost, and counts for nothing. Its result must be the same."""
+        counted = []
+        for before, after in self.functions().values():
+            try:
+                counted.append((census(before), census(after)))
+            except Unsupported:
+                if not before.same_as(after):
+                    raise
+                counted.append((Census(0, 0), Census(0, 0)))
+        return counted
