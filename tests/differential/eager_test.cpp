@@ -55,7 +55,7 @@ std::string first_failure(bool portable, std::uint64_t seeds) {
     options.portable = portable;
     const std::string text = to_string(optimizer.simplify(context, input, options));
     const Expr output = parse_expr(context, {"output", text}, declarations);
-    const std::string both = to_string(input) + "\n" + text + "\n" + command_line(trial) + "\n";
+    std::string both = to_string(input) + "\n" + text + "\n" + command_line(trial) + "\n";
     if (portable && (mentions(text, "floordiv") || mentions(text, "floormod"))) return both;
     for (int number = 0; number < 12 && output != input; ++number) {
       const Point point = draw_point(trial.subject, seed, number);

@@ -97,7 +97,7 @@ TEST(Portable, WritesFloorDivisionOutWithTheSameMeaning) {
 
 TEST(Portable, RefusesToRepeatACallOrToGrowWithoutEnd) {
   std::string deep = "x";
-  for (int level = 0; level < 30; ++level) deep = "floordiv(" + deep + " + y, 3)";
+  for (int level = 0; level < 30; ++level) deep.insert(0, "floordiv(").append(" + y, 3)");
   EXPECT_THROW(portable(deep), Error);
   EXPECT_THROW(portable("floordiv(int32(next()), 3)"), Error);
 }

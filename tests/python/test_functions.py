@@ -120,7 +120,7 @@ class Optimize(ToolCase):
                 self.assertEqual(tc.parse(path.read_text()).cost(weighted=False), int(found[1]))
 
     def test_cost_weighs_loops(self) -> None:
-        def cost(index: str, **options: Any) -> int:  # noqa: ANN401
+        def cost(index: str, **options: Any) -> int:
             return tc.parse(f"for (i, 0, 9) {{\n for (j, 0, 9) {{\n a[{index} / 7] = 1\n }}\n}}").cost(**options)
 
         self.assertLess(cost("n"), cost("i"))

@@ -44,7 +44,7 @@ class Expressions(unittest.TestCase):
         values = [expr(text).value for text in ("true", "7ll", "18446744073709551615ull", "0.25f")]
         self.assertEqual(repr(values), repr([True, 7, 2**64 - 1, 0.25]))
         with self.assertRaises(AttributeError):
-            load.op = "var"  # type: ignore[misc]
+            load.op = "var"
         self.assertRaises(TypeError, ir.Expr)
 
     def test_equality_is_by_structure_across_programs_and_spellings(self) -> None:
@@ -152,7 +152,7 @@ class Statements(unittest.TestCase):
         self.assertEqual({first}, {second, copy.deepcopy(first)})
         self.assertNotEqual(first, tc.parse(PROGRAM.replace("2.0f", "3.0f")).statements)
         with self.assertRaises(dataclasses.FrozenInstanceError):
-            first[0].body = ()  # type: ignore[misc, union-attr]
+            first[0].body = ()
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from tvm_support import build, module_of, one_thread_at_a_time, run
 from tc_rewrite.tvm import InPipeline, Optimize
 
 
-class Network(nn.Module):  # type: ignore[misc]
+class Network(nn.Module):
     def __init__(self) -> None:
         self.convolution = nn.Conv2D(4, 6, 3, padding=1)
         self.depthwise = nn.Conv2D(6, 6, 3, stride=2, padding=1, groups=6)

@@ -21,7 +21,7 @@ DIVISIONS = (tirx.Div, tirx.Mod, tirx.FloorDiv, tirx.FloorMod)
 
 
 class GemvOfMatrices(dlight.cpu.GEMV):  # type: ignore[misc]
-    """Leaves out convolutions of one pixel: under this schedule, LLVM spends over 6 minutes on one of EfficientNet's."""
+    """Leaves out convolutions of one pixel: so scheduled, one of EfficientNet's takes LLVM over 6 minutes."""
 
     def apply(self, func: Any, target: Any, tunable: bool) -> Any:
         has_images = any(tirx.is_buffer_var(each) and len(each.ty.shape) >= 4 for each in func.params)
