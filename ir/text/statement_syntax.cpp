@@ -103,17 +103,20 @@ class StatementParser {
 
   /// A statement such as `(if)` prints without its parentheses, and would then read as another kind.
   void reject_false_keyword(const Syntax& whole) const {
-    const std::string_view word = whole.text;
+    constexpr std::array kTakeParentheses = {"assume", "__builtin_assume", "ScheduleBlock", "Schedule",
+                                             "attrs",  "read_buffers",     "write_buffers"};
+    constexpr std::array kTakeAName = {"function", "Module", "Expr", "parallel", "shared", "const"};
+    const Syntax* head = &whole;
+    while (head->kind == SyntaxKind::Form && head->text.starts_with(kHole)) head = head->operands[0];
+    const std::string_view word = head->text;
     const bool always = word == "else" || word == "poly_for";
     const bool unless_indexed = word == "if" || word == "for";
-    const bool if_called =
-        word == "assume" || word == "__builtin_assume" || word == "ScheduleBlock" || word == "Schedule";
-    // Alone on its line, it would join the statement after it.
-    constexpr std::array kOpeners = {"Expr", "parallel", "shared", "const", "attrs", "read_buffers", "write_buffers"};
-    const bool if_alone = if_called || std::ranges::count(kOpeners, word) > 0;
-    if (always || (unless_indexed && whole.kind != SyntaxKind::Index) ||
-        (if_called && whole.kind == SyntaxKind::Call) || (if_alone && whole.kind == SyntaxKind::Name)) {
-      tokens_.fail(fmt::format("'{}' cannot begin a statement as a name", word), whole.location);
+    const bool if_called = std::ranges::count(kTakeParentheses, word) > 0;
+    // Alone, it would join the statement or the `else` after it.
+    const bool if_alone = if_called || std::ranges::count(kTakeAName, word) > 0 || is_base_type(word);
+    if (always || (unless_indexed && head->kind != SyntaxKind::Index) ||
+        (if_called && head->kind == SyntaxKind::Call) || (if_alone && head->kind == SyntaxKind::Name)) {
+      tokens_.fail(fmt::format("'{}' cannot begin a statement as a name", word), head->location);
     }
   }
 

@@ -17,11 +17,6 @@ constexpr std::size_t kMaxRecursion = (2 * std::size_t{kMaxExpressionDepth}) + 2
 
 using Children = std::vector<const Syntax*>;
 
-bool is_base_type(std::string_view name) {
-  return type_named(name) || name == "void" || name == "string" || name.starts_with("CudaVectorType::") ||
-         (name.starts_with("cinn_") && name.ends_with("_t"));
-}
-
 /// `count` holes with `separator` between them.
 std::string holes(std::size_t count, std::string_view separator) {
   std::string text;
@@ -115,15 +110,22 @@ class ExpressionParser {
     if (first.kind != TokenKind::Name || first.text == "and" || first.text == "or") {
       tokens_.fail_expected("an expression");
     }
-    if (const std::size_t length = type_length(tokens_); length > 0 && tokens_.at("(", length)) return written_cast();
+    if (at_written_cast()) return written_cast();
     tokens_.next();
     if (const Syntax* form = irregular_form(first)) return form;
     if (continues() && tokens_.at("(")) return call(first);
-    // In the printer's parentheses it would read as a cast.
-    if (type_named(first.text) && !(continues() && tokens_.at("["))) {
-      tokens_.fail(fmt::format("expected an expression, found the type '{}'", first.text), first.location);
-    }
+    if (!(continues() && tokens_.at("["))) reject_false_variable(first);
     return make(SyntaxKind::Name, first, first.text, {});
+  }
+
+  /// Among the printer's parentheses and operators, these would read as a cast or an irregular form.
+  void reject_false_variable(const Token& name) const {
+    if (type_named(name.text)) {
+      tokens_.fail(fmt::format("expected an expression, found the type '{}'", name.text), name.location);
+    }
+    if (name.text == "_Buffer_" || name.text.starts_with("pod_value_to_")) {
+      tokens_.fail(fmt::format("'{}' cannot be used as a variable", name.text), name.location);
+    }
   }
 
   const Syntax* parenthesized() {
@@ -131,6 +133,13 @@ class ExpressionParser {
     const Syntax* inner = expression();
     close(")");
     return inner;
+  }
+
+  /// A type that can also be a name, such as `void`, ends its statement at a line break as any name does.
+  bool at_written_cast() const {
+    const std::size_t length = type_length(tokens_);
+    if (length == 0 || !tokens_.at("(", length)) return false;
+    return type_named(tokens_.peek().text) || continues(1);
   }
 
   const Syntax* written_cast() {
@@ -195,7 +204,7 @@ class ExpressionParser {
     const bool takes_handle = name.text.starts_with("cinn_buffer_get_data_handle") ||
                               name.text.starts_with("cinn_buffer_get_data_const_handle");
     // These lack their opening parenthesis.
-    if (takes_handle && !tokens_.at("(")) return unparsed(name);
+    if (takes_handle && !(continues() && tokens_.at("("))) return unparsed(name);
     if (name.text == "_Buffer_" && tokens_.accept("<")) {
       while (!tokens_.at(">") || !tokens_.at("(", 1)) skip_within_line("'>'");
       tokens_.next();
@@ -246,8 +255,8 @@ class ExpressionParser {
     --open_brackets_;
   }
 
-  bool continues() const {
-    return line_breaks_ == LineBreaks::AreSpace || open_brackets_ > 0 || !tokens_.peek().starts_line;
+  bool continues(std::size_t ahead = 0) const {
+    return line_breaks_ == LineBreaks::AreSpace || open_brackets_ > 0 || !tokens_.peek(ahead).starts_line;
   }
 
   std::string_view keep(std::string text) { return arena_.texts.emplace_back(std::move(text)); }
@@ -285,6 +294,11 @@ class ExpressionParser {
 };
 
 }  // namespace
+
+bool is_base_type(std::string_view name) {
+  return type_named(name) || name == "void" || name == "string" || name.starts_with("CudaVectorType::") ||
+         (name.starts_with("cinn_") && name.ends_with("_t"));
+}
 
 std::size_t type_length(const TokenCursor& tokens, std::size_t ahead) {
   std::size_t at = ahead + (tokens.at("const", ahead) ? 1 : 0);

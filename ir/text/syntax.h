@@ -58,6 +58,9 @@ enum class LineBreaks : std::uint8_t {
   EndExpression,
 };
 
+/// Whether a type can start with `name`: a scalar type, or one of CINN's, such as `void` or `cinn_buffer_t`.
+bool is_base_type(std::string_view name);
+
 /// The number of tokens that spell a type, such as `const float32<4>*`, starting `ahead` of the cursor. 0 for no type.
 std::size_t type_length(const TokenCursor& tokens, std::size_t ahead = 0);
 

@@ -1,7 +1,10 @@
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include <array>
 #include <filesystem>
 #include <fstream>
+#include <optional>
 #include <sstream>
 
 #include <tc/ir/text/parser.h>
@@ -181,6 +184,52 @@ TEST(Statements, AKeywordAloneIsRefusedSinceItWouldJoinTheNextLine) {
     EXPECT_THROW(parse_program(context, {"test", "(" + word + ")\na + b"}), Error) << word;
     EXPECT_NO_THROW(parse_program(context, {"test", "B[0] = " + word + "\na + b"})) << word;
   }
+}
+
+/// The print of `text`, or nothing if it is refused.
+std::optional<std::string> reprinted(const std::string& text) {
+  try {
+    Context context;
+    return to_string(parse_program(context, {"test", text}));
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+TEST(Statements, ATypeThatEndsALineIsNoCastOfTheNext) {
+  EXPECT_EQ(reprinted("B[0] = cinn_buffer_t\n(a + b)"), "B[0] = cinn_buffer_t\n(a + b)\n");
+  EXPECT_EQ(reprinted("B[0] = f(cinn_buffer_t*\n(a))"), "B[0] = f(cinn_buffer_t*(a))\n");
+  EXPECT_EQ(reprinted("B[0] = float32\n(a)"), "B[0] = float32(a)\n");
+}
+
+// The printer drops and adds parentheses, which must not make a name read as a keyword or join two statements.
+TEST(Statements, AWordOfTheGrammarIsRefusedAsANameOrPrintsBack) {
+  std::istringstream words(
+      "if else for poly_for serial parallel vectorize function Module Expr Schedule ScheduleBlock assume "
+      "__builtin_assume shared const attrs read_buffers axis.bind void string float32 cinn_buffer_t "
+      "CudaVectorType::float4 Tensor Reduce Ramp Dim get_addr _Buffer_ pod_value_to_void cinn_buffer_get_data_handle");
+  constexpr std::array kUses = {
+      "{0}",        "({0})",        "({0}(x))",      "({0}(x))[0] = 1",        "({0}[0]) = 1",
+      "B[0] = {0}", "B[0] = ({0})", "B[0] = !({0})", "B[0] = ({0}) * (x + y)", "int32 v = ({0})",
+      "({0}) < 4",  "({0})[0][1]"};
+  constexpr std::array kPlaces = {"{0}\n{1}", "{0}, {1}", "if (c) {0} else {1}", "ScheduleBlock(s) {{\n{0}\n{1}\n}}"};
+  constexpr std::array kFollowers = {"a + b",       "(a)", "a\n{\n}",          "(float32(a))",
+                                     "int32 n = 1", "-a",  "for (i, 0, 2) {}", "{}"};
+  int accepted = 0;
+  for (std::string word; words >> word;) {
+    for (const char* use : kUses) {
+      for (const char* place : kPlaces) {
+        for (const char* follower : kFollowers) {
+          const std::string text = fmt::format(fmt::runtime(place), fmt::format(fmt::runtime(use), word), follower);
+          const std::optional<std::string> printed = reprinted(text);
+          if (!printed) continue;
+          ++accepted;
+          EXPECT_EQ(reprinted(*printed), printed) << text;
+        }
+      }
+    }
+  }
+  EXPECT_GT(accepted, 5000);
 }
 
 }  // namespace
