@@ -21,6 +21,9 @@ bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z')
 bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 bool continues_word(char c) { return is_letter(c) || is_digit(c) || c == '.'; }
 
+/// Printed at the start of a file, a string with zero bytes would pass for UTF-16 or UTF-32.
+bool is_barred_from_strings(char c) { return c == '\0' || c == kHole; }
+
 /// A web page indents with no-break spaces, and joining files leaves byte-order marks between them.
 std::size_t blank_length(std::string_view rest) {
   if (rest.starts_with(kNoBreakSpace)) return kNoBreakSpace.size();
@@ -57,9 +60,11 @@ Token scan(std::string_view rest) {
     return token(TokenKind::Number, number_length(rest));
   }
   if (first == '"') {
-    const auto end = std::find_if(rest.begin() + 1, rest.end(),
-                                  [](char c) { return c == '"' || c == kHole || c == '\n' || c == '\r'; });
+    const auto end = std::find_if(rest.begin() + 1, rest.end(), [](char c) {
+      return c == '"' || is_barred_from_strings(c) || c == '\n' || c == '\r';
+    });
     if (end != rest.end() && *end == '"') return token(TokenKind::String, end - rest.begin() + 1);
+    if (end != rest.end() && is_barred_from_strings(*end)) return token(TokenKind::Invalid, end - rest.begin() + 1);
   }
   for (const std::string_view symbol : kLongSymbols) {
     if (symbol.front() == first && rest.starts_with(symbol)) return token(TokenKind::Symbol, symbol.size());
@@ -77,6 +82,9 @@ std::string describe(const Token& token) {
   if (token.kind == TokenKind::End) return "the end of the input";
   const auto first = static_cast<unsigned char>(token.text.front());
   if (token.text == "\"") return "a string that is not closed";
+  if (token.kind == TokenKind::Invalid && first == '"') {
+    return fmt::format("a string with the byte 0x{:02X}", static_cast<unsigned char>(token.text.back()));
+  }
   if (first == 0x1B) return "a terminal's escape code";
   if (first < ' ' || first > '~') return fmt::format("the byte 0x{:02X}", first);
   // The cut does not fall inside a character.

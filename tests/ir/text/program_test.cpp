@@ -202,6 +202,17 @@ TEST(Statements, ATypeThatEndsALineIsNoCastOfTheNext) {
   EXPECT_EQ(reprinted("B[0] = float32\n(a)"), "B[0] = float32(a)\n");
 }
 
+TEST(Statements, AStringWithAZeroByteIsRefused) {
+  using namespace std::string_literals;
+  Context context;
+  try {
+    parse_program(context, {"test", "f(\"a\0b\")"s});
+    FAIL() << "accepted";
+  } catch (const Error& error) {
+    EXPECT_NE(std::string(error.what()).find("a string with the byte 0x00"), std::string::npos) << error.what();
+  }
+}
+
 // The printer drops and adds parentheses, which must not make a name read as a keyword or join two statements.
 TEST(Statements, AWordOfTheGrammarIsRefusedAsANameOrPrintsBack) {
   std::istringstream words(
