@@ -166,7 +166,8 @@ std::string_view TokenCursor::take_line() {
   const Token& first = next();
   while (!peek().starts_line) next();
   // What looks like a comment here is part of the line.
-  take_comments();
+  while (next_comment_ < comments_.size() && comments_[next_comment_].location.line <= first.location.line)
+    ++next_comment_;
   return trimmed_line(std::string_view(source_->text).substr(first.text.data() - source_->text.data()));
 }
 

@@ -202,6 +202,21 @@ TEST(Statements, ATypeThatEndsALineIsNoCastOfTheNext) {
   EXPECT_EQ(reprinted("B[0] = float32\n(a)"), "B[0] = float32(a)\n");
 }
 
+TEST(Statements, ACommentIsKeptOnceWhereverItStands) {
+  const std::string text = kEveryStatement;
+  for (std::size_t end = text.find('\n'); end != std::string::npos; end = text.find('\n', end + 1)) {
+    for (const char* comment : {"\n// marker", " // marker"}) {
+      const std::string commented = std::string(text).insert(end, comment);
+      // An annotation that holds `//` itself must end its line.
+      if (commented.find("url://c) // marker") != std::string::npos) continue;
+      const std::string printed = reprinted(commented).value_or("refused");
+      EXPECT_NE(printed.find("// marker"), std::string::npos) << commented;
+      EXPECT_EQ(printed.find("// marker"), printed.rfind("// marker")) << commented;
+      EXPECT_EQ(reprinted(printed), printed);
+    }
+  }
+}
+
 TEST(Statements, AStringWithAZeroByteIsRefused) {
   using namespace std::string_literals;
   Context context;
