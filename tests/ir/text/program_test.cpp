@@ -4,7 +4,6 @@
 #include <array>
 #include <filesystem>
 #include <fstream>
-#include <optional>
 #include <sstream>
 
 #include <tc/ir/text/parser.h>
@@ -186,50 +185,34 @@ TEST(Statements, AKeywordAloneIsRefusedSinceItWouldJoinTheNextLine) {
   }
 }
 
-/// The print of `text`, or nothing if it is refused.
-std::optional<std::string> reprinted(const std::string& text) {
-  try {
-    Context context;
-    return to_string(parse_program(context, {"test", text}));
-  } catch (const Error&) {
-    return std::nullopt;
-  }
+TEST_F(ProgramText, ATypeThatEndsALineIsNoCastOfTheNext) {
+  EXPECT_EQ(reprint("B[0] = cinn_buffer_t\n(a + b)"), "B[0] = cinn_buffer_t\n(a + b)\n");
+  EXPECT_EQ(reprint("B[0] = f(cinn_buffer_t*\n(a))"), "B[0] = f(cinn_buffer_t*(a))\n");
+  EXPECT_EQ(reprint("B[0] = float32\n(a)"), "B[0] = float32(a)\n");
 }
 
-TEST(Statements, ATypeThatEndsALineIsNoCastOfTheNext) {
-  EXPECT_EQ(reprinted("B[0] = cinn_buffer_t\n(a + b)"), "B[0] = cinn_buffer_t\n(a + b)\n");
-  EXPECT_EQ(reprinted("B[0] = f(cinn_buffer_t*\n(a))"), "B[0] = f(cinn_buffer_t*(a))\n");
-  EXPECT_EQ(reprinted("B[0] = float32\n(a)"), "B[0] = float32(a)\n");
-}
-
-TEST(Statements, ACommentIsKeptOnceWhereverItStands) {
+TEST_F(ProgramText, ACommentIsKeptOnceWhereverItStands) {
   const std::string text = kEveryStatement;
   for (std::size_t end = text.find('\n'); end != std::string::npos; end = text.find('\n', end + 1)) {
     for (const char* comment : {"\n// marker", " // marker"}) {
       const std::string commented = std::string(text).insert(end, comment);
       // An annotation that holds `//` itself must end its line.
       if (commented.find("url://c) // marker") != std::string::npos) continue;
-      const std::string printed = reprinted(commented).value_or("refused");
+      const std::string printed = reprint(commented);
       EXPECT_NE(printed.find("// marker"), std::string::npos) << commented;
       EXPECT_EQ(printed.find("// marker"), printed.rfind("// marker")) << commented;
-      EXPECT_EQ(reprinted(printed), printed);
+      EXPECT_EQ(reprint(printed), printed);
     }
   }
 }
 
-TEST(Statements, AStringWithAZeroByteIsRefused) {
+TEST_F(ProgramText, AStringWithAZeroByteIsRefused) {
   using namespace std::string_literals;
-  Context context;
-  try {
-    parse_program(context, {"test", "f(\"a\0b\")"s});
-    FAIL() << "accepted";
-  } catch (const Error& error) {
-    EXPECT_NE(std::string(error.what()).find("a string with the byte 0x00"), std::string::npos) << error.what();
-  }
+  EXPECT_EQ(error("f(\"a\0b\")"s), "1:3: expected an expression, found a string with the byte 0x00");
 }
 
 // The printer drops and adds parentheses, which must not make a name read as a keyword or join two statements.
-TEST(Statements, AWordOfTheGrammarIsRefusedAsANameOrPrintsBack) {
+TEST_F(ProgramText, AWordOfTheGrammarIsRefusedAsANameOrPrintsBack) {
   std::istringstream words(
       "if else for poly_for serial parallel vectorize function Module Expr Schedule ScheduleBlock assume "
       "__builtin_assume shared const attrs read_buffers axis.bind void string float32 cinn_buffer_t "
@@ -247,10 +230,11 @@ TEST(Statements, AWordOfTheGrammarIsRefusedAsANameOrPrintsBack) {
       for (const char* place : kPlaces) {
         for (const char* follower : kFollowers) {
           const std::string text = fmt::format(fmt::runtime(place), fmt::format(fmt::runtime(use), word), follower);
-          const std::optional<std::string> printed = reprinted(text);
-          if (!printed) continue;
+          if (error(text) != "no error") continue;
           ++accepted;
-          EXPECT_EQ(reprinted(*printed), printed) << text;
+          const std::string printed = reprint(text);
+          ASSERT_EQ(error(printed), "no error") << text;
+          EXPECT_EQ(reprint(printed), printed) << text;
         }
       }
     }
