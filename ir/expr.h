@@ -69,7 +69,7 @@ constexpr bool is_lazy(Op op) { return op == Op::And || op == Op::Or || op == Op
 enum class Function : std::uint8_t {
   Exp, Log, Log2, Log10, Sqrt, Rsqrt, Cbrt, Pow, Erf, Sigmoid,
   Sin, Cos, Tan, Asin, Acos, Atan, Sinh, Cosh, Tanh, Asinh, Acosh, Atanh,
-  Abs, Floor, Ceil, Round, Trunc, IsNan, IsInf, IsFinite, Remainder, Mod, Fma,
+  Abs, Floor, Ceil, Round, Rint, Trunc, IsNan, IsInf, IsFinite, Remainder, Mod, Fma,
   LogicalShr, Clz, Popc,
   // Only rule files can name these. They compute on integer constants.
   Gcd, Pow2, ILog2,

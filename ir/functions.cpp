@@ -33,6 +33,7 @@ constexpr std::array<FunctionInfo, kFunctionCount> kFunctions = {{
     {"floor"},
     {"ceil"},
     {"round"},
+    {"rint"},
     {"trunc"},
     {"isnan", 1, Domain::Float, true},
     {"isinf", 1, Domain::Float, true},
@@ -76,7 +77,9 @@ constexpr std::array<NamedOp, 13> kOperators = {{
 constexpr std::array<std::string_view, static_cast<int>(Type::Unknown)> kSuffixes = {
     "bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "fp16", "bf16", "fp32", "fp64"};
 
-constexpr std::array<std::string_view, 4> kTargetPrefixes = {"cinn_nvgpu_", "cinn_hip_", "cinn_sycl_", "cinn_host_"};
+constexpr std::string_view kHostPrefix = "cinn_host_";
+constexpr std::array<std::string_view, 5> kTargetPrefixes = {"cinn_nvgpu_", "cinn_hip_", "cinn_sycl_",
+                                                             "cinn_custom_device_", kHostPrefix};
 
 std::optional<Callee> find_plain(std::string_view name) {
   for (const NamedOp& entry : kOperators) {
@@ -89,7 +92,7 @@ std::optional<Callee> find_plain(std::string_view name) {
 }
 
 /// `NAME_T`, which follows a target's prefix.
-std::optional<Callee> find_suffixed(std::string_view name) {
+std::optional<Callee> find_suffixed(std::string_view name, bool is_on_device) {
   const std::optional<Type> type = type_suffix(name);
   if (!type) return std::nullopt;
   std::optional<Callee> callee = find_plain(name.substr(0, name.rfind('_')));
@@ -97,6 +100,13 @@ std::optional<Callee> find_suffixed(std::string_view name) {
   if (!callee ||
       (callee->op != Op::Call && (callee->op < Op::BitAnd || callee->op > Op::Shr) && callee->op != Op::BitNot)) {
     return std::nullopt;
+  }
+  if (callee->op == Op::Call) {
+    // A target has its own way to make an integer of the result, as in `exp_int32`.
+    if (function_info(callee->function).domain == Domain::Float && !is_float(*type)) return std::nullopt;
+    // The device's only instruction for this takes halves to even.
+    if (is_on_device && callee->function == Function::Round && type == Type::BFloat16)
+      callee->function = Function::Rint;
   }
   callee->type = type;
   return callee;
@@ -121,7 +131,7 @@ const FunctionInfo& function_info(Function function) { return kFunctions[static_
 std::optional<Callee> find_callee(std::string_view name) {
   if (const std::optional<Callee> plain = find_plain(name)) return plain;
   for (const std::string_view prefix : kTargetPrefixes) {
-    if (name.starts_with(prefix)) return find_suffixed(name.substr(prefix.size()));
+    if (name.starts_with(prefix)) return find_suffixed(name.substr(prefix.size()), prefix != kHostPrefix);
   }
   return find_single_precision(name);
 }

@@ -152,6 +152,7 @@ std::optional<double> math(Function function, Real x, Real y) {
     case Function::Floor: return std::floor(x);
     case Function::Ceil: return std::ceil(x);
     case Function::Round: return std::round(x);
+    case Function::Rint: return std::rint(x);
     case Function::Trunc: return std::trunc(x);
     case Function::Remainder: return std::remainder(x, y);
     case Function::Mod: return floor_mod(x, y);

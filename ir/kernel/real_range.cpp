@@ -25,6 +25,7 @@ std::optional<RealRange> of_call(Function function, RealRange x) {
     case Function::Floor: return RealRange{std::floor(x.low), std::floor(x.high)};
     case Function::Ceil: return RealRange{std::ceil(x.low), std::ceil(x.high)};
     case Function::Round: return RealRange{std::round(x.low), std::round(x.high)};
+    case Function::Rint: return RealRange{std::rint(x.low), std::rint(x.high)};
     case Function::Trunc: return RealRange{std::trunc(x.low), std::trunc(x.high)};
     default: return std::nullopt;
   }

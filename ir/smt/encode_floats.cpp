@@ -90,6 +90,7 @@ z3::expr Encoder::float_call(Function function, Type type, const Terms& argument
     case Function::Floor: return rounded(Z3_mk_fpa_rtn(z3_));
     case Function::Ceil: return rounded(Z3_mk_fpa_rtp(z3_));
     case Function::Round: return rounded(Z3_mk_fpa_rna(z3_));
+    case Function::Rint: return rounded(Z3_mk_fpa_rne(z3_));
     case Function::Trunc: return rounded(Z3_mk_fpa_rtz(z3_));
     case Function::IsNan: return wrap(Z3_mk_fpa_is_nan(z3_, x));
     case Function::IsInf: return wrap(Z3_mk_fpa_is_infinite(z3_, x));
