@@ -20,6 +20,16 @@ std::vector<Expr> parts_of(Operands roots) {
   return parts;
 }
 
+double tree_size(Expr root) {
+  std::unordered_map<Expr, double> sizes;
+  for (const Expr e : parts_of(root)) {
+    double size = 1;
+    for (const Expr operand : e.operands()) size += sizes[operand];
+    sizes[e] = size;
+  }
+  return sizes[root];
+}
+
 Expr Rebuilder::operator()(Expr e) {
   if (const auto found = made_.find(e); found != made_.end()) return found->second;
   std::vector<Expr> operands;

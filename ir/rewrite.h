@@ -13,6 +13,9 @@ namespace tc {
 std::vector<Expr> parts_of(Operands roots);
 inline std::vector<Expr> parts_of(Expr root) { return parts_of({&root, 1}); }
 
+/// The operations and leaves of `root` written out as a tree. A real number, since sharing makes it exponential.
+double tree_size(Expr root);
+
 /// Whether `e` holds an unknown call or a form without meaning here. Such a part must stay where it is.
 inline bool has_events(Expr e) { return e && (e.has_extern() || e.has_verbatim() || e.has_opaque()); }
 
