@@ -11,6 +11,7 @@
 
 #include <tc/ir/check.h>
 #include <tc/ir/definition.h>
+#include <tc/ir/functions.h>
 #include <tc/ir/known_shares.h>
 
 namespace tc {
@@ -32,7 +33,7 @@ struct NodeHash {
 struct NodeEqual {
   bool operator()(const ExprNode* a, const ExprNode* b) const {
     return a->op == b->op && a->type == b->type && a->bits == b->bits && a->text == b->text &&
-           std::equal(a->operands.begin(), a->operands.end(), b->operands.begin(), b->operands.end());
+           std::ranges::equal(a->operands, b->operands, is_identical);
   }
 };
 
@@ -52,6 +53,25 @@ Type result_type(Op op, Operands operands, Type declared) {
   return is_logical && common != Type::Opaque ? Type::Bool : common;
 }
 
+/// Whether the text of `e` only says how it was written. Among unknown types, a suffix such as `_int64` says more.
+bool has_idle_spelling(Expr e) {
+  const bool is_name = e.op() == Op::Var || e.op() == Op::Load || e.op() >= Op::Extern;
+  if (is_name || e.text().empty() || (e.op() == Op::Call && e.operands().empty())) return false;
+  return is_known(operand_type(e));
+}
+
+bool is_arithmetic(Op op, std::uint64_t bits) {
+  if (op != Op::Call) return op == Op::Neg || (op >= Op::Add && op <= Op::FloorMod) || op == Op::Shl || op == Op::Shr;
+  return bits < static_cast<std::uint64_t>(Function::Defined) &&
+         function_info(static_cast<Function>(bits)).domain != Domain::Float;
+}
+
+/// Whether arithmetic in `type` would be narrower than the int32 that a bool among `operands` counts as.
+bool promotes_bools(Type type, Operands operands) {
+  return is_known(type) && !is_float(type) && bit_width(type) < 32 &&
+         std::ranges::count(operands, Type::Bool, &Expr::type) > 0;
+}
+
 }  // namespace
 
 struct Context::Storage {
@@ -61,7 +81,7 @@ struct Context::Storage {
   std::vector<std::shared_ptr<const Definition>> definitions;
 
   template <class T>
-  const T* copy(const T* first, std::size_t count) {
+  T* copy(const T* first, std::size_t count) {
     if (count == 0) return nullptr;
     auto* place = static_cast<T*>(arena.allocate(count * sizeof(T), alignof(T)));
     std::uninitialized_copy_n(first, count, place);
@@ -76,8 +96,21 @@ Context::~Context() = default;
 
 Expr Context::intern(Op op, Type type, std::uint64_t bits, std::string_view text, Operands operands) {
   if (std::ranges::count(operands, Expr()) != 0) throw Error("an operand is missing");
-  ExprNode node{op, result_type(op, operands, type), own_contents(op), size(), 1, bits, text, operands, storage_.get()};
+  type = result_type(op, operands, type);
+  if (promotes_bools(type, operands) && is_arithmetic(op, bits)) {
+    std::vector<Expr> promoted;
+    for (const Expr e : operands) promoted.push_back(e.type() == Type::Bool ? cast(Type::Int32, e) : e);
+    return intern(op, Type::Int32, bits, {}, promoted);
+  }
+  ExprNode node{op, type, own_contents(op), size(), 1, bits, text, operands, storage_.get(), nullptr};
   if (const auto found = storage_->nodes.find(&node); found != storage_->nodes.end()) return Expr(*found);
+  const bool is_spelled = has_idle_spelling(Expr(&node));
+  if (is_spelled || std::ranges::any_of(operands, [](Expr e) { return e.node_ != e.plain(); })) {
+    std::vector<Expr> plain;
+    for (const Expr operand : operands) plain.emplace_back(operand.plain());
+    node.plain = intern(op, type, bits, is_spelled ? std::string_view() : text, plain).node_;
+    node.id = size();
+  }
   if (node.type == Type::Opaque) node.contents |= detail::kOpaque;
   for (const Expr operand : operands) {
     node.contents |= operand.node_->contents | (owns(operand) ? 0 : detail::kFault);
@@ -93,7 +126,8 @@ Expr Context::intern(Op op, Type type, std::uint64_t bits, std::string_view text
   }
   node.text = {storage_->copy(text.data(), text.size()), text.size()};
   node.operands = {storage_->copy(operands.begin(), operands.size()), operands.size()};
-  const ExprNode* stored = storage_->copy(&node, 1);
+  ExprNode* stored = storage_->copy(&node, 1);
+  if (stored->plain == nullptr) stored->plain = stored;
   storage_->nodes.insert(stored);
   return Expr(stored);
 }

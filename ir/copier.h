@@ -23,8 +23,12 @@ class Copier {
   template <class Kind>
   void copy_fields(Kind& node);
 
+  struct Identical {
+    bool operator()(Expr a, Expr b) const { return is_identical(a, b); }
+  };
+
   Context& destination_;
-  std::unordered_map<Expr, Expr> copies_;
+  std::unordered_map<Expr, Expr, std::hash<Expr>, Identical> copies_;
 };
 
 }  // namespace tc

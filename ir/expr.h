@@ -115,11 +115,14 @@ struct ExprNode {
   std::string_view text;
   Operands operands;
   const void* owner;
+  /// The same expression without spellings, which may be this node.
+  const ExprNode* plain;
 };
 
 }  // namespace detail
 
 /// An immutable expression, owned by the Context that made it. Within a context, `==` is structural equality.
+/// It ignores spelling: `0.5f` equals `0.50f`, though each prints as it was written.
 ///
 /// Conversions are implicit: the operands of an operation may differ in type, and convert to their `common_type`.
 /// A condition may be an integer, which is true unless 0.
@@ -142,7 +145,8 @@ class Expr {
   /// What was given to `Context::opaque_leaf`, if this is one.
   TC_EXPORT std::optional<std::uint64_t> leaf_key() const;
 
-  /// Dense within the context, and greater than the ids of the operands. No output may depend on it.
+  /// Dense within the context, and greater than the ids of the operands. Each spelling has its own.
+  /// No output may depend on it.
   std::uint32_t id() const { return node_->id; }
   std::uint32_t depth() const { return node_->depth; }
 
@@ -155,18 +159,23 @@ class Expr {
   /// An operation without meaning, such as `%` on floats, or an operand from another context.
   bool has_fault() const { return (node_->contents & detail::kFault) != 0; }
 
-  friend bool operator==(Expr a, Expr b) { return a.node_ == b.node_; }
-  friend bool operator!=(Expr a, Expr b) { return a.node_ != b.node_; }
-  friend std::size_t hash_value(Expr e) { return std::hash<const void*>()(e.node_); }
+  friend bool operator==(Expr a, Expr b) { return a.node_ == b.node_ || a.plain() == b.plain(); }
+  friend bool operator!=(Expr a, Expr b) { return !(a == b); }
+  friend std::size_t hash_value(Expr e) { return std::hash<const void*>()(e.plain()); }
 
  private:
   friend class Context;
+  const detail::ExprNode* plain() const { return node_ != nullptr ? node_->plain : nullptr; }
+
   const detail::ExprNode* node_ = nullptr;
 };
 
 inline Operands::Operands(const std::vector<Expr>& all) : first_(all.data()), count_(all.size()) {}
 inline const Expr* Operands::end() const { return first_ + count_; }
 inline Expr Operands::operator[](std::size_t i) const { return first_[i]; }
+
+/// Whether `a` and `b` are equal and also spelled alike. Neither may be null.
+inline bool is_identical(Expr a, Expr b) { return a == b && a.id() == b.id(); }
 
 /// The type that `e` computes in: its own, except for comparisons and the `isnan` family.
 inline Type operand_type(Expr e) {
