@@ -17,6 +17,7 @@ add_library(tc_llvm MODULE
   module/expressions.cpp
   module/loop_hints.cpp
   module/machine.cpp
+  module/outliner.cpp
   module/pipeline.cpp
   module/processor.cpp
   module/runtime.cpp

@@ -2,7 +2,7 @@ add_subdirectory(cuda_host)
 
 set(libraries tc_codegen tc_cuda_host tc_egraph tc_rules tc_ir_text fmt::fmt)
 tc_test(codegen_test LABEL codegen
-  SOURCES agreement.cpp cpu_test.cpp cuda_test.cpp run_test.cpp support.cpp
+  SOURCES agreement.cpp cpu_code_test.cpp cpu_test.cpp cuda_test.cpp run_test.cpp support.cpp
   LIBRARIES ${libraries})
 tc_test(cuda_kernels_test LABEL codegen
   SOURCES cuda_kernels_test.cpp cuda_narrow_test.cpp support.cpp

@@ -13,14 +13,17 @@ namespace tc::llvm_module {
 namespace {
 
 constexpr const char* kEntry = "tc.entry";
+/// Code with checks is not cut into pieces, so LLVM can afford to optimize less of it.
+constexpr unsigned kMostCheckedBlocks = 1536;
 
 /// As C passes it, with `_Float16` and `__bf16` for the 16-bit floats.
-llvm::Type* parameter_type(llvm::IRBuilder<>& builder, const KernelParameter& parameter) {
+llvm::Type* parameter_type(llvm::IRBuilder<>& builder, const KernelParameter& parameter, bool converts_float16) {
   if (parameter.shape) return builder.getPtrTy();
   // Both travel in the same register. To move a `bfloat` between blocks, LLVM would call a function that GCC 12's
-  // runtime lacks.
-  if (parameter.type == Type::Float16 || parameter.type == Type::BFloat16) return builder.getHalfTy();
-  return Scalars(builder).register_type(parameter.type);
+  // runtime lacks. Where a `half` would bring in such calls too, it is the low end of a `float` in that register.
+  const bool is_half = parameter.type == Type::Float16 || parameter.type == Type::BFloat16;
+  if (is_half && converts_float16) return builder.getHalfTy();
+  return Scalars(builder, converts_float16).register_type(parameter.type);
 }
 
 /// An undeclared buffer may be the memory of any other, so one is enough to withhold the promise from all.
@@ -40,12 +43,15 @@ void describe(llvm::Argument& argument, const KernelParameter& parameter, bool d
 }
 
 /// A function with the kernel's parameters and an empty first block.
-llvm::Function& start_function(llvm::Module& module, const Kernel& kernel, const std::string& name,
+llvm::Function& start_function(Compilation& compilation, const Kernel& kernel, const std::string& name,
                                const CpuOptions& options, bool checked) {
+  llvm::Module& module = compilation.module();
   llvm::IRBuilder<> builder(module.getContext());
   std::vector<llvm::Type*> parameters;
   parameters.reserve(kernel.parameters.size());
-  for (const KernelParameter& parameter : kernel.parameters) parameters.push_back(parameter_type(builder, parameter));
+  for (const KernelParameter& parameter : kernel.parameters) {
+    parameters.push_back(parameter_type(builder, parameter, compilation.converts_float16()));
+  }
   auto* type = llvm::FunctionType::get(checked ? builder.getInt32Ty() : builder.getVoidTy(), parameters, false);
   llvm::Function& function = *llvm::Function::Create(type, llvm::Function::ExternalLinkage, name, module);
   function.setDoesNotThrow();
@@ -81,9 +87,11 @@ std::string emit(const std::vector<Kernel>& kernels, CpuFormat format, const Cpu
   std::vector<llvm::Function*> functions;
   functions.reserve(kernels.size());
   for (const Kernel& kernel : kernels) {
-    functions.push_back(&start_function(compilation.module(), kernel, kernel.name, options, false));
+    functions.push_back(&start_function(compilation, kernel, kernel.name, options, false));
   }
-  for (std::size_t i = 0; i < kernels.size(); ++i) emit_body(kernels[i], *functions[i], options, nullptr);
+  for (std::size_t i = 0; i < kernels.size(); ++i) {
+    emit_body(kernels[i], *functions[i], options, compilation.converts_float16(), nullptr);
+  }
   compilation.optimize("default<O3>");
   return compilation.emit(format);
 }
@@ -93,10 +101,10 @@ LoadedCode load(const Kernel& kernel, const CpuOptions& options, CpuKernel::Chec
   Compilation compilation(kernel.name, options.cpu);
   compilation.require_runnable();
   std::vector<FailedCheck> checks;
-  llvm::Function& function = start_function(compilation.module(), kernel, "tc.kernel", options, checked);
-  emit_body(kernel, function, options, checked ? &checks : nullptr);
+  llvm::Function& function = start_function(compilation, kernel, "tc.kernel", options, checked);
+  emit_body(kernel, function, options, compilation.converts_float16(), checked ? &checks : nullptr);
   define_entry(compilation.module(), kernel, function);
-  compilation.optimize(checked ? "default<O1>" : "default<O3>");
+  compilation.optimize(checked ? "default<O1>" : "default<O3>", checked ? kMostCheckedBlocks : kLongestOptimized);
   LoadedCode code = compilation.load(kEntry, compilation.module().getFunction(kStartTeam) != nullptr);
   code.checks = std::move(checks);
   return code;

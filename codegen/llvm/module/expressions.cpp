@@ -26,7 +26,11 @@ llvm::Value* Expressions::advance(Variable variable, Expr step) {
 }
 
 llvm::Value* Expressions::operand(Expr expr, Type type) {
-  if (computed_.find(expr) == nullptr) computed_.add(expr, compute(expr));
+  if (computed_.find(expr) == nullptr) {
+    const Outliner::Place start = outliner_.here();
+    computed_.add(expr, compute(expr));
+    outliner_.end_piece(start);
+  }
   return convert(*computed_.find(expr), expr.type(), type);
 }
 
@@ -71,6 +75,7 @@ llvm::Value* Expressions::operation(Expr expr) {
 // Always a branch. LLVM turns it into a select where that is safe and pays.
 llvm::Value* Expressions::lazy(Expr expr) {
   llvm::Value* condition = operand(expr[0], Type::Bool);
+  outliner_.count_branch();
   llvm::BasicBlock* if_true = new_block(b_, "true");
   llvm::BasicBlock* if_false = new_block(b_, "false");
   llvm::BasicBlock* join = new_block(b_, "join");

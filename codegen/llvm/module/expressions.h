@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <tc/codegen/llvm/module/checks.h>
+#include <tc/codegen/llvm/module/outliner.h>
 #include <tc/codegen/llvm/module/scalars.h>
 #include <tc/codegen/scoped_map.h>
 
@@ -25,8 +26,8 @@ struct Memory {
 /// Emits expressions and memory accesses.
 class Expressions {
  public:
-  Expressions(llvm::IRBuilder<>& builder, Scalars& scalars, Checks& checks)
-      : b_(builder), scalars_(scalars), checks_(checks) {}
+  Expressions(llvm::IRBuilder<>& builder, Scalars& scalars, Checks& checks, Outliner& outliner)
+      : b_(builder), scalars_(scalars), checks_(checks), outliner_(outliner) {}
 
   /// The value of `expr`, converted to `type`.
   llvm::Value* emit(Expr expr, Type type);
@@ -54,6 +55,7 @@ class Expressions {
   llvm::IRBuilder<>& b_;
   Scalars& scalars_;
   Checks& checks_;
+  Outliner& outliner_;
   /// The values that are certain to have been computed here, within the current statement.
   Computed computed_;
 };

@@ -69,11 +69,10 @@ void note_diagnostic(LLVMDiagnosticInfoRef info, void* failure) {
     first = Message(LLVMGetDiagInfoDescription(info)).get();
 }
 
-bool is_too_long(LLVMValueRef function) {
-  constexpr int kLongestOptimized = 8192;
-  if (LLVMCountBasicBlocks(function) > kLongestOptimized) return true;
+bool is_too_long(LLVMValueRef function, unsigned most_blocks) {
+  if (LLVMCountBasicBlocks(function) > most_blocks) return true;
   for (auto* block = LLVMGetFirstBasicBlock(function); block != nullptr; block = LLVMGetNextBasicBlock(block)) {
-    int length = 0;
+    unsigned length = 0;
     for (auto* at = LLVMGetFirstInstruction(block); at != nullptr; at = LLVMGetNextInstruction(at)) ++length;
     if (length > kLongestOptimized) return true;
   }
@@ -82,9 +81,9 @@ bool is_too_long(LLVMValueRef function) {
 
 /// LLVM takes time quadratic in the length of a block, and in the number of blocks that checks cut it into. That is
 /// minutes for a sum of 10,000 loads.
-void leave_long_functions_unoptimized(LLVMModuleRef module) {
+void leave_long_functions_unoptimized(LLVMModuleRef module, unsigned most_blocks) {
   for (auto* f = LLVMGetFirstFunction(module); f != nullptr; f = LLVMGetNextFunction(f)) {
-    if (!is_too_long(f)) continue;
+    if (!is_too_long(f, most_blocks)) continue;
     for (const std::string_view name : {"optnone", "noinline"}) {
       const unsigned kind = LLVMGetEnumAttributeKindForName(name.data(), name.size());
       LLVMAddAttributeAtIndex(f, LLVMAttributeFunctionIndex,
@@ -138,9 +137,11 @@ Compilation::~Compilation() = default;
 // The same cast as llvm::unwrap.
 llvm::Module& Compilation::module() { return *reinterpret_cast<llvm::Module*>(state_->module.get()); }
 
-void Compilation::optimize(const char* pipeline) {
+bool Compilation::converts_float16() const { return llvm_module::converts_float16(state_->machine.get()); }
+
+void Compilation::optimize(const char* pipeline, unsigned most_blocks) {
   LLVMModuleRef module = state_->module.get();
-  leave_long_functions_unoptimized(module);
+  leave_long_functions_unoptimized(module, most_blocks);
   check_message([&](char** message) { return LLVMVerifyModule(module, LLVMReturnStatusAction, message); });
   state_->name_cpu();
   run_pipeline(module, pipeline, state_->machine.get());

@@ -12,6 +12,9 @@ class Module;
 
 namespace tc::llvm_module {
 
+/// A function with more blocks, or more instructions in a block, is compiled without optimizations.
+inline constexpr unsigned kLongestOptimized = 8192;
+
 /// One LLVM module on its way to a CPU of this machine's architecture.
 class Compilation {
  public:
@@ -21,8 +24,11 @@ class Compilation {
 
   llvm::Module& module();
 
-  /// Verifies the module and runs a pipeline such as `default<O3>` on it.
-  void optimize(const char* pipeline);
+  /// Whether the CPU has instructions that convert float16.
+  bool converts_float16() const;
+
+  /// Verifies the module and runs a pipeline such as `default<O3>` on its functions of up to `most_blocks` blocks.
+  void optimize(const char* pipeline, unsigned most_blocks = kLongestOptimized);
 
   std::string emit(CpuFormat format);
 

@@ -3,6 +3,7 @@
 #include <llvm/ADT/StringMap.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
 
 #include <algorithm>
@@ -60,6 +61,12 @@ void require_runnable_cpu(const std::string& triple, const std::string& cpu) {
     missing.append(missing.empty() ? "" : ", ").append(feature.Key);
   }
   if (!missing.empty()) throw Error("this machine cannot run code for '" + cpu + "': it lacks " + missing);
+}
+
+bool converts_float16(LLVMTargetMachineRef machine) {
+  const auto& target = *reinterpret_cast<llvm::TargetMachine*>(machine);
+  const llvm::Triple& triple = target.getTargetTriple();
+  return triple.isAArch64() || (triple.isX86() && target.getMCSubtargetInfo()->checkFeatures("+f16c"));
 }
 
 }  // namespace tc::llvm_module

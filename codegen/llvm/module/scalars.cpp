@@ -13,6 +13,11 @@ using Predicate = llvm::CmpInst::Predicate;
 
 bool is_half(Type type) { return is_float(type) && bit_width(type) == 16; }
 
+/// The fraction bits that float32 has and float16 lacks, and the difference of their exponents' biases, in place.
+constexpr int kExtraDigits = 13;
+constexpr std::uint32_t kExtraBias = (127 - 15) << 23;
+constexpr double kLeastNormalFloat16 = 0x1p-14;
+
 llvm::Value* zero_like(llvm::Value* x) { return llvm::Constant::getNullValue(x->getType()); }
 
 }  // namespace
@@ -45,14 +50,14 @@ llvm::Type* Scalars::memory_type(Type type) const {
 
 llvm::Value* Scalars::from_memory(llvm::Value* stored, Type type) {
   if (type == Type::Bool) return b_.CreateIsNotNull(stored);
-  if (type == Type::Float16) return b_.CreateFPExt(b_.CreateBitCast(stored, b_.getHalfTy()), b_.getFloatTy());
+  if (type == Type::Float16) return decode_float16(stored);
   if (type != Type::BFloat16) return stored;
   return b_.CreateBitCast(b_.CreateShl(b_.CreateZExt(stored, b_.getInt32Ty()), 16), b_.getFloatTy());
 }
 
 llvm::Value* Scalars::to_memory(llvm::Value* value, Type type) {
   if (type == Type::Bool) return b_.CreateZExt(value, b_.getInt8Ty());
-  if (type == Type::Float16) return b_.CreateBitCast(b_.CreateFPTrunc(value, b_.getHalfTy()), b_.getInt16Ty());
+  if (type == Type::Float16) return encode_float16(value);
   if (type != Type::BFloat16) return value;
   return b_.CreateTrunc(b_.CreateLShr(b_.CreateBitCast(value, b_.getInt32Ty()), 16), b_.getInt16Ty());
 }
@@ -60,6 +65,38 @@ llvm::Value* Scalars::to_memory(llvm::Value* value, Type type) {
 llvm::Value* Scalars::constant(Value value) const {
   if (is_float(value.type)) return llvm::ConstantFP::get(register_type(value.type), value.as_double());
   return llvm::ConstantInt::get(register_type(value.type), value.bits, is_signed(value.type));
+}
+
+llvm::Value* Scalars::decode_float16(llvm::Value* stored) {
+  llvm::Type* type = b_.getFloatTy();
+  if (converts_float16_) return b_.CreateFPExt(b_.CreateBitCast(stored, b_.getHalfTy()), type);
+  llvm::Value* bits = b_.CreateZExt(stored, b_.getInt32Ty());
+  llvm::Value* size = b_.CreateAnd(bits, 0x7fff);
+  llvm::Value* is_finite = b_.CreateICmpULT(size, b_.getInt32(0x7c00));
+  llvm::Value* bias = b_.CreateSelect(is_finite, b_.getInt32(kExtraBias), b_.getInt32(2 * kExtraBias));
+  llvm::Value* normal = b_.CreateAdd(b_.CreateShl(size, kExtraDigits), bias);
+  llvm::Value* subnormal = b_.CreateFMul(b_.CreateSIToFP(size, type), llvm::ConstantFP::get(type, 0x1p-24));
+  llvm::Value* wide =
+      b_.CreateSelect(b_.CreateICmpULT(size, b_.getInt32(0x400)), b_.CreateBitCast(subnormal, b_.getInt32Ty()), normal);
+  return b_.CreateBitCast(b_.CreateOr(wide, b_.CreateShl(b_.CreateAnd(bits, 0x8000), 16)), type);
+}
+
+/// `value` is already rounded.
+llvm::Value* Scalars::encode_float16(llvm::Value* value) {
+  if (converts_float16_) return b_.CreateBitCast(b_.CreateFPTrunc(value, b_.getHalfTy()), b_.getInt16Ty());
+  llvm::Type* type = b_.getFloatTy();
+  llvm::Type* word = b_.getInt32Ty();
+  llvm::Value* size = b_.CreateUnaryIntrinsic(Intrinsic::fabs, value);
+  llvm::Value* rebiased =
+      b_.CreateLShr(b_.CreateSub(b_.CreateBitCast(size, word), b_.getInt32(kExtraBias)), kExtraDigits);
+  llvm::Value* normal = b_.CreateBinaryIntrinsic(Intrinsic::umin, rebiased, b_.getInt32(0x7c00));
+  // The last place of 0.5f is that of a subnormal float16.
+  llvm::Value* subnormal = b_.CreateBitCast(b_.CreateFAdd(size, llvm::ConstantFP::get(type, 0.5)), word);
+  llvm::Value* bits =
+      b_.CreateSelect(b_.CreateFCmpOLT(size, llvm::ConstantFP::get(type, kLeastNormalFloat16)), subnormal, normal);
+  bits = b_.CreateSelect(b_.CreateFCmpUNO(value, value), b_.getInt32(0x7e00), bits);
+  llvm::Value* sign = b_.CreateAnd(b_.CreateLShr(b_.CreateBitCast(value, word), 16), 0x8000);
+  return b_.CreateTrunc(b_.CreateOr(bits, sign), b_.getInt16Ty());
 }
 
 // The overflow is spelled out because LLVM 19 takes an integer with few significant bits, such as `x << 31`, to be
@@ -70,7 +107,17 @@ llvm::Value* Scalars::round_to_float16(llvm::Value* value) {
   llvm::Value* size = b_.CreateUnaryIntrinsic(Intrinsic::fabs, value);
   llvm::Value* overflows = b_.CreateFCmpOGE(size, llvm::ConstantFP::get(type, kLeastOverflow));
   llvm::Value* infinity = b_.CreateBinaryIntrinsic(Intrinsic::copysign, llvm::ConstantFP::getInfinity(type), value);
-  return b_.CreateSelect(overflows, infinity, b_.CreateFPExt(b_.CreateFPTrunc(value, b_.getHalfTy()), type));
+  if (converts_float16_) {
+    return b_.CreateSelect(overflows, infinity, b_.CreateFPExt(b_.CreateFPTrunc(value, b_.getHalfTy()), type));
+  }
+  // A sum with `large` has the last place that `size` has in float16. It must not fuse with what gave `size`.
+  const llvm::IRBuilderBase::FastMathFlagGuard flags(b_);
+  b_.clearFastMathFlags();
+  llvm::Value* exponent = b_.CreateAnd(b_.CreateBitCast(size, b_.getInt32Ty()), 0x7f800000);
+  exponent = b_.CreateBinaryIntrinsic(Intrinsic::umax, exponent, b_.getInt32(kExtraBias + (1 << 23)));
+  llvm::Value* large = b_.CreateBitCast(b_.CreateAdd(exponent, b_.getInt32(kExtraDigits << 23)), type);
+  llvm::Value* rounded = b_.CreateFSub(b_.CreateFAdd(size, large), large);
+  return b_.CreateSelect(overflows, infinity, b_.CreateBinaryIntrinsic(Intrinsic::copysign, rounded, value));
 }
 
 // bfloat16 is rounded by hand because LLVM would call a function that GCC 12's runtime lacks.

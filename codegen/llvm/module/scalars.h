@@ -19,7 +19,8 @@ llvm::BasicBlock* new_block(llvm::IRBuilder<>& builder, const llvm::Twine& name)
 /// digits that this gives the correctly rounded sum, product, quotient and root.
 class Scalars {
  public:
-  explicit Scalars(llvm::IRBuilder<>& builder) : b_(builder) {}
+  /// Unless the CPU `converts_float16`, the code has no `half`, for which LLVM would call the compiler's runtime.
+  Scalars(llvm::IRBuilder<>& builder, bool converts_float16) : b_(builder), converts_float16_(converts_float16) {}
 
   llvm::Type* register_type(Type type) const;
   llvm::Type* memory_type(Type type) const;
@@ -49,10 +50,13 @@ class Scalars {
 
   llvm::Value* round(llvm::Value* value, Type type);
   llvm::Value* integer_to_odd_double(llvm::Value* value, Type from);
+  llvm::Value* decode_float16(llvm::Value* stored);
+  llvm::Value* encode_float16(llvm::Value* value);
   llvm::Value* round_to_float16(llvm::Value* value);
   llvm::Value* double_to_odd_float(llvm::Value* value);
 
   llvm::IRBuilder<>& b_;
+  bool converts_float16_;
 };
 
 }  // namespace tc::llvm_module

@@ -22,9 +22,11 @@ bool suits_team(const Stmt& stmt) {
 
 class Statements {
  public:
-  Statements(llvm::Function& function, const CpuOptions& options, std::vector<FailedCheck>* checks)
+  Statements(llvm::Function& function, const CpuOptions& options, bool converts_float16,
+             std::vector<FailedCheck>* checks)
       : function_(function),
         options_(options),
+        converts_float16_(converts_float16),
         b_(&function.getEntryBlock()),
         checks_(b_, checks),
         starts_teams_(checks == nullptr) {
@@ -42,6 +44,8 @@ class Statements {
     } else {
       b_.CreateRetVoid();
     }
+    // A check that fails returns from the middle of a piece.
+    outliner_.finish(!checks_.enabled());
   }
 
  private:
@@ -53,8 +57,10 @@ class Statements {
       const KernelParameter& parameter = parameters[i];
       if (parameter.shape) continue;
       llvm::Value* value = function_.getArg(i);
-      if (value->getType()->is16bitFPTy())
-        value = scalars_.from_memory(b_.CreateBitCast(value, b_.getInt16Ty()), parameter.type);
+      if (parameter.type == Type::Float16 || parameter.type == Type::BFloat16) {
+        llvm::Value* bits = b_.CreateBitCast(value, b_.getIntNTy(value->getType()->getScalarSizeInBits()));
+        value = scalars_.from_memory(b_.CreateTrunc(bits, b_.getInt16Ty()), parameter.type);
+      }
       expressions_.variables.add(parameter.name, {value, parameter.type});
     }
     for (unsigned i = 0; i < parameters.size(); ++i) {
@@ -81,6 +87,7 @@ class Statements {
     const BufferScope buffers(expressions_.buffers);
     const std::size_t outer_allocations = checks_.heap.size();
     const Location outer_location = checks_.location;
+    Outliner::Place start = outliner_.here();
     for (const Stmt& stmt : block.stmts) {
       checks_.location = stmt.location;
       if (starts_teams_ && suits_team(stmt)) {
@@ -88,6 +95,7 @@ class Statements {
       } else {
         std::visit([this](const auto& node) { this->emit(node); }, stmt.node);
       }
+      if (outliner_.end_piece(start)) start = outliner_.here();
     }
     checks_.free_heap(outer_allocations);
     checks_.heap.resize(outer_allocations);
@@ -99,6 +107,7 @@ class Statements {
   llvm::Instruction* emit_loop(Expr var, llvm::Value* first, const auto& emit_trip, const auto& keep_going,
                                const auto& advance) {
     const VariableScope scope(expressions_.variables);
+    outliner_.count_branch();
     llvm::BasicBlock* before = b_.GetInsertBlock();
     llvm::BasicBlock* test = new_block(b_, "for");
     llvm::BasicBlock* trip = new_block(b_, "for.body");
@@ -152,12 +161,13 @@ class Statements {
     if (loop != nullptr) bounds.push_back(expressions_.emit(loop->end, type));
     Team team(b_, expressions_, stmt, std::move(bounds));
     const Team::Member& member = team.member();
-    Statements inner(*member.function, options_, nullptr);
+    Statements inner(*member.function, options_, converts_float16_, nullptr);
     inner.starts_teams_ = false;
     for (const auto& [name, variable] : member.variables) inner.expressions_.variables.add(name, variable);
     for (const auto& [name, memory] : member.buffers) inner.expressions_.buffers.add(name, memory);
     loop != nullptr ? inner.emit_share(*loop, member) : inner.emit_share(*poly, member);
     inner.b_.CreateRetVoid();
+    inner.outliner_.finish(true);
     team.run();
   }
 
@@ -199,6 +209,7 @@ class Statements {
 
   void emit(const If& branch) {
     llvm::Value* condition = expressions_.emit(branch.condition, Type::Bool);
+    outliner_.count_branch();
     llvm::BasicBlock* then = new_block(b_, "then");
     llvm::BasicBlock* otherwise = new_block(b_, "else");
     llvm::BasicBlock* after = new_block(b_, "if.end");
@@ -300,10 +311,12 @@ class Statements {
 
   llvm::Function& function_;
   const CpuOptions& options_;
+  bool converts_float16_;
   llvm::IRBuilder<> b_;
-  Scalars scalars_{b_};
+  Scalars scalars_{b_, converts_float16_};
   Checks checks_;
-  Expressions expressions_{b_, scalars_, checks_};
+  Outliner outliner_{b_};
+  Expressions expressions_{b_, scalars_, checks_, outliner_};
   /// Not in checked code, which reports the first fault in the order of the trips, nor inside another team.
   bool starts_teams_;
   std::int64_t stack_left_ = kStackBytes;
@@ -311,9 +324,9 @@ class Statements {
 
 }  // namespace
 
-void emit_body(const Kernel& kernel, llvm::Function& function, const CpuOptions& options,
+void emit_body(const Kernel& kernel, llvm::Function& function, const CpuOptions& options, bool converts_float16,
                std::vector<FailedCheck>* checks) {
-  Statements(function, options, checks).emit(kernel);
+  Statements(function, options, converts_float16, checks).emit(kernel);
 }
 
 }  // namespace tc::llvm_module
