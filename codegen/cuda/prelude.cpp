@@ -84,12 +84,18 @@ template <class T, class F> __device__ inline T reduce_lanes(T value, int first,
   return from_lane(value, first);
 }
 
-// A row is `length` consecutive ranks. One that spans warps is the end of its first warp and the start of each other.
+// A row is `length` consecutive ranks.
+template <class T, class F> __device__ inline T reduce_rows_in_warp(T value, int length, F combine) {
+  const int warp = rank() / 32, first = rank() - rank() % length, last = first + length - 1;
+  return reduce_lanes(value, first / 32 < warp ? 0 : first % 32, last / 32 > warp ? 31 : last % 32, combine);
+}
+
+// A row that spans warps is the end of its first warp and the start of each other.
 template <class T, class F> __device__ inline T reduce_rows(T value, int length, F combine) {
   T* const starts = scratch<T, 64>();
   T* const ends = starts + 32;
   const int warp = rank() / 32, first = rank() - rank() % length, last = first + length - 1;
-  value = reduce_lanes(value, first / 32 < warp ? 0 : first % 32, last / 32 > warp ? 31 : last % 32, combine);
+  value = reduce_rows_in_warp(value, length, combine);
   if (lane() == 0) starts[warp] = value;
   if (lane() == 31) ends[warp] = value;
   __syncthreads();
@@ -102,6 +108,7 @@ template <class T, class F> __device__ inline T reduce_rows(T value, int length,
 template <class T, class F> __device__ inline T reduce_warp(T value, F combine) { return reduce_lanes(value, 0, warp_size() - 1, combine); }
 template <class T, class F> __device__ inline T reduce_block(T value, F combine) { return reduce_rows(value, block_size(), combine); }
 template <class T, class F> __device__ inline T reduce_along_x(T value, F combine) { return reduce_rows(value, blockDim.x, combine); }
+template <class T, class F> __device__ inline T reduce_along_x_in_warp(T value, F combine) { return reduce_rows_in_warp(value, blockDim.x, combine); }
 
 template <class T, class F> __device__ inline T reduce_along_y(T value, F combine) {
   T* const cells = scratch<T, 1024>();

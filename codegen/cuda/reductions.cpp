@@ -15,8 +15,11 @@ struct ScopeInfo {
 };
 
 // In the order of ReductionScope.
-constexpr std::array<ScopeInfo, 4> kScopes = {
-    {{"reduce_along_x", 64}, {"reduce_along_y", 1024}, {"reduce_block", 64}, {"reduce_warp", 0}}};
+constexpr std::array<ScopeInfo, 5> kScopes = {{{"reduce_along_x", 64},
+                                               {"reduce_along_y", 1024},
+                                               {"reduce_block", 64},
+                                               {"reduce_warp", 0},
+                                               {"reduce_along_x_in_warp", 0}}};
 
 const ScopeInfo& info_of(const Reduction& reduction) { return kScopes[static_cast<std::size_t>(reduction.scope)]; }
 

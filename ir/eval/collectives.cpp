@@ -64,29 +64,29 @@ class Reducer {
         result_(machine.declare_variable(var.text())) {}
 
   void operator()(const Crowd& crowd) const {
-    if (reduction_.scope == ReductionScope::Warp) return in_warps(crowd);
+    if (!reduction_.is_barrier()) return in_warps(crowd);
     require_all(*machine_, crowd, 0, count_of(block_), "reduction");
-    if (reduction_.is_over_elements()) {
-      over_elements(crowd);
-    } else {
-      along_axis(crowd);
-    }
+    combine(crowd);
     machine_->races().pass_barrier();
   }
 
  private:
-  void along_axis(const Crowd& crowd) const {
+  /// `group` is a whole block or a whole warp.
+  void combine(Group group) const { return reduction_.is_over_elements() ? over_elements(group) : along_axis(group); }
+
+  void along_axis(Group group) const {
+    // A line goes by the position of its first thread in the group.
     const auto line_of = [&](const Thread* thread) {
       const Triple place = place_in(block_, thread->number);
-      return reduction_.scope == ReductionScope::AlongX ? thread->number - place[0]
-                                                        : thread->number - (place[1] * block_[0]);
+      const std::int64_t along = reduction_.scope == ReductionScope::AlongY ? place[1] * block_[0] : place[0];
+      return std::max<std::int64_t>(thread->number - along - group.front()->number, 0);
     };
-    std::vector<Total> totals(crowd.size(), Total(reduction_));
-    for (Thread* thread : crowd) {
+    std::vector<Total> totals(group.size(), Total(reduction_));
+    for (Thread* thread : group) {
       machine_->switch_to(*thread);
       totals[line_of(thread)].add(machine_->evaluate_as(reduction_.type, *value_));
     }
-    for (Thread* thread : crowd) thread->variables[result_] = totals[line_of(thread)].result();
+    for (Thread* thread : group) thread->variables[result_] = totals[line_of(thread)].result();
   }
 
   void in_warps(Group rest) const {
@@ -95,7 +95,7 @@ class Reducer {
       const auto end = std::ranges::find_if(rest, [&](const Thread* t) { return t->number >= first + kWarpSize; });
       const Group warp(rest.begin(), end);
       require_all(*machine_, warp, first, std::min(kWarpSize, count_of(block_) - first), "warp reduction");
-      over_elements(warp);
+      combine(warp);
       rest = rest.subspan(warp.size());
     }
   }

@@ -16,6 +16,8 @@ bool is_one(Expr expr) { return expr.op() == Op::Literal && expr.value().as_int(
 
 class Finder {
  public:
+  explicit Finder(const Launch& launch) : row_length_(launch.extents[kFirstBlockAxis]) {}
+
   std::vector<ThreadAccess> run(const Block& body) && {
     visit(body);
     return std::move(accesses_);
@@ -129,9 +131,13 @@ class Finder {
     }
     const std::optional<Reduction> reduction = as_reduction(expr);
     if (!reduction || reduction->is_over_elements()) return axes;
+    // CINN reduces within a warp where that covers the row, so a length that is left open is taken to fit.
+    const bool spans_warps = row_length_ && row_length_.op() == Op::Literal && row_length_.value().as_int() > kWarpSize;
+    if (reduction->scope == ReductionScope::AlongXInWarp && spans_warps) return axes;
     return axes.reset(kFirstBlockAxis + (reduction->scope == ReductionScope::AlongY ? 1 : 0));
   }
 
+  Expr row_length_;
   ScopedNames<Axes> variables_;
   ScopedNames<const Allocate*> locals_;
   /// What the values stored in each buffer so far depend on.
@@ -143,6 +149,6 @@ class Finder {
 
 }  // namespace
 
-std::vector<ThreadAccess> find_thread_accesses(const Block& body) { return Finder().run(body); }
+std::vector<ThreadAccess> find_thread_accesses(const Kernel& kernel) { return Finder(kernel.launch).run(kernel.body); }
 
 }  // namespace tc

@@ -31,6 +31,6 @@ struct ThreadAccess {
 };
 
 /// In the order in which a thread meets them.
-std::vector<ThreadAccess> find_thread_accesses(const Block& body);
+std::vector<ThreadAccess> find_thread_accesses(const Kernel& kernel);
 
 }  // namespace tc

@@ -49,7 +49,12 @@ class Reader {
     for (std::size_t i = 1; i < operands.size(); ++i) {
       if (operands[i].has_extern()) refuse(original, "no call in its scratch or flag");
     }
-    return context_.extern_call(original.text(), type, {operands.begin(), 1});
+    std::vector kept = {operands[0]};
+    if (operands.size() == 3 && name->reduction.scope == ReductionScope::AlongX) {
+      if (operands[2].op() != Op::Literal) refuse(original, "`true` or `false` as its `warp` flag");
+      if (operands[2].value().bits != 0) kept.push_back(context_.boolean(true));
+    }
+    return context_.extern_call(original.text(), type, kept);
   }
 
  private:

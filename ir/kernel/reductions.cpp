@@ -83,7 +83,9 @@ std::optional<Reduction> as_reduction(Expr expr) {
   if (!name) return std::nullopt;
   Reduction reduction = name->reduction;
   reduction.value = expr[0];
-  if (expr.operands().size() == 1) return reduction;
+  // A second and last operand is the `warp` flag, which is kept only if it is set.
+  if (expr.operands().size() == 2) reduction.scope = ReductionScope::AlongXInWarp;
+  if (expr.operands().size() < 3) return reduction;
   reduction.count = expr[1];
   if (reduction.scope != ReductionScope::Warp) reduction.scope = ReductionScope::Block;
   return reduction;

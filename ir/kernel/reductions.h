@@ -6,8 +6,8 @@
 #include <tc/ir/context.h>
 
 // Reductions across threads. In a Kernel each is an Extern that is the whole value of a Let of the same type, so it is
-// a statement that threads reach together, like a barrier. CINN's scratch and `warp` arguments are gone: a back end
-// brings its own scratch space.
+// a statement that threads reach together, like a barrier. CINN's scratch argument is gone: a back end brings its own
+// scratch space.
 namespace tc {
 
 inline constexpr std::int64_t kWarpSize = 32;
@@ -25,6 +25,8 @@ enum class ReductionScope : std::uint8_t {
   /// kWarpSize consecutive threads of a block, counted with x fastest, over elements in memory. The last warp may be
   /// short. It is no barrier, and other warps need not reach it.
   Warp,
+  /// Those of such a warp that differ only in `threadIdx.x`. All of the warp must reach it, and it is no barrier.
+  AlongXInWarp,
 };
 
 /// The order of combining is left open. Integer sums and products wrap.
@@ -40,7 +42,7 @@ struct Reduction {
   Expr count;
 
   bool is_over_elements() const { return scope == ReductionScope::Block || scope == ReductionScope::Warp; }
-  bool is_barrier() const { return scope != ReductionScope::Warp; }
+  bool is_barrier() const { return scope != ReductionScope::Warp && scope != ReductionScope::AlongXInWarp; }
 };
 
 /// What `expr`, from a Kernel's body, reduces; nothing if it is no reduction. Its operands are for `ir/kernel` alone.

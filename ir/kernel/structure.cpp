@@ -113,7 +113,7 @@ void check_scheduled(const Kernel& kernel) {
   const Axes crowded = crowded_axes(kernel.launch);
   if (undeclared.empty() || crowded.none()) return;
   std::set<std::string_view> made_by_blocks;
-  for (const ThreadAccess& access : find_thread_accesses(kernel.body)) {
+  for (const ThreadAccess& access : find_thread_accesses(kernel)) {
     if (!undeclared.contains(access.buffer)) continue;
     if (access.accumulates && (access.threads & crowded & ~access.indices & ~access.guards).any()) {
       throw Error(fmt::format("cannot run a data race: threads update one cell of `{}` without a reduction, {}",

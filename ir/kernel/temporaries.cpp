@@ -10,7 +10,7 @@ bool mentions(std::string_view name, std::string_view word) { return name.find(w
 }  // namespace
 
 Temporaries::Temporaries(const Kernel& kernel) : launch_(kernel.launch) {
-  if (launch_.has_threads()) accesses_ = find_thread_accesses(kernel.body);
+  if (launch_.has_threads()) accesses_ = find_thread_accesses(kernel);
 }
 
 Temporaries::Uses Temporaries::uses_of(std::string_view buffer) const {

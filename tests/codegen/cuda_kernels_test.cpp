@@ -217,7 +217,7 @@ TEST_F(KERNELS, ReductionsInBlocksOfAnyShape) {
   }
   // All are exact in any order. The integer sums and products wrap.
   add(R"(
-function reduce (int32 a[2, Z, Y, X], float32 f[2, Z, Y, X], int32 flat[150], float64 out[2, Z, Y, X, 13], int64 X, int64 Y, int64 Z) {
+function reduce (int32 a[2, Z, Y, X], float32 f[2, Z, Y, X], int32 flat[150], float64 out[2, Z, Y, X, 14], int64 X, int64 Y, int64 Z) {
   thread_bind[blockIdx.x] for (b, 0ll, 2ll) {
     thread_bind[threadIdx.z] for (z, 0ll, Z) {
       thread_bind[threadIdx.y] for (y, 0ll, Y) {
@@ -237,6 +237,7 @@ function reduce (int32 a[2, Z, Y, X], float32 f[2, Z, Y, X], int32 flat[150], fl
           out[b, z, y, x, 10] = float64(cinn_block_reduce_sum_int32(flat, b + 1ll, 140))
           out[b, z, y, x, 11] = float64(cinn_warp_reduce_min_int32(flat, b, 3))
           out[b, z, y, x, 12] = float64(cinn_block_reduce_sum_int8_internal(int8(v * 50)))
+          out[b, z, y, x, 13] = float64(cinn_block_reduce_sum_int32(v, _Buffer_<cinn_buffer_t*: 32>(shm32__int32_reduce), true))
         }
       }
     }

@@ -124,6 +124,30 @@ TEST_F(Threads, ReduceUnderEverySpelling) {
   EXPECT_EQ(reduced("cinn_block_reduce_max_int32_internal(t * cinn_block_reduce_sum_int32_internal(t))"), 18);
 }
 
+TEST_F(Threads, ReduceWithinEachWarpUnderTheFlag) {
+  const auto sum = [](const std::string& flag) {
+    return "cinn_block_reduce_sum_int32(x[t], _Buffer_<cinn_buffer_t*: 32>(shm32__int32_reduce), " + flag + ")";
+  };
+  EXPECT_THAT(run(typed(threads(64, "out[t / 32] = " + sum("false")), 2)), ElementsAre(2080, 2080));
+  EXPECT_THAT(run(typed(threads(64, "out[t / 32] = " + sum("true")), 2)), ElementsAre(528, 1552));
+  EXPECT_THAT(run(typed(threads(34, "out[t / 32] = " + sum("1")), 2)), ElementsAre(528, 67));
+  EXPECT_THAT(run(typed(bound("threadIdx.y", "y", 2, threads(4, "out[y] = " + sum("true"))), 2)), ElementsAre(10, 10));
+  // It is no barrier, so a whole warp may stay away, and it orders no accesses.
+  EXPECT_THAT(run(typed(threads(64, "if (t < 32) {\nout[0] = " + sum("true") + "\n}"), 1)), ElementsAre(528));
+  EXPECT_THAT(failure(typed(threads(64, "if (t < 31) {\nout[0] = " + sum("true") + "\n}"))), HasSubstr("divergent"));
+  EXPECT_THAT(failure(typed(threads(64, "out[t] = t\nint32 s = " + sum("true") + "\nx[t] = out[63 - t]"), 64)),
+              HasSubstr("data race"));
+  EXPECT_THAT(failure(typed(threads(4, "out[t] = " + sum("t < 2")))),
+              AllOf(HasSubstr("3: "), HasSubstr("`warp` flag")));
+}
+
+TEST_F(Threads, KeepAWarpsResultInAnUndeclaredCellOfTheirOwn) {
+  const std::string body =
+      "part[0] = cinn_block_reduce_sum_int32(t, _Buffer_<cinn_buffer_t*: 32>(shm32__int32_reduce), true)\nout[t / 32] "
+      "= part[0]";
+  EXPECT_THAT(run(threads(64, body)), ElementsAre(496, 1520));
+}
+
 TEST_F(Threads, ReduceAlongOneAxisOrInOneWarp) {
   const auto grid = [](const std::string& callee) {
     return typed(bound("threadIdx.y", "y", 2, threads(3, "out[3 * y + t] = " + callee + "(x[3 * y + t])")), 6);
