@@ -168,7 +168,8 @@ std::string ExpressionWriter::math(Type type, int depth) {
   const auto one_of = [&](std::initializer_list<const char*> texts) { return choices_.one_of(texts); };
   const std::size_t kind = choices_.below(4);
   if (is_float(type)) {
-    if (kind < 2) return join({one_of({"-(", "abs(", "sqrt(", "floor(", "ceil(", "round(", "trunc("}), inner(), ")"});
+    if (kind < 2)
+      return join({one_of({"-(", "abs(", "sqrt(", "floor(", "ceil(", "round(", "rint(", "trunc("}), inner(), ")"});
     if (kind == 2) return join({one_of({"remainder(", "mod("}), inner(), ", ", inner(), ")"});
     return join({"fma(", inner(), ", ", inner(), ", ", inner(), ")"});
   }

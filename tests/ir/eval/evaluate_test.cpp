@@ -38,6 +38,24 @@ TEST(Evaluate, FollowsTheFloatRules) {
               Meaning::Machine);
 }
 
+TEST(Evaluate, FollowsCinnsBuiltins) {
+  for (const Meaning meaning : {Meaning::Machine, Meaning::Total}) {
+    expect_true(
+        {"rint(2.5f) == 2.0f", "rint(3.5) == 4.0", "1.0f / rintf(-0.5f) < 0.0f", "cinn_nvgpu_rint_fp32(-2.5f) == -2.0f",
+         "cinn_nvgpu_round_bf16(bfloat16(2.5f)) == 2.0f", "cinn_hip_round_bf16(bfloat16(2.5f)) == 2.0f",
+         "round(bfloat16(2.5f)) == 3.0f", "cinn_nvgpu_round_fp16(float16(2.5f)) == 3.0f",
+         "cinn_custom_device_round_fp32(2.5f) == 3.0f", "cinn_custom_device_bitwise_and_int32(6, 3) == 2"},
+        meaning);
+  }
+}
+
+TEST(Evaluate, GuessesNoIntegerResultOfAFloatFunction) {
+  Context context;
+  const Expr call = parse_expr(context, {"test", "cinn_nvgpu_exp_int32(1)"});
+  EXPECT_EQ(call.type(), Type::Int32);
+  EXPECT_FALSE(evaluate(call).value);
+}
+
 TEST(Evaluate, SaysWhyAValueIsUndefined) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"top + 1", "int32 overflow"}, {"(-top - 1) % -1", "int32 overflow"}, {"abs(-top - 1)", "int32 overflow"},
