@@ -11,7 +11,7 @@ void Engine::start(Context& context, const Options& options, Target target, cons
   level_of_ = &level_of;
   ladder_.start(context, options.effort);
   loader_.expand_calls_in(context);
-  loader_.hide_nan_conventions(options.portable);
+  loader_.hide_back_end_differences(options.portable);
   model_.start(target, level_of, options.costs.get());
   if (options.portable) model_.spell_out_floors();
 }

@@ -111,8 +111,10 @@ bool Safety::fits(ClassId value, Type type, Place place) {
 /// Whether the input certainly performs this very operation, in a type that is no more forgiving.
 bool Safety::repeats_input(Expr made, ClassId value, std::span<const ClassId> operands, Place place) {
   return is_evaluated(value, place, [&](Expr e) {
+    // CINN has shifts for int32 alone.
+    const bool may_widen = e.op() != Op::Load && !(must_be_portable_ && is_shifting(e));
     const bool has_type =
-        e.type() == made.type() || (e.type() == Type::Int32 && made.type() == Type::Int64 && e.op() != Op::Load);
+        e.type() == made.type() || (e.type() == Type::Int32 && made.type() == Type::Int64 && may_widen);
     if (e.op() != made.op() || !has_type || e.operands().size() != operands.size()) return false;
     if ((e.op() == Op::Load && e.text() != made.text()) || (e.op() == Op::Call && e.value().bits != made.value().bits))
       return false;
@@ -141,7 +143,7 @@ bool Safety::can_divide(Expr made, std::span<const ClassId> operands, Place plac
 }
 
 bool Safety::is_portable(Expr made, std::span<const ClassId> operands, Place place) {
-  if (is_foreign_to_cinn(made) || depends_on_nan_convention(made)) return false;
+  if (is_foreign_to_cinn(made) || depends_on_back_end(made)) return false;
   if (made.op() != Op::Mod || is_unsigned(made.type()) || is_unsigned(made[0].type())) return true;
   return is_index(made.type()) && is_index(made[0].type()) &&
          holds(test(graph_, Op::Ge, graph_.form(operands[0])), place);

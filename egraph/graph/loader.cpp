@@ -151,7 +151,7 @@ ClassId Loader::load_operator(Expr e) {
   for (std::size_t i = 0; i < count; ++i) ids[i] = load(e[i]);
   // The graph has one sort for all unknown types, so a rule would drop the operand that makes the result wide.
   if (shares_.is_mixed_choice(e)) return as_itself(e);
-  if (hides_nan_conventions_ && depends_on_nan_convention(e)) return as_itself(e);
+  if (hides_back_end_differences_ && depends_on_back_end(e)) return as_itself(e);
   try {
     std::array<Form, 3> operands;
     for (std::size_t i = 0; i < count; ++i) operands[i] = graph_.form(ids[i]);

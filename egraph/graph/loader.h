@@ -26,8 +26,8 @@ class Loader {
   /// Call before loading a call of a defined function, which joins the class of its body. `context` is the call's.
   void expand_calls_in(Context& context) { context_ = &context; }
 
-  /// Whether a minimum or maximum that `depends_on_nan_convention` is kept from the rules, which know only ours.
-  void hide_nan_conventions(bool hides) { hides_nan_conventions_ = hides; }
+  /// Whether an operation that `depends_on_back_end` is kept from the rules, which know only our meaning of it.
+  void hide_back_end_differences(bool hides) { hides_back_end_differences_ = hides; }
 
   ClassId load(Expr e);
 
@@ -66,7 +66,7 @@ class Loader {
   std::vector<Expr> symbols_;
   std::vector<ClassId> hidden_operands_;
   KnownShares shares_;
-  bool hides_nan_conventions_ = false;
+  bool hides_back_end_differences_ = false;
   boost::unordered_flat_map<std::pair<std::string_view, Type>, std::uint64_t> buffers_;
 };
 
