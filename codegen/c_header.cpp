@@ -57,7 +57,7 @@ std::string describe(const KernelParameter& parameter) {
   if (!parameter.shape) return text;
   std::vector<std::string> extents;
   extents.reserve(parameter.shape->size());
-  for (const Expr extent : *parameter.shape) extents.push_back(to_string(extent));
+  for (const Expr extent : *parameter.shape) extents.push_back(abridged(extent));
   return fmt::format("{}[{}]", text, fmt::join(extents, ", "));
 }
 

@@ -10,6 +10,8 @@
 #include <cstdint>
 #include <fstream>
 
+#include <tc/ir/error.h>
+
 namespace tc {
 namespace {
 
@@ -28,6 +30,11 @@ std::size_t physical_memory() {
 }
 
 }  // namespace
+
+void require_printable(std::size_t bytes) {
+  if (bytes > kMaxPrintedBytes)
+    throw Error("the text would be longer than the limit of " + describe_bytes(kMaxPrintedBytes));
+}
 
 std::size_t address_space_limit() {
   std::size_t least = SIZE_MAX;

@@ -14,8 +14,14 @@ inline constexpr std::size_t kMaxSourceBytes = 16 * kMebibyte;
 /// The longest log. Little of one is IR.
 inline constexpr std::size_t kMaxLogBytes = 256 * kMebibyte;
 
+/// The longest text that is printed. An expression that shares its parts can be exponentially longer than its source.
+inline constexpr std::size_t kMaxPrintedBytes = 128 * kMebibyte;
+
 /// The most tokens in one text. Memory follows these, and not bytes.
 inline constexpr std::size_t kMaxTokens = 4'000'000;
+
+/// Throws Error past kMaxPrintedBytes.
+void require_printable(std::size_t bytes);
 
 /// The address space that `ulimit -v` or `ulimit -d` leaves this process, or SIZE_MAX.
 std::size_t address_space_limit();

@@ -146,7 +146,7 @@ Outcome read_cell(const Kernel& kernel, Arguments arguments, Expr load, std::spa
 void check_assumptions(const Kernel& kernel, const CallPremises& premises, Arguments arguments,
                        const Valuation& scalars) {
   const auto refuse = [&](Expr condition, Location location) {
-    throw Error("the arguments break the assumption " + to_string(condition) + where(scalars), location);
+    throw Error("the arguments break the assumption " + abridged(condition) + where(scalars), location);
   };
   const ReadCell read = [&](Expr load, std::span<const Value> at) { return read_cell(kernel, arguments, load, at); };
   const auto check = [&](Expr condition, Location location) {

@@ -5,6 +5,8 @@
 #include <tc/egraph/extract/sum_writer.h>
 #include <tc/egraph/graph/normal_form.h>
 #include <tc/ir/definition.h>
+#include <tc/ir/loops/measures.h>
+#include <tc/ir/rewrite.h>
 
 namespace tc::egraph {
 namespace {
@@ -31,6 +33,12 @@ bool can_leave_int32(Expr e) {
   return op == Op::Neg || (op >= Op::Add && op <= Op::FloorMod) || op == Op::Shl || op == Op::Shr;
 }
 
+/// A cost counts a shared part once, but the text repeats it. Nested repeats make that exponential.
+bool outgrows(Expr result, Expr input) {
+  constexpr std::size_t kAlwaysAllowed = 4000;
+  return printed_size(result, kAlwaysAllowed) == kAlwaysAllowed && tree_size(result) > 2 * tree_size(input);
+}
+
 }  // namespace
 
 Expr Extractor::extract(Context& context, Expr root, Width width, std::span<const Expr> evaluated,
@@ -43,7 +51,7 @@ Expr Extractor::extract(Context& context, Expr root, Width width, std::span<cons
   const auto consider = [&](Expr e) {
     if (e && (width == Width::Same || !is_index(e.type()))) e = with_type(context, e, root.type());
     if (!e || e == best || sort_of(e.type()) != sort_of(root.type())) return;
-    if (const Cost cost = model_.cost(e); cost.improves_on(best_cost)) {
+    if (const Cost cost = model_.cost(e); cost.improves_on(best_cost) && !outgrows(e, root)) {
       best = e;
       best_cost = cost;
     }

@@ -3,6 +3,7 @@
 #include <tc/ir/deep_stack.h>
 #include <tc/ir/definition.h>
 #include <tc/ir/functions.h>
+#include <tc/ir/limits.h>
 #include <tc/ir/text/operators.h>
 #include <tc/ir/text/printer.h>
 
@@ -20,9 +21,10 @@ bool spelling_holds(Expr e) {
 
 class ExprPrinter {
  public:
-  explicit ExprPrinter(std::string& out) : out_(out) {}
+  ExprPrinter(std::string& out, std::size_t longest) : out_(out), longest_(longest) {}
 
   void print(Expr e) {
+    if (out_.size() > longest_) return;
     switch (e.op()) {
       case Op::Literal:
         out_ += e.text().empty() ? to_string(e.value()) : std::string(e.text());
@@ -100,14 +102,23 @@ class ExprPrinter {
   }
 
   std::string& out_;
+  /// Printing stops past this, since sharing can make the text exponential.
+  std::size_t longest_;
 };
 
 }  // namespace
 
-std::string to_string(Expr expr) {
+std::string abridged(Expr expr, std::size_t longest) {
   if (!expr) throw Error("an expression is missing");
   std::string out;
-  with_stack_for(expr.depth(), [&] { ExprPrinter(out).print(expr); });
+  with_stack_for(expr.depth(), [&] { ExprPrinter(out, longest).print(expr); });
+  if (out.size() > longest) out.replace(longest, std::string::npos, " ...");
+  return out;
+}
+
+std::string to_string(Expr expr) {
+  std::string out = abridged(expr, kMaxPrintedBytes);
+  require_printable(out.size());
   return out;
 }
 

@@ -6,9 +6,12 @@
 
 namespace tc {
 
-// CINN's printed form. Reading the text back gives the same IR.
+// CINN's printed form. Reading the text back gives the same IR. Throws Error past the limit on its length.
 TC_EXPORT std::string to_string(Value value);
 TC_EXPORT std::string to_string(Expr expr);
 TC_EXPORT std::string to_string(const Program& program);
+
+/// For a message or a comment: the first `longest` characters, and ` ...` if there are more.
+std::string abridged(Expr expr, std::size_t longest = 2000);
 
 }  // namespace tc

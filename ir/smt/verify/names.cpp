@@ -30,10 +30,6 @@ std::string unmarked(std::string_view text) {
   return plain;
 }
 
-std::string shown(Expr e) {
-  constexpr std::size_t kLongest = 2000;
-  const std::string text = unmarked(to_string(e));
-  return text.size() <= kLongest ? text : text.substr(0, kLongest) + " ...";
-}
+std::string shown(Expr e) { return unmarked(abridged(e)); }
 
 }  // namespace tc::smt
