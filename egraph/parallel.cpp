@@ -58,17 +58,19 @@ void run_on_threads(std::size_t threads, std::size_t count, const std::function<
 }  // namespace
 
 void split_program(Program program, const Options& options, std::vector<Part>& parts) {
-  const bool has_threads = std::ranges::any_of(program.stmts, binds_threads);
-  const Target target = options.target.value_or(has_threads ? Target::Cuda : Target::Cpu);
   const std::size_t first = parts.size();
-  parts.push_back({{}, &options, target});
+  parts.push_back({{}, &options});
   // Dropping a dead branch moves and removes statements, so a placeholder carries its part's number as its name.
   for_each_outermost_function(program.stmts, [&](FunctionDef& function) {
     FunctionDef placeholder{.name = std::to_string(parts.size() - first)};
-    parts.push_back({{}, &options, target});
+    parts.push_back({{}, &options});
     parts.back().program.stmts.emplace_back().node = std::exchange(function, std::move(placeholder));
   });
   parts[first].program = std::move(program);
+  for (Part& part : std::span(parts).subspan(first)) {
+    const bool has_threads = std::ranges::any_of(part.program.stmts, binds_threads);
+    part.target = options.target.value_or(has_threads ? Target::Cuda : Target::Cpu);
+  }
 }
 
 Program join_program(std::span<Part> parts) {

@@ -1,6 +1,7 @@
 tc_library(tc_ir
   SOURCES
     check.cpp
+    cinn/names.cpp
     context.cpp
     copier.cpp
     deep_stack.cpp

@@ -2,28 +2,24 @@
 
 #include <algorithm>
 #include <boost/unordered/unordered_flat_set.hpp>
-#include <limits>
+
+#include <tc/ir/cinn/names.h>
 
 namespace tc {
 namespace {
 
-constexpr std::int64_t kLargestSize = std::numeric_limits<std::int32_t>::max();
-constexpr std::int64_t kLargestBlock = 1024;
-
 struct Interval {
   std::int64_t lo;
-  std::int64_t hi;
+  std::optional<std::int64_t> hi;
 };
 
 std::optional<Interval> range_of_name(std::string_view name, const Givens& givens) {
-  if (name.size() > 1 && name[0] == 'S' && name.find_first_not_of("0123456789", 1) == std::string_view::npos) {
-    return Interval{1, kLargestSize};
-  }
+  if (is_size_name(name)) return Interval{0, std::nullopt};
   const std::size_t axis = name.empty() ? std::string_view::npos : std::string_view("xyz").find(name.back());
   if (axis == std::string_view::npos) return std::nullopt;
   name.remove_suffix(1);
   if (name == "threadIdx.") return Interval{0, (givens.block ? (*givens.block)[axis] : kLargestBlock) - 1};
-  if (name == "blockIdx.") return Interval{0, (givens.grid ? (*givens.grid)[axis] : kLargestSize) - 1};
+  if (name == "blockIdx.") return Interval{0, (givens.grid ? (*givens.grid)[axis] : kLargestGrid) - 1};
   return std::nullopt;
 }
 
@@ -44,18 +40,12 @@ std::vector<Expr> implicit_ranges(Context& context, const std::vector<Stmt>& stm
     if (!range || std::find(givens.declared.begin(), givens.declared.end(), e.text()) != givens.declared.end()) return;
     if (std::any_of(parameters.begin(), parameters.end(), declares)) return;
     ranges.push_back(context.binary(Op::Ge, e, context.integer(Type::Int64, range->lo)));
-    ranges.push_back(context.binary(Op::Le, e, context.integer(Type::Int64, range->hi)));
+    if (range->hi) ranges.push_back(context.binary(Op::Le, e, context.integer(Type::Int64, *range->hi)));
   };
   for (const Stmt& outer : stmts) {
     if (outer.as<FunctionDef>() == nullptr) walk(outer, [&](const Stmt& stmt) { for_each_expr(stmt, visit); });
   }
   return ranges;
-}
-
-std::string_view memory_named(std::string_view name) {
-  constexpr std::string_view kAliasSuffix = "__reduce_init";
-  if (name.size() > kAliasSuffix.size() && name.ends_with(kAliasSuffix)) name.remove_suffix(kAliasSuffix.size());
-  return name;
 }
 
 }  // namespace tc

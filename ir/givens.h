@@ -26,7 +26,4 @@ struct Givens {
 std::vector<Expr> implicit_ranges(Context& context, const std::vector<Stmt>& stmts,
                                   const std::vector<Parameter>& parameters, const Givens& givens);
 
-/// The buffer whose memory `name` stands for: `X__reduce_init` is `X`.
-std::string_view memory_named(std::string_view name);
-
 }  // namespace tc

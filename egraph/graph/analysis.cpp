@@ -63,6 +63,10 @@ Range truth_range(const EGraph& graph, const Node& node) {
   return range;
 }
 
+Range without_zero(const Range& range) {
+  return Range::between(range.lo == 0 ? 1 : range.lo, range.hi == 0 ? -1 : range.hi);
+}
+
 void constrain_sum(EGraph& graph, const Form& sum, const Range& range) {
   constexpr std::uint32_t kLongestSum = 8;
   if (sum.size > kLongestSum) return;
@@ -77,6 +81,16 @@ void constrain_sum(EGraph& graph, const Form& sum, const Range& range) {
               size == 1 ? scaled
                         : Range::between(scaled.has_lo() ? ceil_div(scaled.lo, size) : -kUnbounded,
                                          scaled.has_hi() ? floor_div(scaled.hi, size) : kUnbounded));
+  }
+}
+
+/// No factor of a nonzero product is 0, or larger than the product. With `S0 >= 0` and `S1 >= 0`, a loop over `S0 * S1`
+/// so makes both positive.
+void constrain_product(EGraph& graph, const Form& factors, const Range& range) {
+  if (range.contains(0)) return;
+  const Wide largest = std::max(magnitude(range.lo), magnitude(range.hi));
+  for (const Term& factor : factors) {
+    constrain(graph, factor.id, intersect(without_zero(graph[factor.id].range), Range::between(-largest, largest)));
   }
 }
 
@@ -96,13 +110,12 @@ void constrain_division(EGraph& graph, const Node& node, const Range& range) {
 
 void constrain_test(EGraph& graph, const Node& node, bool holds) {
   const ClassId tested = node.operands[0].id;
-  const Range now = graph[tested].range;
   if (node.shape.op == Op::Ge) {
     constrain(graph, tested, holds ? Range::between(0, kUnbounded) : Range::between(-kUnbounded, -1));
   } else if (holds == (node.shape.op == Op::Eq)) {
     constrain(graph, tested, Range::exactly(0));
   } else {
-    constrain(graph, tested, Range::between(now.lo == 0 ? 1 : now.lo, now.hi == 0 ? -1 : now.hi));
+    constrain(graph, tested, without_zero(graph[tested].range));
   }
 }
 
@@ -117,6 +130,8 @@ void constrain_operands(EGraph& graph, const Node& node, const Range& range) {
     constrain_each(Range::between(range.lo, kUnbounded));
   } else if (node.shape.is_flat() && (op == Op::Max || op == Op::Or)) {
     constrain_each(Range::between(-kUnbounded, range.hi));
+  } else if (node.shape.sort == kInt && op == Op::Mul) {
+    constrain_product(graph, node.operands, range);
   } else if (node.shape.sort == kInt && is_division(op)) {
     constrain_division(graph, node, range);
   } else if (op == Op::Not && range.is_point()) {

@@ -30,6 +30,8 @@ struct Split {
   Digits digits;
   /// Terms that must be at least 1, and are not proved to be.
   std::vector<Expr> open_sizes;
+  /// The loop may run although one of them is not positive, so it is kept for that case.
+  bool needs_fallback = false;
 };
 
 /// What `e` divides its first operand by, if anything.
@@ -60,10 +62,13 @@ class FusedLoopSplitter : public ScopedWalk {
   }
 
   Stmt split_where_right(Stmt stmt, const Split& split) {
-    For fallback = std::get<For>(stmt.node);
-    fallback.body = duplicate(context_, fallback.body, plan_.names);
-    plan_.whole.insert(fallback.var.text());
-    If choice{.otherwise = Block{{made_from(stmt, std::move(fallback))}}};
+    If choice;
+    if (split.needs_fallback) {
+      For fallback = std::get<For>(stmt.node);
+      fallback.body = duplicate(context_, fallback.body, plan_.names);
+      plan_.whole.insert(fallback.var.text());
+      choice.otherwise = Block{{made_from(stmt, std::move(fallback))}};
+    }
     for (const Expr size : split.open_sizes) {
       const Expr is_positive = context_.binary(Op::Ge, size, context_.integer(size.type(), 1));
       choice.condition = choice.condition ? context_.binary(Op::And, choice.condition, is_positive) : is_positive;
@@ -150,6 +155,9 @@ class FusedLoopSplitter : public ScopedWalk {
     for (const Expr size : sizes) {
       if (std::ranges::count(split.open_sizes, size) == 0 && !proves(Op::Ge, size, 1)) split.open_sizes.push_back(size);
     }
+    const Scope::Nested runs(scope_);
+    scope_.assume({context_.binary(Op::Gt, loop.end, loop.begin)});
+    split.needs_fallback = std::ranges::any_of(split.open_sizes, [&](Expr size) { return !proves(Op::Ge, size, 1); });
     return split;
   }
 
@@ -176,7 +184,7 @@ class FusedLoopSplitter : public ScopedWalk {
   }
 
   bool can_afford(const For& loop, const Split& split) {
-    if (split.open_sizes.empty()) return true;
+    if (!split.needs_fallback) return true;
     const std::size_t size = printed_size(loop.body.stmts, kLargestFallback);
     if (size == kLargestFallback || size > plan_.growth_left) return false;
     plan_.growth_left -= size;

@@ -4,6 +4,7 @@
 
 #include <tc/egraph/loops/available.h>
 #include <tc/egraph/loops/passes.h>
+#include <tc/ir/cinn/names.h>
 #include <tc/ir/definition.h>
 #include <tc/ir/edit.h>
 

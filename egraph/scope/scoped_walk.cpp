@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <tc/ir/cinn/names.h>
 #include <tc/ir/givens.h>
 #include <tc/ir/rewrite.h>
 
@@ -169,7 +170,10 @@ void ScopedWalk::visit(Let& let) {
 void ScopedWalk::visit(Allocate& allocation) {
   for (Expr& extent : allocation.buffer.shape) evaluate(extent, Role::Size);
   declare_buffer(allocation.buffer.name, allocation.buffer.shape);
-  scope_.declare(buffers_.back().first, scope_.level());
+  const std::string_view name = buffers_.back().first;
+  scope_.declare(name, scope_.level());
+  // An alias of the name now means the new buffer too.
+  forget_loads([name](Expr load) { return load.text() != name && memory_named(load.text()) == name; });
 }
 
 void ScopedWalk::visit(Store& store) {

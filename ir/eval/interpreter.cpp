@@ -6,6 +6,7 @@
 #include <limits>
 #include <map>
 
+#include <tc/ir/cinn/names.h>
 #include <tc/ir/deep_stack.h>
 #include <tc/ir/eval/lockstep.h>
 #include <tc/ir/kernel/launch.h>
@@ -102,7 +103,7 @@ class Run {
       const bool is_grid = axis < kFirstBlockAxis;
       (is_grid ? grid_ : block_)[axis % kFirstBlockAxis] = size;
       std::int64_t& count = is_grid ? blocks_ : threads_;
-      if (__builtin_mul_overflow(count, size, &count) || threads_ > kLargestSize) {
+      if (__builtin_mul_overflow(count, size, &count) || threads_ > kLargestGrid) {
         throw Error(fmt::format("the launch is too large, with `{}` of size {}", kAxisNames[axis], size),
                     kernel_.location);
       }

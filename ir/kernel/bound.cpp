@@ -65,13 +65,14 @@ Bound BoundAlgebra::atom(Expr expr, std::optional<std::int64_t> least) {
 
 // With each atom written as its least value plus an excess, a polynomial without negative coefficients is smallest
 // where every excess is 0.
-std::optional<std::int64_t> BoundAlgebra::least(const Bound& bound) const {
+std::optional<std::int64_t> BoundAlgebra::least(const Bound& bound, Place place) const {
   if (!bound.known()) return std::nullopt;
   Bound shifted = 0;
   for (const auto& [monomial, coefficient] : bound.terms_) {
     Bound term = coefficient;
     for (const std::size_t number : monomial) {
-      const std::optional<std::int64_t> start = atoms_[number].least;
+      const bool is_positive = place == Place::Here && std::ranges::count(positive_, number) > 0;
+      const std::optional<std::int64_t> start = is_positive ? 1 : atoms_[number].least;
       if (!start) return std::nullopt;
       term = term * (Bound({number}, 1) + *start);
     }
@@ -82,7 +83,35 @@ std::optional<std::int64_t> BoundAlgebra::least(const Bound& bound) const {
   return shifted.terms_[{}];
 }
 
-bool BoundAlgebra::at_most(const Bound& a, const Bound& b) const { return least(b - a).value_or(-1) >= 0; }
+// Failing the direct way, a quotient is traded for its dividend: 8 * floordiv(n + 7, 8) >= (n + 7) - 7.
+bool BoundAlgebra::at_most(const Bound& a, const Bound& b) const {
+  const Bound gap = b - a;
+  if (least(gap, Place::Here).value_or(-1) >= 0) return true;
+  return std::ranges::any_of(gap.terms_, [&](const auto& term) {
+    const auto& [monomial, coefficient] = term;
+    if (monomial.size() != 1 || coefficient < 0 || !atoms_[monomial[0]].dividend.known()) return false;
+    const Atom& quotient = atoms_[monomial[0]];
+    const Bound others = (gap - Bound(monomial, coefficient)) * quotient.divisor;
+    return least(others + ((quotient.dividend - quotient.divisor + 1) * coefficient), Place::Here) > -quotient.divisor;
+  });
+}
+
+void BoundAlgebra::assume_positive(const Bound& bound) {
+  for (const auto& [monomial, coefficient] : bound.terms_) {
+    for (const std::size_t number : monomial) {
+      if (atoms_[number].least != 0 || std::ranges::count(positive_, number) > 0) continue;
+      Bound at_zero = bound;
+      std::erase_if(at_zero.terms_, [&](const auto& term) { return std::ranges::count(term.first, number) > 0; });
+      if (at_most(at_zero, 0)) positive_.push_back(number);
+    }
+  }
+}
+
+Bound BoundAlgebra::extent_over(const std::vector<Bound>& ends) {
+  Bound extent = 0;
+  for (const Bound& end : ends) extent = max(extent, end);
+  return extent;
+}
 
 Bound BoundAlgebra::min(const Bound& a, const Bound& b) {
   if (!a.known() || !b.known()) return {};
@@ -120,7 +149,16 @@ Bound BoundAlgebra::floor_div(const Bound& dividend, const Bound& divisor) {
   if (const std::optional<std::int64_t> scale = divisor.constant(); start) {
     start = scale ? floor_quotient(*start, *scale) : std::min<std::int64_t>(*start, 0);
   }
-  return whole + atom(context_.binary(Op::FloorDiv, to_expr(rest), to_expr(divisor)), start);
+  // The divisor may be positive only here, and the atom be evaluated elsewhere.
+  Expr positive = to_expr(divisor);
+  if (least(divisor).value_or(0) < 1) positive = context_.binary(Op::Max, positive, to_expr(1));
+  const Bound quotient = atom(context_.binary(Op::FloorDiv, to_expr(rest), positive), start);
+  if (const std::int64_t scale = divisor.constant().value_or(0); scale > 0 && quotient.known()) {
+    Atom& made = atoms_[quotient.terms_.begin()->first[0]];
+    made.dividend = rest;
+    made.divisor = scale;
+  }
+  return whole + quotient;
 }
 
 Expr BoundAlgebra::to_expr(const Bound& bound) const {

@@ -43,8 +43,16 @@ class BoundAlgebra {
   /// `expr` is an integer over the kernel's scalar parameters, and never below `least`.
   Bound atom(Expr expr, std::optional<std::int64_t> least);
 
-  /// Whether `a <= b` is certain.
+  /// Whether `a <= b` is certain here.
   bool at_most(const Bound& a, const Bound& b) const;
+
+  /// From here on `bound` is at least 1, and so is each atom whose being 0 would rule that out: both of `S0 * S1`.
+  void assume_positive(const Bound& bound);
+  std::size_t fact_count() const { return positive_.size(); }
+  void forget_after(std::size_t count) { positive_.resize(count); }
+
+  /// The greatest of 0 and `ends`, each of which was found under facts of its own. Call it under none.
+  Bound extent_over(const std::vector<Bound>& ends);
 
   Bound min(const Bound& a, const Bound& b);
   Bound max(const Bound& a, const Bound& b);
@@ -58,12 +66,20 @@ class BoundAlgebra {
   struct Atom {
     Expr expr;
     std::optional<std::int64_t> least;
+    /// Known where the atom is `floordiv(dividend, divisor)`.
+    Bound dividend = {};
+    std::int64_t divisor = 1;
   };
 
-  std::optional<std::int64_t> least(const Bound& bound) const;
+  /// An atom outlives the place where it is made, so what it is told of itself must hold `Everywhere`.
+  enum class Place : std::uint8_t { Here, Everywhere };
+
+  std::optional<std::int64_t> least(const Bound& bound, Place place = Place::Everywhere) const;
 
   Context& context_;
   std::vector<Atom> atoms_;
+  /// The atoms that may be 0 elsewhere, but not here.
+  std::vector<std::size_t> positive_;
 };
 
 }  // namespace tc

@@ -7,8 +7,8 @@
 #include <unordered_set>
 #include <utility>
 
+#include <tc/ir/cinn/names.h>
 #include <tc/ir/functions.h>
-#include <tc/ir/givens.h>
 #include <tc/ir/kernel/reductions.h>
 #include <tc/ir/kernel/scoped_names.h>
 #include <tc/ir/text/overloads.h>

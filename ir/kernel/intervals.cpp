@@ -89,12 +89,14 @@ void Intervals::assume(Expr condition, bool truth) {
 void Intervals::assume_order(Expr smaller, Expr larger, int gap) {
   const Bound high = of(larger).high - gap;
   const Bound low = of(smaller).low + gap;
+  algebra_.assume_positive(high - of(smaller).low + 1);
   narrow(smaller, {{}, high});
   narrow(larger, {low, {}});
 }
 
-void Intervals::forget_after(std::size_t count) {
-  if (narrowed_.size() > count) memo_.clear();
+void Intervals::forget_after(std::size_t count, std::size_t signs) {
+  if (narrowed_.size() > count || algebra_.fact_count() > signs) memo_.clear();
+  algebra_.forget_after(signs);
   for (; narrowed_.size() > count; narrowed_.pop_back()) facts_[narrowed_.back()].pop_back();
 }
 

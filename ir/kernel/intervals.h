@@ -32,12 +32,13 @@ class Intervals {
   template <class Work>
   void in_scope(const Work& work) {
     const std::size_t outer = narrowed_.size();
+    const std::size_t outer_signs = algebra_.fact_count();
     work();
-    forget_after(outer);
+    forget_after(outer, outer_signs);
   }
 
  private:
-  void forget_after(std::size_t count);
+  void forget_after(std::size_t count, std::size_t signs);
   void assume_order(Expr smaller, Expr larger, int gap);
 
   Interval from_operands(Expr expr);

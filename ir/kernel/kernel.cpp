@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <tc/ir/cinn/names.h>
 #include <tc/ir/deep_stack.h>
 #include <tc/ir/kernel/drafts.h>
 #include <tc/ir/kernel/free_names.h>
@@ -20,10 +21,6 @@
 
 namespace tc {
 namespace {
-
-bool is_size_name(std::string_view name) {
-  return name.size() > 1 && name[0] == 'S' && name.find_first_not_of("0123456789", 1) == std::string_view::npos;
-}
 
 /// As `--type` takes it.
 std::string describe(Type element, const std::vector<Expr>& shape) {
@@ -253,10 +250,9 @@ class Builder {
     for (const KernelParameter& parameter : kernel_.parameters) {
       if (!parameter.is_implicit_size) continue;
       const Expr size = context_.var(parameter.name, parameter.type);
-      const Expr from = context_.binary(Op::Ge, size, context_.integer(parameter.type, 1));
-      const Expr to = context_.binary(Op::Le, size, context_.integer(parameter.type, kLargestSize));
-      facts.push_back({Assume{context_.binary(Op::And, from, to)}, kernel_.location});
+      facts.push_back({Assume{context_.binary(Op::Ge, size, context_.integer(parameter.type, 0))}, kernel_.location});
     }
+    for (const Expr limit : thread_size_limits(context_, kernel_)) facts.push_back({Assume{limit}, kernel_.location});
     kernel_.body.stmts.insert(kernel_.body.stmts.begin(), facts.begin(), facts.end());
   }
 

@@ -23,7 +23,7 @@ struct KernelParameter {
   // Whether the body has a load from, or a store to, this buffer.
   bool read = false;
   bool written = false;
-  /// An `S0`, `S1`, ... that nothing declares. The body begins by assuming that it lies in 1..2^31-1.
+  /// An `S0`, `S1`, ... that nothing declares. The body begins by assuming that it is at least 0.
   bool is_implicit_size = false;
   /// The header gives this buffer's type and shape, so it overlaps no other.
   bool declared = false;

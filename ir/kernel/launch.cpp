@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <tc/ir/cinn/names.h>
 #include <tc/ir/kernel/accesses.h>
 #include <tc/ir/kernel/range_walk.h>
 #include <tc/ir/kernel/reductions.h>
@@ -22,19 +23,22 @@ std::size_t axis_of(std::string_view name) {
   return static_cast<std::size_t>(std::ranges::find(kAxisNames, name) - kAxisNames.begin());
 }
 
+std::string_view option_for(std::size_t axis) { return axis < kFirstBlockAxis ? "--grid" : "--block"; }
+std::int64_t largest_size(std::size_t axis) { return axis < kFirstBlockAxis ? kLargestGrid : kLargestBlock; }
+
 /// The most threads that any guard lets through. Every use outside a guard's condition must lie under one.
 Expr extent_from_guards(Context& context, const Kernel& kernel, Expr index) {
   const auto refusal = [&](Location location) {
     return Error(fmt::format("no guard bounds `{}`; give the launch size with {} X,Y,Z", index.text(),
-                             axis_of(index.text()) < kFirstBlockAxis ? "--grid" : "--block"),
+                             option_for(axis_of(index.text()))),
                  location);
   };
   RangeWalk walk(context, kernel);
-  std::optional<Bound> extent;
+  std::vector<Bound> ends;
   Location last_use = kernel.location;
   const auto include_here = [&] {
     const Bound end = walk.is_free(index) ? walk.range(index).high + 1 : Bound();
-    if (end.known()) extent = walk.algebra().max(extent.value_or(0), end);
+    if (end.known()) ends.push_back(end);
     return end.known();
   };
   walk.run({.guarded = [&](const If&) { include_here(); },
@@ -46,8 +50,9 @@ Expr extent_from_guards(Context& context, const Kernel& kernel, Expr index) {
                   if (stmt.as<Store>() == nullptr && stmt.as<For>() == nullptr) return;
                   if (!include_here()) throw refusal(stmt.location);
                 }});
-  if (!extent || !extent->known()) throw refusal(last_use);
-  return walk.algebra().to_expr(*extent);
+  const Bound extent = walk.algebra().extent_over(ends);
+  if (ends.empty() || !extent.known()) throw refusal(last_use);
+  return walk.algebra().to_expr(extent);
 }
 
 /// Whether every store and local buffer in `block` lies under a loop on each of `axes`, and no buffer is shared.
@@ -149,8 +154,14 @@ std::vector<Binding> size_free_threads(Context& context, const Kernel& kernel, s
       const std::string size = end.op() == Op::Literal ? std::to_string(end.value().as_int()) : to_string(end);
       notes.push_back(fmt::format("`{}` is taken to have the size {}, from its guards", index.text(), size));
     }
-    if (end.op() == Op::Literal && end.value().as_int() > kLargestSize) {
+    if (end.op() == Op::Literal && end.value().as_int() > kLargestGrid) {
       throw Error(fmt::format("`{}` cannot have the size {}", index.text(), end.value().as_int()), kernel.location);
+    }
+    if (!given && end.op() == Op::Literal && end.value().as_int() > largest_size(axis)) {
+      throw Error(fmt::format("`{}` would need the size {}, but is taken to lie below {}; give the launch size with {} "
+                              "X,Y,Z",
+                              index.text(), end.value().as_int(), largest_size(axis), option_for(axis)),
+                  kernel.location);
     }
     if (end.type() != index.type()) {
       const bool folds = end.op() == Op::Literal && bit_width(index.type()) >= 32;
@@ -159,6 +170,16 @@ std::vector<Binding> size_free_threads(Context& context, const Kernel& kernel, s
     sizes.push_back({index, end});
   }
   return sizes;
+}
+
+std::vector<Expr> thread_size_limits(Context& context, const Kernel& kernel) {
+  std::vector<Expr> limits;
+  for (const auto& [index, size] : kernel.inferred.thread_sizes) {
+    const Expr exact = size.op() == Op::Cast ? size[0] : size;
+    if (exact.op() == Op::Literal) continue;
+    limits.push_back(context.binary(Op::Le, exact, context.integer(Type::Int64, largest_size(axis_of(index.text())))));
+  }
+  return limits;
 }
 
 void bind_free_threads(Context& context, Kernel& kernel) {

@@ -7,13 +7,13 @@
 
 namespace tc {
 
-/// The limit of a run-time size and of a launch's extent.
-inline constexpr std::int64_t kLargestSize = 2147483647;
-
 /// The size of each of `indices`, the variables for the free thread indices. It comes from `options`, or else from the
 /// guards and bound loops, which `notes` then says. Throws Error if neither gives one.
 std::vector<Binding> size_free_threads(Context& context, const Kernel& kernel, std::vector<Expr> indices,
                                        const KernelOptions& options, std::vector<std::string>& notes);
+
+/// What the arguments must meet for the inferred sizes to be ones that the optimizer allows for.
+std::vector<Expr> thread_size_limits(Context& context, const Kernel& kernel);
 
 /// Puts a bound loop around the body for each of `kernel.inferred.thread_sizes`.
 void bind_free_threads(Context& context, Kernel& kernel);

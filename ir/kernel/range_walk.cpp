@@ -20,8 +20,7 @@ RangeWalk::RangeWalk(Context& context, const Kernel& kernel) : context_(context)
   for (const KernelParameter& parameter : kernel.parameters) {
     if (parameter.shape || !is_integer(parameter.type)) continue;
     std::optional<std::int64_t> least;
-    if (is_unsigned(parameter.type)) least = 0;
-    if (parameter.is_implicit_size) least = 1;
+    if (is_unsigned(parameter.type) || parameter.is_implicit_size) least = 0;
     const Expr var = context.var(parameter.name, parameter.type);
     const Bound itself = algebra().atom(var, least);
     intervals_.narrow(var, {itself, itself});
@@ -137,6 +136,7 @@ void RangeWalk::visit_uses(Expr expr, const Stmt& stmt, std::unordered_set<Expr>
 
 void RangeWalk::enter(const For& loop) {
   const Interval trips{range(loop.begin).low, range(loop.end).high - 1};
+  algebra().assume_positive(trips.high - trips.low + 1);
   const Expr counter = fresh(loop.var.type(), trips);
   declare(loop.var, counter);
   const std::optional<std::size_t> axis = loop.kind == LoopKind::ThreadBind ? axis_named(loop.argument) : std::nullopt;

@@ -4,9 +4,9 @@
 
 #include <unordered_map>
 
+#include <tc/ir/cinn/names.h>
 #include <tc/ir/definition.h>
 #include <tc/ir/functions.h>
-#include <tc/ir/givens.h>
 #include <tc/ir/kernel/scoped_names.h>
 #include <tc/ir/text/overloads.h>
 

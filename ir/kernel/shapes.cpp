@@ -17,20 +17,21 @@ class Reach {
   void include(Expr load, Location location) {
     const std::size_t rank = load.operands().size();
     location_ = location;
-    if (rank == 1) return widen(flat_.emplace(flat_.value_or(0)), load, 0);
-    std::vector<Bound>& extents = extents_ ? *extents_ : extents_.emplace(rank, Bound(0));
+    if (rank == 1) return widen(flat_, load, 0);
+    std::vector<Ends>& extents = extents_ ? *extents_ : extents_.emplace(rank);
     if (extents.size() != rank) refuse(fmt::format("it has both {} and {} indices", extents.size(), rank));
     for (std::size_t i = 0; i < rank; ++i) widen(extents[i], load, i);
   }
 
   std::vector<Expr> shape() const {
     BoundAlgebra& algebra = walk_->algebra();
-    std::vector<Bound> extents = extents_.value_or(std::vector<Bound>{flat_.value_or(0)});
-    if (extents_ && flat_) {
+    std::vector<Bound> extents;
+    for (const Ends& ends : extents_.value_or(std::vector<Ends>{flat_})) extents.push_back(algebra.extent_over(ends));
+    if (extents_ && !flat_.empty()) {
       if (extents.empty()) extents.emplace_back(1);
       Bound row = 1;
       for (std::size_t i = 1; i < extents.size(); ++i) row = row * (extents[i] = algebra.max(extents[i], 1));
-      extents[0] = algebra.max(extents[0], algebra.floor_div(*flat_ + row - 1, row));
+      extents[0] = algebra.max(extents[0], algebra.floor_div(algebra.extent_over(flat_) + row - 1, row));
     }
     std::vector<Expr> shape;
     for (const Bound& extent : extents) {
@@ -41,10 +42,13 @@ class Reach {
   }
 
  private:
-  void widen(Bound& extent, Expr load, std::size_t position) {
+  /// For each access, one more than its greatest index.
+  using Ends = std::vector<Bound>;
+
+  void widen(Ends& ends, Expr load, std::size_t position) {
     const Interval range = walk_->range(load[position]);
-    extent = walk_->algebra().max(extent, range.high + 1);
-    if (!extent.known() || !range.low.known()) refuse(fmt::format("index {} has no bound", position + 1));
+    ends.push_back(range.high + 1);
+    if (!ends.back().known() || !range.low.known()) refuse(fmt::format("index {} has no bound", position + 1));
   }
 
   [[noreturn]] void refuse(const std::string& why) const {
@@ -57,9 +61,9 @@ class Reach {
   std::string_view buffer_;
   Location location_;
   /// Of the accesses with a single index, which address the flattened buffer.
-  std::optional<Bound> flat_;
+  Ends flat_;
   /// Of all other accesses.
-  std::optional<std::vector<Bound>> extents_;
+  std::optional<std::vector<Ends>> extents_;
 };
 
 }  // namespace

@@ -4,8 +4,8 @@
 #include <span>
 #include <utility>
 
+#include <tc/ir/cinn/names.h>
 #include <tc/ir/edit.h>
-#include <tc/ir/givens.h>
 #include <tc/ir/loops/measures.h>
 #include <tc/ir/loops/statement_list.h>
 #include <tc/ir/rewrite.h>
@@ -33,7 +33,9 @@ bool can_keep_outermost_names(const Program& program) {
   const std::vector<std::string_view> names = outermost_names(program);
   if (names.empty()) return true;
   const Declarations free = free_names(program);
-  const auto is_free = [&](std::string_view name) { return free.contains(name); };
+  NameSet hidden;
+  for (const auto& [name, declaration] : free) hidden.insert({name, memory_named(name)});
+  const auto is_free = [&](std::string_view name) { return hidden.contains(name); };
   return NameSet(names.begin(), names.end()).size() == names.size() && std::ranges::none_of(names, is_free);
 }
 
@@ -41,8 +43,13 @@ class Renamer {
  public:
   Renamer(Context& context, NamePool& pool) : context_(context), pool_(pool) {}
 
-  /// Neither a loop nor a let may take `name`.
-  void reserve(std::string_view name) { meanings_[kept(name)].push_back(kept(name)); }
+  /// No declaration may take `name`, or the name that it is an alias of.
+  void reserve(std::string_view name) {
+    for (const std::string_view each : {name, memory_named(name)}) meanings_[kept(each)].push_back(kept(each));
+  }
+
+  /// A buffer that is declared under `name` is no alias.
+  void reserve_buffer(std::string_view name) { buffers_.insert(kept(name)); }
 
   void rename(Block& block) {
     ++depth_;
@@ -58,19 +65,22 @@ class Renamer {
   std::string_view kept(std::string_view name) { return context_.var(name, Type::Opaque).text(); }
 
   std::string_view meaning_of(std::string_view name) const {
-    for (const std::string_view spelling : {name, memory_named(name)}) {
-      const auto found = meanings_.find(spelling);
-      if (found != meanings_.end() && !found->second.empty() && found->second.back() != spelling)
-        return found->second.back();
-    }
-    return name;
+    const auto found = meanings_.find(name);
+    return found != meanings_.end() && !found->second.empty() ? found->second.back() : name;
+  }
+
+  /// `X__reduce_init` follows a local `X` that is renamed.
+  std::string_view buffer_meant_by(std::string_view name) const {
+    if (buffers_.contains(meaning_of(name))) return meaning_of(name);
+    const std::string_view memory = meaning_of(memory_named(name));
+    return memory != memory_named(name) && buffers_.contains(memory) ? memory : meaning_of(name);
   }
 
   void rename(Expr& root) {
     if (!has_renamed_) return;
     root = Rebuilder([&](Expr e, Operands operands) {
       if (e.op() == Op::Var) return context_.var(meaning_of(e.text()), e.type());
-      if (e.op() == Op::Load) return context_.load(meaning_of(e.text()), e.type(), operands);
+      if (e.op() == Op::Load) return context_.load(buffer_meant_by(e.text()), e.type(), operands);
       return context_.with_operands(e, operands);
     })(root);
   }
@@ -107,8 +117,10 @@ class Renamer {
     }
     // The names of the outermost ones are reserved.
     if (auto* let = stmt.as<Let>(); let != nullptr && depth_ > 1) declare(let->var, true);
-    if (auto* local = stmt.as<Allocate>(); local != nullptr && depth_ > 1)
-      local->buffer.name = declare(local->buffer.name, false);
+    if (auto* local = stmt.as<Allocate>()) {
+      if (depth_ > 1) local->buffer.name = declare(local->buffer.name, false);
+      reserve_buffer(local->buffer.name);
+    }
     if (auto* loop = stmt.as<For>()) declare(loop->var, false);
     auto* scheduled = stmt.as<ScheduleBlock>();
     std::vector<Stmt> lets;
@@ -137,6 +149,7 @@ class Renamer {
   std::vector<std::string_view> declared_;
   NameSet ever_declared_;
   NameSet lets_;
+  NameSet buffers_;
   int depth_ = 0;
   bool has_renamed_ = false;
 };
@@ -183,7 +196,10 @@ bool has_plain_form(const Program& program) {
 
 void make_plain(Context& context, Program& program, Operands others, NamePool& names) {
   Renamer renamer(context, names);
-  for (const auto& [name, declaration] : free_names(program)) renamer.reserve(name);
+  for (const auto& [name, declaration] : free_names(program)) {
+    renamer.reserve(name);
+    if (declaration.shape) renamer.reserve_buffer(name);
+  }
   for (const std::string_view name : outermost_names(program)) renamer.reserve(name);
   for (const Expr part : parts_of(others)) renamer.reserve(part.text());
   edit_as_block(program, [&](Block& block) { renamer.rename(block); });

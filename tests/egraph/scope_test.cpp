@@ -183,15 +183,16 @@ TEST(Scope, FloatEqualityLicensesNoSubstitution) {
 
 TEST(Scope, UndeclaredSizesAndThreadIndicesHaveRanges) {
   expect_probes(R"(
-    bool known_size = S0 >= 1ll and S12 <= 2147483647ll
-    bool least_size = S0 >= 2ll
+    bool known_size = S0 >= 0ll and S12 >= 0ll
+    bool empty_size = S0 >= 1ll
+    bool huge_size = S0 <= 2147483647ll
     bool known_thread = threadIdx.x >= 0 and threadIdx.y < 1024
     bool last_thread = threadIdx.x < 1023
     bool known_block = blockIdx.x >= 0 and blockIdx.x < 2147483647
     bool last_block = blockIdx.x < 2147483646
   )");
-  expect_probes("function f (int64 S0) {\n bool declared = S0 >= 1ll\n}");
-  EXPECT_TRUE(stays("S0 >= 1"));
+  expect_probes("function f (int64 S0) {\n bool declared = S0 >= 0ll\n}");
+  EXPECT_TRUE(stays("S0 >= 0"));
 }
 
 TEST(Scope, TheLaunchBoundsEachAxis) {

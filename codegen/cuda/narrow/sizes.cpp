@@ -37,7 +37,7 @@ std::map<std::string_view, std::int64_t> assumed_minimums(const Kernel& kernel) 
   }
   std::map<std::string_view, std::int64_t> minimums;
   for (const KernelParameter& parameter : kernel.parameters) {
-    if (parameter.is_implicit_size) minimums[parameter.name] = 1;
+    if (parameter.is_implicit_size) minimums[parameter.name] = 0;
   }
   std::set<std::uint32_t> seen;
   while (!facts.empty()) {

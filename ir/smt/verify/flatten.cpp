@@ -1,11 +1,12 @@
 #include <tc/ir/smt/verify/flatten.h>
 
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
+#include <tc/ir/cinn/names.h>
 #include <tc/ir/definition.h>
 #include <tc/ir/eval/operations.h>
-#include <tc/ir/givens.h>
 #include <tc/ir/rewrite.h>
 #include <tc/ir/smt/verify/names.h>
 
@@ -21,7 +22,7 @@ class Flattener {
     if (!root) return root;
     return expand_calls(context_, Rebuilder([&](Expr e, Operands operands) {
                           if (e.op() == Op::Var) return context_.var(meaning_of(e.text()), e.type());
-                          if (e.op() == Op::Load) return context_.load(meaning_of(e.text()), e.type(), operands);
+                          if (e.op() == Op::Load) return context_.load(buffer_meant_by(e.text()), e.type(), operands);
                           if (e.type() == Type::Opaque || is_defined_call(e))
                             return context_.with_operands(e, operands);
                           if (e.op() == Op::Literal && is_known(e.type())) return context_.literal(e.value());
@@ -56,12 +57,16 @@ class Flattener {
     return value ? context_.literal(*value) : context_.cast(type, operand);
   }
 
-  std::string meaning_of(std::string_view name) const {
-    for (const std::string_view spelling : {name, memory_named(name)}) {
-      const auto found = meanings_.find(spelling);
-      if (found != meanings_.end() && !found->second.empty()) return found->second.back();
-    }
-    return std::string(name);
+  const std::string* find(std::string_view name) const {
+    const auto found = meanings_.find(name);
+    return found != meanings_.end() && !found->second.empty() ? &found->second.back() : nullptr;
+  }
+
+  std::string_view meaning_of(std::string_view name) const { return find(name) != nullptr ? *find(name) : name; }
+
+  std::string_view buffer_meant_by(std::string_view name) const {
+    const std::string* local = find(name) == nullptr ? find(memory_named(name)) : nullptr;
+    return local != nullptr && local_buffers_.contains(*local) ? *local : meaning_of(name);
   }
 
   const std::string& declare(std::string_view name) {
@@ -124,6 +129,7 @@ class Flattener {
   void append(Allocate local, const Stmt& source, std::vector<Stmt>& flat) {
     for (Expr& extent : local.buffer.shape) extent = rename(extent);
     local.buffer.name = declare(context_.var(local.buffer.name, Type::Opaque).text());
+    local_buffers_.insert(local.buffer.name);
     flat.push_back({.node = std::move(local), .location = source.location, .origin = source.origin});
   }
 
@@ -144,6 +150,9 @@ class Flattener {
 
   void append(const FunctionDef& function, const Stmt& source, std::vector<Stmt>& flat) {
     Flattener fresh(context_, next_number_);
+    for (const Parameter& parameter : function.parameters) {
+      if (parameter.shape) fresh.meanings_[parameter.name].push_back(parameter.name);
+    }
     FunctionDef copy{function.name, function.parameters, fresh.flatten(function.body, 0)};
     for (Parameter& parameter : copy.parameters) {
       if (!parameter.shape) continue;
@@ -156,6 +165,7 @@ class Flattener {
   std::size_t& next_number_;
   std::unordered_map<std::string_view, std::vector<std::string>> meanings_;
   std::vector<std::string_view> declared_;
+  std::unordered_set<std::string> local_buffers_;
 };
 
 }  // namespace

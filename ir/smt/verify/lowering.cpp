@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include <tc/ir/givens.h>
+#include <tc/ir/cinn/names.h>
 #include <tc/ir/rewrite.h>
 #include <tc/ir/smt/verify/definedness.h>
 #include <tc/ir/smt/verify/names.h>
