@@ -42,6 +42,10 @@ bool remove_idle(const Workshop& workshop, Program& program);
 bool remove_unused_lets(Program& program, const Plan& plan);
 bool merge_branches(const Workshop& workshop, Program& program);
 
+/// Merges a branch with the lone one in it only where that one's condition implies its own. Level 1 runs this too, on
+/// any form.
+bool merge_implied_branches(const Workshop& workshop, Program& program);
+
 /// Computes in int32, and divides without sign, where the values are proved to allow it and the target gains.
 bool narrow(const Workshop& workshop, Program& program, const Plan& plan);
 

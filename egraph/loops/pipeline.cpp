@@ -78,7 +78,10 @@ class Pipeline {
  private:
   void optimize() {
     rewrite();
-    if (workshop_.options.level < 2 || !has_plain_form(program_)) return;
+    if (workshop_.options.level < 2 || !has_plain_form(program_)) {
+      if (step([&] { return merge_implied_branches(workshop_, program_); })) rewrite();
+      return;
+    }
     // Starting Z3 takes longer than all the steps together, and the bounds procedure settles what they ask.
     if (workshop_.options.effort != Effort::Max) workshop_.engine.ladder().set_z3_calls_left(0);
     const Statistics in_place = workshop_.statistics;

@@ -99,6 +99,37 @@ bool can_absorb(const If& outer, const Options& options) {
   return is_plain(outer.condition) && is_plain(inner->condition);
 }
 
+void absorb(Context& context, Stmt& stmt) {
+  If& outer = std::get<If>(stmt.node);
+  Stmt absorbed = std::move(outer.then.stmts.front());
+  If& inner = std::get<If>(absorbed.node);
+  stmt.comments.insert(stmt.comments.end(), absorbed.comments.begin(), absorbed.comments.end());
+  outer.condition = context.binary(Op::And, outer.condition, inner.condition);
+  outer.then = std::move(inner.then);
+}
+
+class ImpliedBranchMerger : public ScopedWalk {
+ public:
+  using ScopedWalk::ScopedWalk;
+
+ private:
+  void handle(Stmt stmt, StatementList& list) override {
+    visit(stmt);
+    if (const If* outer = stmt.as<If>(); outer != nullptr && can_absorb(*outer, options_) && is_implied(*outer)) {
+      absorb(context_, stmt);
+      note_change();
+    }
+    list.add(std::move(stmt));
+  }
+
+  /// The inner condition must be able to stand alone.
+  bool is_implied(const If& outer) {
+    const Expr inner = outer.then.stmts.front().as<If>()->condition;
+    const Expr implication = context_.binary(Op::Or, context_.unary(Op::Not, inner), outer.condition);
+    return engine_.proves(implication, scope_.facts_about(implication)) && is_safe(inner);
+  }
+};
+
 }  // namespace
 
 bool remove_idle(const Workshop& workshop, Program& program) { return IdleRemover(workshop).run(program); }
@@ -111,15 +142,15 @@ bool remove_unused_lets(Program& program, const Plan& plan) {
   return !unused.empty();
 }
 
+bool merge_implied_branches(const Workshop& workshop, Program& program) {
+  return ImpliedBranchMerger(workshop).run(program);
+}
+
 bool merge_branches(const Workshop& workshop, Program& program) {
   bool has_merged = false;
   edit_all(program.stmts, [&](Stmt& stmt) {
-    for (If* outer = stmt.as<If>(); outer != nullptr && can_absorb(*outer, workshop.options); has_merged = true) {
-      Stmt absorbed = std::move(outer->then.stmts.front());
-      If& inner = std::get<If>(absorbed.node);
-      stmt.comments.insert(stmt.comments.end(), absorbed.comments.begin(), absorbed.comments.end());
-      outer->condition = workshop.context.binary(Op::And, outer->condition, inner.condition);
-      outer->then = std::move(inner.then);
+    for (const If* outer = stmt.as<If>(); outer != nullptr && can_absorb(*outer, workshop.options); has_merged = true) {
+      absorb(workshop.context, stmt);
     }
   });
   return has_merged;
