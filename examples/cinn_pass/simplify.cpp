@@ -193,7 +193,7 @@ class Converter {
 void Simplify(Expr* expr) {
   tc::Options options;
   options.level = 1;  // Level 2 would add lets, which this IR lacks.
-  options.portable = true;
+  options.portable = true;  // CINN needs this at every level: see docs/portable.md.
   options.target = tc::Target::Generic;
 
   thread_local tc::Optimizer optimizer(tc::builtin_rules());  // It reuses its memory from call to call.
