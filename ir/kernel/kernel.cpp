@@ -4,6 +4,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 #include <tc/ir/cinn/names.h>
@@ -79,6 +81,7 @@ class Builder {
     read_reductions(context_, kernel_.body, options_.declarations);
     if (header_ != nullptr) read_declarations(*header_);
     free_ = find_free_names(kernel_.body, names_);
+    for (const FreeName& use : free_) uses_.emplace(use.name, &use);
     if (header_ != nullptr) {
       for (const Parameter& parameter : *header_) add_from_header(parameter);
     }
@@ -108,13 +111,11 @@ class Builder {
   }
 
   const FreeName* find_use(std::string_view name) const {
-    const auto found = std::ranges::find(free_, name, &FreeName::name);
-    return found == free_.end() ? nullptr : &*found;
+    const auto found = uses_.find(name);
+    return found == uses_.end() ? nullptr : found->second;
   }
 
-  bool has_parameter(std::string_view name) const {
-    return std::ranges::find(kernel_.parameters, name, &KernelParameter::name) != kernel_.parameters.end();
-  }
+  bool has_parameter(const std::string& name) const { return parameter_names_.contains(name); }
 
   void add_from_header(const Parameter& parameter) {
     std::string name = parameter.name;
@@ -150,6 +151,7 @@ class Builder {
     const bool is_size = !is_declared && !use.is_buffer && is_size_name(use.name) && is_index(declaration.type);
     kernel_.parameters.push_back({use.name, declaration.type, declaration.shape, use.is_buffer && use.read, use.written,
                                   is_size, in_header && use.is_buffer});
+    parameter_names_.insert(use.name);
     // Until the shape is inferred, an empty one marks it as a buffer.
     if (use.is_buffer && !declaration.shape) kernel_.parameters.back().shape.emplace();
   }
@@ -196,11 +198,16 @@ class Builder {
       size.needs_integer = true;
       if (!names_.contains(size.name)) add_undeclared(size);
     }
-    for (auto& [name, declaration] : names_) {
+    // All at once, as `apply_types` starts by declaring every name.
+    Block buffers;
+    for (const auto& [name, declaration] : names_) {
       if (!declaration.shape) continue;
-      Block local{{{Allocate{{name, declaration.type, *declaration.shape}}, kernel_.location}}};
-      apply_types(context_, local, names_);
-      declaration.shape = local.stmts[0].as<Allocate>()->buffer.shape;
+      buffers.stmts.push_back({Allocate{{name, declaration.type, *declaration.shape}}, kernel_.location});
+    }
+    apply_types(context_, buffers, names_);
+    for (const Stmt& stmt : buffers.stmts) {
+      const Buffer& buffer = stmt.as<Allocate>()->buffer;
+      names_[buffer.name].shape = buffer.shape;
     }
   }
 
@@ -216,12 +223,16 @@ class Builder {
 
   void choose_temporaries() {
     const Temporaries judge(kernel_);
+    const std::unordered_set<std::string_view> shapeless(shapeless_.begin(), shapeless_.end());
+    std::unordered_set<std::string_view> chosen;
     for (const FreeName& use : free_) {
-      const bool is_open = header_ == nullptr && use.written && std::ranges::count(shapeless_, use.name) > 0;
+      const bool is_open = header_ == nullptr && use.written && shapeless.contains(use.name);
       if (!is_open || !judge.is_temporary(use.name)) continue;
-      std::erase_if(kernel_.parameters, [&](const KernelParameter& parameter) { return parameter.name == use.name; });
+      chosen.insert(use.name);
       temporaries_.push_back(&use);
     }
+    std::erase_if(kernel_.parameters,
+                  [&](const KernelParameter& parameter) { return chosen.contains(parameter.name); });
     for (const FreeName* use : temporaries_) {
       const bool shared = judge.is_shared(use->name, use->first_use);
       const Declaration& buffer = names_[use->name];
@@ -262,6 +273,8 @@ class Builder {
   Kernel kernel_;
   const std::vector<Parameter>* header_;
   std::vector<FreeName> free_;
+  std::unordered_map<std::string_view, const FreeName*> uses_;
+  std::unordered_set<std::string> parameter_names_;
   /// What is settled so far about the parameters and free names.
   Declarations names_;
   std::vector<std::string> shapeless_;

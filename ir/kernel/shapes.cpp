@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <unordered_map>
 
 #include <tc/ir/kernel/range_walk.h>
 
@@ -72,17 +72,16 @@ std::vector<std::vector<Expr>> infer_shapes(Context& context, const Kernel& kern
                                             const std::vector<std::string>& buffers) {
   if (buffers.empty()) return {};
   RangeWalk walk(context, kernel);
-  std::vector<Reach> reaches;
-  reaches.reserve(buffers.size());
-  for (const std::string& buffer : buffers) reaches.emplace_back(walk, buffer);
+  std::unordered_map<std::string_view, Reach> reaches;
+  for (const std::string& buffer : buffers) reaches.try_emplace(buffer, walk, buffer);
   walk.run({.use = [&](Expr use, const Stmt& stmt) {
     if (use.op() != Op::Load || !walk.is_free(use)) return;
-    const auto found = std::find(buffers.begin(), buffers.end(), use.text());
-    if (found != buffers.end()) reaches[found - buffers.begin()].include(use, stmt.location);
+    const auto found = reaches.find(use.text());
+    if (found != reaches.end()) found->second.include(use, stmt.location);
   }});
   std::vector<std::vector<Expr>> shapes;
   shapes.reserve(reaches.size());
-  for (const Reach& reach : reaches) shapes.push_back(reach.shape());
+  for (const std::string& buffer : buffers) shapes.push_back(reaches.at(buffer).shape());
   return shapes;
 }
 

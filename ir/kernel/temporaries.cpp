@@ -10,14 +10,16 @@ bool mentions(std::string_view name, std::string_view word) { return name.find(w
 }  // namespace
 
 Temporaries::Temporaries(const Kernel& kernel) : launch_(kernel.launch) {
-  if (launch_.has_threads()) accesses_ = find_thread_accesses(kernel);
+  if (!launch_.has_threads()) return;
+  for (const ThreadAccess& access : find_thread_accesses(kernel)) accesses_[access.buffer].push_back(access);
 }
 
 Temporaries::Uses Temporaries::uses_of(std::string_view buffer) const {
   Uses uses;
   Axes first_threads;
-  for (const ThreadAccess& access : accesses_) {
-    if (access.buffer != buffer) continue;
+  const auto found = accesses_.find(buffer);
+  if (found == accesses_.end()) return uses;
+  for (const ThreadAccess& access : found->second) {
     if (!uses.is_read && !uses.is_stored_first) first_threads = access.threads;
     uses.gathers_threads =
         uses.gathers_threads || (access.accumulates && (access.value & access.threads & ~first_threads).any());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include <tc/ir/kernel/accesses.h>
@@ -35,7 +36,8 @@ class Temporaries {
   bool is_named_shared(std::string_view buffer) const;
 
   Launch launch_;
-  std::vector<ThreadAccess> accesses_;
+  /// By buffer, in order.
+  std::unordered_map<std::string_view, std::vector<ThreadAccess>> accesses_;
 };
 
 }  // namespace tc
