@@ -92,6 +92,28 @@ class Calls(unittest.TestCase):
         kernel(Tensor(rows()), Tensor(whole[1:4]), 2.0)
         np.testing.assert_array_equal(whole, np.pad(2 * rows(), ((1, 1), (0, 0))))
 
+    def test_an_output_whose_producer_copies_is_shared_or_refused(self) -> None:
+        class CopiesUnlessForbidden(Tensor):
+            def __dlpack__(self, **options: Any) -> object:
+                return self._array.__dlpack__(max_version=(1, 0), copy=options.get("copy") is not False)
+
+        class CopiesSilently(Tensor):
+            def __dlpack__(self, **_options: object) -> object:
+                return self._array.copy().__dlpack__()
+
+        class MustCopy(Tensor):
+            def __dlpack__(self, **options: Any) -> object:
+                if options.get("copy") is False:
+                    raise BufferError("this needs a copy")
+                return self._array.__dlpack__(max_version=(1, 0), copy=True)
+
+        kernel = tc.compile(AXPY)
+        y = np.zeros((3, 4), np.float32)
+        for producer in (CopiesSilently, MustCopy):
+            self.assertRaisesRegex(tc.Error, "'y' cannot be shared without a copy", kernel, rows(), producer(y), 1.0)
+            kernel(producer(rows()), CopiesUnlessForbidden(y), 1.0)
+        np.testing.assert_array_equal(y, 2 * rows())
+
     def test_every_element_type(self) -> None:
         integers = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
         scalars: dict[str, object] = {kind: np.iinfo(kind).max for kind in integers}

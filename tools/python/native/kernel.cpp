@@ -35,10 +35,60 @@ std::optional<Type> element_type(nb::dlpack::dtype dtype) {
   }
 }
 
-/// Never copies. `held` keeps the memory in place.
+[[noreturn]] void refuse_copy(const KernelParameter& parameter) {
+  throw Error("'" + parameter.name + "' cannot be shared without a copy" +
+              (parameter.written ? ", so what the kernel writes to it would be lost" : ""));
+}
+
+/// Whether `exported` is a DLPack capsule whose producer says that it holds a copy.
+bool is_marked_as_copy(nb::handle exported) {
+  // How DLManagedTensorVersioned begins.
+  struct Head {
+    std::uint32_t major, minor;
+    void* manager;
+    void (*deleter)(Head*);
+    std::uint64_t flags;
+  };
+  constexpr std::uint64_t kIsCopied = 2;
+  constexpr const char* kName = "dltensor_versioned";
+  if (PyCapsule_IsValid(exported.ptr(), kName) == 0) return false;
+  return (static_cast<const Head*>(PyCapsule_GetPointer(exported.ptr(), kName))->flags & kIsCopied) != 0;
+}
+
+/// A capsule, asked for without a copy if the producer knows of that; or else `given`, for nanobind's other ways.
+nb::object exported(nb::handle given) {
+  if (!nb::hasattr(given, "__dlpack__")) return nb::borrow(given);
+  for (const bool forbids_copy : {true, false}) {
+    nb::dict options;
+    options["max_version"] = nb::make_tuple(1, 0);
+    if (forbids_copy) options["copy"] = false;
+    try {
+      return given.attr("__dlpack__")(**options);
+    } catch (const nb::python_error& failure) {
+      if (!failure.matches(PyExc_Exception)) throw;
+    }
+  }
+  return nb::borrow(given);
+}
+
+/// Says whether `given` is a writable tensor. Throws Error if its producer hands out a copy.
+bool share_output(const KernelParameter& parameter, nb::handle given, nb::ndarray<>& writable) {
+  const nb::object first = exported(given);
+  if (is_marked_as_copy(first)) refuse_copy(parameter);
+  if (!nb::try_cast(first, writable, /*convert=*/false)) return false;
+  // Not every producer says so. Two copies that are alive together lie at different addresses.
+  nb::ndarray<> again;
+  const bool can_tell = writable.size() > 0 && nb::hasattr(given, "__dlpack__");
+  if (can_tell && nb::try_cast(exported(given), again, /*convert=*/false) && again.data() != writable.data()) {
+    refuse_copy(parameter);
+  }
+  return true;
+}
+
+/// `held` keeps the memory in place. Only an input's producer may copy.
 std::optional<BorrowedArray> view_of(const KernelParameter& parameter, nb::handle given, Tensor& held) {
   nb::ndarray<> writable;
-  const bool is_writable = parameter.written && nb::try_cast(given, writable, /*convert=*/false);
+  const bool is_writable = parameter.written && share_output(parameter, given, writable);
   if (is_writable) {
     held = Tensor(writable);
   } else if (!nb::try_cast(given, held, /*convert=*/false)) {
@@ -71,7 +121,7 @@ BorrowedArray array_for(const KernelParameter& parameter, nb::handle given, Tens
     }
   }
   const std::string wanted(type_name(parameter.type));
-  if (dtype_name(given) == wanted) throw Error("'" + parameter.name + "' cannot be shared without a copy");
+  if (dtype_name(given) == wanted) refuse_copy(parameter);
   throw Error("'" + parameter.name + "' must hold " + wanted + ", not " + dtype_name(given));
 }
 
