@@ -16,6 +16,7 @@ tc_library(tc_codegen_cuda
     reductions.cpp
     scalars.cpp
     statements.cpp
+    target.cpp
   PUBLIC tc_codegen_common
   PRIVATE Boost::headers fmt::fmt)
 target_compile_definitions(tc_codegen_cuda PRIVATE TC_WITH_CUDA=$<BOOL:${TC_WITH_CUDA}>)

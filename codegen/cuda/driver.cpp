@@ -70,12 +70,14 @@ void Gpu::release() noexcept {
   }
 }
 
-std::string Gpu::architecture() const {
+cuda::Card Gpu::card() const {
   int major = 0;
   int minor = 0;
   call("cuDeviceGetAttribute", &major, kComputeCapabilityMajor, device_);
   call("cuDeviceGetAttribute", &minor, kComputeCapabilityMinor, device_);
-  return "sm_" + std::to_string(major) + std::to_string(minor);
+  cuda::Card card{.architecture = (10 * major) + minor};
+  call("cuDriverGetVersion", &card.driver_version);
+  return card;
 }
 
 Gpu::Address Gpu::allocate(std::size_t size) {
@@ -95,7 +97,7 @@ void Gpu::download(void* to, Address from, std::size_t size) const {
 
 Gpu::Handle Gpu::load(const std::string& image, const std::string& function) {
   Handle module = nullptr;
-  call("cuModuleLoadData", &module, static_cast<const void*>(image.data()));
+  call("cuModuleLoadData", &module, static_cast<const void*>(image.c_str()));
   modules_.push_back(module);
   Handle entry = nullptr;
   call("cuModuleGetFunction", &entry, module, function.c_str());

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <tc/codegen/cuda/target.h>
 #include <tc/codegen/shared_library.h>
 
 namespace tc {
@@ -23,13 +24,13 @@ class Gpu {
   Gpu& operator=(const Gpu&) = delete;
   ~Gpu();
 
-  /// Such as `sm_90`.
-  std::string architecture() const;
+  cuda::Card card() const;
 
   Address allocate(std::size_t size);
   void upload(Address to, const void* from, std::size_t size) const;
   void download(void* to, Address from, std::size_t size) const;
 
+  /// `image` is machine code or PTX.
   Handle load(const std::string& image, const std::string& function);
 
   /// Runs `function` to its end and returns the seconds that it took on the GPU.

@@ -1,5 +1,7 @@
 #include <tc/codegen/cuda/expressions.h>
 
+#include <cmath>
+
 #include <tc/ir/error.h>
 #include <tc/ir/eval/operations.h>
 
@@ -8,7 +10,22 @@ namespace {
 
 constexpr std::size_t kMostNodesInLine = 80;
 
+bool is_ordering(Op op) { return op >= Op::Lt && op <= Op::Ge; }
+
+/// The value of a literal, as an operand of `type`.
+std::optional<Value> literal_as(Expr expr, Type type) {
+  return expr.op() == Op::Literal ? convert(expr.value(), type) : std::nullopt;
+}
+
 }  // namespace
+
+bool may_divide_by_zero(Expr expr) {
+  const bool is_remainder =
+      expr.op() == Op::Call && (expr.function() == Function::Mod || expr.function() == Function::Remainder);
+  if (!(is_division(expr.op()) || is_remainder) || is_float(expr.type())) return false;
+  const std::optional<Value> divisor = literal_as(expr[1], expr.type());
+  return !divisor || divisor->bits == 0;
+}
 
 Code Expressions::code(Expr expr, Type type) {
   const Steps::Scope scope(steps_);
@@ -21,6 +38,27 @@ Code Expressions::cell(Expr access) {
 }
 
 bool Expressions::fits_line(Expr expr) { return tree_size(expr) <= kMostNodesInLine; }
+
+bool Expressions::is_input(Expr expr) {
+  const Op op = expr.op();
+  if (!is_float(expr.type()) || !fits_line(expr)) return false;
+  if (op == Op::Var) {
+    const Variable* variable = variables.find(expr.text());
+    return variable != nullptr && variable->is_input;
+  }
+  if (op == Op::Load) {
+    const Memory* memory = buffers.find(std::string(expr.text()));
+    return memory != nullptr && memory->is_input;
+  }
+  if (op != Op::Cast && op != Op::Neg && (op < Op::Add || op > Op::Div)) return false;
+  bool has_input = false;
+  for (const Expr inner : expr.operands()) {
+    if (inner.op() == Op::Literal) continue;
+    if (!is_input(inner)) return false;
+    has_input = true;
+  }
+  return has_input;
+}
 
 std::size_t Expressions::tree_size(Expr expr) {
   if (expr.depth() > kMostNodesInLine) return kMostNodesInLine + 1;
@@ -80,16 +118,49 @@ Code Expressions::spell(Expr expr) {
     if (found == nullptr) throw Error("'" + std::string(expr.text()) + "' is not declared");
     return scalars_.convert({found->name}, found->type, expr.type());
   }
+  if (is_ordering(op)) return order(expr, Expr());
+  if (op == Op::Min || op == Op::Max) return order(expr, expr[op == Op::Min ? 1 : 0]);
   const Type type = operand_type(expr);
-  const Code x = operand(expr[0], op == Op::Select ? Type::Bool : type);
-  if (op == Op::Select)
-    return {x.operand() + " ? " + infix(operand(expr[1], type), ":", operand(expr[2], type)).text, true};
+  if (op == Op::Select) {
+    const Code condition = is_ordering(expr[0].op()) ? order(expr[0], expr[2]) : operand(expr[0], Type::Bool);
+    return {condition.operand() + " ? " + infix(operand(expr[1], type), ":", operand(expr[2], type)).text, true};
+  }
+  const Code x = operand(expr[0], type);
   const bool is_binary = expr.operands().size() > 1;
-  const Code y = is_binary ? operand(expr[1], type) : Code{};
+  Code y = is_binary ? operand(expr[1], type) : Code{};
+  if (check_divisor && may_divide_by_zero(expr)) y = check_divisor(y);
   if (op == Op::And || op == Op::Or) return infix(x, op == Op::And ? "&&" : "||", y);
   if (op == Op::Call && expr.function() == Function::Fma) return scalars_.fma(type, x, y, operand(expr[2], type));
   if (op == Op::Call) return scalars_.call(expr.function(), type, x, y);
   return is_binary ? scalars_.binary(op, type, x, y) : scalars_.unary(op, type, x);
+}
+
+/// An ordering, a `min` or a `max`. `otherwise`, if it is known, is what is chosen when the comparison fails.
+Code Expressions::order(Expr expr, Expr otherwise) {
+  const Op op = expr.op();
+  const Type type = operand_type(expr);
+  const Code x = operand(expr[0], type);
+  const Code y = operand(expr[1], type);
+  const std::size_t smaller = op == Op::Gt || op == Op::Ge ? 1 : 0;
+  const bool is_plain =
+      !is_float(type) || is_folded_rightly(expr[smaller], expr[1 - smaller], op != Op::Le && op != Op::Ge, otherwise);
+  return is_plain ? scalars_.binary(op, type, x, y) : scalars_.opaque_order(op, type, x, y);
+}
+
+// NVIDIA's compilers fold a comparison with a constant, and the select or `if` that it steers, into one instruction.
+// With a zero they err: `x < 0 ? x : 0` becomes a `min`, which gives -0.0 for -0.0, and `0 < x ? x : 0` around a
+// `min` with 1 becomes a saturation, which gives 0 for NaN. The zero may reach the comparison through a let, a buffer
+// or an unrolled loop, so a comparison stays visible only where that is known to do no harm.
+bool Expressions::is_folded_rightly(Expr smaller, Expr larger, bool is_strict, Expr otherwise) {
+  const Type type = common_type(smaller.type(), larger.type());
+  const std::optional<Value> low = literal_as(smaller, type);
+  const std::optional<Value> high = literal_as(larger, type);
+  if (!low && !high) return is_input(smaller) && is_input(larger);
+  const double constant = (low ? low : high)->as_double();
+  const Expr other = low ? larger : smaller;
+  if (constant != 0 || (is_strict && otherwise == other)) return true;
+  // `x > 0` and `x <= 0` put both zeros on the side of the smaller, as the instructions do when the constant is +0.0.
+  return !std::signbit(constant) && is_strict == low.has_value() && is_input(other);
 }
 
 Code Expressions::element(Expr access) {

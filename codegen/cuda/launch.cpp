@@ -54,7 +54,19 @@ void check_sizes(const Kernel& kernel, const LaunchSizes& sizes, const char* qua
               location_of(kernel, sizes[kAxisCount - 1] > 1 ? kAxisCount - 1 : kAxisCount - 2));
 }
 
+bool stores_outside(const Block& block, std::string_view axis) {
+  return std::ranges::any_of(block.stmts, [&](const Stmt& stmt) {
+    const auto* loop = stmt.as<For>();
+    if (loop != nullptr && loop->kind == LoopKind::ThreadBind && loop->argument == axis) return false;
+    bool stores = stmt.as<Store>() != nullptr;
+    for_each_block(stmt, [&](const Block& inner) { stores = stores || stores_outside(inner, axis); });
+    return stores;
+  });
+}
+
 }  // namespace
+
+bool stores_outside(const Kernel& kernel, std::size_t axis) { return stores_outside(kernel.body, kAxisNames[axis]); }
 
 void check_limits(const Kernel& kernel) {
   LaunchSizes sizes = {1, 1, 1, 1, 1, 1};
@@ -69,7 +81,8 @@ void check_limits(const Kernel& kernel) {
   check_sizes(kernel, sizes, is_constant ? "" : "at least ");
 }
 
-LaunchSizes launch_sizes(const Kernel& kernel, const Valuation& scalars) {
+std::optional<LaunchSizes> launch_sizes(const Kernel& kernel, const Valuation& scalars) {
+  bool is_empty = false;
   LaunchSizes sizes = {1, 1, 1, 1, 1, 1};
   for (std::size_t axis = 0; axis < kAxisCount; ++axis) {
     if (!kernel.launch.extents[axis]) continue;
@@ -77,7 +90,9 @@ LaunchSizes launch_sizes(const Kernel& kernel, const Valuation& scalars) {
     const std::optional<Value> size = outcome.value ? convert(*outcome.value, Type::Int64) : std::nullopt;
     if (!size) throw Error(fmt::format("{} has no size: {}", kAxisNames[axis], outcome.reason), kernel.location);
     sizes[axis] = std::max<std::int64_t>(size->as_int(), 1);
+    is_empty = is_empty || (size->as_int() < 1 && !stores_outside(kernel, axis));
   }
+  if (is_empty) return std::nullopt;
   check_sizes(kernel, sizes, "");
   return sizes;
 }
@@ -89,14 +104,13 @@ std::string entry_for(const Kernel& kernel, const Valuation& scalars, const Cuda
   return narrowed && narrowed->condition && narrowed->serves(scalars) ? symbols.narrow_entry : symbols.entry;
 }
 
-void run_on_gpu(const Kernel& kernel, std::span<Argument> arguments, CudaOptions options,
+void run_on_gpu(const Kernel& kernel, std::span<Argument> arguments, const CudaOptions& options,
                 const std::function<bool(double)>& again) {
   const Valuation scalars = check_arguments(kernel, arguments);
-  const LaunchSizes sizes = launch_sizes(kernel, scalars);
+  const std::optional<LaunchSizes> sizes = launch_sizes(kernel, scalars);
   Gpu gpu;
-  options.architecture = gpu.architecture();
-  Gpu::Handle function =
-      gpu.load(compile_to_cubin(emit_cuda({kernel}, options), options), entry_for(kernel, scalars, options));
+  const std::string image = compile_for(gpu.card(), emit_cuda({kernel}, options), options.fast_math);
+  Gpu::Handle function = gpu.load(image, entry_for(kernel, scalars, options));
 
   // For each parameter, a device address or the bytes of a scalar.
   std::vector<std::uint64_t> slots(arguments.size());
@@ -112,7 +126,7 @@ void run_on_gpu(const Kernel& kernel, std::span<Argument> arguments, CudaOptions
       write_value(std::get<Value>(arguments[i]), reinterpret_cast<std::byte*>(&slots[i]));
     }
   }
-  while (again(gpu.launch(function, three_from(sizes, 0), three_from(sizes, 3), parameters.data()))) {
+  while (again(sizes ? gpu.launch(function, three_from(*sizes, 0), three_from(*sizes, 3), parameters.data()) : 0)) {
     for (const std::size_t i : outputs) {
       const Array& array = std::get<Array>(arguments[i]);
       gpu.upload(slots[i], array.data(), array.byte_size());

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include <tc/codegen/cuda/cuda.h>
@@ -18,15 +19,18 @@ inline constexpr std::int64_t kMostThreadsInBlock = 1024;
 /// Throws Error, at a loop, if the launch is beyond CUDA's limits for all sizes that the kernel's assumptions allow.
 void check_limits(const Kernel& kernel);
 
-/// Throws Error if the launch is beyond them for these sizes.
-LaunchSizes launch_sizes(const Kernel& kernel, const Valuation& scalars);
+/// Whether something is stored outside all the loops on `axis`, which then needs a thread even if they have no trips.
+bool stores_outside(const Kernel& kernel, std::size_t axis);
+
+/// Nothing if there is no thread to run. Throws Error if the launch is beyond CUDA's limits for these sizes.
+std::optional<LaunchSizes> launch_sizes(const Kernel& kernel, const Valuation& scalars);
 
 /// The entry that the launcher would pick in the source of `kernel` alone.
 std::string entry_for(const Kernel& kernel, const Valuation& scalars, const CudaOptions& options);
 
 /// Runs `kernel` on the first GPU, for as long as `again`, given the seconds that a run took, returns true. Every run
 /// starts from `arguments`, whose arrays get the results of the last one. The architecture is the GPU's own.
-void run_on_gpu(const Kernel& kernel, std::span<Argument> arguments, CudaOptions options,
+void run_on_gpu(const Kernel& kernel, std::span<Argument> arguments, const CudaOptions& options,
                 const std::function<bool(double)>& again);
 
 }  // namespace tc::cuda

@@ -3,26 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include <tc/codegen/cuda/expressions.h>
+#include <tc/codegen/cuda/launch.h>
 #include <tc/codegen/cuda/statements.h>
 #include <tc/codegen/survey.h>
 #include <tc/ir/deep_stack.h>
-#include <tc/ir/rewrite.h>
 
 namespace tc::cuda {
 namespace {
-
-/// Whether something is stored outside all the loops on `axis`, and so even when they have no trips.
-bool stores_outside(const Block& block, std::string_view axis) {
-  return std::ranges::any_of(block.stmts, [&](const Stmt& stmt) {
-    const auto* loop = stmt.as<For>();
-    if (loop != nullptr && loop->kind == LoopKind::ThreadBind && loop->argument == axis) return false;
-    bool stores = stmt.as<Store>() != nullptr;
-    for_each_block(stmt, [&](const Block& inner) { stores = stores || stores_outside(inner, axis); });
-    return stores;
-  });
-}
 
 class Launcher {
  public:
@@ -36,7 +26,10 @@ class Launcher {
     for (std::size_t i = 0; i < names.size(); ++i) {
       const KernelParameter& parameter = kernel_.parameters[i];
       writer_.take(names[i]);
-      if (!parameter.shape) expressions_.variables.add(parameter.name, {names[i], parameter.type});
+      if (!parameter.shape) {
+        for (Expressions* speller : {&expressions_, &size_test_})
+          speller->variables.add(parameter.name, {names[i], parameter.type});
+      }
       parameters += fmt::format("{} {}, ", parameter_type(parameter, scalars_), names[i]);
       arguments += ", " + names[i];
     }
@@ -44,8 +37,7 @@ class Launcher {
     writer_.line(kIfHost);
     writer_.braced(
         fmt::format("extern \"C\" cudaError_t {}({}cudaStream_t {})", symbols.launcher, parameters, stream), [&] {
-          std::array<std::string, kAxisCount> sizes;
-          for (std::size_t axis = 0; axis < kAxisCount; ++axis) sizes[axis] = size_of(axis);
+          const std::array<std::string, kAxisCount> sizes = launch_sizes();
           const std::string entry = chosen_entry(symbols, is_narrow);
           writer_.line(fmt::format("return tc::launch({}, {{{}, {}, {}}}, {{{}, {}, {}}}, {}{});", entry, sizes[0],
                                    sizes[1], sizes[2], sizes[3], sizes[4], sizes[5], stream, arguments));
@@ -55,25 +47,39 @@ class Launcher {
   }
 
  private:
+  std::array<std::string, kAxisCount> launch_sizes() {
+    std::vector<Expr> extents;
+    std::ranges::copy_if(kernel_.launch.extents, std::back_inserter(extents), [](Expr extent) { return bool(extent); });
+    bool divides = false;
+    for_each_subexpression(std::move(extents), [&](Expr part) { divides = divides || may_divide_by_zero(part); });
+    std::array<std::string, kAxisCount> sizes;
+    if (!divides) {
+      for (std::size_t axis = 0; axis < kAxisCount; ++axis) sizes[axis] = size_of(axis);
+      return sizes;
+    }
+    // Dividing by zero would end the caller's process.
+    const std::string by_zero = writer_.declare("divides_by_zero");
+    writer_.line("bool " + by_zero + " = false;");
+    expressions_.check_divisor = [by_zero](const Code& divisor) {
+      return Code{fmt::format("tc::divisor({}, {})", divisor.text, by_zero)};
+    };
+    const std::string all = writer_.declare("sizes");
+    for (std::size_t axis = 0; axis < kAxisCount; ++axis) sizes[axis] = size_of(axis);
+    writer_.line(fmt::format("const long long {}[] = {{{}}};", all, fmt::join(sizes, ", ")));
+    writer_.line("if (" + by_zero + ") return cudaErrorInvalidValue;");
+    for (std::size_t axis = 0; axis < kAxisCount; ++axis) sizes[axis] = fmt::format("{}[{}]", all, axis);
+    return sizes;
+  }
+
   std::string size_of(std::size_t axis) {
     const Expr extent = kernel_.launch.extents[axis];
     if (!extent) return "1";
-    const bool needs_a_thread = stores_outside(kernel_.body, kAxisNames[axis]);
+    const bool needs_a_thread = stores_outside(kernel_, axis);
     if (const std::optional<std::int64_t> size = constant_integer(extent)) {
       return std::to_string(std::max<std::int64_t>(*size, needs_a_thread ? 1 : 0));
     }
-    if (!extent.has_lazy()) refuse_zero_divisors(extent);
     const Code size = expressions_.code(extent, Type::Int64);
     return (needs_a_thread ? scalars_.binary(Op::Max, Type::Int64, size, {"1ll"}) : size).text;
-  }
-
-  /// Dividing by zero would end the caller's process.
-  void refuse_zero_divisors(Expr extent) {
-    for (const Expr part : parts_of(extent)) {
-      if (!is_division(part.op()) || !is_integer(part.type()) || part[1].op() == Op::Literal) continue;
-      writer_.line(
-          fmt::format("if ({} == 0) return cudaErrorInvalidValue;", expressions_.code(part[1], part.type()).operand()));
-    }
   }
 
   /// Gives a variable, whose type singles the entry out if CUDA's headers overload its name.
@@ -84,7 +90,7 @@ class Launcher {
     std::string entry = writer_.declare("entry");
     writer_.line(fmt::format("void (*{})({}) = ::{};", entry, fmt::join(types, ", "), symbols.entry));
     if (!is_narrow) return entry;
-    const Code condition = expressions_.code(is_narrow, Type::Bool);
+    const Code condition = size_test_.code(is_narrow, Type::Bool);
     writer_.braced("if (" + condition.text + ')', [&] { writer_.line(entry + " = ::" + symbols.narrow_entry + ';'); });
     return entry;
   }
@@ -93,6 +99,9 @@ class Launcher {
   Scalars& scalars_;
   Writer writer_;
   Expressions expressions_{writer_, scalars_};
+  /// The test for the narrow entry is exact, so its sums may fuse. It needs no helper.
+  Scalars fusing_{true, Side::Host};
+  Expressions size_test_{writer_, fusing_};
 };
 
 }  // namespace

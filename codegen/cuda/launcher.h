@@ -8,7 +8,7 @@
 namespace tc::cuda {
 
 /// The host function that launches `kernel`. It picks the narrow entry where `is_narrow`, which may be null, holds.
-/// `scalars` must spell float sums with `+`, since the host lacks the intrinsics.
+/// `scalars` must spell for the host.
 std::string launcher_source(const Kernel& kernel, const CudaSymbols& symbols, Expr is_narrow, Scalars& scalars);
 
 }  // namespace tc::cuda

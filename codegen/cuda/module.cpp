@@ -32,7 +32,10 @@ std::string launch_comment(const Kernel& kernel) {
 /// The text of all the kernels, and the helpers that it needs.
 class Module {
  public:
-  explicit Module(const CudaOptions& options) : narrows_(options.narrow), device_(options.fast_math) {}
+  explicit Module(const CudaOptions& options)
+      : narrows_(options.narrow),
+        device_(options.fast_math, cuda::Side::Device),
+        host_(options.fast_math, cuda::Side::Host) {}
 
   void add(const Kernel& kernel, const CudaSymbols& symbols) {
     cuda::check_limits(kernel);
@@ -58,7 +61,7 @@ class Module {
  private:
   bool narrows_;
   cuda::Scalars device_;
-  cuda::Scalars host_{true};
+  cuda::Scalars host_;
   std::string text_;
 };
 

@@ -1,8 +1,11 @@
 #include <tc/codegen/cuda/nvrtc.h>
 
+#include <glob.h>
+
+#include <algorithm>
 #include <array>
 #include <cstdlib>
-#include <memory>
+#include <utility>
 #include <vector>
 
 #include <tc/codegen/shared_library.h>
@@ -15,22 +18,71 @@ namespace {
 struct NvrtcProgram;
 using Status = int;
 
-SharedLibrary load_nvrtc() {
-#if TC_WITH_CUDA
-  const std::string complaint =
-      "compiling CUDA needs NVRTC, which did not load; install the CUDA toolkit, or set "
-      "TC_REWRITE_NVRTC to the path of libnvrtc.so";
-  if (const char* chosen = std::getenv("TC_REWRITE_NVRTC")) return {{chosen}, complaint};
-  return {{"libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12", "/usr/local/cuda/lib64/libnvrtc.so"}, complaint};
-#else
-  throw Error("compiling CUDA needs NVRTC, and this build was configured with TC_WITH_CUDA=OFF");
-#endif
+/// The paths to try, the most wanted first.
+std::vector<std::string> candidates() {
+  if (TC_WITH_CUDA == 0) throw Error("compiling CUDA needs NVRTC, and this build was configured with TC_WITH_CUDA=OFF");
+  if (const char* chosen = std::getenv("TC_REWRITE_NVRTC")) return {chosen};
+  std::vector<std::string> paths = {"libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2",
+                                    "/usr/local/cuda/lib64/libnvrtc.so"};
+  glob_t toolkits{};
+  if (glob("/usr/local/cuda-*/lib64/libnvrtc.so", 0, nullptr, &toolkits) == 0) {
+    for (std::size_t i = toolkits.gl_pathc; i-- > 0;) paths.emplace_back(toolkits.gl_pathv[i]);
+  }
+  globfree(&toolkits);
+  return paths;
 }
+
+SharedLibrary load_first(const std::vector<std::string>& paths) {
+  return {paths,
+          "compiling CUDA needs NVRTC, which did not load; install the CUDA toolkit, or set "
+          "TC_REWRITE_NVRTC to the path of libnvrtc.so"};
+}
+
+void check(const SharedLibrary& library, Status status) {
+  if (status == 0) return;
+  throw Error(std::string("NVRTC failed: ") + library.function<const char*(Status)>("nvrtcGetErrorString")(status));
+}
+
+cuda::Compiler describe(const SharedLibrary& library) {
+  int major = 0;
+  int minor = 0;
+  int count = 0;
+  check(library, library.function<Status(int*, int*)>("nvrtcVersion")(&major, &minor));
+  check(library, library.function<Status(int*)>("nvrtcGetNumSupportedArchs")(&count));
+  cuda::Compiler compiler{(1000 * major) + (10 * minor), std::vector<int>(count)};
+  check(library, library.function<Status(int*)>("nvrtcGetSupportedArchs")(compiler.architectures.data()));
+  return compiler;
+}
+
+/// Every NVRTC that loads and says what it can do. Throws Error if there is none.
+struct Installed {
+  Installed() {
+    const std::vector<std::string> paths = candidates();
+    for (const std::string& path : paths) {
+      try {
+        add(load_first({path}));
+      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): another may serve.
+      }
+    }
+    // Once more, for the reasons.
+    if (libraries.empty()) add(load_first(paths));
+  }
+
+  void add(const SharedLibrary& library) {
+    const cuda::Compiler compiler = describe(library);
+    if (std::ranges::count(compilers, compiler.version, &cuda::Compiler::version) > 0) return;
+    compilers.push_back(compiler);
+    libraries.push_back(library);
+  }
+
+  std::vector<SharedLibrary> libraries;
+  std::vector<cuda::Compiler> compilers;
+};
 
 class Compiled {
  public:
-  Compiled(const std::string& source, const CudaOptions& options)
-      : library_(load_nvrtc()), destroy_(library_.function<Status(NvrtcProgram**)>("nvrtcDestroyProgram")) {
+  Compiled(SharedLibrary library, const std::string& source, const CudaOptions& options)
+      : library_(std::move(library)), destroy_(library_.function<Status(NvrtcProgram**)>("nvrtcDestroyProgram")) {
     using Create = Status(NvrtcProgram**, const char*, const char*, int, const char* const*, const char* const*);
     check(library_.function<Create>("nvrtcCreateProgram")(&program_, source.c_str(), "kernel.cu", 0, nullptr, nullptr));
     const std::string architecture = "--gpu-architecture=" + options.architecture;
@@ -63,10 +115,7 @@ class Compiled {
     return bytes;
   }
 
-  void check(Status status) const {
-    if (status == 0) return;
-    throw Error(std::string("NVRTC failed: ") + library_.function<const char*(Status)>("nvrtcGetErrorString")(status));
-  }
+  void check(Status status) const { tc::check(library_, status); }
 
   SharedLibrary library_;
   Status (*destroy_)(NvrtcProgram**);
@@ -77,16 +126,19 @@ class Compiled {
 }  // namespace
 
 std::string compile_to_ptx(const std::string& source, const CudaOptions& options) {
-  return Compiled::without_terminator(Compiled(source, options).product("PTX"));
+  return Compiled::without_terminator(Compiled(load_first(candidates()), source, options).product("PTX"));
 }
 
-std::string compile_to_cubin(const std::string& source, const CudaOptions& options) {
-  return Compiled(source, options).product("CUBIN");
+std::string compile_for(const cuda::Card& card, const std::string& source, bool fast_math) {
+  const Installed installed;
+  const cuda::Target target = cuda::choose_target(card, installed.compilers);
+  const CudaOptions options{fast_math, (target.is_ptx ? "compute_" : "sm_") + std::to_string(target.architecture)};
+  return Compiled(installed.libraries[target.compiler], source, options).product(target.is_ptx ? "PTX" : "CUBIN");
 }
 
 bool has_nvrtc() {
   try {
-    load_nvrtc();
+    load_first(candidates());
     return true;
   } catch (const Error&) {
     return false;

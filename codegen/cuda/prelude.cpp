@@ -7,26 +7,41 @@ namespace tc::cuda {
 namespace {
 
 // In the order of Helper.
-constexpr std::array<std::string_view, 8> kSources = {
+constexpr std::array<std::string_view, 11> kSources = {
     R"(
 // Not fmin and fmax, which differ on NaN and signed zeros.
 template <class T> __host__ __device__ inline T min(T a, T b) { return a < b ? a : b; }
 template <class T> __host__ __device__ inline T max(T a, T b) { return a < b ? b : a; }
 )",
     R"(
+// NVIDIA's compilers turn a choice by `x < 0.0f` into a min or a saturation, which differ on NaN and signed zeros. They
+// do not see through a mask that is tested by its sign.
+#ifdef __CUDA_ARCH__
+__device__ inline bool less(float a, float b) { int mask; asm("set.lt.s32.f32 %0, %1, %2;" : "=r"(mask) : "f"(a), "f"(b)); return mask < 0; }
+__device__ inline bool less(double a, double b) { int mask; asm("set.lt.s32.f64 %0, %1, %2;" : "=r"(mask) : "d"(a), "d"(b)); return mask < 0; }
+__device__ inline bool less_equal(float a, float b) { int mask; asm("set.le.s32.f32 %0, %1, %2;" : "=r"(mask) : "f"(a), "f"(b)); return mask < 0; }
+__device__ inline bool less_equal(double a, double b) { int mask; asm("set.le.s32.f64 %0, %1, %2;" : "=r"(mask) : "d"(a), "d"(b)); return mask < 0; }
+#else
+template <class T> __device__ inline bool less(T a, T b) { return a < b; }
+template <class T> __device__ inline bool less_equal(T a, T b) { return a <= b; }
+#endif
+template <class T> __device__ inline T exact_min(T a, T b) { return less(a, b) ? a : b; }
+template <class T> __device__ inline T exact_max(T a, T b) { return less(a, b) ? b : a; }
+)",
+    R"(
 template <class T> __host__ __device__ inline T floordiv(T a, T b) { return (T)(a / b - (a % b != 0 && (a < 0) != (b < 0))); }
 template <class T> __host__ __device__ inline T floormod(T a, T b) { return (T)(a % b + (a % b != 0 && (a < 0) != (b < 0) ? b : 0)); }
 )",
     R"(
-template <class T> __device__ inline T with_sign_of(T b, T rest) { return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest; }
-__device__ inline float mod(float a, float b) { return with_sign_of(b, ::fmodf(a, b)); }
-__device__ inline double mod(double a, double b) { return with_sign_of(b, ::fmod(a, b)); }
+template <class T> __host__ __device__ inline T with_sign_of(T b, T rest) { return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest; }
+__host__ __device__ inline float mod(float a, float b) { return with_sign_of(b, ::fmodf(a, b)); }
+__host__ __device__ inline double mod(double a, double b) { return with_sign_of(b, ::fmod(a, b)); }
 )",
     R"(
 template <class T> __host__ __device__ inline T abs(T a) { return (T)(a < 0 ? -a : a); }
 )",
     R"(
-__device__ inline unsigned long long pow(unsigned long long base, unsigned long long exponent) {
+__host__ __device__ inline unsigned long long pow(unsigned long long base, unsigned long long exponent) {
   unsigned long long product = 1;
   for (; exponent != 0; exponent >>= 1, base *= base) {
     if (exponent & 1) product *= base;
@@ -125,6 +140,8 @@ template <class T, class F> __device__ inline T reduce_along_y(T value, F combin
 #if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
 struct extents { long long x, y, z; };
 
+template <class T> inline T divisor(T value, bool& was_zero) { was_zero |= value == 0; return value == 0 ? (T)1 : value; }
+
 template <class Entry, class... Arguments>
 inline cudaError_t launch(Entry entry, extents grid, extents block, cudaStream_t stream, Arguments... arguments) {
   if (grid.x < 1 || grid.y < 1 || grid.z < 1 || block.x < 1 || block.y < 1 || block.z < 1) return cudaSuccess;
@@ -138,6 +155,50 @@ inline cudaError_t launch(Entry entry, extents grid, extents block, cudaStream_t
   config.stream = stream;
   return cudaLaunchKernelEx(&config, entry, arguments...);
 }
+#endif
+)",
+    R"(
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+// The device's intrinsics, for a launch's sizes.
+namespace host {
+inline float uint_as_float(unsigned bits) { float x; memcpy(&x, &bits, sizeof x); return x; }
+inline double longlong_as_double(unsigned long long bits) { double x; memcpy(&x, &bits, sizeof x); return x; }
+template <class T> inline T unfused(T x) { volatile T stored = x; return stored; }
+inline float fadd_rn(float a, float b) { return unfused(a) + unfused(b); }
+inline float fsub_rn(float a, float b) { return unfused(a) - unfused(b); }
+inline double dadd_rn(double a, double b) { return unfused(a) + unfused(b); }
+inline double dsub_rn(double a, double b) { return unfused(a) - unfused(b); }
+inline int clzll(unsigned long long x) { return x == 0 ? 64 : clzll(x >> 1) - 1; }
+inline int clz(unsigned x) { return clzll(x) - 32; }
+inline int popcll(unsigned long long x) { return x == 0 ? 0 : popcll(x & (x - 1)) + 1; }
+inline int popc(unsigned x) { return popcll(x); }
+}  // namespace host
+#endif
+)",
+    R"(
+#if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
+// 16-bit floats with `places` bits after the point, for a launch's sizes. A long double holds every operand exactly.
+namespace host {
+inline float decode(unsigned short bits, int places) {
+  const int bias = (1 << (14 - places)) - 1, exponent = (bits & 0x7fff) >> places, fraction = bits & ((1 << places) - 1);
+  const float size = exponent > 2 * bias ? (fraction != 0 ? NAN : INFINITY)
+                     : exponent == 0     ? ::ldexpf((float)fraction, 1 - bias - places)
+                                         : ::ldexpf((float)(fraction + (1 << places)), exponent - bias - places);
+  return bits >> 15 ? -size : size;
+}
+inline unsigned short encode(long double x, int places) {
+  if (x != x) return 0x7fff;
+  const int bias = (1 << (14 - places)) - 1;
+  const long double size = ::fminl(::fabsl(x), ::ldexpl(1, bias + 1));
+  const int exponent = ::ilogbl(::fmaxl(size, ::ldexpl(1, 1 - bias)));
+  const int bits = ((exponent + bias - 1) << places) + (int)::rintl(::ldexpl(size, places - exponent));
+  return (unsigned short)(::copysignl(1, x) < 0 ? bits | 0x8000 : bits);
+}
+inline float widen(float16 x) { return decode(x.bits, 10); }
+inline float widen(bfloat16 x) { return decode(x.bits, 7); }
+inline float16 to_float16(long double x) { return {encode(x, 10)}; }
+inline bfloat16 to_bfloat16(long double x) { return {encode(x, 7)}; }
+}  // namespace host
 #endif
 )"};
 

@@ -9,6 +9,7 @@ namespace tc::cuda {
 /// Definitions that generated code may need.
 enum class Helper : std::uint8_t {
   MinMax,
+  OpaqueOrder,
   FloorDivision,
   FloatFloorMod,
   IntegerAbs,
@@ -16,6 +17,8 @@ enum class Helper : std::uint8_t {
   Halves,
   Reductions,
   Launch,
+  HostIntrinsics,
+  HostHalves,
 };
 
 /// Opens what only a host compiler should see. NVRTC has no runtime API.

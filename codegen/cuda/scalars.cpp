@@ -64,17 +64,6 @@ int binding_of(std::string_view symbol) {
   return symbol == "&&" ? kComparison - 1 : 0;
 }
 
-Code float_literal(Type type, double number) {
-  const auto narrow = static_cast<float>(number);
-  if (!std::isfinite(number)) {
-    if (type == Type::Float32) return {fmt::format("__uint_as_float({:#x}u)", std::bit_cast<std::uint32_t>(narrow))};
-    return {fmt::format("__longlong_as_double({:#x}ull)", std::bit_cast<std::uint64_t>(number))};
-  }
-  std::string digits = type == Type::Float32 ? fmt::format("{}", narrow) : fmt::format("{}", number);
-  if (digits.find_first_of(".e") == std::string::npos) digits += ".0";
-  return {digits + (type == Type::Float32 ? "f" : ""), std::signbit(number)};
-}
-
 Code signed_literal(std::int64_t number, std::int64_t least, const char* suffix) {
   // The digits of the least value do not fit its type.
   if (number == least) return {fmt::format("{}{} - 1", number + 1, suffix), true};
@@ -98,6 +87,19 @@ std::string Scalars::type(Type type) {
   if (!is_known(type)) throw Error("a value without a known type has no meaning in CUDA");
   if (is_half(type)) helpers_.insert(Helper::Halves);
   return kNames[static_cast<std::size_t>(type)];
+}
+
+Code Scalars::float_literal(Type type, double number) {
+  const auto narrow = static_cast<float>(number);
+  if (!std::isfinite(number)) {
+    if (type == Type::Float32) {
+      return {fmt::format("{}({:#x}u)", intrinsic("uint_as_float"), std::bit_cast<std::uint32_t>(narrow))};
+    }
+    return {fmt::format("{}({:#x}ull)", intrinsic("longlong_as_double"), std::bit_cast<std::uint64_t>(number))};
+  }
+  std::string digits = type == Type::Float32 ? fmt::format("{}", narrow) : fmt::format("{}", number);
+  if (digits.find_first_of(".e") == std::string::npos) digits += ".0";
+  return {digits + (type == Type::Float32 ? "f" : ""), std::signbit(number)};
 }
 
 Code Scalars::literal(Value value) {
@@ -127,15 +129,28 @@ Code Scalars::helper(Helper needed, const char* name, const Code& x, const Code&
   return helper(needed, name, {x.text + ", " + y.text});
 }
 
+Code Scalars::half_helper(const char* name, const Code& x) {
+  if (side_ == Side::Device) return helper(Helper::Halves, name, x);
+  helpers_.insert({Helper::Halves, Helper::HostHalves});
+  return applied(std::string("tc::host::") + name, x);
+}
+
+std::string Scalars::intrinsic(const std::string& name) {
+  if (side_ == Side::Device) return "__" + name;
+  helpers_.insert(Helper::HostIntrinsics);
+  return "tc::host::" + name;
+}
+
 Code Scalars::convert(const Code& x, Type from, Type to) {
   if (from == to) return x;
-  if (is_half(from)) return convert(helper(Helper::Halves, "widen", x), Type::Float32, to);
+  if (is_half(from)) return convert(half_helper("widen", x), Type::Float32, to);
   if (!is_half(to)) return cast(to, x);
+  const char* rounding = to == Type::Float16 ? "to_float16" : "to_bfloat16";
+  if (side_ == Side::Host) return half_helper(rounding, x);
   const bool is_exact_in_float = from == Type::Float32 || is_narrow(from);
-  const Code single = is_exact_in_float
-                          ? convert(x, from, Type::Float32)
-                          : helper(Helper::Halves, "round_to_odd", bit_width(from) == 64 ? x : cast(Type::Int64, x));
-  return helper(Helper::Halves, to == Type::Float16 ? "to_float16" : "to_bfloat16", single);
+  const Code single = is_exact_in_float ? convert(x, from, Type::Float32)
+                                        : half_helper("round_to_odd", bit_width(from) == 64 ? x : cast(Type::Int64, x));
+  return half_helper(rounding, single);
 }
 
 Code Scalars::unary(Op op, Type type, const Code& x) {
@@ -153,6 +168,19 @@ Code Scalars::binary(Op op, Type type, const Code& x, const Code& y) {
   if (is_comparison(op)) return infix(x, symbol_of(op), y);
   if (op == Op::Min || op == Op::Max) return helper(Helper::MinMax, op == Op::Min ? "min" : "max", x, y);
   return is_float(type) ? float_binary(op, type, x, y) : integer_binary(op, type, x, y);
+}
+
+Code Scalars::opaque_order(Op op, Type type, const Code& x, const Code& y) {
+  if (side_ == Side::Host) return binary(op, type, x, y);
+  if (is_half(type)) {
+    const Code result =
+        opaque_order(op, Type::Float32, convert(x, type, Type::Float32), convert(y, type, Type::Float32));
+    return is_comparison(op) ? result : convert(result, Type::Float32, type);
+  }
+  if (!is_comparison(op)) return helper(Helper::OpaqueOrder, op == Op::Min ? "exact_min" : "exact_max", x, y);
+  const char* name = op == Op::Lt || op == Op::Gt ? "less" : "less_equal";
+  return op == Op::Lt || op == Op::Le ? helper(Helper::OpaqueOrder, name, x, y)
+                                      : helper(Helper::OpaqueOrder, name, y, x);
 }
 
 Code Scalars::integer_binary(Op op, Type type, const Code& x, const Code& y) {
@@ -174,7 +202,8 @@ Code Scalars::float_binary(Op op, Type type, const Code& x, const Code& y) {
   if (op > Op::Div) throw Error("a bit operation needs integers");
   if (fast_math_ || op == Op::Mul || op == Op::Div) return infix(x, symbol_of(op), y);
   // These never fuse with a product, whatever flags the source is compiled with.
-  return applied(fmt::format("__{}{}_rn", type == Type::Float32 ? 'f' : 'd', op == Op::Add ? "add" : "sub"), x, y);
+  return applied(intrinsic(fmt::format("{}{}_rn", type == Type::Float32 ? 'f' : 'd', op == Op::Add ? "add" : "sub")), x,
+                 y);
 }
 
 Code Scalars::call(Function function, Type type, const Code& x, const Code& y) {
@@ -196,7 +225,7 @@ Code Scalars::integer_call(Function function, Type type, const Code& x, const Co
   const Code bits = convert(x, type, unsigned_of(type));
   const bool is_long = bit_width(type) == 64;
   const auto leading_zeros = [&] {
-    const Code count = applied(is_long ? "__clzll" : "__clz", bits);
+    const Code count = applied(intrinsic(is_long ? "clzll" : "clz"), bits);
     return is_narrow(type) ? infix(count, "-", {std::to_string(32 - bit_width(type))}) : count;
   };
   // clang-format off
@@ -210,7 +239,7 @@ Code Scalars::integer_call(Function function, Type type, const Code& x, const Co
     case Function::Mod: return integer_binary(Op::FloorMod, type, x, y);
     case Function::LogicalShr: return cast(type, infix(bits, ">>", y));
     case Function::Clz: return cast(type, leading_zeros());
-    case Function::Popc: return cast(type, applied(is_long ? "__popcll" : "__popc", bits));
+    case Function::Popc: return cast(type, applied(intrinsic(is_long ? "popcll" : "popc"), bits));
     default: throw Error("'" + std::string(function_info(function).name) + "' has no meaning on integers");
   }
   // clang-format on
@@ -221,6 +250,9 @@ Code Scalars::float_call(Function function, Type type, const Code& x, const Code
   if (info.domain == Domain::Integer) throw Error("'" + std::string(info.name) + "' has no meaning on floats");
   if (info.returns_bool) return cast(Type::Bool, applied("::" + std::string(info.name), x));
   if (function == Function::Mod) return helper(Helper::FloatFloorMod, "mod", x, y);
+  if (function == Function::Rsqrt && side_ == Side::Host) {
+    return infix(float_literal(type, 1), "/", float_call(Function::Sqrt, type, x, {}));
+  }
   if (function == Function::Sigmoid) {
     const Code one = float_literal(type, 1);
     return infix(one, "/",

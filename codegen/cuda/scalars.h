@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <set>
 #include <string>
 
@@ -21,10 +22,13 @@ struct Code {
 
 Code infix(const Code& x, const char* symbol, const Code& y);
 
+/// Where code runs. The host has none of the device's intrinsics.
+enum class Side : std::uint8_t { Device, Host };
+
 /// Spells operations on scalars. The C++ type of each result is exactly that of its IR type, so nothing stays promoted.
 class Scalars {
  public:
-  explicit Scalars(bool fast_math) : fast_math_(fast_math) {}
+  Scalars(bool fast_math, Side side) : fast_math_(fast_math), side_(side) {}
 
   std::string type(Type type);
   Code literal(Value value);
@@ -33,6 +37,8 @@ class Scalars {
   Code unary(Op op, Type type, const Code& x);
   /// An operator from Add to Ge, on operands of `type`.
   Code binary(Op op, Type type, const Code& x, const Code& y);
+  /// The same for Min, Max and Lt to Ge on floats, with the comparison hidden from the device's compiler.
+  Code opaque_order(Op op, Type type, const Code& x, const Code& y);
   /// A function of one argument ignores `y`.
   Code call(Function function, Type type, const Code& x, const Code& y);
   Code fma(Type type, const Code& x, const Code& y, const Code& z);
@@ -46,12 +52,17 @@ class Scalars {
   Code wrapped(Type type, const Code& promoted);
   Code helper(Helper needed, const char* name, const Code& x);
   Code helper(Helper needed, const char* name, const Code& x, const Code& y);
+  Code half_helper(const char* name, const Code& x);
+  /// The function that the device calls `__name`.
+  std::string intrinsic(const std::string& name);
+  Code float_literal(Type type, double number);
   Code integer_binary(Op op, Type type, const Code& x, const Code& y);
   Code float_binary(Op op, Type type, const Code& x, const Code& y);
   Code integer_call(Function function, Type type, const Code& x, const Code& y);
   Code float_call(Function function, Type type, const Code& x, const Code& y);
 
   bool fast_math_;
+  Side side_;
   std::set<Helper> helpers_;
 };
 

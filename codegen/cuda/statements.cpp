@@ -16,6 +16,13 @@ namespace {
 
 constexpr std::int64_t kMostSharedBytes = std::int64_t{48} * 1024;
 constexpr std::int64_t kMostLocalBytes = std::int64_t{512} * 1024;
+constexpr std::int64_t kMostParameterBytes = 32764;
+/// The compiler lays local buffers out in any order, and may align each for a vector.
+constexpr std::int64_t kLocalAlignment = 16;
+
+std::int64_t aligned(std::int64_t bytes, std::int64_t alignment) {
+  return (bytes + alignment - 1) / alignment * alignment;
+}
 
 /// Whether the enclosing loops are known to leave out some threads.
 struct Omissions {
@@ -35,7 +42,8 @@ class Statements {
     writer_.braced(heading, [&] {
       for (std::size_t i = 0; i < kernel_.parameters.size(); ++i) {
         const KernelParameter& parameter = kernel_.parameters[i];
-        if (parameter.shape) add_buffer({parameter.name, parameter.type, *parameter.shape}, parameter_names_[i]);
+        if (!parameter.shape) continue;
+        add_buffer({parameter.name, parameter.type, *parameter.shape}, parameter_names_[i], !parameter.written);
       }
       write_inside(kernel_.body);
     });
@@ -60,40 +68,45 @@ class Statements {
     return std::min(threads, kMostThreadsInBlock);
   }
 
-  /// `__restrict__` would let a compiler keep a cell in a register across a barrier, while another thread writes it.
+  /// `__restrict__` would let a compiler move a load or a store across a barrier, past another thread's access.
   bool is_restricted(const KernelParameter& parameter) const {
     const bool synchronizes = kernel_.launch.has_barrier || kernel_.launch.has_reduction;
-    return parameter.shape && parameter.declared && !(synchronizes && parameter.read && parameter.written);
+    return parameter.shape && parameter.declared && !(synchronizes && parameter.written);
   }
 
   std::string declare_parameters() {
     std::string list;
+    std::int64_t bytes = 0;
     for (std::size_t i = 0; i < kernel_.parameters.size(); ++i) {
       const KernelParameter& parameter = kernel_.parameters[i];
       const std::string& name = parameter_names_[i];
       writer_.take(name);
-      if (!parameter.shape) expressions_.variables.add(parameter.name, {name, parameter.type});
+      if (!parameter.shape) expressions_.variables.add(parameter.name, {name, parameter.type, true});
+      const auto width = static_cast<std::int64_t>(byte_width(parameter.shape ? Type::UInt64 : parameter.type));
+      bytes = aligned(bytes, width) + width;
       list += fmt::format("{}{}{} {}", list.empty() ? "" : ", ", parameter_type(parameter, scalars_),
                           is_restricted(parameter) ? " __restrict__" : "", name);
     }
+    require_memory(bytes, kMostParameterBytes, "parameter", fmt::format("{} parameters", kernel_.parameters.size()));
     return list;
   }
 
-  void add_buffer(const Buffer& buffer, const std::string& name) {
+  void add_buffer(const Buffer& buffer, const std::string& name, bool is_input = false) {
     const std::optional<std::int64_t> size = constant_size(buffer, location_);
     Memory memory{name, size && *size <= std::numeric_limits<std::int32_t>::max() ? Type::Int32 : Type::Int64};
     for (const Expr extent : buffer.shape) memory.extents.push_back(expressions_.code(extent, memory.offset_type));
+    memory.is_input = is_input;
     expressions_.buffers.add(buffer.name, std::move(memory));
   }
 
-  std::string bind(Expr var) {
+  std::string bind(Expr var, bool is_input = false) {
     std::string name = writer_.declare(var.text());
-    expressions_.variables.add(var.text(), {name, var.type()});
+    expressions_.variables.add(var.text(), {name, var.type(), is_input});
     return name;
   }
 
-  void define(Expr var, const Code& value) {
-    writer_.line(fmt::format("const {} {} = {};", scalars_.type(var.type()), bind(var), value.text));
+  void define(Expr var, const Code& value, bool is_input = false) {
+    writer_.line(fmt::format("const {} {} = {};", scalars_.type(var.type()), bind(var, is_input), value.text));
   }
 
   /// The block's statements, without braces of their own.
@@ -197,10 +210,12 @@ class Statements {
     if (const std::optional<Reduction> reduction = let.value ? as_reduction(let.value) : std::nullopt) {
       require_all_threads(reduction->is_barrier(), "reduction");
       const std::int64_t bytes = scratch_bytes(*reduction);
-      if (scratch_.emplace(type, bytes).second) take_shared_memory(bytes, "this reduction");
+      if (scratch_.emplace(type, bytes).second) scratch_bytes_ += bytes;
+      require_shared_memory("this reduction");
       return define(let.var, write_reduction(*reduction, writer_, scalars_, expressions_));
     }
-    define(let.var, let.value ? expressions_.code(let.value, type) : scalars_.literal({type, 0}));
+    if (!let.value) return define(let.var, scalars_.literal({type, 0}));
+    define(let.var, expressions_.code(let.value, type), expressions_.is_input(let.value));
   }
 
   void require_all_threads(bool of_block, const char* what) const {
@@ -218,24 +233,27 @@ class Statements {
         location_);
   }
 
-  void take_shared_memory(std::int64_t bytes, const std::string& user) {
-    shared_bytes_ += bytes;
-    require_memory(shared_bytes_, kMostSharedBytes, "shared", user);
+  /// Buffers lie in the order of their declarations. Scratch spaces follow, and are whole multiples of any alignment.
+  void require_shared_memory(const std::string& user) const {
+    require_memory(shared_bytes_ + scratch_bytes_, kMostSharedBytes, "shared", user);
   }
 
   void write(const Allocate& allocation) {
     const Buffer& buffer = allocation.buffer;
     const std::optional<std::int64_t> size = constant_size(buffer, location_);
     if (!size) throw Error("in CUDA the local buffer '" + buffer.name + "' needs a constant size", location_);
-    const std::int64_t bytes = *size * static_cast<std::int64_t>(byte_width(buffer.element));
+    const std::int64_t count = std::max<std::int64_t>(*size, 1);
+    const auto width = static_cast<std::int64_t>(byte_width(buffer.element));
     if (allocation.shared) {
-      take_shared_memory(bytes, '\'' + buffer.name + '\'');
+      shared_bytes_ = aligned(shared_bytes_, width) + (count * width);
+      require_shared_memory('\'' + buffer.name + '\'');
     } else {
-      require_memory(bytes, kMostLocalBytes, "local", '\'' + buffer.name + '\'');
+      local_bytes_ += aligned(count * width, kLocalAlignment);
+      require_memory(local_bytes_, kMostLocalBytes, "local", '\'' + buffer.name + '\'');
     }
     const std::string name = writer_.declare(buffer.name);
     writer_.line(fmt::format("{}{} {}[{}];", allocation.shared ? "__shared__ " : "", scalars_.type(buffer.element),
-                             name, std::max<std::int64_t>(*size, 1)));
+                             name, count));
     add_buffer(buffer, name);
   }
 
@@ -277,7 +295,9 @@ class Statements {
   Expressions expressions_{writer_, scalars_};
   std::vector<std::string> parameter_names_ = parameter_names(kernel_);
   Location location_;
+  std::int64_t local_bytes_ = 0;
   std::int64_t shared_bytes_ = 0;
+  std::int64_t scratch_bytes_ = 0;
   /// The type and bytes of each scratch space. Reductions that need the same one share it.
   std::set<std::pair<Type, std::int64_t>> scratch_;
   Omissions omissions_;

@@ -2,7 +2,7 @@ add_subdirectory(cuda_host)
 
 set(libraries tc_codegen tc_cuda_host tc_egraph tc_rules tc_ir_text fmt::fmt)
 tc_test(codegen_test LABEL codegen
-  SOURCES agreement.cpp cpu_code_test.cpp cpu_test.cpp cuda_test.cpp run_test.cpp support.cpp
+  SOURCES agreement.cpp cpu_code_test.cpp cpu_test.cpp cuda_launch_test.cpp cuda_test.cpp run_test.cpp support.cpp
   LIBRARIES ${libraries})
 tc_test(cuda_kernels_test LABEL codegen
   SOURCES cuda_kernels_test.cpp cuda_narrow_test.cpp support.cpp
@@ -15,6 +15,7 @@ foreach(test codegen_test cuda_kernels_test gpu_test)
 endforeach()
 target_compile_definitions(gpu_test PRIVATE TC_ON_GPU)
 
+tc_tool_test(cuda_compiler_test.py LABEL codegen CLASSES Barriers FloatOrder Launchers MockGpu Resources)
 tc_tool_test(cuda_tools_test.py LABEL codegen CLASSES FolderOnHost FolderWithNvcc NvccContracts)
 tc_tool_test(cuda_tools_test.py LABEL corpus CLASSES MachineCode)
 tc_tool_test(cuda_tools_test.py LABEL gpu CLASSES FolderOnGpu)

@@ -158,7 +158,7 @@ TEST(Cuda, TheHostNoticesMissingAndDivergentBarriers) {
   EXPECT_THAT([&] { first_element(2); }, throws_error("never reach"));
 }
 
-TEST(Cuda, ABufferThatCrossesABarrierIsNotRestricted) {
+TEST(Cuda, NoWrittenBufferIsRestrictedAcrossABarrier) {
   Context context;
   const Kernel kernel = kernel_from(context, R"(
 function f (int32 x[8], int32 both[8], int32 out[8]) {
@@ -168,7 +168,7 @@ function f (int32 x[8], int32 both[8], int32 out[8]) {
     out[t] = both[7 - t]
   }
 })");
-  EXPECT_THAT(emit_cuda({kernel}), HasSubstr("f(const int* __restrict__ x, int* both, int* __restrict__ out)"));
+  EXPECT_THAT(emit_cuda({kernel}), HasSubstr("f(const int* __restrict__ x, int* both, int* out)"));
 }
 
 TEST(Cuda, VeryDeepExpressionsTakeALineALevel) {

@@ -1,0 +1,215 @@
+"""What NVIDIA's compilers make of the CUDA output, which running it on the host cannot show."""
+
+import os
+import re
+import sys
+from unittest import mock
+
+from cuda_tools_test import CudaCase
+from tool_case import ROOT, main
+
+sys.path.append(str(ROOT / "tools/bench"))
+import cuda_counts
+
+FLOATS = ("float16", "bfloat16", "float32", "float64")
+# The low nine bits of an instruction for sm_90.
+FMNMX, FADD = 0x009, 0x021
+CLAMP = "cinn_max(ZERO, cinn_min(x[0], ONE))"
+
+
+def kernels(bodies: list[str], kind: str) -> str:
+    """A function `f0`, `f1`, ... for each body."""
+    text = "".join(f"function f{i} (T x[2], T y[2], T a) {{\n{body}\n}}\n" for i, body in enumerate(bodies))
+    return re.sub(r"\bT\b", kind, text.replace("ZERO", "T(0.0f)").replace("ONE", "T(1.0f)"))
+
+
+class CompilerCase(CudaCase):
+    def setUp(self) -> None:
+        super().setUp()
+        self.needs_nvrtc()
+
+    def entries(self, text: str, level: str = "-O0") -> list[str]:
+        """The PTX of each."""
+        self.tool("-", level, "--emit=ptx", "-o", "k.ptx", stdin=text)
+        return (self.folder / "k.ptx").read_text().split(".entry ")[1:]
+
+    def assemble(self) -> str:
+        if cuda_counts.PTXAS is None:
+            self.skipTest("this needs ptxas")
+        return self.call(cuda_counts.PTXAS, "-arch=sm_90", "-v", "k.ptx", "-o", "k.cubin")
+
+    def opcodes(self, text: str, level: str = "-O0") -> list[set[int]]:
+        """Those in the machine code of `f0`, `f1`, ..."""
+        count = len(self.entries(text, level))
+        self.assemble()
+        sections = cuda_counts.sections((self.folder / "k.cubin").read_bytes())
+        return [
+            {code[at] | (code[at + 1] & 1) << 8 for at in range(0, len(code), cuda_counts.INSTRUCTION_BYTES)}
+            for code in (sections[f".text.f{i}"] for i in range(count))
+        ]
+
+
+class Barriers(CompilerCase):
+    def test_a_store_stays_before_its_barrier(self) -> None:
+        for barrier in ("__syncthreads()", "sums[t] = cinn_block_reduce_sum_int32_internal(k)"):
+            with self.subTest(barrier):
+                (ptx,) = self.entries(f"""function f (int32 out[64], int32 sums[64], int32 n) {{
+                  thread_bind[threadIdx.x] for (t, 0, 64) {{
+                    for (k, 0, n) {{
+                      out[t] = k
+                      {barrier}
+                    }}
+                    out[63 - t] = -1
+                  }}
+                }}""")
+                waiting = [block for block in re.split(r"\n\$L__BB\w+:", ptx) if "bar.sync" in block]
+                self.assertTrue(waiting)
+                self.assertIn("st.global", ptx[: ptx.index("bar.sync")])
+                if barrier == "__syncthreads()":
+                    for block in waiting:
+                        self.assertGreaterEqual(block.count("st.global"), block.count("bar.sync"))
+
+
+class FloatOrder(CompilerCase):
+    def test_no_min_or_max_gives_the_wrong_zero(self) -> None:
+        bodies = [
+            "y[0] = cinn_min(x[0], ZERO)",
+            "y[0] = cinn_max(T(-0.0f), x[0])",
+            "y[0] = select(x[0] < ZERO, x[0], ZERO)",
+            "y[0] = select(ZERO > a, a, ZERO)",
+            "y[0] = select(!(x[0] < ZERO), ZERO, x[0])",
+            "if (x[0] < ZERO) {\ny[0] = x[0]\n} else {\ny[0] = ZERO\n}",
+            "bool below = x[0] < ZERO\ny[0] = select(below, x[0], ZERO)",
+            "T limit = ZERO\ny[0] = cinn_min(x[0], limit)",
+            "T least[1]\nleast[0] = ZERO\ny[0] = cinn_min(x[0], least[0])",
+            "y[1] = ZERO\ny[0] = cinn_min(x[0], y[1])",
+            "unroll for (i, 0, 1) {\ny[i] = cinn_min(x[i], T(i))\n}",
+        ]
+        for kind in FLOATS:
+            for level in ("-O0", "-O2"):
+                for body, ptx in zip(bodies, self.entries(kernels(bodies, kind), level), strict=True):
+                    with self.subTest(body, kind=kind, level=level):
+                        self.assertNotRegex(ptx, r"\b(min|max)\.f")
+            for body, opcodes in zip(bodies, self.opcodes(kernels(bodies, kind)), strict=True):
+                with self.subTest(body, kind=kind):
+                    self.assertNotIn(FMNMX, opcodes)
+
+    def test_a_clamp_does_not_saturate(self) -> None:
+        bodies = [
+            f"y[0] = {CLAMP}",
+            "T cut = select(x[0] < ONE, x[0], ONE)\ny[0] = select(cut > ZERO, cut, ZERO)",
+            "y[1] = cinn_min(x[0], ONE)\ny[0] = cinn_max(ZERO, y[1])",
+            "T low = ZERO\nT high = ONE\ny[0] = cinn_max(low, cinn_min(a, high))",
+            "T cut = cinn_min(a, ONE)\nif (ZERO < cut) {\ny[0] = cut\n} else {\ny[0] = ZERO\n}",
+        ]
+        for kind in FLOATS:
+            for level in ("-O0", "-O2"):
+                for body, opcodes in zip(bodies, self.opcodes(kernels(bodies, kind), level), strict=True):
+                    with self.subTest(body, kind=kind, level=level):
+                        self.assertNotIn(FADD, opcodes)
+                self.assertNotIn(".sat", (self.folder / "k.ptx").read_text())
+
+    def test_the_plain_form_stays_where_it_is_right(self) -> None:
+        values = [
+            "cinn_max(ZERO, x[0])",
+            "x[0] + a",
+            "cinn_max(x[0], ZERO)",
+            "cinn_max(y[1], ZERO)",
+            "cinn_min(ZERO, y[1])",
+            "cinn_min(x[0], a)",
+            "cinn_min(cinn_max(y[1], ZERO), T(6.0f))",
+            "select(x[0] > ZERO, x[1], ZERO)",
+            "select(y[1] < ZERO, y[1] * a, y[1])",
+        ]
+        text = kernels([f"y[0] = {value}" for value in values], "float32").replace("float32(", "(")
+        for value, ptx in zip(values, self.entries(text), strict=True):
+            self.assertNotIn("set.", ptx, value)
+        opcodes = self.opcodes(text)
+        self.assertIn(FMNMX, opcodes[0])
+        self.assertIn(FADD, opcodes[1])
+
+
+class Resources(CompilerCase):
+    def test_shared_memory_is_refused_exactly_where_it_does_not_fit(self) -> None:
+        def kernel(buffers: list[tuple[str, int]], reduces: bool) -> str:
+            declarations = "".join(f"shared {kind} b{i}[{count}]\n" for i, (kind, count) in enumerate(buffers))
+            stores = "".join(f"b{i}[t] = {kind}(n)\n" for i, (kind, _) in enumerate(buffers))
+            total = " + ".join(f"float64(b{i}[n])" for i in range(len(buffers)))
+            result = f"cinn_block_reduce_sum_fp64_internal({total})" if reduces else total
+            loop = f"thread_bind[threadIdx.x] for (t, 0, n) {{\n{stores}__syncthreads()\ny[t] = {result}\n}}"
+            return f"function f (float64 y[n], int32 n) {{\n{declarations}{loop}\n}}"
+
+        for buffers, reduces in (
+            ([("int8", 2), ("float64", 6142), ("int8", 8)], False),
+            ([("float64", 6143), ("int8", 3), ("int16", 2)], False),
+            ([("int8", 3), ("float32", 12158), ("int8", 4)], True),
+        ):
+            with self.subTest(buffers):
+                self.entries(kernel(buffers, reduces))
+                self.assertIn("49152 bytes smem", self.assemble())
+                *others, (kind, count) = buffers
+                said = self.rejects("-", "-O0", "--emit=cuda", stdin=kernel([*others, (kind, count + 1)], reduces))
+                self.assertIn("shared memory", said)
+
+    def test_parameters_are_refused_exactly_where_they_do_not_fit(self) -> None:
+        def kernel(last: str) -> str:
+            buffers = "".join(f"int32 b{i}[1], " for i in range(4094))
+            return f"function f (int8 a, {buffers}{last}) {{\nb0[0] = 1\n}}"
+
+        self.entries(kernel("int32 n"))
+        self.assemble()
+        self.assertIn("32768 bytes of parameter memory", self.rejects("-", "--emit=cuda", stdin=kernel("int64 n")))
+
+
+class Launchers(CudaCase):
+    def test_any_size_compiles_for_the_host(self) -> None:
+        sizes = ["pow(2, n)", "clz(n)", "popc(int64(n))", "int32(cinn_min(float32(n), float32(1.0f / 0.0f)))"]
+        for kind in FLOATS:
+            x = f"{kind}(n)"
+            sizes += [f"int32({name}({x}))" for name in ("rsqrt", "sigmoid", "erf", "log2", "ceil", "isnan")]
+            sizes += [f"int32(mod({x}, {x} + {x}))", f"int32(cinn_min(fma({x}, {x}, {x}), {x}))"]
+        text = "".join(
+            f"function f{i} (int32 y[1], int32 n) {{\nthread_bind[blockIdx.x] for (b, 0, {size}) {{\ny[b] = 1\n}}\n}}\n"
+            for i, size in enumerate(sizes)
+        )
+        self.tool("-", "-O0", "--emit=cuda", "-o", "k.cu", stdin=text)
+        self.call(self.nvcc(), "-arch=sm_90", "-Werror=all-warnings", "-c", "k.cu")
+
+
+class MockGpu(CompilerCase):
+    """`run`, with the real NVRTC and a driver that only says what it is asked."""
+
+    def run_on(self, architecture: int, *words: str, status: int = 0) -> str:
+        source = ROOT / "tests/codegen/mock_driver.c"
+        self.call(os.environ["CC"], "-shared", "-fPIC", f"-DARCHITECTURE={architecture}", source, "-o", "libcuda.so.1")
+        kernel = """function f (int32 y[S0, S1], int64 S0, int64 S1) {
+          thread_bind[blockIdx.x] for (b, 0ll, S0) {
+            thread_bind[threadIdx.x] for (t, 0ll, S1) {
+              y[b, t] = 1
+            }
+          }
+        }"""
+        with mock.patch.dict(
+            os.environ, LD_LIBRARY_PATH=f"{self.folder}:{os.environ.get('LD_LIBRARY_PATH', '/usr/lib')}"
+        ):
+            return self.tool("run", "-", "--device=cuda", *words, stdin=kernel, status=status).stderr
+
+    def test_a_known_card_gets_machine_code(self) -> None:
+        said = self.run_on(80, "--arg=S0=3", "--arg=S1=5")
+        self.assertIn("driver: loads machine code\ndriver: launches 3 blocks of 5\n", said)
+
+    def test_a_card_newer_than_nvrtc_gets_ptx(self) -> None:
+        self.assertIn("driver: loads PTX", self.run_on(990))
+
+    def test_a_card_older_than_every_nvrtc_is_named(self) -> None:
+        self.assertRegex(
+            self.run_on(20, status=1), r"no installed NVRTC serves this GPU, which is sm_20 .*\n  NVRTC \d"
+        )
+
+    def test_an_empty_launch_is_left_out(self) -> None:
+        self.assertNotIn("launches", self.run_on(80, "--arg=S0=0", "--arg=S1=5000"))
+        self.assertIn("CUDA allows 1024", self.run_on(80, "--arg=S0=1", "--arg=S1=5000", status=1))
+
+
+if __name__ == "__main__":
+    main()
