@@ -27,8 +27,8 @@ class Evaluator {
  public:
   using Result = std::optional<Scalar>;
 
-  Evaluator(const Valuation& variables, const ReadCell& read, std::string& reason)
-      : variables_(variables), read_(read), reason_(reason) {}
+  Evaluator(const Valuation& variables, Meaning meaning, const ReadCell& read, std::string& reason)
+      : variables_(variables), meaning_(meaning), read_(read), reason_(reason) {}
 
   Result value_of(Expr expr) {
     if (expr.op() == Op::Literal && is_known(expr.type())) return Scalar(expr.value());
@@ -55,6 +55,10 @@ class Evaluator {
     }
     const std::span<const Scalar> operands(values.data(), values.size());
     if (op == Op::Load) return cell(expr, operands);
+    if (meaning_ == Meaning::Unbounded && is_division(op) && !is_float(expr.type())) {
+      const Result divisor = convert(operands.back(), expr.type());
+      if (divisor && !is_true(*divisor)) return fail("division by zero in " + quoted(expr, "an operation"));
+    }
     if (Result result = step(expr, operands)) return result;
     if constexpr (std::is_same_v<Scalar, Value>) {
       return fail(why_undefined(expr, operands));
@@ -102,6 +106,7 @@ class Evaluator {
   }
 
   const Valuation& variables_;
+  Meaning meaning_;
   const ReadCell& read_;
   std::string& reason_;
   /// Owns the expansions of calls.
@@ -115,10 +120,12 @@ Outcome evaluate(Expr expr, const Valuation& variables, Meaning meaning, const R
   Outcome outcome;
   with_stack_for(expr.depth(), [&] {
     if (meaning == Meaning::Machine) {
-      outcome.value = Evaluator<Value>(variables, read, outcome.reason).value_of(expr);
-    } else if (const auto total = Evaluator<TotalValue>(variables, read, outcome.reason).value_of(expr)) {
+      outcome.value = Evaluator<Value>(variables, meaning, read, outcome.reason).value_of(expr);
+    } else if (const auto total = Evaluator<TotalValue>(variables, meaning, read, outcome.reason).value_of(expr)) {
       outcome.value = total->to_machine();
-      if (!outcome.value) outcome.reason = total->number.str() + " does not fit int64";
+      if (outcome.value) return;
+      outcome.large_number = total->number.str();
+      outcome.reason = outcome.large_number + " does not fit int64";
     }
   });
   return outcome;

@@ -20,6 +20,8 @@ enum class Meaning : std::uint8_t {
   /// What a rule means (ir/smt/solver.h). int32 and int64 are one unbounded type, so a result of either is given as an
   /// int64, and there is none if it does not fit: evaluate `a == b` to compare two such.
   Total,
+  /// Like Total, but an integer division by zero is undefined.
+  Unbounded,
 };
 
 struct Outcome {
@@ -27,6 +29,8 @@ struct Outcome {
   std::optional<Value> value;
   /// Why there is no value.
   std::string reason;
+  /// The digits of a result that has no `value` only because it does not fit int64.
+  std::string large_number = {};
 };
 
 /// Gives the value of `load`, in its type, at these indices.

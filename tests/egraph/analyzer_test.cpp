@@ -41,6 +41,16 @@ TEST_F(Analyzing, BindingsFeedAllThreeQuestions) {
   EXPECT_EQ(bounds("j * 3 - 1"), Ends(-1, 20));
 }
 
+TEST_F(Analyzing, AClaimMustHoldOverTheIntegers) {
+  analyzer_.bind(e("i"), e("0"), e("n"));
+  analyzer_.bind(e("j"), e("0"), e("4096"));
+  EXPECT_FALSE(proves("i * 4096 + j <= 2147483647"));
+  EXPECT_FALSE(proves("int64(i * 4096 + j) < 2147483648ll"));
+  EXPECT_FALSE(proves("i * 65536 * 65536 == 0"));
+  const auto is_small = analyzer_.assume(e("n <= 524288"));
+  EXPECT_TRUE(proves("i * 4096 + j <= 2147483647"));
+}
+
 TEST_F(Analyzing, AVariableBecomesItsConstant) {
   analyzer_.bind(e("l"), e("2 + 3"));
   analyzer_.bind(e("p"), e("l > 4"));

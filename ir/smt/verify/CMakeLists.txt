@@ -1,6 +1,7 @@
 tc_library(tc_ir_verify
   SOURCES
     comparison.cpp
+    concurrency.cpp
     definedness.cpp
     equal_quotients.cpp
     exact_casts.cpp
@@ -13,6 +14,7 @@ tc_library(tc_ir_verify
     obligations.cpp
     refinement.cpp
     reshaping.cpp
+    units.cpp
     verify.cpp
     witness.cpp
   PUBLIC tc_ir

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <tc/ir/rewrite.h>
+#include <tc/ir/smt/verify/concurrency.h>
 #include <tc/ir/smt/verify/definedness.h>
 #include <tc/ir/smt/verify/lookahead.h>
 #include <tc/ir/smt/verify/names.h>
@@ -34,6 +35,16 @@ bool reshapes_branches(const If& a, const If& b) {
 }
 
 }  // namespace
+
+void Comparison::compare_units(const std::vector<Stmt>& before, const std::vector<Stmt>& after) {
+  const Memory outer_rivals = std::exchange(shared_.rivals, Memory(shared_.buffers, shared_.givens.no_alias));
+  const bool had_threads = std::exchange(has_threads_, has_threads(before));
+  apply_thread_effects(before, shared_.first, shared_.rivals);
+  compare(before, after);
+  if (adds_threads(before, after)) shared_.diverge();
+  has_threads_ = had_threads;
+  shared_.rivals = outer_rivals;
+}
 
 void Comparison::compare(std::span<const Stmt> before, std::span<const Stmt> after) {
   const Facts::Nested nested(shared_.facts);
@@ -131,10 +142,9 @@ bool Comparison::skip_in_second(const Cursor& before, Cursor& after) {
 }
 
 void Comparison::check_new_let(const Let& let, const Cursor& before, const Pair& pair) {
-  Judgement judgement;
-  {
+  const auto judge = [&](EvaluatedBy who) {
     const Facts::Nested nested(shared_.facts);
-    const std::vector<Expr> terms = certain_terms(context_, before, shared_.first, shared_.memory);
+    const std::vector<Expr> terms = certain_terms(context_, before, shared_.first, shared_.memory, who);
     // The facts prefer the newest, which had better be those that compute the same.
     for (const bool is_wanted : {false, true}) {
       for (const Expr term : terms) {
@@ -142,11 +152,26 @@ void Comparison::check_new_let(const Let& let, const Cursor& before, const Pair&
           shared_.facts.add({Kind::Evaluated, term});
       }
     }
-    judgement = shared_.judge_values({}, pair.second);
+    return shared_.judge_values({}, pair.second);
+  };
+  Judgement judgement = judge(EvaluatedBy::AnyThread);
+  // A load that leaves a thread loop is made by more threads.
+  if (judgement.verdict == Verdict::Proved && has_threads_ && may_race(pair.second) &&
+      judge(EvaluatedBy::ThisThread).verdict != Verdict::Proved) {
+    judgement = {};
   }
   shared_.record(judgement, pair);
   if (!shared_.givens.ignores_overflow) shared_.facts.add({Kind::Evaluated, pair.second});
   shared_.second.bind(let.var, named(let.var, pair.second));
+}
+
+bool Comparison::may_race(Expr term) const {
+  return std::ranges::any_of(parts_of(term), [&](Expr part) {
+    if (part.op() != Op::Load) return false;
+    const std::string_view buffer = without_version(part.text());
+    const auto declared = shared_.buffers.find(buffer);
+    return shared_.rivals.has_changed(buffer) || (declared != shared_.buffers.end() && declared->second.is_local);
+  });
 }
 
 /// Replaces a branch by the arm that it is proved to take.
@@ -157,6 +182,8 @@ bool Comparison::skip_branch(Cursor& cursor, Lowering& lowering, bool is_first) 
   for (const bool truth : {true, false}) {
     const Expr constant = context_.boolean(truth);
     if (!(is_first ? shared_.proves(condition, constant) : shared_.proves(constant, condition))) continue;
+    // The longest loop on an axis sets the number of threads, whether it runs or not.
+    if (!is_first && binds_threads((truth ? *branch->otherwise : branch->then).stmts)) return false;
     shared_.result.proved += condition == constant ? 0 : 1;
     shared_.facts.add({Kind::Evaluated, condition});
     cursor.advance();
@@ -204,9 +231,16 @@ void Comparison::compare(const For& before, const For& after) {
   const Expr var = share_variable(before.var, after.var);
   shared_.facts.add({Kind::Given, context_.binary(Op::Ge, var, begin)});
   shared_.facts.add({Kind::Given, context_.binary(Op::Lt, var, end)});
+  compare_trips(before, after.body.stmts);
+}
+
+void Comparison::compare_trips(const For& before, const std::vector<Stmt>& after) {
+  const Memory outer_rivals = shared_.rivals;
+  if (before.kind == LoopKind::Parallel) shared_.first.apply_effects(before.body.stmts, shared_.rivals);
   apply_effects(before.body);
-  compare(before.body.stmts, after.body.stmts);
+  compare(before.body.stmts, after);
   apply_effects(before.body);
+  shared_.rivals = outer_rivals;
 }
 
 void Comparison::compare(const PolyFor& before, const PolyFor& after) {
@@ -222,6 +256,8 @@ void Comparison::compare(const PolyFor& before, const PolyFor& after) {
   const bool only_rises = before.step.op() == Op::Literal && is_index(before.step.type()) && is_index(type) &&
                           before.step.type() <= type && before.step.value().as_int() >= 0;
   if (only_rises) shared_.facts.add({Kind::Given, context_.binary(Op::Ge, var, begin)});
+  const Memory outer_rivals = shared_.rivals;
+  if (before.parallel) shared_.first.apply_effects(before.body.stmts, shared_.rivals);
   apply_trip();
   note(Kind::Holds, shared_.check(before.condition, after.condition, Use::as(Type::Bool)));
   const Location location = shared_.location;
@@ -230,6 +266,7 @@ void Comparison::compare(const PolyFor& before, const PolyFor& after) {
   if (before.step.type() != after.step.type()) shared_.diverge();
   shared_.check(before.step, after.step, {});
   apply_trip();
+  shared_.rivals = outer_rivals;
 }
 
 void Comparison::compare(const If& before, const If& after) {
@@ -333,7 +370,8 @@ void Comparison::compare(const FunctionDef& before, const FunctionDef& after) {
   const auto are_same = [](const Parameter& a, const Parameter& b) {
     return a.name == b.name && a.type == b.type && a.shape == b.shape;
   };
-  if (!std::ranges::equal(before.parameters, after.parameters, are_same)) shared_.diverge();
+  if (before.name != after.name || !std::ranges::equal(before.parameters, after.parameters, are_same))
+    shared_.diverge();
   // A function starts afresh: nothing that holds around its text holds when it is called.
   Facts outer_facts = std::exchange(shared_.facts, {});
   Buffers outer_buffers = std::exchange(shared_.buffers, {});
@@ -341,7 +379,7 @@ void Comparison::compare(const FunctionDef& before, const FunctionDef& after) {
     if (parameter.shape) shared_.buffers[parameter.name].shape = *parameter.shape;
   }
   shared_.assume_given_facts(before.body.stmts, before.parameters);
-  compare(before.body.stmts, after.body.stmts);
+  compare_units(before.body.stmts, after.body.stmts);
   shared_.facts = std::move(outer_facts);
   shared_.buffers = std::move(outer_buffers);
   shared_.memory.change_all();

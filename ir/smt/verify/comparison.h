@@ -19,17 +19,19 @@ class Comparison {
   Comparison(Obligations& obligations, Pairing pairing)
       : shared_(obligations), context_(obligations.context), pairing_(pairing) {}
 
-  /// Throws CheckEnded.
-  void compare(std::span<const Stmt> before, std::span<const Stmt> after);
+  /// For the statements of a file or a function, which every thread of a launch runs. Throws CheckEnded.
+  void compare_units(const std::vector<Stmt>& before, const std::vector<Stmt>& after);
 
  private:
   // comparison.cpp: statements that correspond, and lets and facts that stand alone.
+  void compare(std::span<const Stmt> before, std::span<const Stmt> after);
   void step(Cursor& before, Cursor& after);
   bool are_counterparts(const Cursor& before, const Cursor& after);
   bool skip_in_first(Cursor& before, const Cursor& after);
   bool skip_in_second(const Cursor& before, Cursor& after);
   bool skip_branch(Cursor& cursor, Lowering& lowering, bool is_first);
   void check_new_let(const Let& let, const Cursor& before, const Pair& pair);
+  bool may_race(Expr term) const;
   Expr named(Expr var, Expr term);
 
   void compare(const For& before, const For& after);
@@ -41,6 +43,7 @@ class Comparison {
   void compare(const Evaluate& before, const Evaluate& after);
   void compare(const Assume& before, const Assume& after);
   void compare(const FunctionDef& before, const FunctionDef& after);
+  void compare_trips(const For& before, const std::vector<Stmt>& after);
   Expr share_variable(Expr before, Expr after);
   void apply_effects(const Block& before);
   void note(Premise::Kind kind, const Pair& pair);
@@ -58,11 +61,11 @@ class Comparison {
   std::pair<Expr, Expr> evaluate_bounds(const For& loop);
   void assume_between(Expr begin, Expr value, Expr end);
   Expr is_between(Expr begin, Expr value, Expr end);
-  void compare_trips(const For& before, const std::vector<Stmt>& after);
 
   Obligations& shared_;
   Context& context_;
   Pairing pairing_;
+  bool has_threads_ = false;
 };
 
 }  // namespace tc::smt

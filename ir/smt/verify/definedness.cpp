@@ -67,6 +67,7 @@ void Definedness::visit(Expr e, Expr guard) {
 }
 
 void Definedness::add(Condition::Kind kind, Expr holds) {
+  if (kind == Condition::Kind::Overflow && is_unbounded_) return;
   found_.push_back({kind, guard_ ? context_.binary(Op::Or, context_.unary(Op::Not, guard_), holds) : holds});
 }
 
@@ -94,7 +95,9 @@ void Definedness::add_for_load(Expr load) {
   const Expr readable = unknown_predicate("readable " + std::string(load.text()), load.operands());
   const Expr inside = in_bounds(load);
   if (inside && !are_required_) add(Condition::Kind::Memory, inside);
-  const bool suffices = inside && are_required_ && !buffers_.find(without_version(load.text()))->second.is_local;
+  const std::string_view buffer = without_version(load.text());
+  const bool suffices = inside && are_required_ && !buffers_.find(buffer)->second.is_local &&
+                        (rivals_ == nullptr || !rivals_->has_changed(buffer));
   add(Condition::Kind::Memory, suffices ? context_.binary(Op::Or, readable, inside) : readable);
 }
 
@@ -111,11 +114,29 @@ void Definedness::add_for_integer(Expr e) {
     const Expr is_above_least = compare(Op::Ge, converted(context_, e[0], type), -greatest(type));
     add(Condition::Kind::Overflow, context_.binary(Op::Or, is_above_least, compare(Op::Ne, last(), -1)));
   }
-  if (shifts(e)) {
+  if (shifts(e) && is_unbounded_ && is_index(type) && e.op() != Op::Call) {
+    add(Condition::Kind::Domain, compare(Op::Ge, last(), 0));
+    if (!are_required_ && e[1].op() != Op::Literal) add_for_long_shift(e, last());
+  } else if (shifts(e)) {
     add(Condition::Kind::Domain, both(compare(Op::Ge, last(), 0), compare(Op::Le, last(), bit_width(type) - 1)));
   }
   if (calls(e, Function::Pow)) add(Condition::Kind::Domain, compare(Op::Ge, last(), 0));
   if (grows(e) && is_index(type)) add_fit(e, type);
+}
+
+/// The total meaning leaves a shift by 64 or more open. It keeps the sign, and goes at least as far as one by 63.
+void Definedness::add_for_long_shift(Expr shift, Expr count) {
+  const Type type = shift.type();
+  const Expr longest = context_.integer(type, 63);
+  const Expr zero = context_.integer(type, 0);
+  const Expr value = converted(context_, shift[0], type);
+  const Expr known = context_.binary(shift.op(), value, longest);
+  const bool goes_up = shift.op() == Op::Shl;
+  const Expr is_negative = context_.binary(Op::Lt, value, zero);
+  Expr holds = context_.select(is_negative, context_.binary(goes_up ? Op::Le : Op::Ge, shift, known),
+                               context_.binary(goes_up ? Op::Ge : Op::Le, shift, known));
+  holds = both(holds, context_.binary(Op::Eq, context_.binary(Op::Lt, shift, zero), is_negative));
+  add(Condition::Kind::Domain, context_.binary(Op::Or, context_.binary(Op::Le, count, longest), holds));
 }
 
 void Definedness::add_for_conversion(Expr operand, Type type) {

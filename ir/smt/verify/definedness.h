@@ -5,7 +5,7 @@
 #include <vector>
 
 #include <tc/ir/context.h>
-#include <tc/ir/smt/verify/claim.h>
+#include <tc/ir/smt/verify/memory.h>
 
 namespace tc::smt {
 
@@ -20,7 +20,10 @@ struct Condition {
 /// Says where terms are defined, as docs/semantics.md has it.
 class Definedness {
  public:
-  Definedness(Context& context, const Buffers& buffers) : context_(context), buffers_(buffers) {}
+  /// If `is_unbounded`, int32 and int64 have no width to overflow or to shift past. `rivals` holds the stores that may
+  /// happen meanwhile, with which any new load may race.
+  Definedness(Context& context, const Buffers& buffers, bool is_unbounded = false, const Memory* rivals = nullptr)
+      : context_(context), buffers_(buffers), is_unbounded_(is_unbounded), rivals_(rivals) {}
 
   /// What follows from `term` being defined. It leaves out what it has said before.
   std::vector<Condition> consequences(Expr term) { return conditions(term, false); }
@@ -37,6 +40,7 @@ class Definedness {
   void add(Condition::Kind kind, Expr holds);
   void add_for_load(Expr load);
   void add_for_integer(Expr e);
+  void add_for_long_shift(Expr shift, Expr count);
   void add_for_conversion(Expr operand, Type type);
   void add_fit(Expr value, Type type);
   Expr unknown_predicate(const std::string& name, Operands operands);
@@ -44,6 +48,8 @@ class Definedness {
 
   Context& context_;
   const Buffers& buffers_;
+  bool is_unbounded_;
+  const Memory* rivals_;
   /// Terms, each with the guard that it was met under: null for none.
   boost::unordered_flat_set<std::pair<Expr, Expr>> seen_;
   std::vector<Condition> found_;

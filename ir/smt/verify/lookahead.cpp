@@ -9,7 +9,8 @@ constexpr int kMostStatements = 200;
 
 class Lookahead {
  public:
-  Lookahead(Context& context, Lowering& lowering) : context_(context), lowering_(lowering) {}
+  Lookahead(Context& context, Lowering& lowering, EvaluatedBy who)
+      : context_(context), lowering_(lowering), who_(who) {}
 
   void run(Cursor ahead, Expr guard, Memory& memory) {
     for (; ahead.peek() != nullptr && statements_left_-- > 0; ahead.advance()) {
@@ -45,7 +46,9 @@ class Lookahead {
       const Expr begin = converted(context_, evaluate(loop->begin, guard, memory), loop->var.type());
       const Expr end = converted(context_, evaluate(loop->end, guard, memory), loop->var.type());
       lowering_.bind(loop->var, begin);
-      run_under(context_.binary(Op::Lt, begin, end), loop->body, guard, memory);
+      if (loop->kind != LoopKind::ThreadBind || who_ == EvaluatedBy::AnyThread) {
+        run_under(context_.binary(Op::Lt, begin, end), loop->body, guard, memory);
+      }
       lowering_.apply_effects(loop->body.stmts, memory);
     } else if (const auto* branch = stmt.as<If>()) {
       const Expr truth = converted(context_, evaluate(branch->condition, guard, memory), Type::Bool);
@@ -65,14 +68,15 @@ class Lookahead {
 
   Context& context_;
   Lowering& lowering_;
+  EvaluatedBy who_;
   std::vector<Expr> terms_;
   int statements_left_ = kMostStatements;
 };
 
 }  // namespace
 
-std::vector<Expr> certain_terms(Context& context, Cursor ahead, Lowering& lowering, Memory memory) {
-  Lookahead lookahead(context, lowering);
+std::vector<Expr> certain_terms(Context& context, Cursor ahead, Lowering& lowering, Memory memory, EvaluatedBy who) {
+  Lookahead lookahead(context, lowering, who);
   lookahead.run(std::move(ahead), {}, memory);
   return lookahead.take();
 }

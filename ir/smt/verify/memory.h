@@ -16,6 +16,7 @@ class Memory {
   Memory(const Buffers& buffers, bool no_alias) : buffers_(&buffers), no_alias_(no_alias) {}
 
   std::size_t version_of(std::string_view buffer) const;
+  bool has_changed(std::string_view buffer) const { return version_of(buffer) != 0; }
   void store_to(std::string_view buffer);
   void change_all() { last_change_of_all_ = ++clock_; }
 

@@ -35,7 +35,11 @@ struct Pair {
 /// The state that two programs share at one place of a walk through both. It turns their expressions into claims, has
 /// those decided, and keeps the count.
 struct Obligations {
-  Obligations(Context& terms, const Givens& granted) : context(terms), givens(granted) {}
+  /// If `is_unbounded`, nothing rests on the first program's integers not overflowing.
+  Obligations(Context& terms, const Givens& granted, bool is_unbounded)
+      : context(terms),
+        givens(granted),
+        prover(context, {buffers, givens.ignores_overflow, is_unbounded, givens.fast_math}, rivals) {}
 
   /// Lowers both from the current memory, applies their events to it, and checks those events.
   Pair lower(Expr before, Expr after, Use use);
@@ -69,9 +73,11 @@ struct Obligations {
   Buffers buffers;
   Facts facts;
   Memory memory{buffers, givens.no_alias};
+  /// Has seen the stores of the other threads, and of the other trips of the parallel loops around this place.
+  Memory rivals{buffers, givens.no_alias};
   Lowering first{context, buffers};
   Lowering second{context, buffers};
-  RefinementProver prover{context, buffers, givens};
+  RefinementProver prover;
   Location location;
   Verification result;
 

@@ -67,7 +67,7 @@ bool apply_one_function(Expr a, Expr b) {
 class RefinementProver::Session {
  public:
   Session(RefinementProver& owner, const Claim& claim) : owner_(owner), context_(owner.context_), claim_(claim) {
-    Definedness definedness(context_, owner.rules_.buffers);
+    Definedness definedness(context_, owner.rules_.buffers, owner.rules_.is_unbounded, &owner.rivals_);
     for (const Premise& premise : claim.premises) assume(definedness, premise);
     if (claim.before) assume(definedness, {Premise::Kind::Evaluated, claim.before});
     for (const Condition& condition : definedness.requirements(claim.after)) {
@@ -201,6 +201,18 @@ class RefinementProver::Session {
     }
   }
 
+  /// Vectors have a width, which a power or a long shift of unbounded integers may pass.
+  bool fits_vectors() {
+    if (!owner_.rules_.is_unbounded) return true;
+    return std::ranges::all_of(terms_of(claim_, owner_.rules_.buffers), [&](Expr e) {
+      if (!is_index(e.type())) return true;
+      if (e.op() != Op::Shl) return e.op() != Op::Call || e.function() != Function::Pow;
+      const Expr count = converted(context_, e[1], e.type());
+      const Expr is_short = context_.binary(Op::Lt, count, context_.integer(e.type(), 64));
+      return attempt(full_, {is_short}, {Method::Skeleton, kLittleWork});
+    });
+  }
+
   bool prove_with_effort(Goal goal) {
     look_for_witness();
     if (owner_.rules_.fast_math && has_floats_) {
@@ -208,7 +220,9 @@ class RefinementProver::Session {
       real.over_reals = true;
       return attempt(real, goal, {Method::Nonlinear, kMuchWork}) || attempt(real, goal, {Method::Reals, kMuchWork});
     }
-    if (needs_bits_ && !has_unknown_types_ && attempt(full_, goal, {Method::Bits, kWorkOnBits})) return true;
+    if (needs_bits_ && !has_unknown_types_ && fits_vectors() && attempt(full_, goal, {Method::Bits, kWorkOnBits})) {
+      return true;
+    }
     return attempt(full_, goal, {Method::Lemmas, kMuchWork}) || attempt(full_, goal, {Method::Nonlinear, kLittleWork});
   }
 

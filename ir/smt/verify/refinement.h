@@ -2,8 +2,9 @@
 
 #include <optional>
 
-#include <tc/ir/givens.h>
+#include <tc/ir/context.h>
 #include <tc/ir/smt/theorem.h>
+#include <tc/ir/smt/verify/memory.h>
 #include <tc/ir/smt/verify/witness.h>
 
 namespace tc::smt {
@@ -17,8 +18,8 @@ struct Judgement {
 /// Decides claims. The arguments must outlive it.
 class RefinementProver {
  public:
-  RefinementProver(Context& context, const Buffers& buffers, const Givens& givens)
-      : context_(context), rules_{buffers, givens.ignores_overflow, givens.fast_math} {}
+  RefinementProver(Context& context, const WitnessRules& rules, const Memory& rivals)
+      : context_(context), rules_(rules), rivals_(rivals) {}
 
   Judgement decide(const Claim& claim);
 
@@ -30,6 +31,7 @@ class RefinementProver {
 
   Context& context_;
   WitnessRules rules_;
+  const Memory& rivals_;
   /// Z3 starts with the first claim that needs it.
   std::optional<TheoremProver> z3_;
 };

@@ -74,12 +74,6 @@ void Comparison::assume_between(Expr begin, Expr value, Expr end) {
   shared_.facts.add({Kind::Given, is_between(begin, value, end)});
 }
 
-void Comparison::compare_trips(const For& before, const std::vector<Stmt>& after) {
-  apply_effects(before.body);
-  compare(before.body.stmts, after);
-  apply_effects(before.body);
-}
-
 /// Each piece starts where the last one ended, and none runs backward or outside the range.
 void Comparison::check_range_split(const For& before, const std::vector<const Stmt*>& pieces) {
   const auto [begin, end] = evaluate_bounds(before);

@@ -5,16 +5,17 @@
 #include <tc/ir/deep_stack.h>
 #include <tc/ir/smt/verify/comparison.h>
 #include <tc/ir/smt/verify/flatten.h>
+#include <tc/ir/smt/verify/units.h>
 
 namespace tc {
 namespace {
 
 /// Runs `check` on a stack that suits expressions of `depth`.
 template <class Check>
-Verification run_check(std::size_t depth, const Givens& givens, const Check& check) {
+Verification run_check(std::size_t depth, const Givens& givens, bool is_unbounded, const Check& check) {
   for (const Expr assumption : givens.assumptions) depth = std::max<std::size_t>(depth, assumption.depth());
   Context context;
-  smt::Obligations obligations(context, givens);
+  smt::Obligations obligations(context, givens, is_unbounded);
   with_stack_for(depth, [&] {
     try {
       check(obligations);
@@ -25,21 +26,25 @@ Verification run_check(std::size_t depth, const Givens& givens, const Check& che
 }
 
 Verification verify_as(Expr before, Expr after, Type type, const Givens& givens) {
-  return run_check(std::max(before.depth(), after.depth()), givens, [&](smt::Obligations& obligations) {
-    obligations.assume_given_facts({}, {});
-    const Expr first = smt::flatten(obligations.context, before);
-    obligations.check(first, smt::flatten(obligations.context, after), smt::Use::as(type));
-  });
+  return run_check(std::max(before.depth(), after.depth()), givens, givens.ignores_overflow,
+                   [&](smt::Obligations& obligations) {
+                     obligations.assume_given_facts({}, {});
+                     const Expr first = smt::flatten(obligations.context, before);
+                     obligations.check(first, smt::flatten(obligations.context, after), smt::Use::as(type));
+                   });
 }
 
 Verification verify_by(smt::Pairing pairing, const Program& before, const Program& after, const Givens& givens) {
-  return run_check(std::max(depth_of(before), depth_of(after)), givens, [&](smt::Obligations& obligations) {
-    std::size_t next_number = 0;
-    const std::vector<Stmt> first = smt::flatten(obligations.context, before.stmts, next_number);
-    const std::vector<Stmt> second = smt::flatten(obligations.context, after.stmts, next_number);
-    obligations.assume_given_facts(first, {});
-    smt::Comparison(obligations, pairing).compare(first, second);
-  });
+  // The optimizer's promise is for inputs that do not overflow, whatever it allows its output.
+  const bool is_unbounded = givens.ignores_overflow && pairing == smt::Pairing::ByMeaning;
+  return run_check(std::max(depth_of(before), depth_of(after)), givens, is_unbounded,
+                   [&](smt::Obligations& obligations) {
+                     std::size_t next_number = 0;
+                     const std::vector<Stmt> first = smt::flatten(obligations.context, before.stmts, next_number);
+                     const std::vector<Stmt> second = smt::flatten(obligations.context, after.stmts, next_number);
+                     obligations.assume_given_facts(first, {});
+                     smt::Comparison(obligations, pairing).compare_units(first, second);
+                   });
 }
 
 }  // namespace
@@ -62,7 +67,17 @@ Verification verify(Expr before, Expr after, const Givens& givens) {
 }
 
 Verification verify(const Program& before, const Program& after, const Givens& givens) {
-  return verify_by(smt::Pairing::ByMeaning, before, after, givens);
+  Verification all;
+  for (UnitPair& pair : pair_units(before, after)) {
+    if (all.counterexample) break;
+    if (!pair.before || !pair.after) {
+      all += {.divergence = pair.before ? pair.before->location : Location()};
+      continue;
+    }
+    if (!pair.after->name.empty()) pair.after->program.stmts.front().as<FunctionDef>()->name = pair.before->name;
+    all += verify_by(smt::Pairing::ByMeaning, pair.before->program, pair.after->program, givens);
+  }
+  return all;
 }
 
 Verification verify(const std::vector<Revision>& revisions, const Givens& givens) {
@@ -75,14 +90,16 @@ Verification verify(const std::vector<Revision>& revisions, const Givens& givens
 
 Verification prove(Expr predicate, const Givens& givens) {
   Context context;
-  Verification result = verify_as(predicate, context.boolean(true), Type::Bool, givens);
+  Givens unbounded = givens;
+  unbounded.ignores_overflow = true;
+  Verification result = verify_as(predicate, context.boolean(true), Type::Bool, unbounded);
   if (result.counterexample) result.counterexample->outcome = "the predicate is false";
   return result;
 }
 
 bool is_never_defined(Expr expr, const Givens& givens) {
   bool is_proved = false;
-  run_check(expr.depth(), givens, [&](smt::Obligations& shared) {
+  run_check(expr.depth(), givens, givens.ignores_overflow, [&](smt::Obligations& shared) {
     shared.assume_given_facts({}, {});
     const Expr term = shared.first.lower(smt::flatten(shared.context, expr), shared.memory);
     std::vector<smt::Premise> premises = shared.facts.claim({}, term, shared.buffers).premises;

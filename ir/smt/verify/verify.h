@@ -41,15 +41,17 @@ struct Verification {
   Verification& operator+=(const Verification& more);
 };
 
+/// Under `ignores_overflow`, int32 and int64 operations on both sides are those of the mathematical integers.
 TC_EXPORT Verification verify(Expr before, Expr after, const Givens& givens = {});
 
-/// For any two programs. Statements find their counterparts by their order and meaning.
+/// The same for any two programs. Functions find their counterparts by name, and statements by order and meaning.
 TC_EXPORT Verification verify(const Program& before, const Program& after, const Givens& givens = {});
 
 /// For the steps of an optimization, whose statements find their counterparts by origin.
 TC_EXPORT Verification verify(const std::vector<Revision>& revisions, const Givens& givens = {});
 
-/// Whether `predicate` holds wherever it is defined.
+/// Whether `predicate` holds over the mathematical integers, for all values of its variables' types. It need not hold
+/// where it is undefined for another reason than overflow, such as a division by zero.
 TC_EXPORT Verification prove(Expr predicate, const Givens& givens = {});
 
 /// Whether it is proved that no values meet the assumptions and make `expr` defined. Any claim about it then holds.

@@ -50,6 +50,9 @@ Value draw(Type type, std::mt19937_64& random) {
 }
 
 std::string text_of(Value value) { return is_signed(value.type) ? std::to_string(value.as_int()) : to_string(value); }
+std::string text_of(const Outcome& outcome) { return outcome.value ? text_of(*outcome.value) : outcome.large_number; }
+bool is_defined(const Outcome& outcome) { return outcome.value || !outcome.large_number.empty(); }
+
 std::string text_of(const Cell& cell) {
   if (cell.second.empty()) return unmarked(cell.first);
   return fmt::format("{}[{}]", unmarked(cell.first), fmt::join(cell.second, ", "));
@@ -75,19 +78,14 @@ class Run {
   /// What goes wrong, if the premises hold and the claim does not.
   std::optional<std::string> failure(const Claim& claim) {
     if (!std::ranges::all_of(claim.premises, [&](const Premise& premise) { return establish(premise); })) return {};
-    const std::optional<Value> before = claim.before ? value_of(claim.before).value : std::nullopt;
-    if (claim.before && !before) return {};
+    const Outcome before = claim.before ? result_of(claim.before, rules_.is_unbounded) : Outcome();
+    if (claim.before && !is_defined(before)) return {};
     is_past_input_ = true;
-    Outcome after = value_of(claim.after);
-    if (!after.value && (rules_.ignores_overflow || claim.ignores_overflow) &&
-        after.reason.find(" overflow in ") != std::string::npos) {
-      after = value_of(claim.after, Meaning::Total);
-      if (!after.value) return {};
-    }
+    const Outcome after = result_of(claim.after, rules_.ignores_overflow || claim.ignores_overflow);
     if (is_in_doubt_) return {};
-    if (!after.value) return "the second is undefined: " + unmarked(after.reason);
-    if (!before || !differ(*before, *after.value)) return {};
-    return fmt::format("the first gives {} and the second {}", text_of(*before), text_of(*after.value));
+    if (!is_defined(after)) return "the second is undefined: " + unmarked(after.reason);
+    if (!claim.before || !differ(before, after)) return {};
+    return fmt::format("the first gives {} and the second {}", text_of(before), text_of(after));
   }
 
   void assign(Expr leaf, Value value) {
@@ -111,18 +109,34 @@ class Run {
     return evaluate(e, world_.variables, meaning, [&](Expr load, auto indices) { return read(load, indices); });
   }
 
+  /// The machine's meaning goes first, since it alone gives calls such as `exp` a value.
+  Outcome result_of(Expr e, bool may_overflow) {
+    Outcome outcome = value_of(e);
+    if (outcome.value || !may_overflow) return outcome;
+    const bool lacks_width =
+        outcome.reason.find(" overflow in ") != std::string::npos ||
+        (rules_.is_unbounded && outcome.reason.starts_with("a shift count outside the width of int"));
+    if (!lacks_width) return outcome;
+    outcome = value_of(e, Meaning::Unbounded);
+    is_in_doubt_ |= !is_defined(outcome) && !outcome.reason.starts_with("division by zero");
+    return outcome;
+  }
+
   bool establish(const Premise& premise) {
     if (premise.kind == Premise::Kind::Names) {
       const std::optional<Value> value = value_of(premise.value).value;
       if (value) assign(premise.term, *value);
       return value && value_of(premise.term).value;
     }
-    const Meaning meaning = premise.kind == Premise::Kind::Given ? Meaning::Total : Meaning::Machine;
-    const std::optional<Value> value = value_of(premise.term, meaning).value;
-    return value && (premise.kind == Premise::Kind::Evaluated || is_true(*value));
+    const Outcome outcome = premise.kind == Premise::Kind::Given ? value_of(premise.term, Meaning::Total)
+                                                                 : result_of(premise.term, rules_.is_unbounded);
+    return premise.kind == Premise::Kind::Evaluated ? is_defined(outcome) : outcome.value && is_true(*outcome.value);
   }
 
-  bool differ(Value a, Value b) const {
+  bool differ(const Outcome& first, const Outcome& second) const {
+    if (!first.value || !second.value) return first.large_number != second.large_number;
+    const Value a = *first.value;
+    const Value b = *second.value;
     if (!is_float(a.type) || !rules_.fast_math) return a.bits != b.bits;
     const double size = std::max({1.0, std::abs(a.as_double()), std::abs(b.as_double())});
     return std::isfinite(size) && std::abs(a.as_double() - b.as_double()) > size / 16;

@@ -19,7 +19,10 @@ struct Witness {
 
 struct WitnessRules {
   const Buffers& buffers;
+  /// The second may overflow.
   bool ignores_overflow = false;
+  /// So may the first and the premises: int32 and int64 operations are those of the mathematical integers.
+  bool is_unbounded = false;
   /// Floats may differ by rounding.
   bool fast_math = false;
 };
