@@ -12,9 +12,13 @@ set(core_headers
 set(cpu_headers codegen/c_header.h codegen/llvm/cpu.h)
 set(cuda_headers codegen/cuda/cuda.h)
 
+# Builds all that `cmake --install` copies, and no tests.
+add_custom_target(tc_installed)
+
 set(pending "")
 foreach(name IN LISTS TC_COMPONENTS)
   list(APPEND pending ${${name}_headers})
+  add_dependencies(tc_installed tc_${name}_shared)
   install(TARGETS tc_${name}_shared EXPORT tc-rewrite-targets
     LIBRARY ${runtime} NAMELINK_COMPONENT tc-rewrite-development
     INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
@@ -36,7 +40,11 @@ while(pending)
   list(APPEND pending ${included})
 endwhile()
 
+if(TARGET tc_llvm)
+  add_dependencies(tc_installed tc_llvm)
+endif()
 if(TARGET tc-rewrite)
+  add_dependencies(tc_installed tc-rewrite)
   set_target_properties(tc-rewrite PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS tc-rewrite RUNTIME ${runtime})
 endif()

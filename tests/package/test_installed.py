@@ -54,6 +54,16 @@ class Libraries(PackageCase):
         self.prefix = self.install()
         self.libraries = {name: self.prefix / LIBDIR / f"libtc-rewrite-{name}.so" for name in COMPONENTS}
 
+    def test_one_target_builds_all_that_is_installed(self) -> None:
+        if not (BUILD / "build.ninja").exists():
+            self.skipTest("needs a build by Ninja")
+        inputs = self.call("ninja", "-C", BUILD, "-t", "query", "tc_installed").split()
+        made = {(BUILD / word).resolve().name for word in inputs}
+        files = filter(Path.is_file, self.prefix.rglob("*"))
+        binaries = {path.resolve().name for path in files if path.read_bytes().startswith(b"\x7fELF")}
+        self.assertIn("tc-rewrite", binaries)
+        self.assertEqual(binaries - made, set())
+
     def test_the_exports_are_those_listed(self) -> None:
         for name, library in self.libraries.items():
             table = self.call("nm", "--dynamic", "--defined-only", "--demangle", library)
