@@ -6,13 +6,15 @@
 """
 
 from tc_rewrite import _native, ir
-from tc_rewrite._functions import check_rules, compile, optimize, parse, prove, simplify
+from tc_rewrite._functions import check_rules, optimize, parse, prove, simplify
+from tc_rewrite._functions import compile as compile
 from tc_rewrite._kernel import Kernel
 from tc_rewrite._program import Program
-from tc_rewrite._results import Error, Note, Proof, RuleCheck
+from tc_rewrite._results import Error, Note, Proof, RuleCheck, RuleChecks
 
 __version__: str = _native.VERSION
 
+# Without `compile`, so that `import *` does not hide the built-in function.
 __all__ = [
     "Error",
     "Kernel",
@@ -20,8 +22,8 @@ __all__ = [
     "Program",
     "Proof",
     "RuleCheck",
+    "RuleChecks",
     "check_rules",
-    "compile",
     "ir",
     "optimize",
     "parse",
@@ -30,6 +32,6 @@ __all__ = [
 ]
 
 # Tracebacks and pickles then name each class by its public path.
-for _class in (Error, Kernel, Note, Program, Proof, RuleCheck):
+for _class in (Error, Kernel, Note, Program, Proof, RuleCheck, RuleChecks):
     _class.__module__ = __name__
 del _class

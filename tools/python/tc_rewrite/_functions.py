@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from tc_rewrite import _native, _rules, _settings
 from tc_rewrite._kernel import Kernel
 from tc_rewrite._program import Program
-from tc_rewrite._results import Note, Proof, RuleCheck
+from tc_rewrite._results import Note, Proof, RuleCheck, RuleChecks
 from tc_rewrite._settings import Effort, LaunchSize, Overflow, Paths, Target, Texts, Types
 
 _UNNAMED = "<string>"
@@ -72,23 +72,26 @@ def prove(
     fast_math: bool = False,
     rules: Paths = (),
 ) -> Proof:
-    """Asks Z3 whether `predicate` holds wherever it is defined. It may call the functions that `rules` define."""
+    """Asks Z3 whether `predicate` holds over the mathematical integers, wherever it does not divide by zero.
+
+    So `overflow` makes no difference. The predicate may call the functions that `rules` define.
+    """
     settings = _settings.make(assume=assume, types=types, overflow=overflow, fast_math=fast_math, rules=rules)
     fields, notes = _native.prove(_settings.text("predicate", predicate), settings)
     _warn(notes)
     return Proof(*fields)
 
 
-def check_rules(*paths: _rules.FilePath, default_rules: bool = True, disable_rules: Texts = ()) -> list[RuleCheck]:
+def check_rules(*paths: _rules.FilePath, default_rules: bool = True, disable_rules: Texts = ()) -> RuleChecks:
     """Proves and tests the rules of the files, or with no file the built-in ones. There is one result for each rule.
 
-    The list is true whatever they say: test it with `all`.
+    The list is true only if each of them is.
     """
     if not paths and not default_rules:
         raise ValueError("default_rules=False leaves no rules to check")
     disabled = _settings.texts("disable_rules", disable_rules)
     results = _native.check_rules(_rules.read_files(paths), bool(default_rules), disabled)
-    return [RuleCheck(*fields) for fields in results]
+    return RuleChecks(RuleCheck(*fields) for fields in results)
 
 
 def parse(text: str, *, name: str = _UNNAMED, types: Types = None, rules: Paths = ()) -> Program:

@@ -20,7 +20,7 @@ class Error(Exception):
 
 
 class Note(UserWarning):
-    """What the command line says on standard error: an inferred shape, an undecided rewrite, an empty claim."""
+    """What the command line says on standard error: an inferred shape, an undecided rewrite, an idle assumption."""
 
 
 @dataclass(frozen=True)
@@ -55,3 +55,10 @@ class RuleCheck:
 
     def __bool__(self) -> bool:
         return self.verdict == "proved" and not self.errors
+
+
+class RuleChecks(list[RuleCheck]):
+    """The answer of `check_rules`. Unlike other lists, it is true only if each of its items is."""
+
+    def __bool__(self) -> bool:
+        return all(self)
