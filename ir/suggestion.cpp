@@ -28,14 +28,29 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+std::string lower_case(std::string_view word) {
+  std::string lower(word);
+  for (char& letter : lower) letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+  return lower;
+}
+
 }  // namespace
+
+bool are_equal_but_for_case(std::string_view a, std::string_view b) {
+  return a.size() == b.size() && lower_case(a) == lower_case(b);
+}
+
+bool is_slip_for(std::string_view word, std::string_view intended) {
+  return word.size() <= intended.size() + 1 && edit_distance(lower_case(word), lower_case(intended)) <= 1;
+}
 
 std::string did_you_mean(std::string_view word, std::span<const std::string_view> candidates) {
   if (word.size() > kLongestWord) return {};
   std::string_view best;
   std::size_t least = ((word.size() + 1) / 3) + 1;
   for (const std::string_view candidate : candidates) {
-    if (const std::size_t distance = edit_distance(word, candidate); distance < least) {
+    const std::size_t distance = are_equal_but_for_case(word, candidate) ? 0 : edit_distance(word, candidate);
+    if (distance < least) {
       least = distance;
       best = candidate;
     }

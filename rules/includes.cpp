@@ -40,6 +40,18 @@ Source read_file(const fs::path& path, std::size_t room, const text::TokenCursor
   return source;
 }
 
+void find_included(Source file, Includes& includes, std::vector<std::string>& paths) {
+  const std::shared_ptr<const Source> source = includes.enter(std::move(file));
+  if (!source) return;
+  for (text::TokenCursor tokens(*source); !tokens.at_end();) {
+    if (tokens.next().text != "include" || tokens.peek().kind != text::TokenKind::String) continue;
+    Source included = includes.read_included(tokens);
+    paths.push_back(included.name);
+    find_included(std::move(included), includes, paths);
+  }
+  includes.leave();
+}
+
 }  // namespace
 
 Source Includes::read_included(text::TokenCursor& tokens) {
@@ -66,6 +78,13 @@ std::shared_ptr<const Source> Includes::enter(Source source) {
   if (std::ranges::any_of(seen_, [&](const auto& seen) { return is_same_file(*seen, source); })) return nullptr;
   open_.push_back(seen_.emplace_back(std::make_shared<const Source>(std::move(source))).get());
   return seen_.back();
+}
+
+std::vector<std::string> included_paths(const std::vector<Source>& sources) {
+  Includes includes;
+  std::vector<std::string> paths;
+  for (const Source& source : sources) find_included(source, includes, paths);
+  return paths;
 }
 
 }  // namespace tc::rules

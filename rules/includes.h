@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <vector>
 
 #include <tc/ir/text/lexer.h>
@@ -23,5 +24,8 @@ class Includes {
   std::vector<const Source*> open_;
   std::size_t bytes_read_ = 0;
 };
+
+/// The files that `sources` include, at any depth. Throws Error as `read_included` does.
+std::vector<std::string> included_paths(const std::vector<Source>& sources);
 
 }  // namespace tc::rules

@@ -153,6 +153,10 @@ BoundArguments bind_arguments(const Kernel& kernel, const std::vector<std::strin
   return binder.finish();
 }
 
+std::filesystem::path output_path(const KernelParameter& buffer, const std::filesystem::path& directory) {
+  return directory / (buffer.name + ".npy");
+}
+
 std::vector<std::filesystem::path> write_outputs(const Kernel& kernel, std::span<const Argument> arguments,
                                                  const std::filesystem::path& directory) {
   check_arguments(kernel, arguments);
@@ -162,7 +166,7 @@ std::vector<std::filesystem::path> write_outputs(const Kernel& kernel, std::span
   std::vector<std::filesystem::path> paths;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     if (!kernel.parameters[i].written) continue;
-    paths.push_back(directory / (kernel.parameters[i].name + ".npy"));
+    paths.push_back(output_path(kernel.parameters[i], directory));
     write_npy(paths.back(), std::get<Array>(arguments[i]));
   }
   return paths;

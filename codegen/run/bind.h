@@ -24,7 +24,10 @@ struct BoundArguments {
 BoundArguments bind_arguments(const Kernel& kernel, const std::vector<std::string>& assignments,
                               std::uint64_t seed = 0);
 
-/// Saves each buffer that `kernel` writes as `directory/NAME.npy`, and returns the paths. Throws Error.
+/// `directory/NAME.npy`.
+std::filesystem::path output_path(const KernelParameter& buffer, const std::filesystem::path& directory);
+
+/// Saves each buffer that `kernel` writes at its `output_path`, and returns the paths. Throws Error.
 std::vector<std::filesystem::path> write_outputs(const Kernel& kernel, std::span<const Argument> arguments,
                                                  const std::filesystem::path& directory);
 

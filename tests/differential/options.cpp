@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <tc/ir/eval/step.h>
+#include <tc/ir/text/lexer.h>
 #include <tc/tests/differential/check.h>
 
 namespace tc::differential {
@@ -13,6 +14,15 @@ namespace {
 /// A portable result is refused where it would repeat an unknown call.
 bool is_portable(const Trial& trial) {
   return trial.seed % 7 == 6 && trial.subject.text.find("unknown") == std::string::npos;
+}
+
+/// The tool refuses a `--type` for a name that does not occur.
+bool mentions(const Case& subject, std::string_view name) {
+  const Source source{"", subject.text + '\n' + subject.assumption};
+  for (text::TokenCursor tokens(source); !tokens.at_end();) {
+    if (tokens.next().text == name) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -53,7 +63,9 @@ std::string command_line(const Trial& trial) {
   if (subject.has_free_threads)
     line += fmt::format(" --grid {} --block {}", fmt::join(kGrid, ","), fmt::join(kBlock, ","));
   if (!subject.assumption.empty()) line += fmt::format(" --assume '{}'", subject.assumption);
-  for (const Name& name : subject.declared) line += " --type " + name.name + "=" + spell_type(name);
+  for (const Name& name : subject.declared) {
+    if (mentions(subject, name.name)) line += " --type " + name.name + "=" + spell_type(name);
+  }
   return line;
 }
 

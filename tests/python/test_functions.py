@@ -1,5 +1,6 @@
 """The package's functions, apart from `compile`. The command line is the reference for what the options mean."""
 
+import builtins
 import doctest
 import json
 import os
@@ -50,6 +51,11 @@ class Simplify(ToolCase):
 
 
 class Prove(ToolCase):
+    def test_a_claim_must_hold_over_the_integers(self) -> None:
+        proof = tc.prove("i * 4096 <= 2147483647")
+        assert proof.counterexample is not None
+        self.assertGreater(proof.counterexample["i"] * 4096, 2147483647)
+
     def test_proved(self) -> None:
         proof = tc.prove("x % 4 < 4")
         self.assertTrue(proof)
@@ -149,6 +155,12 @@ class RuleFiles(ToolCase):
         self.assertTrue(misses.errors)
         self.assertEqual([bool(each) for each in (good, wrong, idle, misses)], [True, False, False, False])
 
+    def test_the_results_are_true_only_if_each_is(self) -> None:
+        self.assertTrue(tc.check_rules(self.write("good.rules", EXTREMES), default_rules=False))
+        mixed = tc.check_rules(self.write("mixed.rules", EXTREMES + "rule wrong(x: int): x / 2 * 2 => x\n"))
+        self.assertIsInstance(mixed, list)
+        self.assertEqual((len(mixed), bool(mixed)), (2, False))
+
     def test_without_a_file_the_built_in_rules_are_checked(self) -> None:
         first, *others = [line.split()[1] for line in self.tool("check-rules", "--list").stdout.splitlines()]
         self.assertEqual(
@@ -188,6 +200,32 @@ class RuleFiles(ToolCase):
 
 
 class Errors(ToolCase):
+    def test_a_type_may_be_spare_but_not_misspelled_or_contradicted(self) -> None:
+        for call, text in ((tc.simplify, "x"), (tc.prove, "x == x"), (tc.parse, "a[0] = x"), (tc.optimize, "a[0] = x")):
+            self.assertRaisesRegex(tc.Error, "named 'X'; did you mean 'x'", call, text, types={"X": "float32"})
+        self.assertEqual(tc.simplify("x - x", types={"y": "float32", "X": "bool", "x": "int64"}), "0ll")
+        typed = "function f (float32 a[1]) { a[0] = 1.0f }"
+        self.assertRaisesRegex(tc.Error, "declares 'a' as float32", tc.parse, typed, types={"a": "int32"})
+
+    def test_a_handle_names_its_buffer(self) -> None:
+        dump = "function f (_A, _B) { B[0] = A[0] - A[0] }"
+        self.assertIn("B[0] = 0", str(tc.optimize(tc.parse(dump, types={"_A": "int32"}))))
+
+    def test_an_assumption_that_bears_on_nothing_is_noted(self) -> None:
+        for call, text in ((tc.simplify, "x"), (tc.prove, "x == x"), (tc.optimize, "a[x] = 0")):
+            self.assertWarnsRegex(tc.Note, "'X > 0' bears on nothing.*did you mean 'x'", call, text, assume="X > 0")
+        with warnings.catch_warnings():
+            warnings.simplefilter("error")
+            without_n = tc.optimize("a[min(n, 0)] = 1", assume="n > 0")
+            self.assertEqual(str(tc.optimize(without_n)).strip(), "a[0] = 1")
+
+    def test_importing_all_hides_no_builtin(self) -> None:
+        for module in ("tc_rewrite", "tc_rewrite.ir"):
+            names: dict[str, Any] = {}
+            exec(f"from {module} import *", names)
+            self.assertEqual(names.keys() & vars(builtins).keys(), set())
+        self.assertIsNot(tc.compile, compile)
+
     def test_an_error_has_its_place(self) -> None:
         with self.assertRaises(tc.Error) as caught:
             tc.parse("a[0] = 1\na[1] = (2 + )\n", name="k.ir")

@@ -15,4 +15,5 @@ tc_tool_test(test_limits.py LABEL limits CLASSES Sizes Nesting RuleLimits RunMem
 tc_tool_test(test_input.py LABEL unit CLASSES Forms Logs)
 tc_tool_test(test_names.py LABEL codegen CLASSES Header Cuda Strings)
 tc_tool_test(test_endings.py LABEL unit CLASSES Files Signals Budget SameBytes)
-tc_tool_test(test_verify.py LABEL unit CLASSES Verify Prove Equiv)
+tc_tool_test(test_verify.py LABEL unit CLASSES Verify Prove Equiv Races)
+tc_tool_test(test_mistakes.py LABEL unit CLASSES Types Assumptions Batches Overwriting)

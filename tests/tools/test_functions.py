@@ -131,7 +131,8 @@ class Kernels(FunctionCase):
             "ceil_div(K[i], 4)": "(K[i] + 4 - 1) / 4",
         }.items():
             words = ["run", "-", "--rules=f.rules", "--device=interpreter"]
-            expected = self.tool(*words, "--type=K=int32[8]", stdin=loop.format(body)).stdout
+            types = ["--type=K=int32[8]"] if "K" in body else []
+            expected = self.tool(*words, *types, stdin=loop.format(body)).stdout
             self.assertEqual(self.tool(*words, stdin=loop.format(call)).stdout, expected)
         words = ["-", "--rules=f.rules", "--emit=cuda"]
         self.assertIn("fma", self.tool(*words, stdin=loop.format("madd(A[i], 2.0f, C[i])")).stdout)

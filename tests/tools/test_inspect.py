@@ -42,7 +42,7 @@ class Explain(OwnRules):
     def test_gives_the_condition_and_only_the_facts_that_settled_it(self) -> None:
         text = self.shown("simplify", "x % 8", "--assume=x >= 0", "--assume=x < 5", "--assume=y > 1", "--explain")
         self.assertRegex(text, r"small \(my\.rules:2\)\n +\(x % 8\) => x\n +if .*x.*\n +proved by .* from .*x < 5")
-        self.assertNotIn("y > 1", text)
+        self.assertNotIn("y > 1", text[text.index("<expr>") :])
 
     def test_places_each_change_in_its_own_file(self) -> None:
         self.write("other.ir", "\n\n" + LOOP)

@@ -37,7 +37,7 @@ class Inputs(ToolCase):
     def test_options_never_swallow_a_file(self) -> None:
         self.write("k.ir", KERNEL)
         self.write("empty.rules", "")
-        options = [["--rules", "empty.rules"], ["--assume", "n > -9"], ["--type", "m=int64"], ["--stats"], ["-O1"]]
+        options = [["--rules", "empty.rules"], ["--assume", "n > -9"], ["--type", "n=int64"], ["--stats"], ["-O1"]]
         for option in [*options, ["--grid", "2,2"], ["--fast-math"], ["--no-alias"], ["--effort=max"]]:
             self.assertEqual(self.tool(*option, "k.ir").stdout, OPTIMIZED)
             self.assertEqual(self.tool("k.ir", *option).stdout, OPTIMIZED)

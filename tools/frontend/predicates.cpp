@@ -19,15 +19,14 @@ void require_claim(Expr claim, const Source& source) {
   }
 }
 
-Options with_assumptions(Context& context, Options options, const AssumptionTexts& assumptions,
-                         const Declarations& names) {
+Options with_assumptions(Context& context, Options options, const OptionTexts& assumptions, const Declarations& names) {
   for (const std::string& text : assumptions.texts) {
-    options.assumptions.push_back(read_assumption(context, {assumptions.name, text}, names));
+    options.assumptions.push_back(read_assumption(context, assumptions.source_of(text), names));
   }
   return options;
 }
 
-Options with_assumptions(Context& context, Options options, const AssumptionTexts& assumptions, const Program& program,
+Options with_assumptions(Context& context, Options options, const OptionTexts& assumptions, const Program& program,
                          const Declarations& declarations) {
   Declarations names = assumptions.texts.empty() ? Declarations() : free_names(program);
   names.insert(declarations.begin(), declarations.end());

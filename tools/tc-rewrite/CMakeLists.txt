@@ -15,6 +15,7 @@ add_library(tc_cli STATIC
   missing_rule.cpp
   optimize.cpp
   ordered_pool.cpp
+  protected_files.cpp
   prove.cpp
   run.cpp
   simplify.cpp

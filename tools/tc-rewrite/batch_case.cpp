@@ -5,6 +5,7 @@
 #include <boost/json/serialize.hpp>
 
 #include <tc/ir/limits.h>
+#include <tc/ir/suggestion.h>
 #include <tc/tools/tc-rewrite/inputs.h>
 
 namespace tc::cli {
@@ -31,6 +32,26 @@ const json::value* field(const json::object& query, std::string_view name) {
   return value == nullptr || value->is_null() ? nullptr : value;
 }
 
+/// The field that an unknown `key` was meant to be, or nothing. Beside that field, only a value of the same form shows
+/// a slip: a line may well have an `expr` and an `exp` for the expected result.
+std::string_view intended_field(const json::object& query, std::string_view key, const json::value& value) {
+  const auto lacks = [&](std::string_view name) { return !query.contains(name); };
+  if (are_equal_but_for_case(key, "id") && lacks("id")) return "id";
+  if ((is_slip_for(key, "expr") || is_slip_for(key, "expression")) && lacks("expr")) return "expr";
+  if ((is_slip_for(key, "types") || key == "dtype") && (lacks("types") || value.is_object())) return "types";
+  const bool is_like_assume = is_slip_for(key, "assume") || is_slip_for(key, "assumptions") || key == "assuming";
+  return is_like_assume && (lacks("assume") || value.is_array()) ? "assume" : "";
+}
+
+void reject_misspelled_fields(const json::object& query) {
+  for (const auto& [key, value] : query) {
+    if (key == "id" || key == "expr" || key == "types" || key == "assume") continue;
+    if (const std::string_view intended = intended_field(query, key, value); !intended.empty()) {
+      throw Error(fmt::format("there is no field '{}'; did you mean '{}'?", std::string_view(key), intended));
+    }
+  }
+}
+
 std::string text_of(const json::value* value, std::string_view what) {
   if (value == nullptr || !value->is_string()) throw Error(fmt::format("{} must be a string", what));
   return std::string(value->get_string());
@@ -45,15 +66,19 @@ std::string id_text(const json::value& id) {
   return text;
 }
 
-void add_types(Context& context, const json::object& query, Declarations& names) {
+/// Returns each as `NAME=TYPE`.
+std::vector<std::string> add_types(Context& context, const json::object& query, Declarations& names) {
+  std::vector<std::string> texts;
   const json::value* types = field(query, "types");
-  if (types == nullptr) return;
+  if (types == nullptr) return texts;
   if (!types->is_object()) throw Error("'types' must be an object that maps names to types");
   for (const auto& [key, type] : types->get_object()) {
     const std::string name(key);
     names.erase(name);  // The line's own type wins over --type.
-    parse_declaration(context, {"<types>", name + '=' + text_of(&type, "each value in 'types'")}, names);
+    texts.push_back(name + '=' + text_of(&type, "each value in 'types'"));
+    parse_declaration(context, {"<types>", texts.back()}, names);
   }
+  return texts;
 }
 
 void add_assumptions(Context& context, const json::object& query, const Declarations& names, Options& options) {
@@ -70,11 +95,16 @@ void add_assumptions(Context& context, const json::object& query, const Declarat
 BatchCase read_batch_case(Context& context, std::string_view line, const Request& request, std::string& id) {
   const json::object query = parse_query(line);
   if (const json::value* given = field(query, "id")) id = id_text(*given);
+  reject_misspelled_fields(query);
   Declarations names = read_declarations(context, request);
-  add_types(context, query, names);
+  const std::vector<std::string> types = add_types(context, query, names);
   Options options = read_options(context, request, names);
   add_assumptions(context, query, names, options);
-  return {std::move(options), parse_expr(context, {"<expr>", text_of(field(query, "expr"), "'expr'")}, names)};
+  const Expr expr = parse_expr(context, {"<expr>", text_of(field(query, "expr"), "'expr'")}, names);
+  OptionUse use({"types", types}, {});
+  use.add(expr, names, options.assumptions);
+  use.reject_misspelled_types();
+  return {std::move(options), expr, std::move(names)};
 }
 
 }  // namespace tc::cli

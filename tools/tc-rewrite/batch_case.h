@@ -14,6 +14,8 @@ struct BatchCase {
   /// The request's, with the line's own assumptions.
   Options options;
   Expr expr;
+  /// What it was read with.
+  Declarations declarations;
 };
 
 /// Throws Error on a bad line. `id` gets the line's id, as JSON, as soon as that is known, so that a refusal can name

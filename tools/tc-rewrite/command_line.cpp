@@ -48,7 +48,8 @@ Exit status: 0 done or proved, 1 input rejected or claim refuted, 2 wrong usage,
   tc-rewrite simplify 'select(a > b, a, b)' --explain
   tc-rewrite simplify 'select(a > b, a, b)' --type a=float32 --type b=float32
   echo '{"id": 1, "assume": ["x >= 0"], "expr": "max(x, 0) - x"}' | tc-rewrite simplify --batch -)"},
-    {Command::Prove, "prove", "PREDICATE", "Prove that a predicate holds wherever it is defined. Variables are int32.",
+    {Command::Prove, "prove", "PREDICATE",
+     "Prove a predicate, with arithmetic that never overflows. Variables are int32.",
      R"(Examples:
   tc-rewrite prove '(i * 8 + j) / 8 == i' --assume 'i >= 0 and 0 <= j and j < 8'
   tc-rewrite prove 'x + 0.0f == x' --type x=float32)"},

@@ -1,11 +1,13 @@
 #include <algorithm>
 #include <array>
-#include <iostream>
-#include <map>
+#include <iterator>
 
 #include <fmt/core.h>
 
 #include <tc/codegen/run/trials.h>
+#include <tc/ir/edit.h>
+#include <tc/ir/smt/verify/units.h>
+#include <tc/ir/text/printer.h>
 #include <tc/tools/tc-rewrite/commands.h>
 #include <tc/tools/tc-rewrite/files.h>
 #include <tc/tools/tc-rewrite/kernels.h>
@@ -16,56 +18,69 @@ namespace {
 
 struct Files {
   std::array<Source, 2> sources;
-  std::array<Program, 2> programs;
+  std::vector<UnitPair> units;
   Declarations declarations;
   Options options;
 };
 
-/// One dump may show the type of a name where the other does not, as `A[i] * 1.0f` and `A[i]` do. Both get it.
-Declarations shared_types(const Files& files) {
-  Declarations types = files.declarations;
-  const Declarations first = free_names(files.programs[0]);
-  for (const auto& [name, second] : free_names(files.programs[1])) {
-    const auto found = first.find(name);
-    if (found == first.end() || found->second.type == second.type) continue;
-    const Type type = is_known(found->second.type) ? found->second.type : second.type;
-    if (is_known(type)) types.try_emplace(name, Declaration{type});
-  }
-  return types;
+/// A pair that is neither proved nor refuted.
+struct OpenPair {
+  const UnitPair& units;
+  std::string reason;
+};
+
+Program joined(std::vector<Program>& dumps) {
+  Program all;
+  for (Program& dump : dumps) std::ranges::move(dump.stmts, std::back_inserter(all.stmts));
+  return all;
 }
 
-/// Functions are paired in order, so those of `second` that have a namesake in `first` take the order that they have
-/// there.
-void align_functions(const Program& first, Program& second) {
-  std::map<std::string_view, std::size_t> ranks;
-  for (const Stmt& stmt : first.stmts) {
-    const auto* function = stmt.as<FunctionDef>();
-    // The dumps of a log may define one name twice, and then only their order can pair them.
-    if (function != nullptr && !ranks.emplace(function->name, ranks.size()).second) return;
+/// `program` as it reads with `declarations`. Its statements keep their locations.
+Program read_again(Context& context, const Program& program, const Declarations& declarations) {
+  std::vector<Location> locations;
+  for (const Stmt& outer : program.stmts) walk(outer, [&](const Stmt& stmt) { locations.push_back(stmt.location); });
+  Program again = parse_program(context, {"", to_string(program)}, declarations);
+  std::size_t next = 0;
+  edit_all(again.stmts, [&](Stmt& stmt) { stmt.location = locations[std::min(next++, locations.size() - 1)]; });
+  return again;
+}
+
+/// The uses in `before` settle the types of undeclared names, or leave them open. Those in `after`, which is under
+/// test, have no say.
+void impose_types(Context& context, const ProgramUnit& before, ProgramUnit& after, const Files& files) {
+  Declarations types = files.declarations;
+  const Declarations settled = free_names(before.program);
+  bool differs = false;
+  for (const auto& [name, own] : free_names(after.program)) {
+    const auto found = settled.find(name);
+    if (found == settled.end() || found->second.type == Type::Opaque) continue;
+    differs |= types.try_emplace(name, Declaration{found->second.type}).second && found->second.type != own.type;
   }
-  std::vector<Stmt*> places;
-  std::vector<Stmt> namesakes;
-  for (Stmt& stmt : second.stmts) {
-    const auto* function = stmt.as<FunctionDef>();
-    if (function == nullptr || !ranks.contains(function->name)) continue;
-    places.push_back(&stmt);
-    namesakes.push_back(std::move(stmt));
+  try {
+    if (differs) after.program = read_again(context, after.program, types);
+  } catch (const Error& error) {
+    throw Error("with the types that its names have in the first file, this is no valid IR: " + error.cause(),
+                after.location, files.sources[1]);
   }
-  std::ranges::sort(namesakes, {}, [&](const Stmt& stmt) { return ranks.at(stmt.as<FunctionDef>()->name); });
-  for (std::size_t i = 0; i < places.size(); ++i) *places[i] = std::move(namesakes[i]);
 }
 
 Files read_files(Context& context, const Request& request) {
-  Files files{.sources = {read_ir_source(request, request.inputs[0]), read_ir_source(request, request.inputs[1])},
-              .declarations = read_declarations(context, request)};
-  const auto parse = [&](const Declarations& declarations) {
-    for (const std::size_t i : {0, 1})
-      files.programs[i] = read_program(context, request, files.sources[i], declarations);
-  };
-  parse(files.declarations);
-  if (const Declarations types = shared_types(files); types.size() != files.declarations.size()) parse(types);
-  align_functions(files.programs[0], files.programs[1]);
-  files.options = read_options(context, request, files.programs[0], files.declarations);
+  Files files{.sources = {read_ir_source(request, request.inputs[0]), read_ir_source(request, request.inputs[1])}};
+  Dumps dumps = read_dumps(context, request, files.sources);
+  const std::array programs = {joined(dumps.programs[0]), joined(dumps.programs[1])};
+  files.declarations = std::move(dumps.declarations);
+  files.options = read_options(context, request, programs[0], files.declarations);
+  OptionUse use = option_use(request);
+  for (const Program& program : programs) use.add(program, files.declarations, files.options.assumptions);
+  report_unused_options(use);
+
+  files.units = pair_units(programs[0], programs[1]);
+  for (auto& [before, after] : files.units) {
+    if (!before || !after) continue;
+    impose_types(context, *before, *after, files);
+    if (before->name == after->name || before->name.empty() || after->name.empty()) continue;
+    report_notes(files.sources[1], {fmt::format("'{}' is taken as a new name for '{}'", after->name, before->name)});
+  }
   return files;
 }
 
@@ -82,28 +97,23 @@ void match_parameters(const Kernel& first, Kernel& second) {
   second.parameters = first.parameters;
 }
 
-/// Functions are paired in order. Throws Error if the files cannot be run.
-Trials run_both(Context& context, const Files& files, const Request& request) {
+/// Throws Error if the two cannot be run.
+Trials run_both(Context& context, const UnitPair& units, const Files& files) {
   const KernelOptions options{
       .declarations = files.declarations, .grid = files.options.grid, .block = files.options.block};
-  const auto kernels = [&](std::size_t i, const KernelOptions& how) {
-    return in_source(files.sources[i], [&] { return make_kernels(context, files.programs[i], how); });
-  };
-  const Kernels first = kernels(0, options);
-  const Kernels second = kernels(1, options);
-  if (first.kernels.size() != second.kernels.size()) throw Error("the files differ in their number of functions");
+  const Kernels first = make_kernels(context, units.before->program, options);
+  if (first.kernels.empty()) throw Error("only the second file has statements outside its functions");
   report_notes(files.sources[0], first.notes);
-  Trials all;
-  for (std::size_t i = 0; i < first.kernels.size() && !all.failure; ++i) {
-    KernelOptions alike = with_parameters_of(first.kernels[i], options);
-    alike.function = second.kernels[i].name;
-    Kernel other = std::move(kernels(1, alike).kernels.front());
-    in_source(files.sources[1], [&] { match_parameters(first.kernels[i], other); });
-    Trials trials = try_refinement(first.kernels[i], other, files.options.assumptions, request.options.fast_math);
-    if (trials.runs == 0) throw Error("'" + first.kernels[i].name + "' is undefined on all the arguments tried");
-    all = {all.runs + trials.runs, std::move(trials.failure)};
-  }
-  return all;
+  const Kernel& model = first.kernels.front();
+  KernelOptions alike = with_parameters_of(model, options);
+  alike.function.clear();
+  const Program& program = units.after->program;
+  Kernel other = program.stmts.empty() ? make_kernel_like(context, program, model, options)
+                                       : std::move(make_kernels(context, program, alike).kernels.front());
+  match_parameters(model, other);
+  Trials trials = try_refinement(model, other, files.options.assumptions, files.options.fast_math);
+  if (trials.runs == 0) throw Error("'" + model.name + "' is undefined on all the arguments tried");
+  return trials;
 }
 
 std::string place_in(const Source& source, Location location) {
@@ -116,19 +126,29 @@ std::string why_open(const Verification& verification, const Source& source) {
                      verification.proved + verification.undecided.size(), place_in(source, verification.undecided[0]));
 }
 
-ExitStatus test_instead(Context& context, const Files& files, const Request& request, const std::string& reason) {
-  Trials trials;
-  try {
-    trials = run_both(context, files, request);
-  } catch (const Error& error) {
-    print(fmt::format("undecided: {}, and they cannot be run: {}\n", reason, error.cause()));
-    return ExitStatus::Undecided;
+ExitStatus test_instead(Context& context, const Files& files, const std::vector<OpenPair>& open) {
+  int runs = 0;
+  std::vector<std::string> untested;
+  for (const auto& [units, reason] : open) {
+    if (!units.before || !units.after) {
+      untested.push_back(reason);
+      continue;
+    }
+    Trials trials;
+    try {
+      trials = run_both(context, units, files);
+    } catch (const Error& error) {
+      untested.push_back(fmt::format("{}, and they cannot be run: {}", reason, error.cause()));
+    }
+    if (trials.failure) {
+      print(fmt::format("counterexample: {}: {}\n", trials.failure->values, trials.failure->outcome));
+      return ExitStatus::Rejected;
+    }
+    runs += trials.runs;
   }
-  if (trials.failure) {
-    print(fmt::format("counterexample: {}: {}\n", trials.failure->values, trials.failure->outcome));
-    return ExitStatus::Rejected;
-  }
-  print(fmt::format("undecided: only tested, as {}; {} runs gave the same results\n", reason, trials.runs));
+  print(untested.empty()
+            ? fmt::format("undecided: only tested, as {}; {} runs gave the same results\n", open.front().reason, runs)
+            : fmt::format("undecided: {}\n", untested.front()));
   return ExitStatus::Undecided;
 }
 
@@ -138,14 +158,24 @@ ExitStatus equiv(const Request& given) {
   const Request request = with_definitions_only(given);
   Context context;
   const Files files = read_files(context, request);
-  const Verification found = verify(files.programs[0], files.programs[1], givens_of(files.options));
-  if (const std::optional<Counterexample>& wrong = found.counterexample) {
-    print(fmt::format("{}\n  at {}\n{}\n", describe(*wrong), place_in(files.sources[0], wrong->location),
-                      list_sides(*wrong)));
-    return ExitStatus::Rejected;
+  const Givens givens = givens_of(files.options);
+  std::vector<OpenPair> open;
+  for (const UnitPair& units : files.units) {
+    if (!units.before || !units.after) {
+      open.push_back(
+          {units, fmt::format("the function '{}' has no counterpart in the {} file",
+                              (units.before ? units.before : units.after)->name, units.before ? "second" : "first")});
+      continue;
+    }
+    const Verification found = verify(units.before->program, units.after->program, givens);
+    if (const std::optional<Counterexample>& wrong = found.counterexample) {
+      print(fmt::format("{}\n  at {}\n{}\n", describe(*wrong), place_in(files.sources[0], wrong->location),
+                        list_sides(*wrong)));
+      return ExitStatus::Rejected;
+    }
+    if (found.verdict() != Verdict::Proved) open.push_back({units, why_open(found, files.sources[0])});
   }
-  if (found.verdict() == Verdict::Proved) return print_verdict(found);
-  return test_instead(context, files, request, why_open(found, files.sources[0]));
+  return open.empty() ? print_verdict({}) : test_instead(context, files, open);
 }
 
 }  // namespace tc::cli

@@ -1,17 +1,24 @@
 #include <tc/tools/tc-rewrite/inputs.h>
 
 #include <algorithm>
-#include <iterator>
+#include <iostream>
 
 #include <tc/egraph/costs.h>
 #include <tc/egraph/functions.h>
 #include <tc/ir/limits.h>
 #include <tc/ir/text/log.h>
 #include <tc/rules/admission.h>
+#include <tc/tools/frontend/given_types.h>
 #include <tc/tools/tc-rewrite/files.h>
 #include <tc/tools/tc-rewrite/verification.h>
 
 namespace tc::cli {
+namespace {
+
+OptionTexts type_texts(std::span<const std::string> texts) { return {"--type", texts}; }
+OptionTexts assumption_texts(const Request& request) { return {"--assume", request.assumptions}; }
+
+}  // namespace
 
 std::vector<Source> read_sources(const std::vector<std::string>& paths) {
   std::vector<Source> sources;
@@ -20,11 +27,13 @@ std::vector<Source> read_sources(const std::vector<std::string>& paths) {
   return sources;
 }
 
-RuleSet read_rules(const Request& request) {
+RuleSet read_rules(const Request& request) { return read_rules(request, read_sources(request.rule_files)); }
+
+RuleSet read_rules(const Request& request, std::vector<Source> files) {
   const bool without_builtin =
       request.no_default_rules || (request.options.level == 0 && request.disabled_rules.empty());
-  const RuleChoice choice{read_sources(request.rule_files),
-                          without_builtin ? BuiltinRules::Exclude : BuiltinRules::Include, request.disabled_rules};
+  const RuleChoice choice{std::move(files), without_builtin ? BuiltinRules::Exclude : BuiltinRules::Include,
+                          request.disabled_rules};
   return load_proved_rules(choice, ProofCache::of_user());
 }
 
@@ -47,24 +56,29 @@ Source read_ir_source(const Request& request, const std::string& path) {
 Source read_expression(const std::string& input) { return input == "-" ? read_source(input) : Source{"<expr>", input}; }
 
 Declarations read_declarations(Context& context, const Request& request) {
-  Declarations declarations = request.functions;
-  for (const std::string& text : request.types) parse_declaration(context, {"<--type>", text}, declarations);
-  return declarations;
+  return read_types(context, type_texts(request.types), request.functions);
 }
 
 Options read_options(Context& context, const Request& request, const Declarations& names) {
-  return with_assumptions(context, request.options, {"<--assume>", request.assumptions}, names);
+  return with_assumptions(context, request.options, assumption_texts(request), names);
 }
 
 Options read_options(Context& context, const Request& request, const Program& program,
                      const Declarations& declarations) {
-  return with_assumptions(context, request.options, {"<--assume>", request.assumptions}, program, declarations);
+  return with_assumptions(context, request.options, assumption_texts(request), program, declarations);
+}
+
+OptionUse option_use(const Request& request) { return {type_texts(request.types), assumption_texts(request)}; }
+
+void report_unused_options(const OptionUse& use) {
+  use.require_types_applied();
+  for (const std::string& warning : use.idle_assumptions()) std::cerr << "tc-rewrite: warning: " << warning << '\n';
 }
 
 namespace {
 
-std::vector<Program> read_dumps(Context& context, const Request& request, const Source& source,
-                                const Declarations& declarations) {
+std::vector<Program> parse_dumps(Context& context, const Request& request, const Source& source,
+                                 const Declarations& declarations) {
   if (request.from_log) return parse_log(context, source, declarations);
   std::vector<Program> whole;
   try {
@@ -88,14 +102,17 @@ Options options_for(Context& context, const Request& request, const OptimizedFil
 /// Leaves each `after` empty.
 std::vector<OptimizedFile> read_files(Context& context, const Request& request) {
   std::vector<OptimizedFile> files;
+  OptionUse use = option_use(request);
   for (const std::string& path : request.inputs) {
     const auto source = std::make_shared<const Source>(read_ir_source(request, path));
-    const Declarations declarations = read_declarations(context, request);
-    for (Program& dump : read_dumps(context, request, *source, declarations)) {
+    auto [programs, declarations] = read_dumps(context, request, {source.get(), 1});
+    for (Program& dump : programs.front()) {
       files.push_back({.owner = source, .source = *source, .declarations = declarations, .before = std::move(dump)});
       files.back().options = options_for(context, request, files.back());
+      use.add(files.back().before, declarations, files.back().options.assumptions);
     }
   }
+  report_unused_options(use);
   return files;
 }
 
@@ -111,13 +128,19 @@ void verify_files(const std::vector<OptimizedFile>& files, const std::vector<std
 
 }  // namespace
 
-Program read_program(Context& context, const Request& request, const Source& source, const Declarations& declarations) {
-  Program all;
-  for (Program& dump : read_dumps(context, request, source, declarations)) {
-    std::ranges::move(dump.stmts, std::back_inserter(all.stmts));
-    all.closing_comments = std::move(dump.closing_comments);
-  }
-  return all;
+Dumps read_dumps(Context& context, const Request& request, std::span<const Source> sources) {
+  const auto read_with = [&](std::span<const std::string> types) {
+    Dumps dumps{.declarations = read_types(context, type_texts(types), request.functions)};
+    for (const Source& source : sources) {
+      for (const Program& dump : dumps.programs.emplace_back(parse_dumps(context, request, source, dumps.declarations)))
+        require_agreement(dump, source, type_texts(types), dumps.declarations);
+    }
+    return dumps;
+  };
+  Dumps dumps = read_with(request.types);
+  const std::vector<std::string> types = without_handles(request.types, dumps.programs.front());
+  if (types != request.types) dumps = read_with(types);
+  return dumps;
 }
 
 std::vector<OptimizedFile> optimize_files(Context& context, Optimizer& optimizer, Inspector& inspector,

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
 #include <tc/egraph/optimizer.h>
 #include <tc/ir/text/parser.h>
 #include <tc/tools/frontend/in_source.h>
+#include <tc/tools/frontend/option_use.h>
 #include <tc/tools/frontend/predicates.h>
 #include <tc/tools/tc-rewrite/inspector.h>
 #include <tc/tools/tc-rewrite/request.h>
@@ -17,6 +19,9 @@ namespace tc::cli {
 std::vector<Source> read_sources(const std::vector<std::string>& paths);
 
 RuleSet read_rules(const Request& request);
+
+/// The same, once the request's rule files have been read.
+RuleSet read_rules(const Request& request, std::vector<Source> files);
 
 /// `request` with the functions that `rules` define and the costs of `--cost`.
 Request with_definitions(Request request, const RuleSet& rules);
@@ -40,8 +45,21 @@ Options read_options(Context& context, const Request& request, const Declaration
 Options read_options(Context& context, const Request& request, const Program& program,
                      const Declarations& declarations);
 
-/// Reads an IR file, or with `--from-log` the dumps in a log, one after the other.
-Program read_program(Context& context, const Request& request, const Source& source, const Declarations& declarations);
+/// For finding out what `--type` and `--assume` apply to. `request` must outlive the result.
+OptionUse option_use(const Request& request);
+
+/// Throws for a `--type` that applies to no input, and warns of each such `--assume`.
+void report_unused_options(const OptionUse& use);
+
+/// The dumps of several sources, and the declarations that they were read with.
+struct Dumps {
+  /// By source: the whole of an IR file, or with `--from-log` each dump of a log.
+  std::vector<std::vector<Program>> programs;
+  Declarations declarations;
+};
+
+/// The first of `sources` settles which buffer each `--type` names.
+Dumps read_dumps(Context& context, const Request& request, std::span<const Source> sources);
 
 /// One file, or one dump of a log, before and after optimization.
 struct OptimizedFile {

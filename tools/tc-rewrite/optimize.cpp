@@ -9,6 +9,7 @@
 #include <tc/tools/tc-rewrite/commands.h>
 #include <tc/tools/tc-rewrite/files.h>
 #include <tc/tools/tc-rewrite/kernels.h>
+#include <tc/tools/tc-rewrite/protected_files.h>
 
 namespace tc::cli {
 namespace {
@@ -78,7 +79,9 @@ ExitStatus optimize(const Request& given) {
   if (given.emit == Emit::Object && given.output == "-" && ::isatty(STDOUT_FILENO) != 0) {
     throw UsageError("an object file is not for a terminal; name a file with -o");
   }
-  const RuleSet rules = read_rules(given);
+  const std::vector<Source> rule_files = read_sources(given.rule_files);
+  if (given.output != "-") ProtectedFiles(given, rule_files).refuse_as_output(given.output, "-o");
+  const RuleSet rules = read_rules(given, rule_files);
   const Request request = with_definitions(given, rules);
   Optimizer optimizer(rules);
   Inspector inspector(request, rules);

@@ -21,6 +21,9 @@ ExitStatus decide(const Request& given, const Check& check) {
     exprs.push_back(parse_expr(context, sources.back(), names));
   }
   const Givens givens = givens_of(read_options(context, request, names));
+  OptionUse use = option_use(request);
+  for (const Expr expr : exprs) use.add(expr, names, givens.assumptions);
+  report_unused_options(use);
   const ExitStatus status = print_verdict(check(exprs, sources, givens));
   if (status == ExitStatus::Done && is_never_defined(exprs.front(), givens)) {
     std::cerr << "tc-rewrite: warning: " << kNeverDefined << '\n';
@@ -31,7 +34,9 @@ ExitStatus decide(const Request& given, const Check& check) {
 }  // namespace
 
 ExitStatus prove(const Request& given) {
-  return decide(given, [](const std::vector<Expr>& exprs, const std::vector<Source>& sources, const Givens& givens) {
+  Request request = given;
+  request.options.overflow = Overflow::Ignore;  // A claim is about the mathematical integers.
+  return decide(request, [](const std::vector<Expr>& exprs, const std::vector<Source>& sources, const Givens& givens) {
     require_claim(exprs[0], sources[0]);
     return tc::prove(exprs[0], givens);
   });

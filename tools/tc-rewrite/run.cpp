@@ -11,6 +11,7 @@
 #include <tc/tools/tc-rewrite/commands.h>
 #include <tc/tools/tc-rewrite/files.h>
 #include <tc/tools/tc-rewrite/kernels.h>
+#include <tc/tools/tc-rewrite/protected_files.h>
 
 namespace tc::cli {
 namespace {
@@ -50,6 +51,12 @@ void check_assumptions(const Options& options, const Valuation& scalars) {
     if (truth && truth->bits == 0) {
       throw Error("the arguments break --assume '" + to_string(assumption) + "'; set them with --arg NAME=VALUE");
     }
+  }
+}
+
+void check_outputs(const Kernel& kernel, const std::string& folder, const ProtectedFiles& inputs) {
+  for (const KernelParameter& parameter : kernel.parameters) {
+    if (parameter.written) inputs.refuse_as_output(output_path(parameter, folder), "--out");
   }
 }
 
@@ -120,7 +127,8 @@ void run_kernel(const KernelPair& kernel, const Arguments& inputs, const Request
 }  // namespace
 
 ExitStatus run(const Request& given) {
-  const RuleSet rules = read_rules(given);
+  const std::vector<Source> rule_files = read_sources(given.rule_files);
+  const RuleSet rules = read_rules(given, rule_files);
   const Request request = with_definitions(given, rules);
   Context context;
   Optimizer optimizer(rules);
@@ -130,6 +138,7 @@ ExitStatus run(const Request& given) {
   const std::vector<KernelPair> kernels = kernels_of(context, file, request);
   in_source(file.source, [&] {
     const KernelPair& kernel = only_kernel(kernels, "--function");
+    if (request.output_folder) check_outputs(kernel.after, *request.output_folder, {request, rule_files});
     inspector.after_kernel(file.source.name, kernel.after);
     const BoundArguments bound = bind_arguments(kernel.before, request.arguments);
     report_notes(file.source, bound.notes);

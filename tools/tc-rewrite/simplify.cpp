@@ -14,6 +14,9 @@ ExitStatus simplify(const Request& given) {
   const Declarations names = read_declarations(context, request);
   const Expr expr = parse_expr(context, source, names);
   Options options = read_options(context, request, names);
+  OptionUse use = option_use(request);
+  use.add(expr, names, options.assumptions);
+  report_unused_options(use);
 
   Optimizer optimizer(rules);
   Inspector inspector(request, rules);

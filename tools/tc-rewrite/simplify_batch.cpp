@@ -25,9 +25,10 @@ std::string json_string(std::string_view text) { return json::serialize(json::st
 
 /// What one thread keeps from line to line.
 struct Worker {
-  explicit Worker(const RuleSet& rules) : optimizer(rules) {}
+  Worker(const RuleSet& rules, const Request& request) : optimizer(rules), use(option_use(request)) {}
 
   Optimizer optimizer;
+  OptionUse use;
   /// For `--stats`, it repeats each line with a trace, so that timing the rules adds nothing to `micros`.
   std::optional<Optimizer> tracer;
   Trace trace{.wanted = {.work = true}};
@@ -37,7 +38,8 @@ struct Worker {
 
 /// The fields of the reply that follow its id.
 std::string answer(Context& context, BatchCase query, Worker& worker) {
-  auto& [options, expr] = query;
+  auto& [options, expr, declarations] = query;
+  worker.use.add(expr, declarations, options.assumptions);
   const auto start = std::chrono::steady_clock::now();
   const Expr result = worker.optimizer.simplify(context, expr, options);
   const std::chrono::duration<double, std::micro> elapsed = std::chrono::steady_clock::now() - start;
@@ -95,7 +97,7 @@ ExitStatus simplify_batch(const Request& given, const std::string& path) {
     if (text.size() <= kMaxSourceBytes && text.find_first_not_of(" \t\r") == std::string_view::npos) return;
     pool.submit([&, line = std::string(text), line_number = lines_read](std::size_t number) {
       std::optional<Worker>& worker = workers[number];
-      if (!worker) worker.emplace(rules);
+      if (!worker) worker.emplace(rules, request);
       if (!worker->tracer && request.stats != StatsFormat::None) worker->tracer.emplace(rules);
       if (!worker->verified && request.verify) worker->verified.emplace();
       Reply reply = reply_to(line, line_number, *worker, request);
@@ -107,15 +109,19 @@ ExitStatus simplify_batch(const Request& given, const std::string& path) {
 
   Statistics total;
   Verification verified;
+  OptionUse use = option_use(request);
   std::vector<report::NamedTrace> traces;
   for (const std::optional<Worker>& worker : workers) {
     if (!worker) continue;
+    use += worker->use;
     total += worker->optimizer.statistics();
     verified += worker->verified.value_or(Verification());
     traces.push_back({path, worker->trace});
   }
   if (request.verify) report_counts(verified);
   report_statistics(total, traces, request.stats);
+  // A line that could not be read may be the one that had a use for an option.
+  if (!has_errors && !traces.empty()) report_unused_options(use);
   return has_errors ? ExitStatus::Rejected : ExitStatus::Done;
 }
 

@@ -98,6 +98,7 @@ void bind_settings(nb::module_& module) {
   settings.def(nb::init<>())
       .def_rw("rules", &Settings::rules)
       .def_rw("assume", &Settings::assumptions)
+      .def_rw("inherited_assumptions", &Settings::inherited_assumptions)
       .def_rw("types", &Settings::types)
       .def_rw("verify", &Settings::verify);
   bind_option<&Options::level>(settings, "level");

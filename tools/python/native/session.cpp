@@ -7,20 +7,26 @@
 #include <tc/ir/copier.h>
 #include <tc/ir/text/printer.h>
 #include <tc/rules/admission.h>
+#include <tc/tools/frontend/given_types.h>
 #include <tc/tools/frontend/in_source.h>
 #include <tc/tools/frontend/kernel_pairs.h>
+#include <tc/tools/frontend/option_use.h>
 #include <tc/tools/frontend/predicates.h>
 
 namespace tc::python {
 namespace {
 
+OptionTexts type_texts(std::span<const std::string> types) { return {"types", types}; }
+OptionTexts assumptions_of(const Settings& settings) { return {"assume", settings.assumptions}; }
+
 Declarations read_types(Context& context, const std::vector<std::string>& types, const Settings& settings) {
-  Declarations declarations = settings.rules->functions();
-  for (const std::string& text : types) parse_declaration(context, {"<types>", text}, declarations);
-  return declarations;
+  return tc::read_types(context, type_texts(types), settings.rules->functions());
 }
 
-AssumptionTexts assumptions_of(const Settings& settings) { return {"<assume>", settings.assumptions}; }
+void note_idle_assumptions(const OptionUse& use, const Settings& settings, Notes& notes) {
+  const Notes idle = use.idle_assumptions(settings.inherited_assumptions);
+  notes.insert(notes.end(), idle.begin(), idle.end());
+}
 
 void accept(const Verification& verification, const Source& source, Notes& notes) {
   const Notes places = accept_verification(verification, source, "verify");
@@ -32,10 +38,14 @@ void accept(const Verification& verification, const Source& source, Notes& notes
 
 /// One expression, as `simplify` and `prove` read it.
 struct Question {
-  Question(const Source& source, const Settings& settings) {
+  Question(const Source& source, const Settings& settings, Notes& notes) {
     const Declarations names = read_types(context, settings.types, settings);
     expr = parse_expr(context, source, names);
     options = with_assumptions(context, settings.options, assumptions_of(settings), names);
+    OptionUse use(type_texts(settings.types), assumptions_of(settings));
+    use.add(expr, names, options.assumptions);
+    use.reject_misspelled_types();
+    note_idle_assumptions(use, settings, notes);
   }
 
   Context context;
@@ -50,6 +60,9 @@ struct Optimization {
     Copier(context).copy(before.stmts);
     declarations = read_types(context, unit.types, settings);
     options = with_assumptions(context, settings.options, assumptions_of(settings), before, declarations);
+    OptionUse use(type_texts({}), assumptions_of(settings));
+    use.add(before, declarations, options.assumptions);
+    note_idle_assumptions(use, settings, notes);
     std::vector<Revision> revisions;
     Options recording = options;
     if (settings.verify) recording.revisions = &revisions;
@@ -85,7 +98,7 @@ void Rules::with_optimizer(const std::function<void(Optimizer&)>& work) {
 }
 
 std::string simplify(const Source& source, const Settings& settings, Notes& notes) {
-  Question question(source, settings);
+  Question question(source, settings, notes);
   Expr result;
   settings.rules->with_optimizer([&](Optimizer& optimizer) {
     result = in_source(source, [&] { return optimizer.simplify(question.context, question.expr, question.options); });
@@ -95,9 +108,10 @@ std::string simplify(const Source& source, const Settings& settings, Notes& note
 }
 
 Verification prove(const Source& source, const Settings& settings, Notes& notes) {
-  const Question question(source, settings);
+  const Question question(source, settings, notes);
   require_claim(question.expr, source);
-  const Givens givens = givens_of(question.options);
+  Givens givens = givens_of(question.options);
+  givens.ignores_overflow = true;  // A claim is about the mathematical integers.
   Verification found = tc::prove(question.expr, givens);
   if (found.verdict() == Verdict::Proved && is_never_defined(question.expr, givens)) notes.emplace_back(kNeverDefined);
   return found;
@@ -105,8 +119,22 @@ Verification prove(const Source& source, const Settings& settings, Notes& notes)
 
 Unit parse(Source source, const Settings& settings) {
   const auto tree = std::make_shared<Tree>();
-  Program program = parse_program(tree->context, source, read_types(tree->context, settings.types, settings));
-  return {tree, std::move(program), std::make_shared<const Source>(std::move(source)), settings.types};
+  Context& context = tree->context;
+  Declarations declarations = read_types(context, settings.types, settings);
+  Program program = parse_program(context, source, declarations);
+  std::vector<std::string> types = without_handles(settings.types, {&program, 1});
+  if (types != settings.types) {
+    declarations = read_types(context, types, settings);
+    program = parse_program(context, source, declarations);
+  }
+  require_agreement(program, source, type_texts(types), declarations);
+  if (!types.empty()) {
+    OptionUse use(type_texts(settings.types), assumptions_of(settings));
+    const Options options = with_assumptions(context, {}, assumptions_of(settings), program, declarations);
+    use.add(program, declarations, options.assumptions);
+    use.reject_misspelled_types();
+  }
+  return {tree, std::move(program), std::make_shared<const Source>(std::move(source)), std::move(types)};
 }
 
 Unit optimize(const Unit& unit, const Settings& settings, Notes& notes) {

@@ -39,6 +39,8 @@ struct Settings {
   /// Without the assumptions, which have to be read in the call's context.
   Options options;
   std::vector<std::string> assumptions;
+  /// How many of them, at the front, an earlier optimization rests on. It may have removed their names.
+  std::size_t inherited_assumptions = 0;
   /// Each `NAME=TYPE`.
   std::vector<std::string> types;
   bool verify = false;

@@ -49,6 +49,7 @@ class Rules: ...
 class Settings:
     rules: Rules
     assume: Sequence[str]
+    inherited_assumptions: int
     types: Sequence[str]
     verify: bool
     level: int

@@ -65,6 +65,7 @@ def paths(rules: Paths) -> tuple[_rules.FilePath, ...]:
 def inherit(settings: _native.Settings, premises: _native.Settings) -> None:
     """Adds what an earlier optimization took for granted."""
     settings.assume = list(dict.fromkeys([*premises.assume, *settings.assume]))
+    settings.inherited_assumptions = len(set(premises.assume))
     settings.no_alias |= premises.no_alias
     for option in ("grid", "block"):
         if (earlier := getattr(premises, option)) is not None:
