@@ -21,7 +21,8 @@ bool KnownShares::is_mixed_choice(Expr e) {
   if (!is_untyped_choice(e)) return false;
   const Expr a = e[e.operands().size() - 2];
   const Expr b = e[e.operands().size() - 1];
-  return !is_plain_number(a) && !is_plain_number(b) && of(a) != of(b);
+  // The parser spells out the name of a choice whose arms it has reason to think differ in type.
+  return !is_plain_number(a) && !is_plain_number(b) && (!e.text().empty() || of(a) != of(b));
 }
 
 }  // namespace tc

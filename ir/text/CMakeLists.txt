@@ -1,5 +1,6 @@
 tc_library(tc_ir_text
   SOURCES
+    annotation.cpp
     expr_printer.cpp
     expr_typing.cpp
     free_names.cpp
@@ -16,5 +17,6 @@ tc_library(tc_ir_text
     statement_syntax.cpp
     statement_typing.cpp
     syntax.cpp
+    type_names.cpp
   PUBLIC tc_ir
   PRIVATE tc_ir_operations Boost::headers fmt::fmt)

@@ -5,15 +5,19 @@
 #include <algorithm>
 #include <boost/container/small_vector.hpp>
 #include <span>
+#include <unordered_map>
 
+#include <tc/ir/cinn/names.h>
 #include <tc/ir/deep_stack.h>
 #include <tc/ir/eval/operations.h>
 #include <tc/ir/functions.h>
+#include <tc/ir/known_shares.h>
 #include <tc/ir/suggestion.h>
 #include <tc/ir/text/operators.h>
 #include <tc/ir/text/overloads.h>
 #include <tc/ir/text/printer.h>
 #include <tc/ir/text/rule_typing.h>
+#include <tc/ir/text/type_names.h>
 
 namespace tc::text {
 namespace {
@@ -60,8 +64,8 @@ std::vector<Value> readings_of(Expr number) {
 }
 
 Type extern_type(std::string_view callee) {
-  // These count or locate elements: the suffix is the type of the elements.
-  for (const std::string_view part : {"_num_", "_find_", "argm", "argidx"}) {
+  // These count or locate elements, or return a struct: the suffix is the type of the elements.
+  for (const std::string_view part : {"_num_", "_find_", "argm", "argidx", "welford"}) {
     if (callee.find(part) != std::string_view::npos) return Type::Unknown;
   }
   return type_suffix(callee).value_or(Type::Unknown);
@@ -83,6 +87,8 @@ void require_condition(const Source& source, const Syntax& syntax, Expr expr) {
   throw Error(fmt::format("a condition must be a bool or an integer, found {}", type_name(expr.type())),
               syntax.location, source);
 }
+
+bool is_bare_comparison(const Syntax& node) { return is_comparison(node.op) && !node.parenthesized; }
 
 class Typer {
  public:
@@ -140,8 +146,30 @@ class Typer {
       if (is_logical(op)) require_condition(source_, *node.operands[i], operands[i]);
     }
     if (needs_integers(op)) reject_floats(node, operands);
+    if (node.kind == SyntaxKind::Operator && !in_rule()) reject_ambiguity(node, operands);
     if (operands.size() == 1) return context_.unary(op, operands[0], spelling);
-    return context_.binary(op, operands[0], operands[1], spelling);
+    return marked_if_mixed(context_.binary(op, operands[0], operands[1], spelling));
+  }
+
+  /// What C and Python both accept and read differently. A rule is exempt, since it is proved as it was read.
+  void reject_ambiguity(const Syntax& node, const Exprs& operands) const {
+    const Syntax& first = *node.operands[0];
+    const bool follows_sign =
+        first.location.line == node.location.line && first.location.column == node.location.column + 1;
+    if (node.op == Op::Neg && follows_sign && first.text.starts_with('-')) {
+      fail(node, "'--' is not an operator; write 'x - 1' or '-(-x)'");
+    }
+    const auto is_equality = [](Op op) { return op == Op::Eq || op == Op::Ne; };
+    if (is_comparison(node.op) && is_bare_comparison(first) && is_equality(node.op) == is_equality(first.op)) {
+      fail(node,
+           fmt::format("'a {0} b {1} c' differs between C and Python; write 'a {0} b and b {1} c', or add parentheses",
+                       first.text, node.text));
+    }
+    for (std::size_t i = 0; i < 2 && node.op >= Op::BitAnd && node.op <= Op::BitXor; ++i) {
+      if (!is_bare_comparison(*node.operands[i]) || operands[1 - i].type() == Type::Bool) continue;
+      fail(node, fmt::format("'{}' binds tighter than '{}' in C, and less tightly in Python; add parentheses",
+                             node.operands[i]->text, node.text));
+    }
   }
 
   void reject_floats(const Syntax& node, const Exprs& operands) const {
@@ -204,7 +232,7 @@ class Typer {
       return declaration->type;
     }
     if (environment_.dialect == Dialect::TypedFunction) fail(node, fmt::format("'{}' is not declared", node.text));
-    return inferred(&InferredTypes::buffers, node.text);
+    return inferred(&InferredTypes::buffers, memory_named(node.text));
   }
 
   void check_rank(const Syntax& node, std::size_t rank) const {
@@ -275,7 +303,12 @@ class Typer {
     const std::optional<Callee> callee = callee_of(node);
     if (!callee) {
       const Definitions definitions = definitions_named(environment_.declarations, node.text);
-      return definitions.empty() ? extern_call(node) : defined_call(node, definitions);
+      if (!definitions.empty()) return defined_call(node, definitions);
+      const std::optional<Type> cast = scalar_type_spelled(node.text);
+      // In a rule, `int` and `float` are sets of types.
+      if (!cast || in_rule()) return extern_call(node);
+      check_arity(node, 1);
+      return context_.cast(*cast, type(*node.operands[0]));
     }
     check_arity(node, callee->arity);
     if (callee->op == Op::Select) return select(node, expected);
@@ -309,8 +342,12 @@ class Typer {
   Expr untyped_call(const Syntax& node, Definitions definitions, Exprs& operands) {
     const bool is_survey = environment_.dialect == Dialect::Dump && environment_.inferred == nullptr;
     for (std::size_t i = 0; i < operands.size() && is_survey; ++i) {
-      // Inference takes the free variables under a bit operation to be integers.
-      if (takes_integer(definitions, i)) operands[i] = context_.unary(Op::BitNot, operands[i]);
+      // These show inference what the parameter is: only an integer has a remainder, and only a float a root.
+      if (takes_integer(definitions, i)) {
+        operands[i] = context_.binary(Op::Mod, operands[i], context_.integer(Type::Int32, 2));
+      } else if (operands[i].type() == Type::Unknown) {
+        operands[i] = context_.call(Function::Sqrt, Type::Unknown, {&operands[i], 1});
+      }
     }
     return context_.extern_call(node.text, Type::Unknown, view(operands));
   }
@@ -330,7 +367,25 @@ class Typer {
     const Expr condition = type(*node.operands[0]);
     require_condition(source_, *node.operands[0], condition);
     const Exprs arms = values(node, 1, expected);
-    return context_.select(condition, arms[0], arms[1]);
+    return marked_if_mixed(context_.select(condition, arms[0], arms[1]));
+  }
+
+  /// Arms of unknown type are taken to have one type, which a doubt about either leaves in doubt too. A spelling tells
+  /// `KnownShares` so.
+  Expr marked_if_mixed(Expr e) {
+    if (!is_untyped_choice(e) || !has_doubted_type(e)) return e;
+    const detail::ExprNode spelled{.op = e.op(), .type = e.type(), .text = call_name(e.op()), .operands = e.operands()};
+    return context_.with_operands(Expr(&spelled), e.operands());
+  }
+
+  bool has_doubted_type(Expr e) {
+    if (e.type() != Type::Unknown || e.op() == Op::Extern || environment_.inferred == nullptr) return false;
+    if (e.op() == Op::Var) return environment_.inferred->variables.contains(e.text());
+    if (e.op() == Op::Load) return environment_.inferred->buffers.contains(memory_named(e.text()));
+    if (const auto found = doubts_.find(e); found != doubts_.end()) return found->second;
+    const bool is_doubted = std::any_of(e.operands().begin() + (e.op() == Op::Select ? 1 : 0), e.operands().end(),
+                                        [&](Expr operand) { return has_doubted_type(operand); });
+    return doubts_[e] = is_doubted;
   }
 
   /// Makes the conversion that a suffix implies explicit, where the operands would otherwise compute in another type.
@@ -369,6 +424,7 @@ class Typer {
   Context& context_;
   const Source& source_;
   const Environment& environment_;
+  std::unordered_map<Expr, bool> doubts_;
 };
 
 }  // namespace

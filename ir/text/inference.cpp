@@ -1,24 +1,70 @@
 #include <tc/ir/text/inference.h>
 
 #include <algorithm>
+#include <bit>
+#include <boost/pending/disjoint_sets.hpp>
 #include <cmath>
+#include <functional>
+#include <limits>
+#include <map>
+#include <set>
 #include <utility>
 
+#include <tc/ir/cinn/names.h>
 #include <tc/ir/deep_stack.h>
 #include <tc/ir/functions.h>
 #include <tc/ir/text/operators.h>
 
+// A type is guessed where one use suggests it and no use suggests another.
 namespace tc::text {
 namespace {
 
-enum class Use : std::uint8_t { Any, Condition, Integer };
+/// One bit for each type.
+using TypeSet = std::uint32_t;
 
-/// The leaves of a run of arithmetic, which CINN gives one kind of type.
+constexpr TypeSet only(Type type) { return 1U << static_cast<unsigned>(type); }
+
+constexpr TypeSet kFloats = only(Type::Float16) | only(Type::BFloat16) | only(Type::Float32) | only(Type::Float64);
+constexpr TypeSet kWrapping = only(Type::Int8) | only(Type::Int16) | only(Type::UInt8) | only(Type::UInt16) |
+                              only(Type::UInt32) | only(Type::UInt64);
+/// Beside one of these, a variable need not be an integer.
+constexpr TypeSet kNoIntegers = kFloats | only(Type::Bool) | only(Type::Unknown) | only(Type::Opaque);
+
+constexpr std::size_t kNone = std::numeric_limits<std::size_t>::max();
+
+/// A name that is used as a variable, or as a buffer.
+struct Name {
+  /// It stands where only an integer can.
+  bool must_be_integer = false;
+  /// It stands in arithmetic with an integer variable, or with a variable that seems one.
+  bool seems_integer = false;
+  /// Some use suggests an integer type other than int32.
+  bool has_other_width = false;
+  /// For a buffer: the types of the float literals right beside its loads.
+  TypeSet spelled = 0;
+  /// The types that its values are cast to, which they would not be if they had them.
+  TypeSet cast_to = 0;
+  /// The types that it meets. A name that is tied to others has them at the root of their set.
+  TypeSet meets = 0;
+  /// The groups that a variable is in. For a declared one, those that its value comes from.
+  std::vector<std::size_t> groups;
+};
+
+/// The leaves of a run of arithmetic, which CINN gives one kind of type. Names are positions in the survey.
 struct Group {
-  std::vector<std::string_view> variables;
-  std::vector<std::string_view> buffers;
+  std::vector<std::size_t> variables;
+  std::vector<std::size_t> buffers;
+  std::vector<std::size_t> declared_integers;
+  /// The groups whose integer values flow into this one, as the operands of `%` do.
+  std::vector<std::size_t> inner;
+  /// Those of the other leaves. Unknown stands for a load or a call that may be a float.
+  TypeSet types = 0;
+  /// That of the place where the value goes, if it is known.
+  TypeSet destination = 0;
+  TypeSet cast_to = 0;
+  bool must_be_integer = false;
   bool has_integer = false;
-  bool may_be_float = false;
+  bool has_other_width = false;
 };
 
 /// The float type that a literal's spelling names. float64 literals, `inf` and `nan` look alike in several widths.
@@ -30,111 +76,314 @@ std::optional<Type> spelled_float_type(Expr e) {
   return e.type();
 }
 
+bool is_integer_literal(Expr e) { return e.op() == Op::Literal && is_integer(e.type()); }
+
+bool reaches(Expr e, std::int64_t magnitude) {
+  return is_integer_literal(e) && (e.value().as_int() >= magnitude || e.value().as_int() < -magnitude);
+}
+
+/// The other bit operations also apply to bools, unless a number takes part.
+bool takes_only_integers(Expr e) {
+  const Op op = e.op();
+  if (op == Op::Call) return function_info(e.function()).domain == Domain::Integer;
+  const bool may_take_bools = op == Op::BitNot || (op >= Op::BitAnd && op <= Op::BitXor);
+  return needs_integers(op) && (!may_take_bools || std::ranges::any_of(e.operands(), is_integer, &Expr::type));
+}
+
 class Survey {
  public:
-  void read(Expr e, Use use) {
-    with_stack_for(e.depth(), [&] { read_group({&e, 1}, use); });
+  /// `is_guess` picks the undeclared variables in code that has been given its types.
+  explicit Survey(std::function<bool(Expr)> is_guess = nullptr) : is_guess_(std::move(is_guess)) {}
+
+  void read_value(Expr e) {
+    with_stack_for(e.depth(), [&] { read_group({&e, 1}); });
   }
 
   void read(const std::vector<Stmt>& stmts) {
     for (const Stmt& stmt : stmts) {
       if (stmt.as<FunctionDef>() != nullptr) continue;
-      for_each_expr(stmt, [&](Expr e) { read(e, use_in(stmt, e)); });
+      std::size_t depth = 0;
+      for_each_expr(stmt, [&](Expr e) { depth = std::max<std::size_t>(depth, e.depth()); });
+      with_stack_for(depth, [&] { std::visit([&](const auto& node) { this->read_own(node); }, stmt.node); });
       for_each_block(stmt, [&](const Block& block) { read(block.stmts); });
     }
   }
 
-  InferredTypes finish() && {
-    while (!integers_.empty()) {
-      const std::string_view name = integers_.back();
-      integers_.pop_back();
-      if (!types_.variables.emplace(name, Type::Int32).second) continue;
-      for (const std::size_t group : groups_of_[name]) mark_integers(std::exchange(undecided_[group], {}));
+  /// A variable that stands beside a float, and that `also` has but does not need to be an integer.
+  std::optional<std::string_view> variable_beside_float(const Survey& also) const {
+    for (const auto& [text, position] : std::map<std::string_view, std::size_t>(variables_.begin(), variables_.end())) {
+      const auto has_float = [&](std::size_t group) { return (groups_[group].types & kFloats) != 0; };
+      if (std::ranges::any_of(names_[position].groups, has_float) && also.may_be_float(text)) return text;
     }
-    return std::move(types_);
+    return std::nullopt;
+  }
+
+  InferredTypes finish() && {
+    spread_integers();
+    spread_widths();
+    boost::disjoint_sets_with_storage<> ties(names_.size());
+    for (const Group& group : groups_) tie(group, ties);
+    const auto meets = [&](std::size_t name) -> TypeSet& { return names_[ties.find_set(name)].meets; };
+    for (const Group& group : groups_) {
+      const TypeSet types = types_for_buffers(group);
+      for (const std::size_t buffer : group.buffers) meets(buffer) |= types;
+    }
+    for (const Group& group : groups_) {
+      TypeSet types = group.types | group.destination;
+      for (const std::size_t buffer : group.buffers) types |= meets(buffer);
+      for (const std::size_t variable : group.variables) meets(variable) |= types;
+    }
+
+    InferredTypes inferred;
+    for (const auto& [text, position] : variables_) {
+      const Name& name = names_[position];
+      if (!name.seems_integer) continue;
+      const bool may_be_float = (meets(position) & kNoIntegers) != 0 || (name.cast_to & ~kFloats) != 0;
+      const bool is_doubted = name.has_other_width || (may_be_float && !name.must_be_integer);
+      inferred.variables.emplace(text, is_doubted ? Type::Unknown : Type::Int32);
+    }
+    for (const auto& [text, position] : buffers_) {
+      const Name& name = names_[position];
+      if (name.spelled == 0) continue;
+      const bool is_doubted = !std::has_single_bit(meets(position)) || (name.cast_to & name.spelled) != 0;
+      inferred.buffers.emplace(text, is_doubted ? Type::Unknown : static_cast<Type>(std::countr_zero(name.spelled)));
+    }
+    return inferred;
   }
 
  private:
-  static Use use_in(const Stmt& stmt, Expr e) {
-    if (const auto* loop = stmt.as<PolyFor>()) return e == loop->condition ? Use::Condition : Use::Integer;
-    if (stmt.as<For>() != nullptr || stmt.as<Allocate>() != nullptr || stmt.as<ScheduleBlock>() != nullptr) {
-      return Use::Integer;
-    }
-    return stmt.as<If>() != nullptr || stmt.as<Assume>() != nullptr ? Use::Condition : Use::Any;
+  bool is_undeclared(Expr var) const { return is_guess_ ? is_guess_(var) : var.type() == Type::Unknown; }
+
+  bool may_be_float(std::string_view variable) const {
+    const auto found = variables_.find(variable);
+    const auto needs_integer = [&](std::size_t group) { return groups_[group].must_be_integer; };
+    return found != variables_.end() && std::ranges::none_of(names_[found->second].groups, needs_integer);
   }
 
-  void read_group(Operands members, Use use) {
+  // Statements
+
+  template <class Kind>
+  void read_own(const Kind& /*node*/) {}
+
+  void read_own(const For& loop) {
+    for (const Expr bound : {loop.begin, loop.end}) derive(loop.var, read_integer(bound));
+  }
+
+  void read_own(const PolyFor& loop) {
+    for (const Expr part : {loop.begin, loop.step}) derive(loop.var, read_integer(part));
+    read_condition(loop.condition);
+  }
+
+  void read_own(const ScheduleBlock& block) {
+    for (const Binding& binding : block.bindings) derive(binding.var, read_integer(binding.value));
+  }
+
+  void read_own(const Allocate& local) {
+    for (const Expr extent : local.buffer.shape) read_integer(extent);
+  }
+
+  void read_own(const If& branch) { read_condition(branch.condition); }
+  void read_own(const Assume& fact) { read_condition(fact.condition); }
+  void read_own(const Evaluate& evaluate) { read_group({&evaluate.value, 1}); }
+
+  void read_own(const Let& let) {
+    if (!let.value) return;
+    const std::size_t group = read_group({&let.value, 1}, let.var.type());
+    if (let.var.type() == Type::Int64) derive(let.var, group);
+  }
+
+  void read_own(const Store& store) {
+    read_group({&store.target, 1});
+    const std::size_t group = read_group({&store.value, 1}, store.target.type());
+    if (store.target.op() == Op::Load && store.target.type() == Type::Unknown)
+      groups_[group].buffers.push_back(buffer(store.target));
+  }
+
+  void derive(Expr declared, std::size_t group) { names_[variable(declared)].groups.push_back(group); }
+
+  // Expressions
+
+  std::size_t read_integer(Expr e) {
+    const std::size_t group = read_group({&e, 1}, Type::Int32);
+    groups_[group].must_be_integer = true;
+    return group;
+  }
+
+  void read_condition(Expr e) { read_group({&e, 1}, Type::Bool); }
+
+  std::size_t read_group(Operands members, Type destination = Type::Unknown) {
     Group group;
-    for (const Expr member : members) collect(member, group);
-    if (use != Use::Any) {
-      for (const std::string_view buffer : group.buffers) types_.buffers[buffer] = Type::Unknown;
-    }
-    if (use == Use::Integer || (group.has_integer && !group.may_be_float)) {
-      mark_integers(group.variables);
-    } else if (!group.may_be_float && group.variables.size() > 1) {
-      for (const std::string_view name : group.variables) groups_of_[name].push_back(undecided_.size());
-      undecided_.push_back(std::move(group.variables));
-    }
+    if (destination != Type::Unknown) group.destination = only(destination);
+    collect_combined(members, group);
+    for (const std::size_t name : group.variables) names_[name].groups.push_back(groups_.size());
+    groups_.push_back(std::move(group));
+    return groups_.size() - 1;
   }
 
-  void read_each(Operands operands, Use use) {
-    for (const Expr& operand : operands) read_group({&operand, 1}, use);
+  void collect_combined(Operands operands, Group& group) {
+    for (const Expr operand : operands) collect(operand, group);
   }
 
   void collect(Expr e, Group& group) {
     const Op op = e.op();
-    if (op == Op::Var && e.type() == Type::Unknown) {
-      group.variables.push_back(e.text());
+    if (op == Op::Var && is_undeclared(e)) {
+      group.variables.push_back(variable(e));
     } else if (op == Op::Select) {
-      read_each({e.operands().begin(), 1}, Use::Condition);
-      collect_combined({e.operands().begin() + 1, 2}, group);
-    } else if (needs_integers(op)) {
-      read_group(e.operands(), Use::Integer);
-      group.has_integer = true;
-    } else if (op == Op::Neg || (op >= Op::Add && op <= Op::Max)) {
+      read_condition(e[0]);
+      collect_pair({e.operands().begin() + 1, 2}, group);
+    } else if (takes_only_integers(e)) {
+      collect_integer_operation(e, group);
+    } else if (op == Op::Neg || (op >= Op::BitNot && op <= Op::BitXor)) {
+      collect_pair(e.operands(), group);
+    } else if (op == Op::Call && e.type() == Type::Unknown) {
+      if (function_info(e.function()).domain == Domain::Float) group.types |= only(Type::Unknown);
       collect_combined(e.operands(), group);
     } else {
-      if (op == Op::Load && e.type() == Type::Unknown) group.buffers.push_back(e.text());
-      group.has_integer |= op == Op::Var && is_integer(e.type());
-      group.may_be_float |= !is_known(e.type()) || is_float(e.type());
-      read_operands(e);
+      collect_leaf(e, group);
     }
   }
 
-  void collect_combined(Operands operands, Group& group) {
+  void collect_pair(Operands operands, Group& group) {
     if (operands.size() == 2) note_pair(operands[0], operands[1]);
-    for (const Expr operand : operands) collect(operand, group);
+    collect_combined(operands, group);
+  }
+
+  void collect_integer_operation(Expr e, Group& group) {
+    const std::size_t inner = read_group(e.operands(), Type::Int32);
+    const bool shifts =
+        e.op() == Op::Shl || e.op() == Op::Shr || (e.op() == Op::Call && e.function() == Function::LogicalShr);
+    groups_[inner].must_be_integer = true;
+    groups_[inner].has_other_width |= shifts && reaches(e[1], bit_width(Type::Int32));
+    group.inner.push_back(inner);
+    group.types |= only(Type::Int32);
+    group.has_integer = true;
   }
 
   /// For an expression whose operands' types are not tied to its own.
-  void read_operands(Expr e) {
-    if (is_comparison(e.op())) {
+  void collect_leaf(Expr e, Group& group) {
+    const Op op = e.op();
+    group.types |= only(e.type());
+    group.has_other_width |= reaches(e, std::numeric_limits<std::int32_t>::max());
+    if (op == Op::Var && is_integer(e.type())) {
+      group.declared_integers.push_back(variable(e));
+      group.has_integer = true;
+    } else if (op == Op::Load) {
+      if (e.type() == Type::Unknown) group.buffers.push_back(buffer(e));
+      for (const Expr index : e.operands()) read_integer(index);
+    } else if (op == Op::Cast) {
+      const std::size_t inner = read_group(e.operands());
+      groups_[inner].cast_to = only(e.type());
+      if (is_integer(e.type()) && (groups_[inner].types & kFloats) == 0) {
+        groups_[inner].has_other_width |= e.type() == Type::Int32;
+        if (is_index(e.type())) group.inner.push_back(inner);
+      }
+    } else if (is_comparison(op)) {
       note_pair(e[0], e[1]);
-      read_group(e.operands(), Use::Any);
-    } else if (e.op() == Op::Load || (e.op() == Op::Call && function_info(e.function()).domain == Domain::Integer)) {
-      read_each(e.operands(), Use::Integer);
+      read_group(e.operands());
+    } else if (op == Op::Call) {
+      // `isnan` and its kin ask about a float of any width.
+      const std::size_t inner = read_group(e.operands(), operand_type(e));
+      if (e.type() == Type::Bool) groups_[inner].types |= only(Type::Unknown);
     } else {
-      read_each(e.operands(), is_logical(e.op()) ? Use::Condition : Use::Any);
+      // A suffix such as `_fp16` is also the type of the arguments.
+      const Type taken = op == Op::Extern && is_float(e.type()) ? e.type() : Type::Unknown;
+      for (const Expr& operand : e.operands()) read_group({&operand, 1}, is_logical(op) ? Type::Bool : taken);
     }
   }
 
   void note_pair(Expr a, Expr b) {
     if (b.op() == Op::Load) std::swap(a, b);
     const std::optional<Type> type = spelled_float_type(b);
-    if (a.op() != Op::Load || a.type() != Type::Unknown || !type) return;
-    Type& known = types_.buffers.emplace(a.text(), *type).first->second;
-    if (known != *type) known = Type::Unknown;
+    if (a.op() == Op::Load && a.type() == Type::Unknown && type) names_[buffer(a)].spelled |= only(*type);
   }
 
-  void mark_integers(const std::vector<std::string_view>& names) {
-    integers_.insert(integers_.end(), names.begin(), names.end());
+  std::size_t position_of(std::string_view text, NameMap<std::size_t>& positions) {
+    const auto [entry, is_new] = positions.try_emplace(text, names_.size());
+    if (is_new) names_.emplace_back();
+    return entry->second;
   }
 
-  InferredTypes types_;
-  std::vector<std::string_view> integers_;
-  /// Sets of variables that are all integers if one is.
-  std::vector<std::vector<std::string_view>> undecided_;
-  NameMap<std::vector<std::size_t>> groups_of_;
+  std::size_t variable(Expr e) { return position_of(e.text(), is_undeclared(e) ? variables_ : declared_); }
+  std::size_t buffer(Expr load) { return position_of(memory_named(load.text()), buffers_); }
+
+  // Conclusions
+
+  /// Visits each group in `pending`, and each that `visit` adds to it, once.
+  template <class Visit>
+  void flood(std::vector<std::size_t> pending, Visit visit) {
+    std::vector<bool> is_seen(groups_.size());
+    while (!pending.empty()) {
+      const std::size_t next = pending.back();
+      pending.pop_back();
+      if (is_seen[next]) continue;
+      is_seen[next] = true;
+      visit(groups_[next], pending);
+    }
+  }
+
+  template <class Predicate>
+  std::vector<std::size_t> groups_where(Predicate holds) const {
+    std::vector<std::size_t> found;
+    for (std::size_t i = 0; i < groups_.size(); ++i) {
+      if (holds(groups_[i])) found.push_back(i);
+    }
+    return found;
+  }
+
+  void spread_integers() {
+    const auto has_evidence = [](const Group& group) { return group.must_be_integer || group.has_integer; };
+    flood(groups_where(has_evidence), [&](const Group& group, std::vector<std::size_t>& pending) {
+      if (!group.must_be_integer && (group.types & kNoIntegers) != 0) return;
+      for (const std::size_t position : group.variables) {
+        Name& name = names_[position];
+        name.must_be_integer |= group.must_be_integer;
+        if (!std::exchange(name.seems_integer, true))
+          pending.insert(pending.end(), name.groups.begin(), name.groups.end());
+      }
+    });
+  }
+
+  /// A doubt about the width of a value is one about all that it is computed from.
+  void spread_widths() {
+    const auto has_doubt = [](const Group& group) { return group.has_other_width || (group.types & kWrapping) != 0; };
+    flood(groups_where(has_doubt), [&](const Group& group, std::vector<std::size_t>& pending) {
+      pending.insert(pending.end(), group.inner.begin(), group.inner.end());
+      for (const std::size_t position : group.variables) names_[position].has_other_width = true;
+      for (const std::size_t position : group.declared_integers) {
+        Name& name = names_[position];
+        if (!std::exchange(name.has_other_width, true))
+          pending.insert(pending.end(), name.groups.begin(), name.groups.end());
+      }
+    });
+  }
+
+  /// Makes the names of a group share their doubts. A variable that must be an integer has none about that.
+  void tie(const Group& group, boost::disjoint_sets_with_storage<>& ties) {
+    std::size_t first = kNone;
+    for (const std::size_t variable : group.variables) {
+      names_[variable].cast_to |= group.cast_to;
+      if (names_[variable].must_be_integer) continue;
+      if (first == kNone) first = variable;
+      ties.union_set(first, variable);
+    }
+    for (const std::size_t buffer : group.buffers) {
+      names_[buffer].cast_to |= group.cast_to;
+      ties.union_set(group.buffers.front(), buffer);
+    }
+  }
+
+  TypeSet types_for_buffers(const Group& group) const {
+    const auto seems_integer = [&](std::size_t variable) { return names_[variable].seems_integer; };
+    const TypeSet integer = std::ranges::any_of(group.variables, seems_integer) ? only(Type::Int32) : 0;
+    return (group.types | group.destination | integer) & ~only(Type::Unknown);
+  }
+
+  std::function<bool(Expr)> is_guess_;
+  std::vector<Name> names_;
+  std::vector<Group> groups_;
+  NameMap<std::size_t> variables_;
+  NameMap<std::size_t> declared_;
+  NameMap<std::size_t> buffers_;
 };
 
 }  // namespace
@@ -151,7 +400,7 @@ std::optional<Type> conventional_type(std::string_view name) {
 
 InferredTypes infer_types(Expr expr) {
   Survey survey;
-  survey.read(expr, Use::Any);
+  survey.read_value(expr);
   return std::move(survey).finish();
 }
 
@@ -159,6 +408,32 @@ InferredTypes infer_types(const std::vector<Stmt>& stmts) {
   Survey survey;
   survey.read(stmts);
   return std::move(survey).finish();
+}
+
+std::optional<std::string_view> guess_doubted_by(Expr assumption, const Program& program,
+                                                 const Declarations& declared) {
+  std::set<std::string_view> typed;
+  std::vector<const FunctionDef*> functions;
+  for (const Stmt& outer : program.stmts) {
+    walk(outer, [&](const Stmt& stmt) {
+      const auto* function = stmt.as<FunctionDef>();
+      if (function == nullptr) return;
+      functions.push_back(function);
+      for (const Parameter& parameter : function->parameters) {
+        if (is_known(parameter.type)) typed.insert(parameter.name);
+      }
+    });
+  }
+  const auto is_guess = [&](Expr var) {
+    const std::string_view name = var.text();
+    return var.type() == Type::Int32 && !typed.contains(name) && !declared.contains(name) && !conventional_type(name);
+  };
+  Survey uses(is_guess);
+  uses.read(program.stmts);
+  for (const FunctionDef* function : functions) uses.read(function->body.stmts);
+  Survey claim(is_guess);
+  claim.read_value(assumption);
+  return claim.variable_beside_float(uses);
 }
 
 }  // namespace tc::text

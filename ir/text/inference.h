@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <tc/ir/stmt.h>
+#include <tc/ir/text/parser.h>
 #include <tc/ir/text/scope.h>
 
 namespace tc::text {
@@ -13,9 +14,11 @@ namespace tc::text {
 /// The type that CINN gives a name by convention: int64 for `S0`, `S1`, ... and int32 for a thread or block index.
 std::optional<Type> conventional_type(std::string_view name);
 
-/// The types that the uses of a dump's undeclared names reveal. A name that is absent has none.
+/// The types that the uses of a dump's undeclared names suggest, or Unknown where another use leaves that in doubt. For
+/// an absent name nothing is suggested.
 struct InferredTypes {
   NameMap<Type> variables;
+  /// By the name of their memory; see `memory_named`.
   NameMap<Type> buffers;
 };
 
@@ -24,5 +27,9 @@ InferredTypes infer_types(Expr expr);
 
 /// Does not enter the functions among `stmts`: each has names of its own.
 InferredTypes infer_types(const std::vector<Stmt>& stmts);
+
+/// A variable that `assumption` uses as a float, although `program` has it as an int32 that only a guess supports.
+/// `declared` holds the names whose types the user gave.
+std::optional<std::string_view> guess_doubted_by(Expr assumption, const Program& program, const Declarations& declared);
 
 }  // namespace tc::text

@@ -12,9 +12,10 @@
 namespace tc::text {
 namespace {
 
-constexpr std::string_view kSymbols = "+-*/%<>=!~&|^()[]{},:";
+constexpr std::string_view kSymbols = "+-*/%<>=!~&|^()[]{},:;";
 constexpr std::array<std::string_view, 10> kLongSymbols = {"<=>", "=>", "<=", ">=", "==", "!=", "<<", ">>", "&&", "||"};
 constexpr std::size_t kLongestQuote = 40;
+constexpr const char* kNoFloorDivision = "'//' does not divide; write floordiv(a, b), or a / b to round toward zero";
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
@@ -93,6 +94,15 @@ std::string describe(const Token& token) {
   return fmt::format("'{}{}'", token.text.substr(0, length), token.text.size() > kLongestQuote ? "..." : "");
 }
 
+/// As the `// 8]` of `A[i // 8]` does.
+bool closes_bracket(const Comment& comment) {
+  int open = 0;
+  return std::ranges::any_of(comment.text, [&open](char c) {
+    if (c == '(' || c == '[') ++open;
+    return (c == ')' || c == ']') && --open < 0;
+  });
+}
+
 }  // namespace
 
 TokenCursor::TokenCursor(const Source& source, int first_line) : source_(&source) {
@@ -162,13 +172,44 @@ std::string_view TokenCursor::text_since(const Token& first) const {
   return {first.text.data(), previous().text.data() + previous().text.size()};
 }
 
-std::string_view TokenCursor::take_line() {
+std::string_view TokenCursor::rest_of_line() const {
+  return trimmed_line(std::string_view(source_->text).substr(peek().text.data() - source_->text.data()));
+}
+
+void TokenCursor::skip_line() {
   const Token& first = next();
   while (!peek().starts_line) next();
   // What looks like a comment here is part of the line.
   while (next_comment_ < comments_.size() && comments_[next_comment_].location.line <= first.location.line)
     ++next_comment_;
-  return trimmed_line(std::string_view(source_->text).substr(first.text.data() - source_->text.data()));
+}
+
+void TokenCursor::drop_comment_margin() {
+  // A line may also start with `*` to continue a product, but not the first line, and not before a brace.
+  bool has_margin = at("*") || (at("/") && at("*", 1));
+  for (std::size_t i = 0; i < tokens_.size() && !has_margin; ++i) {
+    has_margin = peek(i).starts_line && at("*", i) && (at("{", i + 1) || at("}", i + 1));
+  }
+  if (!has_margin) return;
+  std::vector<Token> kept;
+  for (std::size_t i = 0; i < tokens_.size();) {
+    std::size_t end = i;
+    if (peek(i).starts_line) {
+      if (at("/", i) && at("*", i + 1)) ++end;
+      if (at("*", end)) ++end;
+      while (end > i && (at("*", end) || at("/", end)) && is_joined(end)) ++end;
+    }
+    if (end == i) {
+      kept.push_back(tokens_[i++]);
+    } else if (i = end; !peek(i).starts_line) {
+      kept.emplace_back(tokens_[i++]).starts_line = true;
+    }
+  }
+  tokens_ = std::move(kept);
+}
+
+void TokenCursor::reject_comments() const {
+  if (!comments_.empty()) fail(kNoFloorDivision, comments_.front().location);
 }
 
 std::vector<Comment> TokenCursor::take_comments() {
@@ -182,6 +223,11 @@ std::vector<Comment> TokenCursor::take_comments() {
 void TokenCursor::fail(const std::string& cause, Location location) const { throw Error(cause, location, *source_); }
 
 void TokenCursor::fail_expected(std::string_view what) const {
+  const auto comment = std::ranges::lower_bound(comments_, previous().location.line - 1, {},
+                                                [](const Comment& each) { return each.location.line; });
+  for (auto near = comment; near != comments_.end() && near->text.data() < peek().text.data(); ++near) {
+    if (closes_bracket(*near) && what.starts_with('\'')) fail(kNoFloorDivision, near->location);
+  }
   fail(fmt::format("expected {}, found {}", what, describe(peek())), peek().location);
 }
 

@@ -49,9 +49,19 @@ class TokenCursor {
   /// The source from `first` through the last token that was consumed.
   std::string_view text_since(const Token& first) const;
 
-  /// Consumes what is left of the next token's line, whatever it holds, and returns it as written.
-  /// Call `take_comments` first, or those above the line are dropped.
-  std::string_view take_line();
+  /// Whether the token `ahead` touches the one before it, as the halves of `+=` do. `ahead` is at least 1.
+  bool is_joined(std::size_t ahead) const { return peek(ahead - 1).text.end() == peek(ahead).text.begin(); }
+
+  /// What is left of the next token's line, whatever it holds, as written.
+  std::string_view rest_of_line() const;
+  /// Consumes that. Call `take_comments` first, or those above the line are dropped.
+  void skip_line();
+
+  /// Removes the ` * ` before each line of a text that was copied from a C comment. Call it before reading anything.
+  void drop_comment_margin();
+
+  /// For a text that cannot have comments, where `//` is more likely Python's division. Throws Error if it has one.
+  void reject_comments() const;
 
   /// The comments before the next token that no earlier call has returned.
   std::vector<Comment> take_comments();

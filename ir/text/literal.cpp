@@ -94,8 +94,8 @@ bool is_real(std::string_view text) { return !is_hex(text) && text.find_first_of
 }
 
 std::optional<Type> integer_suffix(std::string_view suffix) {
-  if (suffix == "ll" || suffix == "LL") return Type::Int64;
-  if (suffix == "ull" || suffix == "ULL") return Type::UInt64;
+  if (suffix == "ll" || suffix == "LL" || suffix == "l" || suffix == "L") return Type::Int64;
+  if (suffix == "ull" || suffix == "ULL" || suffix == "ul" || suffix == "UL") return Type::UInt64;
   if (suffix == "u" || suffix == "U") return Type::UInt32;
   return std::nullopt;
 }
@@ -108,6 +108,10 @@ Literal read_integer(const TokenCursor& tokens, const Token& token, bool negativ
   const auto [rest, error] = std::from_chars(digits.begin(), digits.end(), number.magnitude, hex ? 16 : 10);
   const std::optional<Type> suffix = integer_suffix({rest, digits.end()});
   if (error == std::errc::invalid_argument || (rest != digits.end() && !suffix)) fail_malformed(tokens, token);
+  if (!hex && digits.front() == '0' && rest - digits.begin() > 1) {
+    tokens.fail(fmt::format("'{}' starts with 0, which C reads as octal; write it in decimal or with 0x", token.text),
+                token.location);
+  }
   const Type type =
       wanted.value_or(suffix.value_or(number.fits(Type::Int32) && error == std::errc() ? Type::Int32 : Type::Int64));
   if (error != std::errc() || !number.fits(type)) fail_range(tokens, token, type);
@@ -198,15 +202,7 @@ std::optional<Match> match_wide_non_finite(const TokenCursor& tokens) {
   return Match{{Value::real(Type::Float64, number), {}, false}, inner->length + 3};
 }
 
-std::optional<Match> match_literal(const TokenCursor& tokens) {
-  if (tokens.at("true") || tokens.at("false")) return Match{{Value::boolean(tokens.at("true")), {}, false}, 1};
-  if (const std::optional<Type> type = peek_type_prefix(tokens)) return match_prefixed(tokens, *type);
-  if (tokens.at("float64") && tokens.at("(", 1)) return match_wide_non_finite(tokens);
-  return match_number(tokens, 0);
-}
-
-}  // namespace
-
+/// The type of a prefix that CINN makes part of a literal, such as `(int8_t)` or `(float16)`.
 std::optional<Type> peek_type_prefix(const TokenCursor& tokens) {
   if (!tokens.at("(") || !tokens.at(")", 2)) return std::nullopt;
   const std::string_view name = tokens.peek(1).text;
@@ -216,10 +212,22 @@ std::optional<Type> peek_type_prefix(const TokenCursor& tokens) {
   return type && is_integer(*type) ? type : std::nullopt;
 }
 
+std::optional<Match> match_literal(const TokenCursor& tokens) {
+  const bool is_true = tokens.at("true") || tokens.at("True");
+  if (is_true || tokens.at("false") || tokens.at("False")) return Match{{Value::boolean(is_true), {}, false}, 1};
+  if (const std::optional<Type> type = peek_type_prefix(tokens)) return match_prefixed(tokens, *type);
+  if (tokens.at("float64") && tokens.at("(", 1)) return match_wide_non_finite(tokens);
+  return match_number(tokens, 0);
+}
+
+}  // namespace
+
 std::optional<Literal> accept_literal(TokenCursor& tokens) {
   std::optional<Match> match = match_literal(tokens);
   if (!match) return std::nullopt;
   for (std::size_t i = 0; i < match->length; ++i) match->literal.spelling += tokens.next().text;
+  // Python's spelling would not go back to CINN.
+  if (match->literal.value.type == Type::Bool) match->literal.spelling = to_string(match->literal.value);
   return std::move(match->literal);
 }
 

@@ -2,6 +2,7 @@
 
 #include <tc/ir/text/expr_typing.h>
 #include <tc/ir/text/statement_typing.h>
+#include <tc/ir/text/type_names.h>
 
 namespace tc {
 namespace {
@@ -35,8 +36,10 @@ Program parse_program(Context& context, const Source& source, const Declarations
 
 Expr parse_expr(Context& context, const Source& source, const Declarations& declarations) {
   text::TokenCursor tokens(source);
+  tokens.reject_comments();
   text::SyntaxArena arena;
   const text::Syntax& syntax = text::parse_expression(tokens, arena);
+  tokens.accept(";");
   if (!tokens.at_end()) tokens.fail_expected("the end of the expression");
   text::Environment environment{.dialect = text::Dialect::Expression, .declarations = &declarations};
   const Expr survey = text::type_expr(context, source, environment, syntax);
@@ -48,9 +51,10 @@ Expr parse_expr(Context& context, const Source& source, const Declarations& decl
 
 void parse_declaration(Context& context, const Source& source, Declarations& declarations) {
   text::TokenCursor tokens(source);
+  tokens.reject_comments();
   const text::Token& name = tokens.expect_name("a name");
   tokens.expect("=");
-  const std::optional<Type> type = type_named(tokens.peek().text);
+  const std::optional<Type> type = text::scalar_type_spelled(tokens.peek().text);
   if (!type) tokens.fail_expected("a type such as int32 or float32");
   tokens.next();
   Declaration declaration{*type, std::nullopt};

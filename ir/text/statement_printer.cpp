@@ -180,7 +180,12 @@ class StatementPrinter {
   }
 
   void print(const Store& store) { out_ += to_string(store.target) + " = " + to_string(store.value); }
-  void print(const Evaluate& evaluate) { out_ += to_string(evaluate.value); }
+
+  /// A line that starts with a sign would continue the one before it.
+  void print(const Evaluate& evaluate) {
+    const std::string text = to_string(evaluate.value);
+    out_ += text.starts_with('-') ? '(' + text + ')' : text;
+  }
 
   void print(const Assume& assume) {
     out_ += (assume.builtin ? "__builtin_assume(" : "assume (") + to_string(assume.condition) + ')';

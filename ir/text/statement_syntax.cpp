@@ -8,7 +8,9 @@
 #include <limits>
 #include <utility>
 
+#include <tc/ir/text/annotation.h>
 #include <tc/ir/text/loop_kinds.h>
+#include <tc/ir/text/type_names.h>
 
 namespace tc::text {
 namespace {
@@ -16,8 +18,8 @@ namespace {
 using Body = std::vector<StmtSyntax>;
 
 bool is_reserved(std::string_view name) {
-  return name == "true" || name == "false" || name == "inf" || name == "nan" || name == "and" || name == "or" ||
-         name == "else" || name == "const" || type_named(name);
+  constexpr std::array kWords = {"true", "false", "True", "False", "inf", "nan", "and", "or", "not", "else", "const"};
+  return std::ranges::count(kWords, name) > 0 || is_scalar_type_word(name) || is_struct_type(name);
 }
 
 class StatementParser {
@@ -34,15 +36,16 @@ class StatementParser {
  private:
   static constexpr int kLastLine = std::numeric_limits<int>::max();
 
-  Body sequence() {
+  /// Reads to a closing brace, or to a statement that starts no further right than the column `margin`.
+  Body sequence(int margin = 0) {
     Body body;
-    while (!tokens_.at_end() && !tokens_.at("}")) {
+    while (!tokens_.at_end() && !tokens_.at("}") && tokens_.peek().location.column > margin) {
       const bool blank_line_before = !body.empty() && follows_blank_line();
       Stmt& stmt = body.emplace_back(statement()).stmt;
       stmt.blank_line_before = blank_line_before;
       stmt.comma_after = tokens_.accept(",");
-      const bool is_ended =
-          stmt.comma_after || tokens_.peek().starts_line || tokens_.at("}") || tokens_.previous().text == "}";
+      const std::string_view last = tokens_.previous().text;
+      const bool is_ended = last == "," || last == ";" || last == "}" || tokens_.peek().starts_line || tokens_.at("}");
       if (!is_ended) tokens_.fail_expected("the end of the line");
     }
     return body;
@@ -57,9 +60,18 @@ class StatementParser {
     out.stmt.location = tokens_.peek().location;
     out.stmt.comments = comments_before(kLastLine);
     if (!compound(out)) simple(out);
+    skip_semicolons();
     attach_last_comments(out.stmt);
+    if (out.stmt.as<Evaluate>() != nullptr && out.stmt.trailing_comment.starts_with("//=")) {
+      tokens_.fail("'//=' starts a comment; write 'A[i] = floordiv(A[i], b)'", out.stmt.location);
+    }
     --depth_;
     return out;
+  }
+
+  void skip_semicolons() {
+    while (tokens_.accept(";")) {
+    }
   }
 
   bool compound(StmtSyntax& out) {
@@ -85,7 +97,7 @@ class StatementParser {
 
   void simple(StmtSyntax& out) {
     const std::size_t qualifier = tokens_.at("shared") ? 1 : 0;
-    if (const std::size_t length = type_length(tokens_, qualifier); length > 0 && is_name_in_line(qualifier + length)) {
+    if (at_declaration(qualifier)) {
       declaration(out);
     } else if ((tokens_.at("assume") || tokens_.at("__builtin_assume")) && tokens_.at("(", 1)) {
       out.stmt.node = Assume{{}, tokens_.next().text != "assume"};
@@ -94,11 +106,24 @@ class StatementParser {
       reject_misplaced();
       out.exprs.push_back(expression(LineBreaks::EndExpression));
       reject_false_keyword(*out.exprs.back());
-      out.stmt.node = Evaluate{};
-      if (!tokens_.accept("=")) return;
-      out.exprs.push_back(expression(LineBreaks::EndExpression));
       out.stmt.node = Store{};
+      if (at_compound_assignment(tokens_)) {
+        out.exprs.push_back(&parse_compound_value(tokens_, arena_, *out.exprs.back()));
+      } else if (tokens_.accept("=")) {
+        out.exprs.push_back(expression(LineBreaks::EndExpression));
+      } else {
+        out.stmt.node = Evaluate{};
+      }
     }
+  }
+
+  /// `half * x` is a product, and `half and x` a conjunction, since `half` may be a variable.
+  bool at_declaration(std::size_t ahead) const {
+    const std::size_t length = type_length(tokens_, ahead);
+    if (length == 0 || !is_name_in_line(ahead + length)) return false;
+    const std::string_view first = tokens_.peek(ahead).text;
+    return first == "const" || is_base_type(first) || tokens_.at("=", ahead + length + 1) ||
+           (length == 1 && !is_reserved(tokens_.peek(ahead + 1).text));
   }
 
   /// A statement such as `(if)` prints without its parentheses, and would then read as another kind.
@@ -113,7 +138,8 @@ class StatementParser {
     const bool unless_indexed = word == "if" || word == "for";
     const bool if_called = std::ranges::count(kTakeParentheses, word) > 0;
     // Alone, it would join the statement or the `else` after it.
-    const bool if_alone = if_called || std::ranges::count(kTakeAName, word) > 0 || is_base_type(word);
+    const bool if_alone =
+        if_called || std::ranges::count(kTakeAName, word) > 0 || is_base_type(word) || scalar_type_spelled(word);
     if (always || (unless_indexed && head->kind != SyntaxKind::Index) ||
         (if_called && head->kind == SyntaxKind::Call) || (if_alone && head->kind == SyntaxKind::Name)) {
       tokens_.fail(fmt::format("'{}' cannot begin a statement as a name", word), head->location);
@@ -141,7 +167,7 @@ class StatementParser {
       out.stmt.node = Allocate{{std::string(name.text), element, std::vector<Expr>(list(out, "[", "]"))}, shared};
       return;
     }
-    out.type = type_named(spelling.starts_with("const ") ? spelling.substr(6) : spelling).value_or(Type::Opaque);
+    out.type = type_of_spelling(spelling);
     out.stmt.node = Let{{}, {}, type_named(spelling) ? std::string() : std::move(spelling)};
     if (tokens_.accept("=")) out.exprs.push_back(expression(LineBreaks::EndExpression));
   }
@@ -203,15 +229,28 @@ class StatementParser {
 
   ScheduleBlock schedule_block(StmtSyntax& out) {
     ScheduleBlock node;
-    node.statement_form = tokens_.next().text == "Schedule";
+    const Token& keyword = tokens_.next();
+    node.statement_form = keyword.text == "Schedule";
     tokens_.expect("(");
     node.name = text_until(")");
-    const Token& brace = tokens_.expect("{");
+    const Token& first = tokens_.peek();
+    const bool is_braced = tokens_.accept("{");
     if (at_binding()) bindings(out);
-    while ((tokens_.at("read_buffers") || tokens_.at("write_buffers") || tokens_.at("attrs")) && tokens_.at("(", 1)) {
-      node.annotations.emplace_back(annotation());
+    for (skip_semicolons(); at_annotation(tokens_); skip_semicolons()) {
+      gather_comments();
+      node.annotations.push_back(take_annotation(tokens_));
     }
-    node.body = rest_of_block(out, brace);
+    // The first header of a dump may stand after a log's message, to the right of its body.
+    const int margin = depth_ == 1 && first.location.column < keyword.location.column ? first.location.column - 1
+                                                                                      : keyword.location.column;
+    if (is_braced) {
+      node.body = rest_of_block(out, first);
+    } else if (first.starts_line && std::min(first.location.column, tokens_.peek().location.column) > margin &&
+               !tokens_.at_end() && !tokens_.at("}")) {
+      out.bodies.push_back(sequence(margin));
+    } else {
+      out.bodies.emplace_back().push_back(bare_body());
+    }
     return node;
   }
 
@@ -237,16 +276,6 @@ class StatementParser {
     tokens_.fail(
         fmt::format("'axis.bind' needs one value for each name: expected {}, found {}", out.names.size(), values),
         bind.location);
-  }
-
-  std::string_view annotation() {
-    gather_comments();
-    const Token& first = tokens_.peek();
-    const std::string_view line = tokens_.take_line();
-    if (!line.ends_with(')') && tokens_.previous().text != ")") {
-      tokens_.fail(fmt::format("'{}' must fill its line and end with ')'", first.text), first.location);
-    }
-    return line;
   }
 
   FunctionDef function(StmtSyntax& out) {
@@ -288,9 +317,13 @@ class StatementParser {
 
   Block body(StmtSyntax& out) {
     if (tokens_.at("{")) return rest_of_block(out, tokens_.next());
-    if (tokens_.at_end() || tokens_.at("}")) tokens_.fail_expected("'{' or a statement");
-    out.bodies.emplace_back().push_back(statement());
+    out.bodies.emplace_back().push_back(bare_body());
     return Block{.braced = false};
+  }
+
+  StmtSyntax bare_body() {
+    if (tokens_.at_end() || tokens_.at("}")) tokens_.fail_expected("'{' or a statement");
+    return statement();
   }
 
   Block rest_of_block(StmtSyntax& out, const Token& brace) {
@@ -387,6 +420,7 @@ class StatementParser {
 }  // namespace
 
 ProgramSyntax parse_statements(TokenCursor& tokens, SyntaxArena& arena) {
+  tokens.drop_comment_margin();
   return StatementParser(tokens, arena).program();
 }
 

@@ -109,11 +109,28 @@ class StatementTyper {
 
   void fill(Store& node, const StmtSyntax& syntax) {
     const Syntax& target = *syntax.exprs[0];
+    if (target.kind == SyntaxKind::Name) reject_assignment(target);
     if (target.kind != SyntaxKind::Index && (target.kind != SyntaxKind::Form || !target.text.ends_with(']'))) {
       fail("only an indexed buffer can be assigned to", syntax.stmt.location);
     }
     node.target = value(target);
+    if (node.target.has_extern() && std::ranges::count(syntax.exprs[1]->operands, &target) > 0) {
+      fail(
+          fmt::format("'{}=' would repeat the unknown call in this index; name the index first", syntax.exprs[1]->text),
+          syntax.exprs[1]->location);
+    }
     node.value = value(*syntax.exprs[1]);
+  }
+
+  [[noreturn]] void reject_assignment(const Syntax& name) const {
+    const Symbol* symbol = environment_.scope.find(name.text);
+    if (symbol != nullptr && symbol->rank)
+      fail(fmt::format("'{}' is a buffer and needs indices", name.text), name.location);
+    const Type type = symbol != nullptr && is_known(symbol->type) ? symbol->type : Type::Float32;
+    fail(fmt::format("the scalar '{0}' cannot be assigned to; for an accumulator, declare '{1} {0}[1]' and write "
+                     "'{0}[0] = 0' and '{0}[0] += x'",
+                     name.text, type_name(type)),
+         name.location);
   }
 
   void fill(ScheduleBlock& node, const StmtSyntax& syntax) {

@@ -6,8 +6,10 @@
 #include <utility>
 
 #include <tc/ir/deep_stack.h>
+#include <tc/ir/functions.h>
 #include <tc/ir/text/literal.h>
 #include <tc/ir/text/operators.h>
+#include <tc/ir/text/type_names.h>
 
 namespace tc::text {
 namespace {
@@ -31,15 +33,27 @@ bool is_untyped(const Syntax& node) {
   return std::all_of(values, node.operands.end(), [](const Syntax* operand) { return operand->untyped; });
 }
 
+const InfixOperator* infix_at(const TokenCursor& tokens) {
+  const auto* infix = std::ranges::find(kInfixOperators, tokens.peek().text, &InfixOperator::symbol);
+  return infix == kInfixOperators.end() ? nullptr : infix;
+}
+
+/// Whether `a first b second c` is a chain such as `0 <= i < n`, which nobody means as C reads it.
+bool runs_on(Op first, Op second) {
+  const auto ascends = [](Op op) { return op == Op::Lt || op == Op::Le; };
+  const auto descends = [](Op op) { return op == Op::Gt || op == Op::Ge; };
+  return (ascends(first) && ascends(second)) || (descends(first) && descends(second));
+}
+
 class ExpressionParser {
  public:
   ExpressionParser(TokenCursor& tokens, SyntaxArena& arena, LineBreaks line_breaks)
       : tokens_(tokens), arena_(arena), line_breaks_(line_breaks) {}
 
   /// Operators that bind less tightly than `precedence` end the expression.
-  const Syntax* expression(int precedence = 0) {
+  Syntax* expression(int precedence = 0) {
     if (++recursion_ > kMaxRecursion) fail_depth(tokens_.peek().location);
-    const Syntax* result = nullptr;
+    Syntax* result = nullptr;
     if (recursion_ == stack_end_) {
       // The depth is not known ahead, and a stack for the greatest would take 300 MB of address space.
       stack_end_ *= 4;
@@ -52,19 +66,61 @@ class ExpressionParser {
     return result;
   }
 
+  const Syntax* compound_value(const Syntax& target) {
+    const Op op = infix_at(tokens_)->op;
+    const Token& symbol = tokens_.next();
+    tokens_.next();
+    Syntax* value = expression();
+    value->parenthesized = true;
+    return make(SyntaxKind::Operator, symbol, symbol.text, {&target, value}, op);
+  }
+
  private:
   static constexpr int kUnaryPrecedence = 11;
+  /// As in Python, `not` takes in all that binds tighter than `and`.
+  static constexpr int kNotPrecedence = 3;
 
-  const Syntax* chain(int precedence) {
-    const Syntax* left = unary();
-    while (continues()) {
-      const auto* infix = std::ranges::find(kInfixOperators, tokens_.peek().text, &InfixOperator::symbol);
-      if (infix == kInfixOperators.end() || infix->precedence < precedence) break;
+  Syntax* chain(int precedence) {
+    Syntax* left = unary();
+    // The comparison that `left` ends with, if it ends with one.
+    const Syntax* link = nullptr;
+    while (const InfixOperator* infix = infix_at(tokens_)) {
+      if (infix->precedence < precedence || at_compound_assignment(tokens_)) break;
+      reject_doubled_symbol();
       const Token& symbol = tokens_.next();
-      left = make(SyntaxKind::Operator, symbol, symbol.text, {left, expression(infix->precedence + 1)}, infix->op);
-      reject_false_cast(*left);
+      const Syntax* right = expression(infix->precedence + 1);
+      if (link != nullptr && runs_on(link->op, infix->op)) {
+        if (!link->operands[1]->repeatable) {
+          tokens_.fail("this chain would repeat a call or another chain; write its comparisons with 'and'",
+                       symbol.location);
+        }
+        link = make(SyntaxKind::Operator, symbol, symbol.text, {link->operands[1], right}, infix->op);
+        left = make(SyntaxKind::Operator, symbol, "and", {left, link}, Op::And);
+        left->repeatable = false;
+      } else {
+        link = left = make(SyntaxKind::Operator, symbol, symbol.text, {left, right}, infix->op);
+        reject_false_cast(*left);
+      }
     }
     return left;
+  }
+
+  /// `a ** b`, `i++` and `i--` have no meaning here. `a--b` has only one, since C refuses it.
+  void reject_doubled_symbol() const {
+    const Token& first = tokens_.peek();
+    if (!tokens_.at(first.text, 1) || !tokens_.is_joined(1)) return;
+    if (first.text == "*") tokens_.fail("'**' is not an operator; write pow(a, b)", first.location);
+    if (first.text == "+" || (first.text == "-" && (!starts_operand(2) || tokens_.peek(2).starts_line))) {
+      tokens_.fail(fmt::format("'{0}{0}' is not an operator; write 'A[i] {0}= 1' or 'x {0} 1'", first.text),
+                   first.location);
+    }
+  }
+
+  /// Whether the token `ahead` can only begin an operand. A sign can also be an infix operator.
+  bool starts_operand(std::size_t ahead) const {
+    const Token& token = tokens_.peek(ahead);
+    if (token.kind == TokenKind::Name) return token.text != "and" && token.text != "or" && token.text != "else";
+    return token.kind == TokenKind::Number || token.text == "(" || token.text == "!" || token.text == "~";
   }
 
   /// `(void) * (a + b)` would print as a cast to `void*`.
@@ -76,23 +132,47 @@ class ExpressionParser {
     tokens_.fail(fmt::format("'{}' is a type here, and cannot be multiplied", name.text), name.location);
   }
 
-  const Syntax* unary() {
+  Syntax* unary() {
     const Token& first = tokens_.peek();
-    if (const Syntax* number = literal()) return number;
-    if (const std::optional<Type> type = peek_type_prefix(tokens_)) {
-      for (int i = 0; i < 3; ++i) tokens_.next();
-      return cast(first, *type, expression(kUnaryPrecedence));
+    if (Syntax* number = literal()) return number;
+    if (at_c_cast()) {
+      tokens_.next();
+      const std::string spelling = take_type(tokens_);
+      tokens_.next();
+      return cast(first, spelling, expression(kUnaryPrecedence));
+    }
+    if (tokens_.accept("not")) return make(SyntaxKind::Operator, first, "!", {expression(kNotPrecedence)}, Op::Not);
+    if (tokens_.at("+")) {
+      reject_doubled_symbol();
+      tokens_.next();
+      return expression(kUnaryPrecedence);
     }
     for (const auto& [symbol, op] : {std::pair("-", Op::Neg), std::pair("!", Op::Not), std::pair("~", Op::BitNot)}) {
       if (tokens_.accept(symbol))
         return make(SyntaxKind::Operator, first, first.text, {expression(kUnaryPrecedence)}, op);
     }
-    const Syntax* base = primary();
+    Syntax* base = primary();
     while (continues() && tokens_.at("[")) base = indexed(first, base);
     return base;
   }
 
-  const Syntax* literal() {
+  /// A name that can also be a variable, such as `half` or `void`, is a type where no variable could stand.
+  bool at_c_cast() const {
+    const std::size_t length = tokens_.at("(") ? type_length(tokens_, 1) : 0;
+    if (length == 0 || !tokens_.at(")", length + 1)) return false;
+    const Token& name = tokens_.peek(1);
+    if (length > 1 || is_scalar_type_word(name.text) || is_struct_type(name.text)) return true;
+    if (!scalar_type_spelled(name.text) || !continues(3)) return false;
+    if ((tokens_.at("-", 3) || tokens_.at("+", 3)) && tokens_.is_joined(4)) {
+      tokens_.fail(
+          fmt::format("'{0}' may be a type or a variable here; write {0}(x) for a cast, or drop the parentheses",
+                      name.text),
+          name.location);
+    }
+    return starts_operand(3);
+  }
+
+  Syntax* literal() {
     const Token& first = tokens_.peek();
     std::optional<Literal> literal = accept_literal(tokens_);
     if (!literal) return nullptr;
@@ -103,7 +183,7 @@ class ExpressionParser {
     return node;
   }
 
-  const Syntax* primary() {
+  Syntax* primary() {
     const Token& first = tokens_.peek();
     if (tokens_.at("(")) return parenthesized();
     if (first.kind == TokenKind::String) return make(SyntaxKind::Form, first, tokens_.next().text, {});
@@ -111,8 +191,9 @@ class ExpressionParser {
       tokens_.fail_expected("an expression");
     }
     if (at_written_cast()) return written_cast();
+    if (first.text == "static_cast" && tokens_.at("<", 1)) return named_cast();
     tokens_.next();
-    if (const Syntax* form = irregular_form(first)) return form;
+    if (Syntax* form = irregular_form(first)) return form;
     if (continues() && tokens_.at("(")) return call(first);
     if (!(continues() && tokens_.at("["))) reject_false_variable(first);
     return make(SyntaxKind::Name, first, first.text, {});
@@ -120,18 +201,19 @@ class ExpressionParser {
 
   /// Among the printer's parentheses and operators, these would read as a cast or an irregular form.
   void reject_false_variable(const Token& name) const {
-    if (type_named(name.text)) {
+    if (is_scalar_type_word(name.text) || is_struct_type(name.text)) {
       tokens_.fail(fmt::format("expected an expression, found the type '{}'", name.text), name.location);
     }
-    if (name.text == "_Buffer_" || name.text.starts_with("pod_value_to_")) {
+    if (name.text == "_Buffer_" || name.text == "static_cast" || name.text.starts_with("pod_value_to_")) {
       tokens_.fail(fmt::format("'{}' cannot be used as a variable", name.text), name.location);
     }
   }
 
-  const Syntax* parenthesized() {
+  Syntax* parenthesized() {
     open("(");
-    const Syntax* inner = expression();
+    Syntax* inner = expression();
     close(")");
+    inner->parenthesized = true;
     return inner;
   }
 
@@ -139,18 +221,31 @@ class ExpressionParser {
   bool at_written_cast() const {
     const std::size_t length = type_length(tokens_);
     if (length == 0 || !tokens_.at("(", length)) return false;
-    return type_named(tokens_.peek().text) || continues(1);
+    // `double(x)` and `half(x)` may call a defined function, which only typing can tell.
+    const std::string_view name = tokens_.peek().text;
+    if (!type_named(name) && scalar_type_spelled(name) && (length == 1 || !is_scalar_type_word(name))) return false;
+    return type_named(name) || continues(1);
   }
 
-  const Syntax* written_cast() {
+  Syntax* named_cast() {
+    const Token& first = tokens_.next();
+    tokens_.next();
+    if (type_length(tokens_) == 0) tokens_.fail_expected("a type");
+    const std::string spelling = take_type(tokens_);
+    tokens_.expect(">");
+    return cast(first, spelling, parenthesized());
+  }
+
+  Syntax* written_cast() {
     const Token& first = tokens_.peek();
     const std::string spelling = take_type(tokens_);
-    const Syntax* operand = parenthesized();
-    if (const std::optional<Type> type = type_named(spelling)) return cast(first, *type, operand);
-    return form(first, spelling + '(' + kHole + ')', {operand});
+    if (!is_struct_type(spelling)) return cast(first, spelling, parenthesized());
+    Children members = list("(", ")");
+    std::string text = fmt::format("{}({})", spelling, holes(members.size(), ", "));
+    return form(first, std::move(text), std::move(members));
   }
 
-  const Syntax* indexed(const Token& first, const Syntax* base) {
+  Syntax* indexed(const Token& first, const Syntax* base) {
     Children indices = list("[", "]");
     if (base->kind == SyntaxKind::Name) return make(SyntaxKind::Index, first, base->text, std::move(indices));
     if (base->kind == SyntaxKind::Literal || base->kind == SyntaxKind::Operator) {
@@ -161,7 +256,7 @@ class ExpressionParser {
     return form(first, std::move(text), std::move(indices));
   }
 
-  const Syntax* call(const Token& name) {
+  Syntax* call(const Token& name) {
     if (name.text == "Tensor") return tensor(name);
     if (name.text == "Reduce") return reduction(name);
     if (name.text == "get_addr") return make(SyntaxKind::Address, name, name.text, {parenthesized()});
@@ -177,7 +272,7 @@ class ExpressionParser {
     return form(name, std::move(text), std::move(arguments));
   }
 
-  const Syntax* tensor(const Token& first) {
+  Syntax* tensor(const Token& first) {
     open("(");
     const Token& name = tokens_.expect_name("a tensor's name");
     tokens_.expect(",");
@@ -187,7 +282,7 @@ class ExpressionParser {
     return form(first, std::move(text), std::move(shape));
   }
 
-  const Syntax* reduction(const Token& first) {
+  Syntax* reduction(const Token& first) {
     open("(");
     if (!tokens_.accept("&&") && !tokens_.accept("||")) tokens_.expect_name("a reduction's operator");
     const std::string_view kind = tokens_.previous().text;
@@ -200,7 +295,7 @@ class ExpressionParser {
   }
 
   /// The forms that CINN prints outside the grammar of calls, or null. `name` has been consumed.
-  const Syntax* irregular_form(const Token& name) {
+  Syntax* irregular_form(const Token& name) {
     const bool takes_handle = name.text.starts_with("cinn_buffer_get_data_handle") ||
                               name.text.starts_with("cinn_buffer_get_data_const_handle");
     // These lack their opening parenthesis.
@@ -220,7 +315,7 @@ class ExpressionParser {
   }
 
   /// The text from `first` through the parenthesis that closes the one that is open.
-  const Syntax* unparsed(const Token& first) {
+  Syntax* unparsed(const Token& first) {
     for (int open = 1; open > 0; skip_within_line("')'")) {
       if (tokens_.at("(")) ++open;
       if (tokens_.at(")")) --open;
@@ -261,11 +356,13 @@ class ExpressionParser {
 
   std::string_view keep(std::string text) { return arena_.texts.emplace_back(std::move(text)); }
 
-  const Syntax* form(const Token& first, std::string text, Children operands) {
+  Syntax* form(const Token& first, std::string text, Children operands) {
     return make(SyntaxKind::Form, first, keep(std::move(text)), std::move(operands));
   }
 
-  const Syntax* cast(const Token& first, Type type, const Syntax* operand) {
+  Syntax* cast(const Token& first, const std::string& spelling, const Syntax* operand) {
+    const Type type = type_of_spelling(spelling);
+    if (type == Type::Opaque) return form(first, spelling + '(' + kHole + ')', {operand});
     Syntax* node = make(SyntaxKind::Cast, first, type_name(type), {operand});
     node->value.type = type;
     return node;
@@ -274,7 +371,11 @@ class ExpressionParser {
   Syntax* make(SyntaxKind kind, const Token& token, std::string_view text, Children operands, Op op = Op::Literal) {
     Syntax& node = arena_.nodes.emplace_back(
         Syntax{.kind = kind, .op = op, .location = token.location, .text = text, .operands = std::move(operands)});
-    for (const Syntax* operand : node.operands) node.depth = std::max(node.depth, operand->depth + 1);
+    node.repeatable = kind != SyntaxKind::Call || find_callee(text) || scalar_type_spelled(text);
+    for (const Syntax* operand : node.operands) {
+      node.depth = std::max(node.depth, operand->depth + 1);
+      node.repeatable = node.repeatable && operand->repeatable;
+    }
     if (node.depth > kMaxExpressionDepth) fail_depth(token.location);
     node.untyped = is_untyped(node);
     return &node;
@@ -295,26 +396,14 @@ class ExpressionParser {
 
 }  // namespace
 
-bool is_base_type(std::string_view name) {
-  return type_named(name) || name == "void" || name == "string" || name.starts_with("CudaVectorType::") ||
-         (name.starts_with("cinn_") && name.ends_with("_t"));
+bool at_compound_assignment(const TokenCursor& tokens) {
+  if (!tokens.at("=", 1) || !tokens.is_joined(1)) return false;
+  const InfixOperator* infix = infix_at(tokens);
+  return infix != nullptr && infix->op < Op::Eq;
 }
 
-std::size_t type_length(const TokenCursor& tokens, std::size_t ahead) {
-  std::size_t at = ahead + (tokens.at("const", ahead) ? 1 : 0);
-  if (!is_base_type(tokens.peek(at++).text)) return 0;
-  if (tokens.at("<", at) && tokens.peek(at + 1).kind == TokenKind::Number && tokens.at(">", at + 2)) at += 3;
-  while (tokens.at("*", at)) ++at;
-  return at - ahead;
-}
-
-std::string take_type(TokenCursor& tokens) {
-  std::string spelling;
-  for (std::size_t left = type_length(tokens); left > 0; --left) {
-    spelling += tokens.next().text;
-    if (spelling == "const") spelling += ' ';
-  }
-  return spelling;
+const Syntax& parse_compound_value(TokenCursor& tokens, SyntaxArena& arena, const Syntax& target) {
+  return *ExpressionParser(tokens, arena, LineBreaks::EndExpression).compound_value(target);
 }
 
 const Syntax& parse_expression(TokenCursor& tokens, SyntaxArena& arena, LineBreaks line_breaks) {

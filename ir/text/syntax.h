@@ -38,6 +38,9 @@ struct Syntax {
   Op op = Op::Literal;
   /// Its value is made only of numbers whose spelling names no type.
   bool untyped = false;
+  bool parenthesized = false;
+  /// It may be evaluated twice: it holds no unknown call, and no operand that is evaluated twice already.
+  bool repeatable = true;
   std::uint32_t depth = 1;
   /// For an operator, that of its symbol.
   Location location;
@@ -54,20 +57,17 @@ struct SyntaxArena {
 
 enum class LineBreaks : std::uint8_t {
   AreSpace,
-  /// Outside brackets, a token that starts a line does not continue a complete expression.
+  /// Outside brackets, a line continues a complete expression only if it starts with an infix operator.
   EndExpression,
 };
 
-/// Whether a type can start with `name`: a scalar type, or one of CINN's, such as `void` or `cinn_buffer_t`.
-bool is_base_type(std::string_view name);
-
-/// The number of tokens that spell a type, such as `const float32<4>*`, starting `ahead` of the cursor. 0 for no type.
-std::size_t type_length(const TokenCursor& tokens, std::size_t ahead = 0);
-
-/// Consumes the type at the cursor and returns its printed form.
-std::string take_type(TokenCursor& tokens);
-
 /// Reads one expression, and stops at the first token that cannot continue it. Throws Error.
 const Syntax& parse_expression(TokenCursor& tokens, SyntaxArena& arena, LineBreaks line_breaks = LineBreaks::AreSpace);
+
+/// Whether the cursor is at `+=` or one of its kin.
+bool at_compound_assignment(const TokenCursor& tokens);
+
+/// Reads the `+= v` that follows `target`, and returns `target + v`. Throws Error.
+const Syntax& parse_compound_value(TokenCursor& tokens, SyntaxArena& arena, const Syntax& target);
 
 }  // namespace tc::text

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from tool_case import ToolCase, main
 
-AWKWARD = """float new threadIdx main exp expf memset malloc a.b a_b a::b int class NULL NAN M_PI M_PI_ errno linux I _
-    int64_t size_t INT32_MAX __global__ _Bool restrict float4 uint tc std printf cudaFree WARP_SZ x.y.z float_
+AWKWARD = """new threadIdx main exp expf memset malloc a.b a_b a::b class NULL NAN M_PI M_PI_ errno linux I _
+    INT32_MAX __global__ _Bool restrict float4 uint tc std printf cudaFree WARP_SZ x.y.z float_
     atomicAdd"""
 NAMES = AWKWARD.split()
 TYPES = [
@@ -28,6 +28,11 @@ TYPES = [
     "float32",
     "float64",
 ]
+# The IR reads these as C or Python does, so they are no names.
+C_RESERVED = re.compile(
+    r"char|short|int|long|(un)?signed|float|double|(u?int\d+|b?float\d+|s?size|ptrdiff|u?intptr)_t"
+    r"|_Float16|__half|(__)?nv_bfloat16|not|True|False"
+)
 STANDARD_HEADERS = "".join(
     f"#include <{name}.h>\n" for name in ["assert", "errno", "math", "stdio", "stdlib", "string", "time"]
 )
@@ -131,7 +136,7 @@ class Cuda(Compiling):
         macros = re.findall(r"#define (\w+)", self.call(nvcc, "-E", "-Xcompiler", "-dM", "empty.cu"))
         words = re.findall(r"\b[A-Za-z]\w*", re.sub(r"(?m)^#.*", "", self.call(nvcc, "-E", "empty.cu")))
         taken = {*TYPES, *NAMES, *["true", "false", "inf", "nan", "and", "or", "else", "const", "void", "string"]}
-        names = sorted({*macros, *words} - taken)
+        names = sorted(name for name in {*macros, *words} - taken if not C_RESERVED.fullmatch(name))
         self.write("k.ir", "".join(f"function {name} (int8 {name}) {{\n}}\n" for name in names))
         self.tool("-O0", "k.ir", "--emit=cuda", "-o", "all.cu")
         self.call(nvcc, "--cuda", "all.cu")

@@ -41,6 +41,19 @@ bool ends_in_operator(std::string_view code) {
          code.ends_with(" or");
 }
 
+bool starts_with_operator(std::string_view code) {
+  return code.find_first_of("+-*/%<>=&|^") == 0 || code.starts_with("!=") || code.starts_with("and ") ||
+         code.starts_with("or ");
+}
+
+/// Whether `code` is plain words, which no line of IR with all its brackets closed could be.
+bool is_plain_prose(std::string_view code) {
+  return !code.empty() && code.find_first_of("()[]{}=") == kNone && !starts_with_operator(code) &&
+         !ends_in_operator(code) && !code.starts_with("else") && !has_ir_syntax({"", std::string(code)});
+}
+
+std::size_t indent_of(std::string_view line) { return line.size() - without_indent(line).size(); }
+
 /// Finds the dumps in what one program printed.
 class Finder {
  public:
@@ -48,7 +61,7 @@ class Finder {
   Finder(const std::vector<const LogLine*>& lines, LogContents& found) : lines_(lines), found_(found) {}
 
   void run() {
-    while (!at_end() && !found_.damage) {
+    while (!at_end() && !found_.excess) {
       const std::optional<Head> head = rest().empty() || at_comment() ? std::nullopt : find_head(rest(), next_line());
       if (head && is_other_block(*head)) continue;
       if (head && is_statement(*head)) {
@@ -105,7 +118,7 @@ class Finder {
 
   void begin_dump(bool has_code) {
     end_dump();
-    dump_ = {line().number, line().number, "", !line().test.empty()};
+    dump_ = {.first_line = line().number, .last_line = line().number, .has_test = !line().test.empty()};
     line_start_ = 0;
     has_code_ = has_code;
   }
@@ -116,18 +129,28 @@ class Finder {
     has_code_ = false;
   }
 
+  /// Ends the dump, whose statements since the last function are not to be trusted.
+  void abandon(std::string cause, Location where) {
+    if (!has_code_) begin_dump(true);
+    dump_.damage = {std::move(cause), where};
+    end_dump();
+  }
+
   void skip_prose() {
-    const std::string_view prose = code_of(rest());
+    const std::string_view prose = is_annotation(rest()) ? std::string_view() : code_of(rest());
     const bool is_own_line = column_ == 0 && line().site.empty();
     if (prose.starts_with('}') && open_in_prose_ == 0) {
-      found_.damage = {"this '}' closes nothing: a dump's beginning is missing or damaged", location()};
+      abandon("this '}' closes nothing: a dump's beginning is missing or damaged", location());
     } else if (is_own_line && prose.ends_with(')') && code_of(next_line()) == "{" && resembles_code(prose) &&
                is_ir_block(row_ + 1, 0)) {
-      found_.damage = {"a dump's block follows this line, which is not a header that can be read", location()};
+      end_dump();
+      abandon("a dump's block follows this line, which is not a header that can be read", location());
+      row_ = end_of_block(row_ + 1, 0);
+      return;
     }
     open_in_prose_ += static_cast<int>(std::ranges::count(prose, '{') - std::ranges::count(prose, '}'));
     open_in_prose_ = std::max(open_in_prose_, 0);
-    found_.has_prose = found_.has_prose || !resembles_code(prose);
+    found_.has_prose = found_.has_prose || !resembles_code(rest());
     end_dump();
     advance(kNone);
   }
@@ -185,7 +208,7 @@ class Finder {
   void read_statement(const Head& head) {
     statements_in_line_ = column_ == 0 ? 1 : statements_in_line_ + 1;
     if (statements_in_line_ > kMostStatementsInLine) {
-      found_.damage = {fmt::format("a line of a log cannot hold more than {} statements", kMostStatementsInLine),
+      found_.excess = {fmt::format("a line of a log cannot hold more than {} statements", kMostStatementsInLine),
                        location()};
     }
     const bool follows_prose = without_indent(rest()).size() > rest().size() - head.position;
@@ -196,42 +219,65 @@ class Finder {
     const std::string site = follows_prose ? "" : line().site;
     column_ += head.position;
     const Location start = location();
-    for (bool is_first = true; !found_.damage; is_first = false) {
-      if (at_end()) {
-        found_.damage = {"the log ends before the dump that begins here does", start};
-      } else if (!is_first && starts_message() && line().site != site) {
-        found_.damage = {fmt::format("this message cuts off the dump that begins on line {}", start.line), location()};
-      } else if (read_part(head.kind, is_first)) {
-        return;
+    const bool is_function = rest().starts_with("function ") || rest().starts_with("Module ");
+    if (is_function) dump_.seams.push_back(dump_.text.size());
+    const std::size_t indent = indent_of(line().text);
+    nesting_ = {};
+    ends_with_line_ = head.kind == HeadKind::Simple;
+    while (!read_part()) {
+      if (at_end()) return abandon("the log ends before the dump that begins here does", start);
+      if (starts_message() && line().site != site) {
+        return abandon(fmt::format("this message cuts off the dump that begins on line {}", start.line), location());
       }
+      if (column_ == 0 && nesting_.others == 0 && indent_of(rest()) <= indent && is_plain_prose(code_of(rest()))) {
+        return abandon(fmt::format("this text cuts off the dump that begins on line {}", start.line), location());
+      }
+      if (!ends_with_line_ && !look_at_bare_body())
+        return abandon("expected the body of the statement above", location());
     }
+    if (is_function) dump_.seams.push_back(dump_.text.size());
+  }
+
+  /// If the line follows a header without a brace, notes how it will end. False if it cannot follow one.
+  bool look_at_bare_body() {
+    const std::string_view code = code_of(rest());
+    if (nesting_.braces != 0 || code.empty()) return true;
+    if (is_annotation(code)) {
+      // `Nesting` passes over this line, but not over those that it wraps onto.
+      nesting_.others = std::max(0, static_cast<int>(std::ranges::count(code, '(') + std::ranges::count(code, '[') -
+                                                     std::ranges::count(code, ')') - std::ranges::count(code, ']')));
+      return true;
+    }
+    if (nesting_.others != 0 || code.starts_with("else") || code.find("= axis.bind(") != kNone) return true;
+    const std::optional<Head> body = find_head(code, next_line());
+    const bool has_head = body && body->position == 0;
+    ends_with_line_ = !has_head || body->kind == HeadKind::Simple;
+    return has_head || is_call(code);
   }
 
   /// Keeps a line, or what belongs to the statement of it. True if that completes the statement.
-  bool read_part(HeadKind kind, bool is_first) {
-    if (is_first) nesting_ = {};
+  bool read_part() {
     const std::string_view code = code_of(rest());
-    const bool is_bare_body = !is_first && kind != HeadKind::Simple && nesting_.braces == 0 && nesting_.others == 0 &&
-                              !code.empty() && !code.starts_with("else");
-    if (is_bare_body) {
-      const std::optional<Head> body = find_head(code, next_line());
-      const bool has_head = body && body->position == 0;
-      if (!has_head && !is_call(code)) found_.damage = {"expected the body of the statement above", location()};
-      ends_with_line_ = !has_head || body->kind == HeadKind::Simple;
-    } else if (is_first) {
-      ends_with_line_ = kind == HeadKind::Simple;
-    }
     const std::size_t closed = nesting_.read(rest());
     if (closed != kNone) return close(closed);
     keep(kNone);
     const bool is_whole = nesting_.braces == 0 && nesting_.others <= 0 && !code.empty() && !ends_in_operator(code);
-    return is_whole && ends_with_line_ && !at_else();
+    if (!is_whole || !ends_with_line_ || at_continuation()) return false;
+    ends_with_line_ = false;
+    return !at_else();
+  }
+
+  /// A bullet or a rule of dashes also starts with an operator, but is no operand and is not indented.
+  bool at_continuation() const {
+    if (at_end() || starts_message() || !starts_with_operator(code_of(rest()))) return false;
+    return indent_of(rest()) > 0 || has_ir_syntax({"", "x " + std::string(rest())});
   }
 
   /// Keeps the line through the brace that ends at `closed`, and a comma after it if a statement follows.
   bool close(std::size_t closed) {
     nesting_ = {};
     ends_with_line_ = false;
+    if (rest().substr(closed).starts_with(';')) ++closed;
     const std::string_view after = without_indent(rest().substr(closed));
     const std::string_view listed = after.starts_with(',') ? without_indent(after.substr(1)) : std::string_view();
     const std::optional<Head> head = find_head(listed, next_line());
@@ -262,13 +308,19 @@ class Finder {
   bool ends_with_line_ = false;
 };
 
-/// A line that has lost its test's number would otherwise pass for a dump of its own.
+/// A line that has lost its test's number would otherwise pass for a dump of its own, and be missing from its own.
 void check_overlaps(LogContents& found) {
-  int numbered_until = 0;
-  for (const Dump& dump : found.dumps) {
-    if (dump.has_test) numbered_until = std::max(numbered_until, dump.last_line);
-    if (dump.has_test || dump.first_line >= numbered_until || found.damage) continue;
-    found.damage = {"this line of a dump lacks the test's number that the others have", {dump.first_line, 1}};
+  std::vector<Dump*> numbered;
+  for (Dump& dump : found.dumps) {
+    std::erase_if(numbered, [&](const Dump* open) { return open->last_line <= dump.first_line; });
+    if (dump.has_test) numbered.push_back(&dump);
+    if (dump.has_test || numbered.empty()) continue;
+    dump.damage = {"this line of a dump lacks the test's number that the others have", {dump.first_line, 1}};
+    dump.seams.clear();
+    for (Dump* open : numbered) {
+      open->damage = dump.damage;
+      open->seams.clear();
+    }
   }
 }
 

@@ -9,6 +9,11 @@
 
 namespace tc::text {
 
+struct Damage {
+  std::string cause;
+  Location location;
+};
+
 /// Some lines of a log, with blanks in place of all that is not the dump.
 struct Dump {
   int first_line = 0;
@@ -16,18 +21,17 @@ struct Dump {
   std::string text;
   /// CTest numbered its lines.
   bool has_test = false;
-};
-
-struct Damage {
-  std::string cause;
-  Location location;
+  /// The offsets in `text` where a function begins or ends. Each part between them can be read without the others.
+  std::vector<std::size_t> seams;
+  /// What is wrong with the last part that parsing it would not show.
+  std::optional<Damage> damage;
 };
 
 struct LogContents {
   /// In the log's order.
   std::vector<Dump> dumps;
-  /// What is wrong that parsing the dumps would not show. The search ends there.
-  std::optional<Damage> damage;
+  /// The limit that the log passes. The search ends there.
+  std::optional<Damage> excess;
   /// Some line outside the dumps could not be a mistyped statement.
   bool has_prose = false;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <tc/ir/text/loop_kinds.h>
+#include <tc/ir/text/type_names.h>
 #include <tc/ir/type.h>
 
 namespace tc::text {
@@ -76,14 +77,21 @@ bool is_compound(std::string_view rest, std::string_view next, bool is_introduce
          completes_header(rest, next, is_introduced);
 }
 
-bool assigns(std::string_view rest) { return rest.starts_with('=') && !rest.starts_with("=="); }
+bool assigns(std::string_view rest) {
+  if (rest.starts_with("<<") || rest.starts_with(">>")) {
+    rest.remove_prefix(2);
+  } else if (rest.find_first_of("+-*/%&|^") == 0) {
+    rest.remove_prefix(1);
+  }
+  return rest.starts_with('=') && !rest.starts_with("==");
+}
 
 bool is_simple(std::string_view rest) {
   if (rest.ends_with(';')) return false;
   std::string_view word = take_word(rest);
   if (word == "assume" || word == "__builtin_assume") return rest.starts_with('(');
   if (word == "shared" || word == "const") word = take_word(rest);
-  if (type_named(word)) return take_name(rest) && (assigns(rest) || rest.starts_with('['));
+  if (type_named(word) || is_struct_type(word)) return take_name(rest) && (assigns(rest) || rest.starts_with('['));
   return !word.empty() && take_brackets(rest, '[', ']') && assigns(rest);
 }
 

@@ -119,6 +119,27 @@ LogLine read_line(std::string_view written, int number) {
   return line;
 }
 
+/// The width of the ` *` that begins a line of a C comment, or 0.
+std::size_t margin_of(const LogLine& line) {
+  const std::size_t star = line.text.find_first_not_of(" \t");
+  return star != std::string::npos && line.text[star] == '*' ? star + 1 : 0;
+}
+
+/// A run of such lines that holds no brace may be a list, or the factors of a product.
+void drop_comment_margins(std::vector<LogLine>& lines) {
+  const auto has_margin = [](const LogLine& line) { return margin_of(line) > 0; };
+  const auto has_brace = [](const LogLine& line) { return line.text.ends_with('{') || line.text.ends_with('}'); };
+  for (auto first = lines.begin(); (first = std::find_if(first, lines.end(), has_margin)) != lines.end();) {
+    const auto last = std::find_if_not(first, lines.end(), has_margin);
+    const bool is_comment = std::any_of(first, last, has_brace);
+    for (; first != last; ++first) {
+      const std::size_t margin = is_comment ? margin_of(*first) : 0;
+      first->text.erase(0, margin);
+      first->offset += margin;
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<LogLine> split_log(std::string_view log) {
@@ -126,6 +147,7 @@ std::vector<LogLine> split_log(std::string_view log) {
   std::vector<LogLine> lines;
   for (int number = 1; !log.empty() && lines.size() <= kMaxLogLines; ++number)
     lines.push_back(read_line(take_first_line(log), number));
+  drop_comment_margins(lines);
   return lines;
 }
 

@@ -157,7 +157,7 @@ TEST_F(ExprText, LocatesErrors) {
 
 TEST_F(ExprText, NestsUpToTheLimit) {
   constexpr std::size_t kLevels = text::kMaxExpressionDepth - 1;
-  for (const std::string& text : {"a" + repeat(" + a", kLevels), repeat("-", kLevels) + "a",
+  for (const std::string& text : {"a" + repeat(" + a", kLevels), repeat("- ", kLevels) + "a",
                                   repeat("A[", kLevels) + "a" + repeat("]", kLevels)}) {
     const Expr deep = read(text);
     EXPECT_EQ(deep.depth(), text::kMaxExpressionDepth);

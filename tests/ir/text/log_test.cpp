@@ -43,6 +43,11 @@ constexpr const char* kDumps[] = {
     "if ((n < 4)) {\n  A[0] = 1\n} else {\n  A[0] = 2\n}\n",
     "ScheduleBlock(B)\n{\n  B[0] = 1\n}, ScheduleBlock(C)\n{\n  C[0] = 1\n}\n",
     "int32 n = 1\nA[n] = (2 +\n 3)\n__syncthreads()\n",
+    "A[0] += a\n     - b\n* c\nwelford_fp32 w = A[0]\n",
+    "serial for (i, 0, 4) {\n  A[i] = (float)i;\n};\n",
+    "ScheduleBlock(B)\n  i0 = axis.bind(i)\n  write_buffers(_B[i0(0:4),\n    j(0:4)])\n  B[i0] = 1\n  C[i0] = 2\n",
+    " * function f (_A)\n * {\n *   A[0] = a\n *     * b\n *\n * }\n",
+    "if (a)\n  A[0] = 1\nelse\n  A[0] = 2\n",
 };
 
 std::string glog(const std::string& message) { return "I0403 08:41:25.537708  1173 op_lowering.cc:120] " + message; }
@@ -61,8 +66,16 @@ std::string clean(const std::string& text) {
 std::vector<std::string> dumps_in(const std::string& log) {
   Context context;
   std::vector<std::string> dumps;
-  for (const Program& dump : parse_log(context, {"log", log})) dumps.push_back(to_string(dump));
+  std::vector<std::string> notes;
+  for (const Program& dump : parse_log(context, {"log", log}, {}, &notes)) dumps.push_back(to_string(dump));
   return dumps;
+}
+
+std::vector<std::string> notes_on(const std::string& log) {
+  Context context;
+  std::vector<std::string> notes;
+  parse_log(context, {"log", log}, {}, &notes);
+  return notes;
 }
 
 std::string error_in(const std::string& log) {
@@ -141,24 +154,44 @@ TEST(Log, OtherLanguagesAndLookalikesAreProse) {
   EXPECT_THAT(error_in("Nothing to see here.\n"), StartsWith("log: error: the log holds no dump"));
 }
 
-TEST(Log, ADumpThatIsCutOffAnywhereIsAnError) {
+TEST(Log, ADumpThatIsCutOffAnywhereIsSkipped) {
   const std::string whole = kFunction;
   const std::string good = glog("ir: ") + whole;
   for (std::size_t length = whole.find('(') + 1; length + 1 < whole.size(); ++length) {
-    const std::string cut = good + glog("ir: ") + whole.substr(0, length);
-    for (const std::string& log : {cut, cut + "\nAborted\n", (cut + '\n').append(good)}) {
-      EXPECT_THAT(error_in(log), ::testing::ContainsRegex("^log:[0-9]+:[0-9]+: error")) << log;
+    const std::string cut = glog("ir: ") + whole.substr(0, length);
+    EXPECT_THAT(error_in(cut), ::testing::ContainsRegex("^log:[0-9]+:[0-9]+: error")) << cut;
+    for (const std::string& log : {good + cut, good + cut + "\nAborted\n", (cut + '\n').append(good)}) {
+      EXPECT_THAT(dumps_in(log), ElementsAre(clean(whole))) << log;
+      EXPECT_THAT(notes_on(log), ElementsAre(StartsWith("skipped a fragment"))) << log;
     }
   }
 }
 
-TEST(Log, ADumpWithoutItsBeginningIsAnError) {
+TEST(Log, ADumpWithoutItsBeginningIsSkipped) {
   const std::string whole = kFunction;
   for (std::size_t start = whole.find("  serial"); start + 1 < whole.size(); ++start) {
+    // The stray brace in what is left of the attributes would pass for one of the prose.
+    if (start > whole.find("attrs") && start <= whole.find("{)")) continue;
     const std::string log = whole.substr(start) + glog("ir: ") + whole;
-    EXPECT_THAT(error_in(log), ::testing::ContainsRegex("^log:[0-9]+:[0-9]+: error")) << log;
+    EXPECT_THAT(dumps_in(log), ElementsAre(clean(whole))) << log;
+    EXPECT_THAT(notes_on(log), ::testing::Contains(HasSubstr("closes nothing"))) << log;
   }
   EXPECT_THAT(error_in(glog("ir:\nfnction f (_A)\n{\n  A[0] = 1\n}\n")), StartsWith("log:2:1: error"));
+}
+
+TEST(Log, AFragmentThatIsNotIrDoesNotRefuseThePage) {
+  for (const std::string fragment : {"for (i, 0, 4) {\n  ...\n}\n", "function g (_A)\n{\n  A[0] = 1 +* 2\n}\n",
+                                     "if (ok) {\n  x = 3\n}\n", "shape[0] = the batch size\n"}) {
+    for (const std::string& page : {"Before:\n" + fragment + "After:\n" + kFunction, "See:\n" + fragment + kFunction,
+                                    "See:\n" + (kFunction + fragment)}) {
+      EXPECT_THAT(dumps_in(page), ElementsAre(clean(kFunction))) << page;
+      EXPECT_THAT(notes_on(page), ElementsAre(StartsWith("skipped a fragment that is not IR, at line "))) << page;
+    }
+  }
+  const std::string unclosed = std::string("```\nfor (i, 0, 4) {\n  A[i] = 1\n```\nIt becomes\n") + kFunction;
+  EXPECT_THAT(dumps_in(unclosed), ElementsAre(clean(kFunction)));
+  EXPECT_THAT(notes_on(unclosed), ElementsAre(HasSubstr("line 4: this text cuts off the dump that begins on line 2")));
+  EXPECT_THAT(dumps_in("Result:\nA[0] = 1\n- it is wrong\n-----\n"), ElementsAre("A[0] = 1\n"));
 }
 
 TEST(Log, ErrorsShowTheLogsOwnLineAndColumn) {

@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <array>
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
@@ -96,7 +97,7 @@ TEST_F(ProgramText, AcceptsOtherEditorsFiles) {
 }
 
 TEST_F(ProgramText, ALineBreakEndsAStatement) {
-  EXPECT_EQ(read("a\n-1\n(b)").stmts.size(), 3U);
+  EXPECT_EQ(read("a\n!b\n(c)").stmts.size(), 3U);
   EXPECT_EQ(reprint("A[0] = (a\n + b) *\n c"), "A[0] = ((a + b) * c)\n");
 }
 
@@ -148,12 +149,12 @@ TEST_F(ProgramText, LocatesErrors) {
   EXPECT_EQ(error(header + "x[0] = y"), "2:8: 'y' is not declared");
   EXPECT_EQ(error(header + "x[0] = n[0]"), "2:8: 'n' is a scalar and cannot be indexed");
   EXPECT_EQ(error(header + "x[0] = x"), "2:8: 'x' is a buffer and needs indices");
-  EXPECT_EQ(error(header + "n = 1"), "2:1: only an indexed buffer can be assigned to");
+  EXPECT_EQ(error(header + "n + 1 = 1"), "2:1: only an indexed buffer can be assigned to");
   EXPECT_EQ(error("function f (int32 n, int32 n) {}"), "1:28: 'n' is declared twice");
   EXPECT_EQ(error("for (i, 0, 1.0f) {}"), "1:12: a loop bound must be an integer, found float32");
   EXPECT_EQ(error("flaot32 a = 1"), "1:1: 'flaot32' is not a type");
   EXPECT_EQ(error("{\n{\n}"), "1:1: this '{' is never closed");
-  EXPECT_EQ(error("A[0] = 1;"), "1:9: expected the end of the line, found ';'");
+  EXPECT_EQ(error("A[0] = 1 2"), "1:10: expected the end of the line, found '2'");
   EXPECT_EQ(error(std::string(200, '{') + std::string(200, '}')), "no error");
   EXPECT_EQ(error(std::string(100'000, '{')), "1:201: statements nest more than 200 levels deep");
 }
@@ -166,9 +167,11 @@ TEST_F(ProgramText, ReadsLongPrograms) {
 
 TEST_F(ProgramText, PrintsTheSharedFilesBack) {
   namespace fs = std::filesystem;
-  if (!fs::exists(TC_SHARED_DIR "/corpus")) GTEST_SKIP() << "needs ../shared";
+  const char* chosen = std::getenv("TC_SHARED");
+  const fs::path shared = chosen != nullptr ? chosen : TC_SHARED_DIR;
+  if (!fs::exists(shared / "corpus")) GTEST_SKIP() << "needs the folder that TC_SHARED names";
   for (const char* folder : {"corpus/cinn-dumps", "corpus/select", "kernels"}) {
-    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(fs::path(TC_SHARED_DIR) / folder)) {
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(shared / folder)) {
       if (entry.path().extension() != ".ir") continue;
       std::ostringstream text;
       text << std::ifstream(entry.path()).rdbuf();
@@ -216,14 +219,15 @@ TEST_F(ProgramText, AWordOfTheGrammarIsRefusedAsANameOrPrintsBack) {
   std::istringstream words(
       "if else for poly_for serial parallel vectorize function Module Expr Schedule ScheduleBlock assume "
       "__builtin_assume shared const attrs read_buffers axis.bind void string float32 cinn_buffer_t "
-      "CudaVectorType::float4 Tensor Reduce Ramp Dim get_addr _Buffer_ pod_value_to_void cinn_buffer_get_data_handle");
+      "CudaVectorType::float4 Tensor Reduce Ramp Dim get_addr _Buffer_ pod_value_to_void cinn_buffer_get_data_handle "
+      "half uint int not static_cast welford_fp32");
   constexpr std::array kUses = {
       "{0}",        "({0})",        "({0}(x))",      "({0}(x))[0] = 1",        "({0}[0]) = 1",
       "B[0] = {0}", "B[0] = ({0})", "B[0] = !({0})", "B[0] = ({0}) * (x + y)", "int32 v = ({0})",
       "({0}) < 4",  "({0})[0][1]"};
   constexpr std::array kPlaces = {"{0}\n{1}", "{0}, {1}", "if (c) {0} else {1}", "ScheduleBlock(s) {{\n{0}\n{1}\n}}"};
-  constexpr std::array kFollowers = {"a + b",       "(a)", "a\n{\n}",          "(float32(a))",
-                                     "int32 n = 1", "-a",  "for (i, 0, 2) {}", "{}"};
+  constexpr std::array kFollowers = {
+      "a + b", "(a)", "a\n{\n}", "(float32(a))", "int32 n = 1", "(-a)", "-a", "for (i, 0, 2) {}", "{}"};
   int accepted = 0;
   for (std::string word; words >> word;) {
     for (const char* use : kUses) {
