@@ -127,5 +127,16 @@ TEST_F(CpuCode, AFunctionWithVeryManyBranchesIsOptimizedInPieces) {
   }
 }
 
+TEST_F(CpuCode, ThousandsOfBuffersAndLoopsRun) {
+  std::string buffers;
+  std::string loops;
+  for (int k = 1; k < 4000; ++k) {
+    buffers += fmt::format("int32 b{}[n], ", k);
+    loops += fmt::format("for (i, 0ll, n) {{\nb{}[i] = b{}[i] + 1\n}}\n", k, k - 1);
+  }
+  const Kernel kernel = kernel_from(context_, "function f (int32 b0[n], " + buffers + "int64 n) {\n" + loops + "}");
+  expect_interpreters_results(kernel, bind_arguments(kernel, {"n=2"}).arguments);
+}
+
 }  // namespace
 }  // namespace tc::testing

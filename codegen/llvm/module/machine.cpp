@@ -46,7 +46,7 @@ void check(LLVMErrorRef error) {
 
 bool is_host(const std::string& cpu) { return cpu.empty() || cpu == "native"; }
 
-TargetMachine machine_for(const std::string& name) {
+TargetMachine machine_for(const std::string& name, LLVMCodeGenOptLevel level = LLVMCodeGenLevelAggressive) {
   static std::once_flag registered;
   std::call_once(registered, [] {
     LLVMInitializeNativeTarget();
@@ -58,8 +58,8 @@ TargetMachine machine_for(const std::string& name) {
   const std::string features = is_host(name) ? Message(LLVMGetHostCPUFeatures()).get() : "";
   LLVMTargetRef target = nullptr;
   check_message([&](char** message) { return LLVMGetTargetFromTriple(triple.get(), &target, message); });
-  return TargetMachine(LLVMCreateTargetMachine(target, triple.get(), cpu.c_str(), features.c_str(),
-                                               LLVMCodeGenLevelAggressive, LLVMRelocPIC, LLVMCodeModelSmall));
+  return TargetMachine(LLVMCreateTargetMachine(target, triple.get(), cpu.c_str(), features.c_str(), level, LLVMRelocPIC,
+                                               LLVMCodeModelSmall));
 }
 
 /// Keeps the first error in the string at `failure`. A warning, such as that a hint was not followed, is dropped.
@@ -80,16 +80,19 @@ bool is_too_long(LLVMValueRef function, unsigned most_blocks) {
 }
 
 /// LLVM takes time quadratic in the length of a block, and in the number of blocks that checks cut it into. That is
-/// minutes for a sum of 10,000 loads.
-void leave_long_functions_unoptimized(LLVMModuleRef module, unsigned most_blocks) {
+/// minutes for a sum of 10,000 loads. Says whether a function has more than `most_blocks` blocks.
+bool leave_long_functions_unoptimized(LLVMModuleRef module, unsigned most_blocks) {
+  bool has_too_many_blocks = false;
   for (auto* f = LLVMGetFirstFunction(module); f != nullptr; f = LLVMGetNextFunction(f)) {
     if (!is_too_long(f, most_blocks)) continue;
+    has_too_many_blocks = has_too_many_blocks || LLVMCountBasicBlocks(f) > most_blocks;
     for (const std::string_view name : {"optnone", "noinline"}) {
       const unsigned kind = LLVMGetEnumAttributeKindForName(name.data(), name.size());
       LLVMAddAttributeAtIndex(f, LLVMAttributeFunctionIndex,
                               LLVMCreateEnumAttribute(LLVMGetModuleContext(module), kind, 0));
     }
   }
+  return has_too_many_blocks;
 }
 
 }  // namespace
@@ -141,10 +144,12 @@ bool Compilation::converts_float16() const { return llvm_module::converts_float1
 
 void Compilation::optimize(const char* pipeline, unsigned most_blocks) {
   LLVMModuleRef module = state_->module.get();
-  leave_long_functions_unoptimized(module, most_blocks);
+  const bool has_too_many_blocks = leave_long_functions_unoptimized(module, most_blocks);
   check_message([&](char** message) { return LLVMVerifyModule(module, LLVMReturnStatusAction, message); });
   state_->name_cpu();
   run_pipeline(module, pipeline, state_->machine.get());
+  // An optimizing code generator analyzes even the loops that it leaves alone. Thousands in a row overflow its stack.
+  if (has_too_many_blocks) state_->machine = machine_for(state_->chosen_cpu, LLVMCodeGenLevelNone);
 }
 
 std::string Compilation::emit(CpuFormat format) {
