@@ -23,7 +23,7 @@ std::string launch_comment(const Kernel& kernel) {
   for (std::size_t axis = 0; axis < kAxisCount; ++axis) {
     const Expr extent = kernel.launch.extents[axis];
     const std::optional<std::int64_t> size = extent ? constant_integer(extent) : 1;
-    sizes[axis] = size ? std::to_string(std::max<std::int64_t>(*size, 1)) : comment_text(to_string(extent));
+    sizes[axis] = size ? std::to_string(std::max<std::int64_t>(*size, 1)) : comment_text(abridged(extent));
   }
   return fmt::format("// Launch with grid ({}, {}, {}) and block ({}, {}, {}).\n", sizes[0], sizes[1], sizes[2],
                      sizes[3], sizes[4], sizes[5]);

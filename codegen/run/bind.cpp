@@ -86,7 +86,7 @@ class Binder {
   BoundArguments finish() {
     complete_scalars();
     if (const Stmt* broken = broken_assumption(kernel_, scalars_)) {
-      throw Error("the arguments break the assumption " + to_string(broken->as<Assume>()->condition), broken->location);
+      throw Error("the arguments break the assumption " + abridged(broken->as<Assume>()->condition), broken->location);
     }
     require_memory(kernel_, scalars_);
     std::string drawn;
