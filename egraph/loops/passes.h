@@ -16,7 +16,7 @@ struct Plan {
   NameSet exported;
   /// The variables that splitting made.
   NameSet digits;
-  /// The variables of loops that are not to be split at a divisor.
+  /// The variables of loops that are not to be split.
   NameSet whole;
   /// The operations that copying loops may still add.
   std::size_t growth_left = 12'000;
@@ -36,6 +36,9 @@ bool cancel_divisions(const Workshop& workshop, Program& program, const Plan& pl
 
 /// Splits the range of each loop where a guard or a clamp in it changes its outcome.
 bool split_ranges(const Workshop& workshop, Program& program, Plan& plan);
+
+/// After `split_ranges` under `portable`, makes each piece count from 0, as CINN takes every loop to.
+bool shift_pieces_to_zero(const Workshop& workshop, Program& program, const Plan& plan);
 
 /// Removes loops of no trip or one, and statements that do nothing.
 bool remove_idle(const Workshop& workshop, Program& program);

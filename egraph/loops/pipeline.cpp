@@ -131,6 +131,8 @@ class Pipeline {
       rewrite();
       rewriter_.keep_settled();
       settle(plan);
+      if (workshop_.options.portable && step([&] { return shift_pieces_to_zero(workshop_, program_, plan); }))
+        rewrite();
     }
     if (step([&] { return merge_branches(workshop_, program_); })) rewrite();
   }

@@ -250,10 +250,42 @@ class RangeSplitter : public ScopedWalk {
   ExprSimplifier simplifier_{context_, engine_, scope_, nullptr};
 };
 
+bool starts_at_zero(const For& loop) { return constant_in(loop.begin) == 0; }
+
+class RangeShifter : public ScopedWalk {
+ public:
+  RangeShifter(const Workshop& workshop, const Plan& plan) : ScopedWalk(workshop), plan_(plan) {}
+
+ private:
+  /// A piece of a loop from 0 starts between 0 and its end, or at 0 if that is negative. So its length fits its type.
+  void handle(Stmt stmt, StatementList& list) override {
+    For* loop = stmt.as<For>();
+    if (loop != nullptr && !starts_at_zero(*loop) && !plan_.whole.contains(loop->var.text())) {
+      shift_to_zero(context_, *loop);
+      note_change();
+    }
+    ScopedWalk::handle(std::move(stmt), list);
+  }
+
+  const Plan& plan_;
+};
+
 }  // namespace
 
 bool split_ranges(const Workshop& workshop, Program& program, Plan& plan) {
+  // The length of a loop that starts elsewhere may not fit its type, and its pieces could then not be shifted.
+  const auto keep_whole = [&](const Stmt& stmt) {
+    if (const For* loop = stmt.as<For>(); loop != nullptr && !starts_at_zero(*loop))
+      plan.whole.insert(loop->var.text());
+  };
+  if (workshop.options.portable) {
+    for (const Stmt& stmt : program.stmts) walk(stmt, keep_whole);
+  }
   return RangeSplitter(workshop, plan).run(program);
+}
+
+bool shift_pieces_to_zero(const Workshop& workshop, Program& program, const Plan& plan) {
+  return RangeShifter(workshop, plan).run(program);
 }
 
 }  // namespace tc::egraph

@@ -7,6 +7,7 @@
 #include <tc/ir/cinn/names.h>
 #include <tc/ir/definition.h>
 #include <tc/ir/edit.h>
+#include <tc/ir/portable.h>
 
 namespace tc::egraph {
 namespace {
@@ -127,6 +128,7 @@ class Sharer : public ScopedWalk {
 
   bool is_worth_naming(Expr e) {
     if (e.op() <= Op::Var || !is_known(e.type()) || has_events(e)) return false;
+    if (options_.portable && may_skip_wrapping(e)) return false;
     if (e.op() == Op::Cast && e[0].op() <= Op::Var && is_integer(e.type())) return false;
     if (e.op() == Op::Cast && is_integer(e.type()) && is_unsigned(e.type()) && is_index(e[0].type())) return false;
     return !is_integer(e.type()) || !has_guessed_type(e);

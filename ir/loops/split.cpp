@@ -45,4 +45,11 @@ std::vector<Stmt> split_range(Context& context, Stmt loop, const std::vector<Exp
   return pieces;
 }
 
+void shift_to_zero(Context& context, For& loop) {
+  const Expr start = converted(context, loop.begin, loop.var.type());
+  substitute(context, loop.body.stmts, {{loop.var, context.binary(Op::Add, loop.var, start)}});
+  loop.begin = context.integer(loop.var.type(), 0);
+  loop.end = context.binary(Op::Sub, loop.end, start);
+}
+
 }  // namespace tc

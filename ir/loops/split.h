@@ -27,4 +27,7 @@ Stmt split_fused(Context& context, Stmt loop, const Digits& digits);
 /// bounds and the points must be defined, and read no memory.
 std::vector<Stmt> split_range(Context& context, Stmt loop, const std::vector<Expr>& points, NamePool& names);
 
+/// Makes `loop` count from 0. Its length must fit the type of its variable, and its start must read no memory.
+void shift_to_zero(Context& context, For& loop);
+
 }  // namespace tc

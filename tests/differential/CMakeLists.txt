@@ -20,4 +20,4 @@ add_executable(tc-differential main.cpp)
 tc_configure(tc-differential)
 target_link_libraries(tc-differential PRIVATE tc_differential)
 
-tc_test(tc_differential_test LABEL unit SOURCES differential_test.cpp eager_test.cpp LIBRARIES tc_differential)
+tc_test(tc_differential_test LABEL unit SOURCES cinn_test.cpp differential_test.cpp eager_test.cpp LIBRARIES tc_differential)

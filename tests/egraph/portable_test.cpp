@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <tc/ir/loops/measures.h>
 #include <tc/ir/portable.h>
 #include <tc/ir/smt/verify/verify.h>
 #include <tc/ir/text/parser.h>
@@ -11,6 +12,8 @@
 namespace tc::egraph {
 namespace {
 
+using testing::AllOf;
+using testing::AnyOf;
 using testing::HasSubstr;
 using testing::Not;
 
@@ -24,9 +27,26 @@ std::string portable(const std::string& text, const std::string& facts = "") {
   return simplify(optimizer, text, facts, {.portable = true}).text;
 }
 
-std::string optimized(const std::string& text, const Options& options) {
+/// Each step must be proved.
+std::string optimized(const std::string& text, Options options) {
   Context context;
-  return to_string(Optimizer(builtin_rules()).optimize(context, parse_program(context, {"test", text}), options));
+  std::vector<Revision> revisions;
+  options.revisions = &revisions;
+  std::string result =
+      to_string(Optimizer(builtin_rules()).optimize(context, parse_program(context, {"test", text}), options));
+  EXPECT_EQ(verify(revisions, givens_of(options)).verdict(), Verdict::Proved) << result;
+  return result;
+}
+
+int loops_not_from_zero(const std::string& text) {
+  Context context;
+  int count = 0;
+  for (const Stmt& outer : parse_program(context, {"result", text}).stmts) {
+    walk(outer, [&](const Stmt& stmt) {
+      count += stmt.as<For>() != nullptr && constant_in(stmt.as<For>()->begin) != 0 ? 1 : 0;
+    });
+  }
+  return count;
 }
 
 TEST(Portable, AddsARemainderOnlyOfWhatIsNotNegative) {
@@ -85,11 +105,13 @@ TEST(Portable, AddsNoFloorDivision) {
 
 TEST(Portable, WritesFloorDivisionOutWithTheSameMeaning) {
   for (const char* text : {"floordiv(x, 3)", "floordiv(x, -3)", "floordiv(x, y)", "floordiv(l, y)", "floordiv(u, v)",
-                           "floordiv(int8(x), int8(y))", "floordiv(u, x)", "floormod(x, y)", "floormod(u, v)"}) {
+                           "floordiv(int8(x), int8(y))", "floordiv(u, x)", "floormod(x, y)", "floormod(u, v)",
+                           "floormod(x, 3)", "floormod(x, -4)", "floormod(x, 8)", "floormod(x, 8ll)", "floormod(l, 1)",
+                           "floormod(int8(x), (int8_t)4)", "floormod(int8(x), int8(y))", "floordiv(u + v, v)"}) {
     Context context;
     const Expr input = read(context, text);
     const std::string written = to_string(in_cinn_forms(context, input));
-    EXPECT_THAT(written, Not(HasSubstr("floor")));
+    EXPECT_THAT(written, Not(AnyOf(HasSubstr("floor"), HasSubstr("mod"))));
     EXPECT_EQ(read(context, written).type(), input.type()) << written;
     EXPECT_EQ(verify(input, read(context, written)).verdict(), Verdict::Proved) << written;
   }
@@ -100,6 +122,80 @@ TEST(Portable, RefusesToRepeatACallOrToGrowWithoutEnd) {
   for (int level = 0; level < 30; ++level) deep.insert(0, "floordiv(").append(" + y, 3)");
   EXPECT_THROW(portable(deep), Error);
   EXPECT_THROW(portable("floordiv(int32(next()), 3)"), Error);
+}
+
+TEST(Portable, LeavesModToEachBackEnd) {
+  EXPECT_EQ(usual("mod(-7, 3)"), "2");
+  EXPECT_EQ(portable("mod(-7, 3)"), "mod(-7, 3)");
+  EXPECT_EQ(portable("mod(x + 0, 3)"), "mod(x, 3)");
+  EXPECT_EQ(portable("floormod(x, 8)"), "bitwise_and(x, 7)");
+}
+
+TEST(Portable, LeavesTheRoundingOfABFloat16ToEachBackEnd) {
+  EXPECT_THAT(usual("round(bfloat16(2.5f))"), Not(HasSubstr("round")));
+  EXPECT_THAT(portable("round(bfloat16(2.5f))"), HasSubstr("round"));
+}
+
+TEST(Portable, ThePiecesOfALoopStartAtZero) {
+  const std::string upper_half = " for (i, 0, 1024) {\n if (i >= 512) {\n B[i] = 1.0f\n}\n}";
+  EXPECT_THAT(optimized("parallel" + upper_half, {.portable = true}),
+              AllOf(HasSubstr("parallel for (i, 0, 512)"), HasSubstr("B[(i + 512)]"), Not(HasSubstr("if"))));
+  for (const std::string& text : std::vector<std::string>{
+           "serial" + upper_half, "vectorize[4]" + upper_half, "unroll" + upper_half,
+           "for (i, 0, n) {\n B[i] = select(i >= 2 and i < m, A[i], 0.0f)\n}",
+           "for (i, 0ll, 100ll) {\n for (j, 0, 100) {\n B[i, j] = A[max(i - 3, 0), min(j, 90)]\n}\n}"}) {
+    EXPECT_GT(loops_not_from_zero(optimized(text, {})), 0) << text;
+    EXPECT_EQ(loops_not_from_zero(optimized(text, {.portable = true})), 0) << text;
+  }
+}
+
+TEST(Portable, ALoopThatStartsElsewhereStaysWhole) {
+  const std::string text = "for (i, m, n) {\n B[i] = select(i >= 2, A[i], 0.0f)\n}";
+  EXPECT_EQ(loops_not_from_zero(optimized(text, {})), 2);
+  EXPECT_THAT(optimized(text, {.portable = true}), AllOf(HasSubstr("for (i, m, n)"), HasSubstr("select")));
+}
+
+TEST(Portable, AWrongShiftIsNotProved) {
+  const auto verdict = [](const std::string& end, const std::string& index) {
+    Context context;
+    const auto loop = [&](const std::string& range, const std::string& cell) {
+      Program program = parse_program(context, {"test", "for (i, " + range + ") {\n B[" + cell + "] = 1.0f\n}"});
+      program.stmts[0].origin = 1;
+      program.stmts[0].as<For>()->body.stmts[0].origin = 2;
+      return program;
+    };
+    return verify({Revision{loop("4, 9", "i"), loop("0, " + end, index)}}).verdict();
+  };
+  EXPECT_EQ(verdict("9 - 4", "i + 4"), Verdict::Proved);
+  EXPECT_EQ(verdict("9 - 3", "i + 4"), Verdict::Refuted);
+  EXPECT_EQ(verdict("9 - 4", "i"), Verdict::Refuted);
+}
+
+TEST(Portable, AddsAShiftOnlyOfAnInt32) {
+  const auto eighths = [](const std::string& range, bool is_portable) {
+    return optimized("thread_bind[blockIdx.x] for (i, " + range + ") {\n B[i] = A[i / 8]\n}",
+                     {.portable = is_portable});
+  };
+  EXPECT_THAT(eighths("0ll, S0", false), HasSubstr("right_shift"));
+  EXPECT_THAT(eighths("0ll, S0", true), Not(HasSubstr("shift")));
+  EXPECT_THAT(eighths("0, n", true), HasSubstr("right_shift"));
+  EXPECT_EQ(portable("right_shift(l + 0, 3ll)"), "right_shift(l, 3ll)");
+}
+
+TEST(Portable, ReliesOnNoNarrowWrapping) {
+  for (const char* text : {"(u + (uint8_t)1) - (uint8_t)3", "int32(u + v) < 256", "uint8(u + v)",
+                           "int32((uint8_t)200 + (uint8_t)100)", "(int8_t)-1 == (uint8_t)255"}) {
+    EXPECT_NE(usual(text), printed(text));
+    EXPECT_EQ(portable(text), printed(text));
+  }
+  EXPECT_EQ(portable("select(x < x + 1, u, v) < 256"), "true");
+}
+
+TEST(Portable, ANameDoesNotWrapWhatCWouldNot) {
+  const std::string text =
+      "function f (uint8 a, uint8 b, int32 y[2]) {\n y[0] = int32(a * b)\n y[1] = int32(a * b > a)\n}";
+  EXPECT_THAT(optimized(text, {}), HasSubstr("uint8 t0 ="));
+  EXPECT_THAT(optimized(text, {.portable = true}), Not(HasSubstr("t0")));
 }
 
 TEST(Portable, AppliesAtEveryLevel) {

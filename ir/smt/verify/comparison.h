@@ -56,6 +56,8 @@ class Comparison {
   void check_idle(const std::vector<Stmt>& stmts);
   void check_range_split(const For& before, const std::vector<const Stmt*>& pieces);
   void check_fused_split(const For& before, const For& outer, const For& inner);
+  bool is_shifted(const For& before, const For& after);
+  void check_shifted(const For& before, const For& after);
   void check_versions(const Stmt& before, const If& choice);
   bool check_merged(const If& before, const If& after);
   std::pair<Expr, Expr> evaluate_bounds(const For& loop);

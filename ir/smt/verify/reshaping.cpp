@@ -45,6 +45,8 @@ bool Comparison::follow_reshaping(Cursor& before, Cursor& after) {
   } else if (loop != nullptr && body != nullptr && body->size() == 1 && body->front().origin == first->origin &&
              body->front().as<For>() != nullptr) {
     check_fused_split(*loop, *second->as<For>(), *body->front().as<For>());
+  } else if (loop != nullptr && body != nullptr && is_shifted(*loop, *second->as<For>())) {
+    check_shifted(*loop, *second->as<For>());
   } else if (loop != nullptr && second->as<If>() != nullptr) {
     check_versions(*first, *second->as<If>());
   } else if (first->as<If>() == nullptr || second->as<If>() == nullptr ||
@@ -142,6 +144,32 @@ void Comparison::check_fused_split(const For& before, const For& outer, const Fo
   shared_.record(shared_.judge_values({}, value), {.after = value, .second = value});
   shared_.first.bind(before.var, value);
   compare_trips(before, inner.body.stmts);
+}
+
+/// A start that was only simplified to 0 is no shift.
+bool Comparison::is_shifted(const For& before, const For& after) {
+  const auto is_zero = [](Expr e) { return e.op() == Op::Literal && e.value().bits == 0; };
+  const auto is_plain = [](Expr e) { return !e.has_load() && !has_events(e); };
+  if (is_zero(before.begin) || !is_zero(after.begin) || after.end.op() != Op::Sub || !may_become(before, after))
+    return false;
+  if (!is_plain(before.begin) || !is_plain(before.end) || !is_plain(after.end)) return false;
+  const Type type = before.var.type();
+  return !shared_.proves(shared_.first.lower(converted(context_, before.begin, type), shared_.memory),
+                         context_.integer(type, 0));
+}
+
+/// The loop makes as many trips from 0, and each does what the one that far from the old start did.
+void Comparison::check_shifted(const For& before, const For& after) {
+  const auto [begin, end] = evaluate_bounds(before);
+  const Type type = before.var.type();
+  const Expr length = shared_.require_defined(converted(context_, after.end, type));
+  shared_.require(context_.binary(Op::Eq, length, context_.binary(Op::Sub, end, begin)),
+                  "a shifted loop has another length");
+  const Facts::Nested nested(shared_.facts);
+  const Expr var = share_variable(before.var, after.var);
+  assume_between(context_.integer(type, 0), var, length);
+  shared_.first.bind(before.var, context_.binary(Op::Add, var, begin));
+  compare_trips(before, after.body.stmts);
 }
 
 /// A loop has become a choice between two forms of it.
