@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <tc/ir/limits.h>
 #include <tc/ir/text/loop_kinds.h>
 #include <tc/ir/text/printer.h>
 
@@ -96,7 +97,12 @@ class StatementPrinter {
   }
 
   void print(const Stmt& stmt) {
-    std::visit([&](const auto& node) { print(node); }, stmt.node);
+    try {
+      std::visit([&](const auto& node) { print(node); }, stmt.node);
+      require_printable(out_.size());
+    } catch (const Error& error) {
+      throw Error(error.cause(), error.location().line != 0 ? error.location() : stmt.location);
+    }
     end_with_comment(stmt.trailing_comment);
   }
 

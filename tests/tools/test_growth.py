@@ -48,7 +48,8 @@ class NestedCalls(ToolCase):
         self.assertIn("break the assumption", message)
 
     def test_a_dump_of_the_expanded_kernel_is_refused(self) -> None:
-        self.assertIn("limit of 128 MiB", self.rejects("k.ir", "--rules=d.rules", "-O0", "--dump-after=kernel"))
+        message = self.rejects("k.ir", "--rules=d.rules", "-O0", "--dump-after=kernel")
+        self.assertRegex(message, "k.ir:3:3: error: .* limit of 128 MiB")
 
 
 if __name__ == "__main__":

@@ -20,9 +20,9 @@ std::string optimized_text(Optimizer& optimizer, Inspector& inspector, const Req
   for (const OptimizedFile& file : optimize_files(context, optimizer, inspector, request)) {
     if (request.dumps.contains(Stage::Kernel)) {
       for (const KernelPair& kernel : kernels_of(context, file, request))
-        inspector.after_kernel(file.source.name, kernel.after);
+        in_source(file.source, [&] { inspector.after_kernel(file.source.name, kernel.after); });
     }
-    text += to_string(file.after);
+    text += in_source(file.source, [&] { return to_string(file.after); });
     if (!text.empty() && text.back() != '\n') text += '\n';
   }
   return request.emits_graphs() ? inspector.graphs() : text;
