@@ -102,6 +102,31 @@ class Forms(ToolCase):
                 self.assertRegex(str(answer["error"]), f"^line {2 * i + 2}: ")
 
 
+class Notation(ToolCase):
+    def test_two_slashes_are_refused_wherever_no_comment_can_stand(self) -> None:
+        for words in (
+            ["simplify", "(i * 8 + j) // 8"],
+            ["prove", "x < 4 // 2"],
+            ["equiv", "-e", "x // 2", "x // 3"],
+            ["simplify", "x", "--assume", "x < 8 // 2"],
+            ["simplify", "A[0]", "--type", "A=int32[8 // 2]"],
+        ):
+            done = self.tool(*words, status=None)
+            self.assertNotEqual(done.returncode, 0)
+            self.assertIn("floordiv", done.stderr)
+        for query in ({"expr": "x // 2"}, {"expr": "x", "assume": ["x < 8 // 2"]}):
+            answer = json.loads(self.tool("simplify", "--batch", "-", stdin=json.dumps(query), status=1).stdout)
+            self.assertIn("floordiv", answer["error"])
+
+    def test_an_assumption_may_be_a_chain(self) -> None:
+        self.assertEqual(self.tool("simplify", "i % n", "--assume", "0 <= i < n").stdout, "i\n")
+
+    def test_an_assumption_cannot_make_a_float_of_a_guessed_integer(self) -> None:
+        words, dump = ("-O1", "-", "--assume", "t > 0.5f"), "for (i, 0, 4) B[i] = t < i + 1\n"
+        self.assertIn("'t' as a float", self.rejects(*words, stdin=dump))
+        self.assertIn("(t < (i + 1))", self.tool(*words, "--type", "t=float32", stdin=dump).stdout)
+
+
 class Logs(ToolCase):
     def log(self, *dumps: str) -> str:
         text = "".join(f"{GLOG}After pass {i}:\n{dump}" for i, dump in enumerate(dumps)) + "PASSED\n"
@@ -127,6 +152,11 @@ class Logs(ToolCase):
         done = self.tool(*words, "--function=f")
         self.assertEqual(done.stdout, "int32 A[1] = {1}\n")
         self.assertIn("from line 6", done.stderr)
+
+    def test_a_fragment_that_is_not_ir_is_skipped_with_a_note(self) -> None:
+        done = self.tool("--from-log", "-", stdin="I wrote:\nfor (i, 0, 4) {\n  ...\n}\nand got:\n" + KERNEL)
+        self.assertEqual(done.stdout, self.tool("-", stdin=KERNEL).stdout)
+        self.assertIn("note: skipped a fragment that is not IR, at line 3", done.stderr)
 
     def test_later_errors_point_into_the_log(self) -> None:
         log = self.log("function f (int32 A[1]) {\n  A[1] = 0\n}\n")

@@ -1,6 +1,8 @@
 #include <tc/tools/frontend/predicates.h>
 
-#include <utility>
+#include <string>
+
+#include <tc/ir/text/inference.h>
 
 namespace tc {
 
@@ -31,7 +33,15 @@ Options with_assumptions(Context& context, Options options, const OptionTexts& a
   Declarations names = assumptions.texts.empty() ? Declarations() : free_names(program);
   names.insert(declarations.begin(), declarations.end());
   for (const auto& [name, declaration] : declarations) options.declared.push_back(name);
-  return with_assumptions(context, std::move(options), assumptions, names);
+  for (const std::string& written : assumptions.texts) {
+    const Source source = assumptions.source_of(written);
+    options.assumptions.push_back(read_assumption(context, source, names));
+    if (const auto name = text::guess_doubted_by(options.assumptions.back(), program, declarations)) {
+      throw Error("this uses '" + std::string(*name) + "' as a float, and the IR uses it as an integer; give its type",
+                  {1, 1}, source);
+    }
+  }
+  return options;
 }
 
 }  // namespace tc

@@ -79,7 +79,12 @@ namespace {
 
 std::vector<Program> parse_dumps(Context& context, const Request& request, const Source& source,
                                  const Declarations& declarations) {
-  if (request.from_log) return parse_log(context, source, declarations);
+  if (request.from_log) {
+    std::vector<std::string> notes;
+    std::vector<Program> dumps = parse_log(context, source, declarations, &notes);
+    report_notes(source, notes);
+    return dumps;
+  }
   std::vector<Program> whole;
   try {
     whole.push_back(parse_program(context, source, declarations));
@@ -174,6 +179,10 @@ std::vector<OptimizedFile> optimize_files(Context& context, Optimizer& optimizer
   if (request.verify) verify_files(files, revisions);
   for (std::size_t i = 0; i < files.size(); ++i) inspector.after_optimize(i, files[i].before, files[i].after);
   return files;
+}
+
+void report_notes(const Source& source, const std::vector<std::string>& notes) {
+  for (const std::string& note : notes) std::cerr << source.name << ": note: " << note << '\n';
 }
 
 }  // namespace tc::cli

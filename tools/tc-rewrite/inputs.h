@@ -76,4 +76,6 @@ struct OptimizedFile {
 std::vector<OptimizedFile> optimize_files(Context& context, Optimizer& optimizer, Inspector& inspector,
                                           const Request& request);
 
+void report_notes(const Source& source, const std::vector<std::string>& notes);
+
 }  // namespace tc::cli

@@ -10,6 +10,4 @@ namespace tc::cli {
 /// Says on standard error what had to be inferred. Throws Error.
 std::vector<KernelPair> kernels_of(Context& context, const OptimizedFile& file, const Request& request);
 
-void report_notes(const Source& source, const std::vector<std::string>& notes);
-
 }  // namespace tc::cli
