@@ -190,9 +190,12 @@ TEST(Z3, IsNeverCalledAtTheFastEffort) {
 }
 
 TEST(Z3, RefusesASideConditionThatFailsAtOnePoint) {
-  const Simplified result = simplify("int32(u ^ v) % n", {kSmallMod, "n >= 255"});
-  EXPECT_EQ(result.text, printed("int32(u ^ v) % n"));
-  EXPECT_EQ(result.statistics.proved_by_z3, 0);
+  // No sample meets the one value of `u` and of `v` at which the dividend reaches `n`.
+  const std::string text = "(int32(u & v) + select(int32(u) * 256 + int32(v) == 31337, 256, 0)) % n";
+  const Simplified refused = simplify(text, {kSmallMod, "int32(u) < n and n < 257"});
+  EXPECT_EQ(refused.text, printed(text));
+  EXPECT_EQ(refused.statistics.z3_calls, 1);
+  EXPECT_EQ(refused.statistics.proved_by_z3, 0);
 }
 
 TEST(Z3, IsCalledACountedNumberOfTimes) {
