@@ -5,6 +5,7 @@
 #include <limits>
 
 #include <tc/egraph/graph/folding.h>
+#include <tc/ir/definition.h>
 #include <tc/ir/eval/operations.h>
 
 namespace tc::egraph {
@@ -68,6 +69,13 @@ std::int64_t guess(Type sort, std::uint64_t seed) {
   return static_cast<std::int64_t>(seed % (sort == Type::Bool ? 2 : 100));
 }
 
+std::uint64_t seed_of(const Shape& shape) {
+  // A defined function's payload is an address, which differs from run to run.
+  const bool is_defined = shape.op == Op::Call && static_cast<Function>(shape.payload) == Function::Defined;
+  const std::uint64_t own = is_defined ? std::hash<std::string>()(Definition::of(shape.payload).name) : shape.payload;
+  return own + static_cast<std::uint64_t>(shape.op);
+}
+
 }  // namespace
 
 void evaluate_lanes(const Shape& shape, std::span<const Lanes* const> operands, Lanes& result) {
@@ -77,9 +85,10 @@ void evaluate_lanes(const Shape& shape, std::span<const Lanes* const> operands, 
   }
   const bool is_plain = shape.domain == kInt || shape.op == Op::And || shape.op == Op::Or || shape.op == Op::Not;
   if (is_plain && evaluate_integers(shape.op, *operands.front(), *operands.back(), result)) return;
+  const std::uint64_t operation_seed = seed_of(shape);
   for (std::size_t lane = 0; lane < kLaneCount; ++lane) {
     std::array<std::int64_t, 3> values{};
-    std::uint64_t seed = shape.payload + static_cast<std::uint64_t>(shape.op);
+    std::uint64_t seed = operation_seed;
     for (std::size_t i = 0; i < operands.size(); ++i) {
       values[i] = (*operands[i])[lane];
       seed = std::rotl(seed * 31, 17) + static_cast<std::uint64_t>(values[i]);

@@ -17,7 +17,7 @@ Expr Speller::of_class(ClassId id) {
   const bool by_head = is_new && style_ == Style::ForPeople;
   const Node& node = by_head ? graph_.head(id) : graph_.node(graph_.origin(key));
   Expr e = of_node(node);
-  if (node.shape.is_leaf()) leaves_.emplace(e, node.owner);
+  if (node.shape.is_leaf()) leaves_.emplace_back(e, node.owner);
   if (style_ == Style::ForZ3 && e.type() == Type::Int32) e = context_.cast(kInt, e);
   return spelled_[key] = e;
 }

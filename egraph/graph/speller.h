@@ -1,6 +1,7 @@
 #pragma once
 
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <utility>
 #include <vector>
 
 #include <tc/egraph/graph/loader.h>
@@ -26,8 +27,8 @@ class Speller {
   Expr of_node(const Node& node);
   Expr of_form(const Form& form);
 
-  /// The variables and loads spelled so far.
-  const boost::unordered_flat_map<Expr, ClassId>& leaves() const { return leaves_; }
+  /// The variables and loads spelled so far, in that order.
+  const std::vector<std::pair<Expr, ClassId>>& leaves() const { return leaves_; }
 
  private:
   Expr of_test(Op op, ClassId tested);
@@ -41,7 +42,7 @@ class Speller {
   Style style_;
   /// Null while the class is being spelled.
   boost::unordered_flat_map<ClassId, Expr> spelled_;
-  boost::unordered_flat_map<Expr, ClassId> leaves_;
+  std::vector<std::pair<Expr, ClassId>> leaves_;
 };
 
 }  // namespace tc::egraph

@@ -43,6 +43,7 @@ class AttemptRecorder : public Observer {
       attempt.counterexample.push_back(describe(leaf) + " = " + to_string(Value::integer(type, samples.of(id)[*lane])));
     }
     std::ranges::sort(attempt.counterexample);
+    attempt.counterexample.erase(std::ranges::unique(attempt.counterexample).begin(), attempt.counterexample.end());
     add(std::move(attempt));
   }
 
