@@ -29,9 +29,17 @@ bool is_exact(Value value) {
 bool has_float_operand(Expr e) { return std::ranges::any_of(e.operands(), is_float, &Expr::type); }
 
 std::string_view fault_of_call(Expr e) {
-  if (is_defined_call(e)) return {};
+  if (is_defined_call(e)) {
+    const auto takes = [](Type parameter, Type argument) {
+      return parameter == argument || (is_index(parameter) && is_index(argument));
+    };
+    const bool fits =
+        std::ranges::equal(Definition::of(e).total.parameters, e.operands(), takes, &Expr::type, &Expr::type);
+    return fits ? "" : "an argument does not have the type of the function's parameter";
+  }
   const FunctionInfo& info = function_info(e.function());
   if (std::ssize(e.operands()) != info.arity) return "a call has the wrong number of arguments";
+  if (is_known(e.type()) && info.returns_bool != (e.type() == Type::Bool)) return "a call has the wrong type of result";
   const Type type = operand_type(e);
   if (info.domain == Domain::Integer && (is_float(type) || has_float_operand(e))) return "a call needs integers";
   const bool needs_floats = info.domain == Domain::Float && !info.returns_bool;
@@ -75,6 +83,11 @@ std::string_view fault_of(Expr e) {
   if (e.op() == Op::Load) return has_float_operand(e) ? "an index is a float" : "";
   return needs_integers(e.op()) && has_float_operand(e) ? "a remainder, floor division or bit operator has a float"
                                                         : "";
+}
+
+void check_call(Expr e) {
+  if (e.op() != Op::Call) return;
+  if (const std::string_view fault = fault_of_call(e); !fault.empty()) throw Error(std::string(fault));
 }
 
 void check(const Context& context, Expr e) {

@@ -11,6 +11,9 @@ namespace tc {
 /// Why the outermost operation of `e` has no meaning, or nothing if it has one.
 std::string_view fault_of(Expr e);
 
+/// Throws Error if `e` is a call that has such a fault. Code that reads a call's arguments by position needs this.
+void check_call(Expr e);
+
 /// Throws Error unless `e` belongs to `context` and all its operations have a meaning. It takes constant time if so.
 void check(const Context& context, Expr e);
 

@@ -162,10 +162,15 @@ Expr Context::select(Expr condition, Expr then, Expr otherwise) {
 
 Expr Context::call(Function function, Type result, Operands arguments, std::string_view spelling) {
   if (function >= Function::Defined) throw Error("a defined function is called through its definition");
+  if (arguments.empty()) throw Error("a call has the wrong number of arguments");
   return intern(Op::Call, result, static_cast<std::uint64_t>(function), spelling, arguments);
 }
 
 Expr Context::call(const Definition& definition, Operands arguments) {
+  if (std::ranges::count(arguments, Expr()) != 0) throw Error("an operand is missing");
+  if (arguments.size() != definition.total.parameters.size()) {
+    throw Error("a call of '" + definition.name + "' has the wrong number of arguments");
+  }
   const Definition::Body* body = definition.body_taking(arguments);
   return intern(Op::Call, (body != nullptr ? *body : definition.total).value.type(), definition.code(), {}, arguments);
 }

@@ -4,6 +4,7 @@
 
 #include <unordered_map>
 
+#include <tc/ir/check.h>
 #include <tc/ir/cinn/names.h>
 #include <tc/ir/definition.h>
 #include <tc/ir/functions.h>
@@ -113,6 +114,7 @@ class Retyper {
   }
 
   Expr rebuilt(Expr model, Operands operands) {
+    check_call(model);
     const Op op = model.op();
     if (op == Op::Load) return load(model.text(), operands);
     if (is_defined_call(model)) return expand_calls(context_, context_.with_operands(model, operands));

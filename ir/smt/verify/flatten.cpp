@@ -4,6 +4,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include <tc/ir/check.h>
 #include <tc/ir/cinn/names.h>
 #include <tc/ir/definition.h>
 #include <tc/ir/eval/operations.h>
@@ -21,6 +22,7 @@ class Flattener {
   Expr rename(Expr root) {
     if (!root) return root;
     return expand_calls(context_, Rebuilder([&](Expr e, Operands operands) {
+                          check_call(e);
                           if (e.op() == Op::Var) return context_.var(meaning_of(e.text()), e.type());
                           if (e.op() == Op::Load) return context_.load(buffer_meant_by(e.text()), e.type(), operands);
                           if (e.type() == Type::Opaque || is_defined_call(e))
