@@ -30,12 +30,22 @@ class Evaluation {
     return evaluate(expr, valuation_, Meaning::Machine).value;
   }
 
-  Comparison difference() const { return is_inexact_ ? Comparison::DifferInexactly : Comparison::Differ; }
+  bool is_inexact() const { return is_inexact_; }
 
  private:
   const Valuation& valuation_;
   bool is_inexact_ = false;
 };
+
+/// Whether no math library could close the gap: it is many times the rounding error, and shows in the first 3 digits.
+bool is_gross(Value left, Value right, double tolerance) {
+  constexpr double kMargin = 8;
+  constexpr double kLeastShare = 1e-3;
+  if (!is_float(left.type)) return true;
+  const double a = left.as_double();
+  const double b = right.as_double();
+  return std::abs(a - b) > std::max(kMargin * tolerance, kLeastShare * std::max(std::abs(a), std::abs(b)));
+}
 
 std::string show(std::optional<Value> value) {
   if (!value) return "unknown";
@@ -68,13 +78,18 @@ Comparison compare_sides(const RuleInstance& instance, const Point& point, Match
   const std::optional<Value> right = evaluation.value_of(instance.right);
   if (!left || !right) return Comparison::Skipped;
   if (left->bits == right->bits) return Comparison::Agree;
-  if (match == Match::SameBits) return evaluation.difference();
+  if (match == Match::SameBits && !evaluation.is_inexact()) return Comparison::Differ;
 
   const double tolerance = rounding_error(instance.left, valuation) + rounding_error(instance.right, valuation);
-  if (!std::isfinite(tolerance)) return Comparison::Skipped;
-  if (is_float(left->type) && std::abs(left->as_double() - right->as_double()) <= tolerance) return Comparison::Agree;
   const bool holds_over_reals = !instance.condition || rounding_error(instance.condition, valuation) == 0;
-  return holds_over_reals ? evaluation.difference() : Comparison::Skipped;
+  if (match == Match::WithinRounding) {
+    if (!std::isfinite(tolerance)) return Comparison::Skipped;
+    if (is_float(left->type) && std::abs(left->as_double() - right->as_double()) <= tolerance) return Comparison::Agree;
+    if (!holds_over_reals) return Comparison::Skipped;
+    if (!evaluation.is_inexact()) return Comparison::Differ;
+  }
+  const bool refutes = std::isfinite(tolerance) && holds_over_reals && is_gross(*left, *right, tolerance);
+  return refutes ? Comparison::Differ : Comparison::DifferInexactly;
 }
 
 std::string describe_counterexample(const RuleInstance& instance, const Point& counterexample) {

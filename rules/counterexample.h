@@ -30,7 +30,7 @@ enum class Comparison : std::uint8_t {
   Agree,
   /// A counterexample.
   Differ,
-  /// The difference rests on an inexact call, which another math library may compute otherwise.
+  /// The difference rests on an inexact call, and is not gross: another math library might not show it.
   DifferInexactly,
 };
 

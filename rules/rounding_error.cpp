@@ -28,16 +28,23 @@ double last_place(Type type, double number) {
   return type == Type::Float32 ? unit(0x1p-23, 0x1p-149) : unit(0x1p-52, 0x1p-1074);
 }
 
-/// How far a function of one argument moves when the argument does.
-double spread(Function function, Estimate argument, double result) {
+double least_normal(Type type) { return is_float(type) ? last_place(type, 0) / last_place(type, 1) : 0; }
+
+/// How far a function moves when its arguments do. One of a single argument has it twice.
+double spread(Function function, Estimate a, Estimate b, double result) {
   // Over a wider interval, the ends say too little about what lies between them.
   constexpr double kWidest = 0.125;
-  if (argument.error > kWidest * std::min(1.0, std::abs(argument.value))) return kUnbounded;
+  const auto is_wide = [](Estimate x) { return x.error > kWidest * std::min(1.0, std::abs(x.value)); };
+  if (is_wide(a) || is_wide(b)) return kUnbounded;
   double widest = 0;
-  for (const double end : {argument.value - argument.error, argument.value + argument.error}) {
-    const std::optional<Value> moved = tc::apply(function, Type::Float64, std::array{Value::real(Type::Float64, end)});
-    if (!moved || !std::isfinite(moved->as_double())) return kUnbounded;
-    widest = std::max(widest, std::abs(moved->as_double() - result));
+  for (const double first : {a.value - a.error, a.value + a.error}) {
+    for (const double second : {b.value - b.error, b.value + b.error}) {
+      const std::array ends = {Value::real(Type::Float64, first), Value::real(Type::Float64, second)};
+      const std::size_t arity = function == Function::Pow ? 2 : 1;
+      const std::optional<Value> moved = tc::apply(function, Type::Float64, std::span(ends).first(arity));
+      if (!moved || !std::isfinite(moved->as_double())) return kUnbounded;
+      widest = std::max(widest, std::abs(moved->as_double() - result));
+    }
   }
   return widest;
 }
@@ -59,7 +66,8 @@ double carried_error(Expr expr, Estimate a, Estimate b, double result) {
   }
   const bool is_abs = op == Op::Call && expr.function() == Function::Abs;
   if (is_abs || op == Op::Neg || op == Op::Cast || op == Op::Min || op == Op::Max) return std::max(a.error, b.error);
-  return op == Op::Call && expr.operands().size() == 1 ? spread(expr.function(), a, result) : kUnbounded;
+  const bool has_spread = op == Op::Call && (expr.operands().size() == 1 || expr.function() == Function::Pow);
+  return has_spread ? spread(expr.function(), a, b, result) : kUnbounded;
 }
 
 Estimate estimate(Expr expr, const Valuation& valuation) {
@@ -81,7 +89,9 @@ Estimate estimate(Expr expr, const Valuation& valuation) {
   const Estimate b = expr.operands().size() == 2 ? estimate(expr[1], valuation) : a;
   if (!std::isfinite(b.error)) return {};
   const double own = is_float(expr.type()) ? kUnitsPerOperation * last_place(expr.type(), result) : 0;
-  return {result, carried_error(expr, a, b, result) + own};
+  // A math library may flush a denormal result to 0.
+  const double flushed = expr.op() == Op::Call && !is_exact(expr.function()) ? least_normal(expr.type()) : 0;
+  return {result, carried_error(expr, a, b, result) + own + flushed};
 }
 
 }  // namespace

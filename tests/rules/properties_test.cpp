@@ -71,12 +71,43 @@ TEST(Properties, FastMathAllowsRoundingAndNoMore) {
   EXPECT_NE(fault_in("fast_math rule r(x: float32): x / 3.0 => x * 0.3333"), "");
 }
 
-TEST(Properties, AnInexactCallRefutesNothing) {
-  const Rule rule = parse("rule r(x: float32): exp(x) => x");
+TEST(Properties, AGrossDifferenceRefutesThoughItRestsOnAnInexactCall) {
+  EXPECT_EQ(fault_in("trusted rule r(x: float32): exp(x) => x"),
+            "x = 0.0: the left side is 1.0 and the right side is 0.0");
+  for (const std::string equation :
+       {"exp(x) * exp(y) => exp(x * y)", "log(x + y) => log(x) + log(y)", "pow(pow(x, y), y) => pow(x, y + y)",
+        "sin(x + y) => sin(x) * cos(y) - cos(x) * sin(y)", "exp(x) < y => x < y", "exp(x + y) => exp(y + x) * 1.01"}) {
+    EXPECT_NE(fault_in("trusted fast_math rule r(x: float, y: float): " + equation), "") << equation;
+    EXPECT_NE(fault_in("trusted rule r(x: float, y: float): " + equation), "") << equation;
+  }
+}
+
+TEST(Properties, AnIllConditionedIdentityIsNotRefuted) {
+  for (const std::string equation :
+       {"log(exp(x)) + y => x + y", "exp(x) / exp(y) => exp(x - y)", "log(x) - log(y) => log(x / y)",
+        "sin(x + y) => sin(x) * cos(y) + cos(x) * sin(y)", "cosh(x) * cosh(x) - sinh(x) * sinh(x) + y => 1.0 + y",
+        "(1.0 - cos(x)) * y => 2.0 * sin(x * 0.5) * sin(x * 0.5) * y", "tan(x + y) => sin(x + y) / cos(x + y)",
+        "tanh(x) * y => (exp(x + x) - 1.0) / (exp(x + x) + 1.0) * y", "pow(x, y) => exp(y * log(x)) if x > 0.0",
+        "sigmoid(x - 90.0) * y => exp(x - 90.0) / (1.0 + exp(x - 90.0)) * y", "atanh(tanh(x)) * y => x * y",
+        "pow(pow(x, y), y) => pow(x, y * y) if x > 0.0", "log(x) / 0.693147 * y => log2(x) * y",
+        "exp(x) < exp(y) => x < y"}) {
+    for (const std::string mark : {"", "fast_math "}) {
+      const Rule rule = parse(mark + "rule r(x: float, y: float): " + equation);
+      for (const RuleInstance& instance : rule.instances) {
+        const auto found = test_instance(instance, match_for(rule.fast_math), 2000).counterexample;
+        EXPECT_FALSE(found) << mark << equation << ": " << describe_counterexample(instance, *found);
+      }
+    }
+  }
+}
+
+TEST(Properties, ASlightDifferenceThatRestsOnAnInexactCallRefutesNothing) {
+  const Rule rule = parse("rule r(x: float32): exp(x) => exp(x) * 1.00001");
   const PropertyTest result = test(rule, rule.instances.at(0));
   EXPECT_FALSE(result.counterexample);
   EXPECT_TRUE(result.inexact_difference);
-  EXPECT_THAT(prove_rule(rule).detail, testing::HasSubstr("x = 0.0: the left side is 1.0"));
+  EXPECT_THAT(prove_rule(rule).detail,
+              testing::HasSubstr("x = 0.0: the left side is 1.0 and the right side is 1.00001"));
 }
 
 TEST(Properties, Z3FindsWhatTheyMiss) {
