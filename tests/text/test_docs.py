@@ -17,6 +17,8 @@ LINK = re.compile(r"\]\(([\w./-]*)#?([\w-]*)\)")
 
 
 class Page(ToolCase):
+    prelude = ""
+
     def run_transcript(self, transcript: str) -> int:
         """Returns the number of commands. Each sees the exit status of the one before as `$?`."""
         environment = os.environ | {"PATH": f"{Path(TOOL).parent}{os.pathsep}{os.environ['PATH']}"}
@@ -26,7 +28,7 @@ class Page(ToolCase):
             command, expected = step.split("\n", 1)
             self.assertTrue(status == 0 or command == "echo $?", f"an unreported failure before: {command}")
             done = subprocess.run(
-                ["bash", "-c", f"(exit {status}); {command}"],
+                ["bash", "-c", f"{self.prelude}(exit {status}); {command}"],
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 text=True,
@@ -58,6 +60,12 @@ class Page(ToolCase):
 
 class Tutorial(Page):
     def test_commands(self) -> None:
+        # A reader who has taken the last step has the rule built in, and the page starts from a tool without it.
+        if ": div_past_xor\n" in self.tool("check-rules", "--list").stdout:
+            self.prelude = """tc-rewrite() {
+                [[ $* == *my.rules* ]] || set -- "$@" --disable-rule div_past_xor
+                command tc-rewrite "$@"
+            }; """
         self.run_page("tutorial.md")
 
 
