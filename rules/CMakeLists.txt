@@ -31,6 +31,7 @@ find_package(rapidcheck REQUIRED)
 tc_library(tc_rules_prover
   SOURCES
     admission.cpp
+    build_identity.cpp
     counterexample.cpp
     lint.cpp
     proof_cache.cpp
@@ -39,6 +40,6 @@ tc_library(tc_rules_prover
     rounding_error.cpp
     test_points.cpp
     test_values.cpp
+    width_limit.cpp
   PUBLIC tc_rules
   PRIVATE tc_ir_eval tc_ir_smt tc_ir_text rapidcheck Threads::Threads fmt::fmt)
-set_source_files_properties(proof_cache.cpp PROPERTIES COMPILE_DEFINITIONS TC_VERSION="${PROJECT_VERSION}")

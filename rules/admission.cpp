@@ -1,11 +1,10 @@
 #include <tc/rules/admission.h>
 
-#include <algorithm>
-#include <iterator>
 #include <unordered_set>
 
 #include <tc/rules/prover.h>
 #include <tc/rules/statement.h>
+#include <tc/rules/width_limit.h>
 
 namespace tc {
 namespace {
@@ -23,7 +22,7 @@ bool passed_before(const Rule& rule, const ProofCache& cache) {
   return cache.contains(rule) || (rule.trusted && cache.contains(rule, ProofCache::Outcome::Undecided));
 }
 
-/// The built-in rules are proved by the tests of the build that embeds them.
+/// The tests of the build that embeds the built-in rules prove them, for integers of any size.
 void drop_builtin_statements(std::vector<Rule>& rules) {
   std::unordered_set<std::string> builtin;
   for (const Rule& rule : parse_rules(builtin_rule_files())) builtin.insert(rules::statement_of(rule));
@@ -41,27 +40,40 @@ void drop_builtin_statements(std::vector<Rule>& rules) {
 
 }  // namespace
 
-std::size_t require_proofs(const std::vector<Rule>& rules, const ProofCache& cache) {
+Admission require_proofs(const std::vector<Rule>& rules, const ProofCache& cache) {
+  Admission admission;
   std::vector<Rule> open;
-  std::ranges::copy_if(rules, std::back_inserter(open), [&](const Rule& rule) { return !passed_before(rule, cache); });
+  for (const Rule& rule : rules) {
+    if (cache.contains(rule, ProofCache::Outcome::ProvedAtFiniteWidth)) {
+      admission.of_finite_width.push_back(rule.name);
+    } else if (!passed_before(rule, cache)) {
+      open.push_back(rule);
+    }
+  }
   if (!open.empty()) drop_builtin_statements(open);
-  if (open.empty()) return 0;
+  admission.examined = open.size();
 
   const std::vector<RuleProof> proofs = prove_rules(open);
   for (std::size_t i = 0; i < open.size(); ++i) {
-    if (is_true(proofs[i])) cache.add(open[i]);
+    if (proofs[i].is_at_finite_width) {
+      admission.of_finite_width.push_back(open[i].name);
+      cache.add(open[i], ProofCache::Outcome::ProvedAtFiniteWidth);
+    } else if (is_true(proofs[i])) {
+      cache.add(open[i]);
+    }
     if (is_taken_on_trust(open[i], proofs[i])) cache.add(open[i], ProofCache::Outcome::Undecided);
   }
   for (std::size_t i = 0; i < open.size(); ++i) {
     if (!is_true(proofs[i]) && !is_taken_on_trust(open[i], proofs[i])) refuse(open[i], proofs[i]);
   }
-  return open.size();
+  return admission;
 }
 
 RuleSet load_proved_rules(const RuleChoice& choice, const ProofCache& cache) {
   if (choice.files.empty() && choice.disabled.empty()) return load_rules({}, choice.builtin);
   ChosenRules chosen = choose_rules(choice);
-  require_proofs(chosen.own, cache);
+  for (const std::string& name : require_proofs(chosen.own, cache).of_finite_width)
+    rules::limit_width(chosen.all, name);
   return compile_rules(chosen.all);
 }
 

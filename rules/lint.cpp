@@ -155,7 +155,9 @@ class RuleLinter {
     if (outcome.result == run(together_, example.expected, example.facts).result) return;
     RuleInstance claim{.left = example.input, .right = example.expected, .condition = example.facts};
     for (const Expr part : {claim.left, claim.right, claim.condition}) collect_variables(part, claim.variables);
-    const RuleProof proof = prove_rule({.fast_math = rule_.fast_math, .instances = {claim}});
+    // All the examples together get a tenth of the rule's own work.
+    const RuleProof proof =
+        prove_rule_with_share({.fast_math = rule_.fast_math, .instances = {claim}}, 10 * std::ssize(rule_.examples));
     if (proof.verdict == RuleVerdict::Refuted) {
       report(Kind::MissesResult, example.location, "its example is false: " + proof.detail);
     } else if (outcome.cost_after > cost_of(example.expected)) {

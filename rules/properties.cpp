@@ -9,6 +9,7 @@
 #include <utility>
 
 #include <tc/ir/definition.h>
+#include <tc/ir/rewrite.h>
 #include <tc/rules/test_points.h>
 
 // RapidCheck's own runner is left out: it keeps global state and takes its seed from the environment, whereas rules
@@ -18,6 +19,27 @@ namespace {
 
 constexpr std::uint64_t kSeed = 1;
 constexpr int kInputsPerVariable = 200;
+
+/// What it costs to set up one input, in operations.
+constexpr std::int64_t kWorkPerVariable = 10;
+constexpr std::int64_t kWorkOfShrinking = 20'000'000;
+/// About how many plainer values are tried for a variable in one step.
+constexpr std::int64_t kShrinksPerVariable = 16;
+
+struct TreeSize {
+  std::int64_t nodes = 0;
+  /// The sum of the sizes of all subtrees, for a walk that evaluates each afresh.
+  std::int64_t nested = 0;
+};
+
+TreeSize size_of(Expr expr) {
+  TreeSize size{1, 0};
+  for (const Expr operand : expr.operands()) {
+    const TreeSize part = size_of(operand);
+    size = {size.nodes + part.nodes, size.nested + part.nested};
+  }
+  return {size.nodes, size.nested + size.nodes};
+}
 
 bool has_zero_divisor(Expr expr, const Valuation& valuation) {
   const Op op = expr.op();
@@ -42,6 +64,21 @@ int usual_input_count(const RuleInstance& instance) {
   return kInputsPerVariable * std::max(2, static_cast<int>(instance.variables.size()));
 }
 
+std::int64_t work_per_input(const RuleInstance& instance, Match match) {
+  Context bodies;
+  std::int64_t work = kWorkPerVariable * (std::ssize(instance.variables) + 1);
+  for (const Expr part : {instance.left, instance.right, instance.condition}) {
+    if (!part) continue;
+    const Expr whole = expand_calls(bodies, part);
+    // Repairing a comparison and bounding a rounding error both evaluate subtrees.
+    const auto needs_subtrees = [](Expr e) { return is_comparison(e.op()) || is_float(e.type()); };
+    const bool is_nested = match == Match::WithinRounding || std::ranges::any_of(parts_of(whole), needs_subtrees);
+    const TreeSize size = size_of(whole);
+    work += (is_nested ? size.nested : size.nodes) * (part == instance.condition ? kRepairRounds : 1);
+  }
+  return work;
+}
+
 PropertyTest test_instance(const RuleInstance& instance, Match match, int input_count) {
   const TestPoints points(instance);
   rc::Random random(kSeed);
@@ -58,7 +95,7 @@ PropertyTest test_instance(const RuleInstance& instance, Match match, int input_
       if (is_telling) break;
     }
     if (comparison == Comparison::DifferInexactly && !test.inexact_difference) {
-      test.inexact_difference = shrink(instance, match, point);
+      test.inexact_difference = point;
     }
   }
   return test;
@@ -67,10 +104,12 @@ PropertyTest test_instance(const RuleInstance& instance, Match match, int input_
 Point shrink(const RuleInstance& instance, Match match, Point point) {
   const TestPoints points(instance);
   const Comparison original = compare_sides(instance, point, match);
+  std::int64_t steps_left =
+      kWorkOfShrinking / (work_per_input(instance, match) * kShrinksPerVariable * (std::ssize(point) + 1));
   const auto shrinks = [&](const Point& larger) {
     rc::Random random(kSeed);
     Dice dice(random);
-    return rc::seq::fromContainer(points.plainer_than(larger, dice));
+    return rc::seq::fromContainer(steps_left-- > 0 ? points.plainer_than(larger, dice) : std::vector<Point>());
   };
   const bool may_divide_by_zero = divides_by_zero(instance, point);
   const auto still_fails = [&](const Point& smaller) {

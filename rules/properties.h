@@ -10,7 +10,7 @@ namespace tc::rules {
 struct PropertyTest {
   /// Shrunk. It has a zero divisor only if all the failing inputs had one.
   std::optional<Point> counterexample;
-  /// Shrunk. The sides differ here under this machine's math library, which refutes nothing.
+  /// The sides differ here under this machine's math library, which refutes nothing.
   std::optional<Point> inexact_difference;
   bool met_condition = false;
   /// The inputs that met the condition and gave the two sides matching values.
@@ -19,6 +19,9 @@ struct PropertyTest {
 
 /// How many inputs `instance` is usually tested on. It grows with the number of variables.
 int usual_input_count(const RuleInstance& instance);
+
+/// About how many operations the evaluator runs to draw and test one input.
+std::int64_t work_per_input(const RuleInstance& instance, Match match);
 
 PropertyTest test_instance(const RuleInstance& instance, Match match, int input_count);
 

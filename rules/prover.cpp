@@ -10,6 +10,7 @@
 #include <tc/ir/eval/operations.h>
 #include <tc/ir/smt/theorem.h>
 #include <tc/rules/properties.h>
+#include <tc/rules/width_limit.h>
 
 namespace tc {
 namespace {
@@ -17,22 +18,43 @@ namespace {
 /// How many times the usual number of inputs are tried once Z3 has failed.
 constexpr int kLongerSearch = 50;
 
+// The work that one rule may take, with all its instances and lemmas: in the evaluator's operations for the usual tests
+// and again for the longer ones, and in Z3's units.
+constexpr std::int64_t kTestWork = 30'000'000;
+constexpr std::int64_t kProofWork = 27'000'000;
+
+/// What the instances of a rule share.
+struct SharedWork {
+  smt::TheoremProver z3;
+  std::int64_t proof_work_left;
+  std::int64_t test_work_each;
+  /// Only the first undecided instance is reported, and the rest matter only if they are false.
+  bool has_undecided = false;
+};
+
 class InstanceProver {
  public:
-  InstanceProver(smt::TheoremProver& z3, const RuleInstance& instance, bool fast_math)
-      : z3_(z3), instance_(instance), fast_math_(fast_math), match_(rules::match_for(fast_math)) {
+  InstanceProver(SharedWork& shared, const RuleInstance& instance, bool fast_math)
+      : shared_(shared), instance_(instance), fast_math_(fast_math), match_(rules::match_for(fast_math)) {
     if (instance.condition) premises_.push_back(instance.condition);
   }
 
   // The tests come first because they find most faults sooner than Z3, and because they check each proof from outside.
   RuleProof check() && {
-    test_ = rules::test_instance(instance_, match_, rules::usual_input_count(instance_));
+    test_ = test(1);
     RuleProof proof = test_.counterexample ? refuted(*test_.counterexample) : prove();
     proof.inputs_passed = test_.passed;
+    proof.is_at_finite_width = is_at_finite_width_;
     return proof;
   }
 
  private:
+  rules::PropertyTest test(std::int64_t length) const {
+    const std::int64_t affordable = shared_.test_work_each / rules::work_per_input(instance_, match_);
+    const std::int64_t count = std::min(length * rules::usual_input_count(instance_), affordable);
+    return rules::test_instance(instance_, match_, static_cast<int>(count));
+  }
+
   RuleProof prove() {
     if (!test_.met_condition && !solve_condition()) return {RuleVerdict::NeverApplies, "its condition can never hold"};
     const std::string failed_lemma = assume_lemmas();
@@ -42,11 +64,25 @@ class InstanceProver {
       return {RuleVerdict::NeverApplies, "neither the tests nor Z3 found an input that meets its condition"};
     }
     if (const auto point = counterexample(finding)) return refuted(*point);
+    if (shared_.has_undecided) return {RuleVerdict::Undecided};
     return {RuleVerdict::Undecided, failed_lemma.empty() ? why_undecided(finding) : failed_lemma};
   }
 
   smt::Finding decide(Expr left, Expr right = {}) {
-    return z3_.decide({premises_, left, right, instance_.variables, instance_.constants, fast_math_});
+    const smt::Theorem theorem{premises_, left, right, instance_.variables, instance_.constants, fast_math_};
+    smt::Finding finding = shared_.z3.decide(theorem, shared_.proof_work_left);
+    if (finding.is_at_finite_width && !is_at_finite_width_) is_at_finite_width_ = !condition_bounds_variables();
+    return finding;
+  }
+
+  bool condition_bounds_variables() {
+    constexpr unsigned kLittleWork = 20'000;
+    Context context;
+    const Expr fit = rules::variables_fit(context, instance_);
+    if (!fit || premises_.empty()) return !fit;
+    const smt::Finding finding = shared_.z3.attempt({premises_, fit}, {smt::Method::Lemmas, kLittleWork});
+    shared_.proof_work_left -= finding.work;
+    return finding.verdict == Verdict::Proved;
   }
 
   /// Asks Z3 for an input that meets the condition, and tests it. False if there can be none.
@@ -95,7 +131,7 @@ class InstanceProver {
       // The rule is false over the reals, if by less than the tolerance.
       if (finding.is_exact && differs(rules::Match::SameBits)) return point;
     }
-    return rules::test_instance(instance_, match_, kLongerSearch * rules::usual_input_count(instance_)).counterexample;
+    return test(kLongerSearch).counterexample;
   }
 
   RuleProof refuted(const rules::Point& point) const {
@@ -105,7 +141,7 @@ class InstanceProver {
   std::string why_undecided(const smt::Finding& finding) const {
     if (test_.inexact_difference) {
       return "it rests on an inexact function; under this machine's math library, " +
-             rules::describe_counterexample(instance_, *test_.inexact_difference);
+             rules::describe_counterexample(instance_, rules::shrink(instance_, match_, *test_.inexact_difference));
     }
     if (finding.verdict == Verdict::Refuted) {
       return "Z3 finds the sides unequal where the evaluator does not; it may rest on an inexact function, an "
@@ -114,12 +150,13 @@ class InstanceProver {
     return "Z3 ran out of work; a 'have' line may help";
   }
 
-  smt::TheoremProver& z3_;
+  SharedWork& shared_;
   const RuleInstance& instance_;
   bool fast_math_;
   rules::Match match_;
   std::vector<Expr> premises_;
   rules::PropertyTest test_;
+  bool is_at_finite_width_ = false;
 };
 
 std::string_view verdict_name(RuleVerdict verdict) {
@@ -130,13 +167,18 @@ std::string_view verdict_name(RuleVerdict verdict) {
 
 }  // namespace
 
-RuleProof prove_rule(const Rule& rule) {
-  smt::TheoremProver z3;
+RuleProof prove_rule(const Rule& rule) { return prove_rule_with_share(rule, 1); }
+
+RuleProof prove_rule_with_share(const Rule& rule, std::int64_t shares) {
+  SharedWork shared{.proof_work_left = kProofWork / shares,
+                    .test_work_each = kTestWork / shares / std::max<std::int64_t>(std::ssize(rule.instances), 1)};
+  bool is_at_finite_width = false;
   RuleProof result{RuleVerdict::NeverApplies};
   std::int64_t inputs_passed = 0;
   for (const RuleInstance& instance : rule.instances) {
     if (rules::is_covered_by_others(instance)) continue;
-    RuleProof proof = InstanceProver(z3, instance, rule.fast_math).check();
+    RuleProof proof = InstanceProver(shared, instance, rule.fast_math).check();
+    is_at_finite_width |= proof.is_at_finite_width;
     inputs_passed += proof.inputs_passed;
     if (proof.verdict == RuleVerdict::NeverApplies) {
       if (result.verdict == RuleVerdict::NeverApplies) result = std::move(proof);
@@ -144,7 +186,13 @@ RuleProof prove_rule(const Rule& rule) {
     }
     proof.detail = rules::with_label(instance, proof.detail);
     if (proof.verdict == RuleVerdict::Refuted) return {proof.verdict, proof.detail};
-    if (result.verdict != RuleVerdict::Undecided) result = std::move(proof);
+    if (!shared.has_undecided) result = std::move(proof);
+    shared.has_undecided = result.verdict == RuleVerdict::Undecided;
+  }
+  result.is_at_finite_width = is_at_finite_width && !shared.has_undecided;
+  if (result.is_at_finite_width) {
+    result.detail += fmt::format("{}for integers of up to {} bits, so it fires only on terms that are known to fit",
+                                 result.detail.empty() ? "" : " ", smt::kPatternVariableWidth);
   }
   result.inputs_passed = inputs_passed;
   return result;

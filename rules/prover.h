@@ -19,15 +19,20 @@ enum class RuleVerdict : std::uint8_t {
 
 struct RuleProof {
   RuleVerdict verdict = RuleVerdict::Undecided;
-  /// Unless proved: the types and operators at fault, and the counterexample or the reason. One line.
+  /// One line: the types and operators at fault, and the counterexample or the reason. Empty for a full proof.
   std::string detail;
   /// The inputs on which the property tests found the condition true and the sides equal. 0 for a refuted rule.
   std::int64_t inputs_passed = 0;
+  /// The rule is shown true only for `int` values of up to 72 bits. Once loaded, it fires only on terms known to fit.
+  bool is_at_finite_width = false;
 };
 
 /// Property-tests each instance of `rule`, and proves it as an equality in the total meaning; for a `fast_math` rule,
 /// over the reals. The answer depends on nothing but the rule.
 TC_EXPORT RuleProof prove_rule(const Rule& rule);
+
+/// `prove_rule` with one of so many equal shares of its work.
+RuleProof prove_rule_with_share(const Rule& rule, std::int64_t shares);
 
 /// The proofs of `rules`, in order. `threads` 0 means one for each core.
 TC_EXPORT std::vector<RuleProof> prove_rules(const std::vector<Rule>& rules, unsigned threads = 0);

@@ -3,9 +3,22 @@
 #include <algorithm>
 
 #include <tc/ir/definition.h>
+#include <tc/ir/functions.h>
+#include <tc/ir/text/operators.h>
 
 namespace tc::rules {
 namespace {
+
+/// The type tells the two `log2` apart, and the number of operands the two `-`.
+std::string_view name_of_operation(Expr expr) {
+  const Op op = expr.op();
+  if (op == Op::Call) return function_info(expr.function()).name;
+  if (const std::string_view name = call_name(op); !name.empty()) return name;
+  const auto* const infix = std::ranges::find(text::kInfixOperators, op, &text::InfixOperator::op);
+  if (infix != text::kInfixOperators.end()) return infix->symbol;
+  if (op == Op::Neg || op == Op::Not) return op == Op::Neg ? "-" : "!";
+  return op == Op::Cast ? "cast" : "variable";
+}
 
 class StatementWriter {
  public:
@@ -39,11 +52,12 @@ class StatementWriter {
   void add(Expr expr) {
     text_ += '(';
     if (expr) {
-      const bool is_defined = is_defined_call(expr);
-      const std::uint64_t bits = is_defined ? number_of(Definition::of(expr)) : expr.value().bits;
-      text_.append(is_defined ? "function" : std::to_string(static_cast<int>(expr.op())));
-      text_.append(" ").append(type_name(expr.type())).append(" ").append(std::to_string(bits));
-      text_.append(" ").append(expr.text());
+      if (is_defined_call(expr)) {
+        text_ += "function " + std::to_string(number_of(Definition::of(expr)));
+      } else {
+        text_ += expr.op() == Op::Literal ? std::to_string(expr.value().bits) : std::string(name_of_operation(expr));
+      }
+      text_.append(" ").append(type_name(expr.type())).append(" ").append(expr.text());
       for (const Expr operand : expr.operands()) add(operand);
     }
     text_ += ')';

@@ -10,7 +10,6 @@
 namespace tc::rules {
 namespace {
 
-constexpr int kRepairRounds = 8;
 constexpr int kRepairsPerShrink = 4;
 
 /// Holds the product of any two values.

@@ -8,6 +8,9 @@
 
 namespace tc::rules {
 
+/// How often a point that fails the condition is repaired.
+inline constexpr int kRepairRounds = 8;
+
 /// Makes inputs for one instance of a rule, from its text. Chance alone seldom meets a condition such as `m == k * d`,
 /// so a point is drawn and then repaired: each part of the condition that fails is solved for one of its variables.
 class TestPoints {

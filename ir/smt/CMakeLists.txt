@@ -1,5 +1,7 @@
 tc_library(tc_ir_smt
   SOURCES
+    circuit_size.cpp
+    encode_bitwise.cpp
     encode_floats.cpp
     encode_integers.cpp
     encode_vectors.cpp

@@ -1,4 +1,3 @@
-#include <bit>
 #include <utility>
 
 #include <tc/ir/smt/encoder.h>
@@ -6,7 +5,6 @@
 namespace tc::smt {
 namespace {
 
-constexpr int kShiftLimit = 64;
 constexpr std::uint64_t kHighestPower = 4;
 
 /// The number that `term` is, if it is a plain one that is not negative.
@@ -70,6 +68,7 @@ z3::expr Encoder::integer_pow2(const z3::expr& exponent) {
     axioms_.push_back(z3::implies(exponent >= i && exponent < kShiftLimit, power >= value));
     axioms_.push_back(z3::implies(exponent <= i && exponent >= 0, power <= value));
   }
+  remember(powers_, power);
   return power;
 }
 
@@ -100,23 +99,6 @@ z3::expr Encoder::integer_shift(Op op, Type type, const z3::expr& a, const z3::e
   const std::string name = (op == Op::Shl ? "shl!" : "shr!") + std::string(is_index(type) ? "" : type_name(type));
   const z3::expr undefined = unknown(name, type, {a, count});
   return z3::ite(count >= 0 && count < limit, shifted, is_index(type) ? undefined : within_type(undefined, type));
-}
-
-// `|` and `^` follow from `&`, of which a mask of low bits is known exactly, and anything else by its bounds.
-z3::expr Encoder::integer_bitwise(Op op, const z3::expr& a, const z3::expr& b) {
-  if (op == Op::BitOr) return a + b - integer_bitwise(Op::BitAnd, a, b);
-  if (op == Op::BitXor) return a + b - 2 * integer_bitwise(Op::BitAnd, a, b);
-  if (a.is_numeral() && !b.is_numeral()) return integer_bitwise(op, b, a);
-  if (std::uint64_t mask = 0; is_natural(b, mask) && std::has_single_bit(mask + 1)) {
-    return exact_operate(Op::FloorMod, a, z3_.int_val(mask + 1));
-  }
-  z3::expr both = approximate(op, Type::Int64, {a, b});
-  axioms_.push_back(both == approximate(op, Type::Int64, {b, a}));
-  axioms_.push_back((both < 0) == (a < 0 && b < 0));
-  axioms_.push_back(z3::implies(a >= 0 || b < 0, both <= a));
-  axioms_.push_back(z3::implies(b >= 0 || a < 0, both <= b));
-  axioms_.push_back(z3::implies(a < 0 || b<0, both> a + b));
-  return both;
 }
 
 z3::expr Encoder::exact_operate(Op op, const z3::expr& a, const z3::expr& b) {

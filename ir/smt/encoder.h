@@ -9,11 +9,12 @@
 
 #include <tc/ir/context.h>
 #include <tc/ir/known_shares.h>
+#include <tc/ir/smt/theorem.h>
 
 namespace tc::smt {
 
-/// The fewest bits of a pattern variable in vectors. It is more than either type has, as a term in the graph may be.
-inline constexpr unsigned kPatternVariableWidth = 72;
+/// Shift counts and exponents of int32 and int64 lie below this.
+inline constexpr int kShiftLimit = 64;
 
 /// The choices that turn the total meaning into one of Z3's theories.
 struct Encoding {
@@ -28,6 +29,8 @@ struct Encoding {
   unsigned index_width = 0;
   /// The bits of a pattern variable in vectors: see `variable_width_for`.
   unsigned variable_width = kPatternVariableWidth;
+  /// Whether to prepare for `add_bit_laws`.
+  bool bit_laws = false;
 };
 
 /// More bits than all the literals of `parts` together can divide away, shift away or be compared with.
@@ -52,6 +55,9 @@ class Encoder {
   z3::expr truth(Expr expr) { return term_as(expr, Type::Bool); }
   z3::expr term_as(Expr expr, Type type);
   z3::expr literal(Value value);
+
+  /// Adds axioms about the bit operators in `roots`, which have been encoded. They hold for integers of any size.
+  void add_bit_laws(const std::vector<Expr>& roots);
 
   /// What defines the symbols in the terms so far. Together they hold for any values of the variables.
   const std::vector<z3::expr>& axioms() const { return axioms_; }
@@ -86,10 +92,16 @@ class Encoder {
   z3::expr integer_log2(const z3::expr& value);
   z3::expr integer_gcd(const z3::expr& a, const z3::expr& b);
   z3::expr integer_shift(Op op, Type type, const z3::expr& a, const z3::expr& count);
-  z3::expr integer_bitwise(Op op, const z3::expr& a, const z3::expr& b);
   z3::expr exact_operate(Op op, const z3::expr& a, const z3::expr& b);
   z3::expr integer_operate(Op op, Type type, const z3::expr& a, const z3::expr& b);
   z3::expr integer_call(Function function, Type type, const z3::expr& a, const z3::expr& b);
+
+  // encode_bitwise.cpp: bit operators on Z3's own integers.
+  z3::expr bounded_and(const z3::expr& a, const z3::expr& b);
+  z3::expr integer_bitwise(Op op, const z3::expr& a, const z3::expr& b);
+  void remember(Terms& terms, const z3::expr& term) const;
+  void add_polynomial_law(Expr expr);
+  void add_split_law(const z3::expr& conjunction, const z3::expr& power);
 
   // encode_vectors.cpp: integers as bit-vectors.
   z3::expr resize(const z3::expr& value, bool is_signed, unsigned width);
@@ -123,6 +135,9 @@ class Encoder {
   KnownShares shares_;
   Terms axioms_;
   Terms divisors_;
+  /// The applications of `&` and `pow2` that the bit laws are about.
+  Terms conjunctions_;
+  Terms powers_;
   bool is_precise_ = true;
 };
 

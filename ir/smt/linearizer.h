@@ -16,9 +16,6 @@ struct Atom {
   bool is_equation = false;
 };
 
-/// Thrown when multiplying out gives too many terms, or refining takes too many lemmas.
-struct TooLarge {};
-
 /// Makes nonlinear integer formulas linear: it multiplies them out and gives each product of unknowns a symbol of its
 /// own. Every model of the original extends to one of the result, so if the result has none, neither has the original.
 class Linearizer {

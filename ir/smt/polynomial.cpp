@@ -55,6 +55,8 @@ Polynomial operator-(Polynomial a, const Polynomial& b) {
 }
 
 Polynomial operator*(const Polynomial& a, const Polynomial& b) {
+  constexpr std::size_t kMostProducts = 1 << 14;
+  if (a.terms_.size() * b.terms_.size() > kMostProducts) throw TooLarge();
   Polynomial result;
   for (const auto& [left, left_coefficient] : a.terms_) {
     for (const auto& [right, right_coefficient] : b.terms_) {

@@ -24,6 +24,9 @@ Monomial product(const Monomial& a, const Monomial& b);
 /// `whole / part`, if `part` divides `whole`.
 std::optional<Monomial> quotient(const Monomial& whole, const Monomial& part);
 
+/// Thrown when multiplying out gives too many terms, or refining takes too many lemmas.
+struct TooLarge {};
+
 /// A polynomial over the integers, multiplied out. No coefficient is 0.
 class Polynomial {
  public:

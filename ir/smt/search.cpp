@@ -23,6 +23,13 @@ constexpr unsigned kBranchesPerCut = 100'000;
 /// Above anything that a 32-bit value brings. One pivot between two such numbers outgrows a machine word.
 constexpr std::int64_t kLargeCoefficient = std::int64_t{1} << 40;
 
+/// A long search makes cuts with the default simplex only if the query's coefficients lie below this.
+constexpr std::int64_t kSmallCoefficient = 32;
+constexpr unsigned kLongCheck = 1'000'000;
+
+/// Each branch of the older simplex costs more than the one before, and counts the same.
+constexpr unsigned kLongOlderSearch = 600'000;
+
 /// The count is the context's, and wraps.
 unsigned work_so_far(const z3::solver& solver) {
   const z3::stats statistics = solver.statistics();
@@ -41,33 +48,36 @@ Answer check(z3::solver& solver, unsigned work_limit) {
   const z3::check_result result = solver.check();
   solver.ctx().set("rlimit", "0");
   // An interrupted solver may be in a state that it draws wrong conclusions from.
-  if (work_so_far(solver) - start >= work_limit) return {};
-  return {result, result == z3::sat ? std::optional(solver.get_model()) : std::nullopt};
+  const unsigned work = work_so_far(solver) - start;
+  if (work >= work_limit) return {.work = work};
+  return {result, result == z3::sat ? std::optional(solver.get_model()) : std::nullopt, work};
 }
 
-/// Z3's default simplex counts a pivot as one unit however long its numbers are, and cuts can make them so long that a
-/// check takes minutes. The older simplex proves a little less, but its count grows with the length.
-z3::solver with_older_simplex(const z3::solver& solver) {
-  z3::solver older = core_solver(solver.ctx());
-  older.set("arith.solver", 2U);
-  older.add(solver.assertions());
-  return older;
-}
-
-Answer refine_until_decided(z3::solver& solver, const Query& query, unsigned work_limit) {
+Answer refine_until_decided(z3::solver& solver, const Query& query, unsigned work_limit, unsigned& spent) {
   Linearizer linearizer(solver.ctx(), query.conjuncts);
-  for (const z3::expr& conjunct : linearizer.conjuncts()) solver.add(conjunct);
+  // A solver that gave up cannot be trusted even for what it was told.
+  std::vector<z3::expr> told = linearizer.conjuncts();
+  for (const z3::expr& conjunct : told) solver.add(conjunct);
   std::optional<ProductLemmas> lemmas;
-  bool has_large_numbers = false;
+  bool is_older = false;
+  bool had_long_check = false;
+  const bool starts_cautious = query.is_long && linearizer.largest_coefficient() >= kSmallCoefficient;
   const unsigned start = work_so_far(solver);
-  for (std::uint64_t rounds = 0, spent = 0; spent < work_limit && rounds < kMostRounds; ++rounds) {
-    if (!has_large_numbers && linearizer.largest_coefficient() >= kLargeCoefficient) {
-      has_large_numbers = true;
-      solver = with_older_simplex(solver);
+  for (unsigned rounds = 0; spent < work_limit && rounds < kMostRounds; ++rounds) {
+    if (!is_older && (had_long_check || linearizer.largest_coefficient() >= kLargeCoefficient)) {
+      is_older = true;
+      if (query.is_long) work_limit = std::min(work_limit, spent + kLongOlderSearch);
+      solver = older_solver(solver.ctx());
+      for (const z3::expr& conjunct : told) solver.add(conjunct);
     }
-    if (query.is_cautious) solver.set("arith.branch_cut_ratio", kBranchesPerCut);
-    const auto work_left = static_cast<unsigned>(work_limit - spent);
-    Answer answer = check(solver, query.is_cautious ? std::min(work_left, kCautiousCheck) : work_left);
+    const bool is_cautious = query.is_cautious || (starts_cautious && !is_older);
+    if (is_cautious) solver.set("arith.branch_cut_ratio", kBranchesPerCut);
+    const bool may_change = query.is_long && !is_older;
+    const unsigned longest = is_cautious ? kCautiousCheck : (may_change ? kLongCheck : work_limit);
+    Answer answer = check(solver, std::min(work_limit - spent, longest));
+    spent += answer.work;
+    had_long_check = may_change && answer.result == z3::unknown;
+    if (had_long_check) continue;
     if (!answer.model) return answer;
     if (!lemmas) {
       std::vector<Polynomial> divisors;
@@ -78,6 +88,7 @@ Answer refine_until_decided(z3::solver& solver, const Query& query, unsigned wor
     const std::vector<z3::expr> broken = lemmas->refine(*answer.model);
     if (broken.empty()) return answer;
     for (const z3::expr& lemma : broken) solver.add(lemma);
+    told.insert(told.end(), broken.begin(), broken.end());
     spent = (work_so_far(solver) - start) + (rounds * kWorkPerRound);
   }
   return {};
@@ -99,16 +110,25 @@ z3::solver core_solver(z3::context& z3) {
   return solver;
 }
 
+z3::solver older_solver(z3::context& z3) {
+  z3::solver older = core_solver(z3);
+  older.set("arith.solver", 2U);
+  return older;
+}
+
 Answer search_directly(z3::solver& solver, const Query& query, unsigned work_limit) {
   for (const z3::expr& conjunct : query.conjuncts) solver.add(conjunct);
   return check(solver, work_limit);
 }
 
 Answer search_with_lemmas(z3::solver& solver, const Query& query, unsigned work_limit) {
+  unsigned spent = 0;
   try {
-    return refine_until_decided(solver, query, work_limit);
+    Answer answer = refine_until_decided(solver, query, work_limit, spent);
+    answer.work = spent;
+    return answer;
   } catch (const TooLarge&) {
-    return {};
+    return {.work = spent};
   }
 }
 

@@ -15,16 +15,25 @@ struct Query {
   /// Has `search_with_lemmas` make no cuts and only short checks. Cuts lengthen numbers, which Z3 does not count as
   /// work, so a check with them can take minutes. It proves a little less.
   bool is_cautious = false;
+  /// The search may be given much work, so its time must stay in step with the count. `search_with_lemmas` is then
+  /// cautious unless the coefficients are small, and turns to the older simplex once a check is long.
+  bool is_long = false;
 };
 
 struct Answer {
   z3::check_result result = z3::unknown;
   /// Present if the result is `sat`.
   std::optional<z3::model> model;
+  unsigned work = 0;
 };
 
 /// Z3's core solver, without the tactics that take most of the time of a small question.
 z3::solver core_solver(z3::context& z3);
+
+/// The same with the older simplex. The default one counts a pivot as one unit however long its numbers are, and cuts
+/// can make them so long that a check takes minutes. The older proves a little less, but its count grows with the
+/// length.
+z3::solver older_solver(z3::context& z3);
 
 // Both add to `solver`, and give up after `work_limit` of Z3's resource units. A solver that gave up must not be used
 // again.

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
+#include <unordered_map>
 
 #include <tc/ir/definition.h>
 #include <tc/ir/rewrite.h>
+#include <tc/ir/smt/circuit_size.h>
 #include <tc/ir/smt/encoder.h>
 #include <tc/ir/smt/search.h>
 
@@ -15,10 +17,33 @@ namespace {
 constexpr unsigned kWidestVector = 512;
 constexpr std::size_t kMostCases = 130;
 
+// What Z3 does not count, in the units of a search in bits.
+constexpr std::int64_t kWorkPerAttempt = 2000;
+constexpr std::int64_t kWorkPerOperation = 100;
+constexpr std::int64_t kWorkPerAdder = 60;
+
+/// Z3 takes up to 12 kB for each.
+constexpr std::int64_t kMostAdders = 70'000;
+
+/// Each takes hundreds of terms in bits, before their circuit can be measured.
+constexpr std::size_t kMostFloatOperations = 200;
+
+// In Z3's nonlinear searches, steps grow ever dearer as the numbers lengthen.
+constexpr unsigned kWorkOnReals = 20'000;
+constexpr unsigned kNonlinearWork = 50'000;
+
+/// Above this, one step of the search over the reals can take minutes.
+constexpr unsigned kHighestRealDegree = 4;
+
+/// Whatever the caller has left.
+constexpr unsigned kAllWork = std::numeric_limits<int>::max();
+
 /// What a theorem holds that bears on the choice of method.
 struct Contents {
   bool integers = false;
+  std::size_t float_operations = 0;
   bool needs_bits = false;
+  bool has_unbounded_bits = false;
 
   void add(Expr expr) {
     if (!expr) return;
@@ -29,6 +54,8 @@ struct Contents {
     const bool is_bitwise = expr.op() >= Op::BitAnd && expr.op() <= Op::BitXor;
     const bool shifts_by_variable = (expr.op() == Op::Shl || expr.op() == Op::Shr) && expr[1].op() != Op::Literal;
     integers |= is_integer(expr.type());
+    if (!expr.operands().empty() && is_float(operand_type(expr))) ++float_operations;
+    has_unbounded_bits |= is_bitwise && is_index(expr.type());
     needs_bits |=
         is_bitwise || counts_bits || shifts_by_variable || (!is_index(expr.type()) && expr.type() != Type::Bool);
   }
@@ -42,19 +69,57 @@ std::vector<Expr> expressions_of(const Theorem& theorem) {
   return parts;
 }
 
-std::vector<Attempt> attempts_for(const Theorem& theorem) {
+Contents contents_of(const Theorem& theorem) {
   Contents contents;
   for (const Expr part : expressions_of(theorem)) contents.add(part);
-  if (theorem.over_reals) return {{Method::Reals, 2'000'000}, {Method::Nonlinear, 2'000'000}};
-  if (!contents.needs_bits) {
-    return {{Method::Lemmas, 5'000'000}, {Method::Nonlinear, 200'000}};
+  return contents;
+}
+
+/// A quotient is an unknown of its own. It stops counting above `kHighestRealDegree`.
+unsigned degree_of(const Theorem& theorem) {
+  Context bodies;
+  std::unordered_map<Expr, unsigned> degrees;
+  unsigned highest = 0;
+  for (const Expr root : expressions_of(theorem)) {
+    for (const Expr e : parts_of(expand_calls(bodies, root))) {
+      unsigned degree = e.op() == Op::Var ? 1 : 0;
+      for (const Expr operand : e.operands()) degree = std::max(degree, degrees[operand]);
+      const bool multiplies = e.op() == Op::Mul || (e.op() == Op::Call && e.function() == Function::Fma);
+      if (multiplies) degree = std::max(degree, degrees[e[0]] + degrees[e[1]]);
+      degrees[e] = std::min(degree, kHighestRealDegree + 1);
+      highest = std::max(highest, degree);
+    }
   }
-  if (!contents.integers) return {{Method::Bits, 60'000'000}};
-  return {{Method::Lemmas, 200'000},
-          {Method::Bits, 2'000'000},
-          {Method::BitsByCases, 20'000'000},
-          {Method::Lemmas, 2'000'000},
-          {Method::Bits, 60'000'000}};
+  return highest;
+}
+
+/// A constant has at most 64 bits.
+bool has_unbounded_variable(const Theorem& theorem) {
+  return !theorem.has_typed_variables && std::ranges::any_of(parts_of(expressions_of(theorem)), [&](Expr e) {
+    return e.op() == Op::Var && is_index(e.type()) && std::ranges::count(theorem.constants, e) == 0;
+  });
+}
+
+/// How many units of a search in bits take as long as one unit of `method`.
+std::int64_t weight_of(Method method, const Contents& contents) {
+  if (method == Method::Reals || method == Method::Nonlinear) return 30;
+  if (method >= Method::Bits) return 1;
+  return contents.float_operations > 0 ? 12 : 3;
+}
+
+std::vector<Attempt> attempts_for(const Theorem& theorem, const Contents& contents) {
+  if (theorem.over_reals && degree_of(theorem) > kHighestRealDegree) return {{Method::Nonlinear, kNonlinearWork}};
+  if (theorem.over_reals) return {{Method::Reals, kWorkOnReals}, {Method::Nonlinear, kNonlinearWork}};
+  if (!contents.needs_bits) return {{Method::Lemmas, 5'000'000}, {Method::Nonlinear, kNonlinearWork}};
+  if (contents.float_operations > kMostFloatOperations) return {};
+  if (!contents.integers) return {{Method::Bits, 2'000'000}, {Method::Skeleton, 200'000}, {Method::Bits, kAllWork}};
+  std::vector<Attempt> attempts = {{Method::Skeleton, 200'000},
+                                   {Method::Bits, 2'000'000},
+                                   {Method::BitsByCases, 20'000'000},
+                                   {Method::Lemmas, 2'000'000},
+                                   {Method::Bits, kAllWork}};
+  if (contents.has_unbounded_bits) attempts.insert(attempts.begin(), {Method::BitLaws, 1'000'000});
+  return attempts;
 }
 
 /// Z3 hardly counts the work of building a divider or a multiplier, whose size is the square of the width. A program's
@@ -102,12 +167,22 @@ class Trial {
     query_ = premises_;
     const z3::expr left = encoder_.term(theorem.left);
     query_.conjuncts.push_back(theorem.right ? !(left == encoder_.term(theorem.right)) : !left);
+    if (encoding.bit_laws) encoder_.add_bit_laws(expressions_of(theorem));
     query_.conjuncts.insert(query_.conjuncts.end(), encoder_.axioms().begin() + known_axioms, encoder_.axioms().end());
     query_.divisors = encoder_.divisors();
+    query_.is_long = !theorem.has_typed_variables;
   }
 
   Finding run(Attempt attempt) {
-    const Answer answer = search(attempt);
+    Finding finding = finding_from(search(attempt));
+    finding.is_at_finite_width =
+        finding.verdict == Verdict::Proved && attempt.method >= Method::Bits && has_unbounded_variable(theorem_);
+    finding.work = work_;
+    return finding;
+  }
+
+ private:
+  Finding finding_from(const Answer& answer) {
     if (answer.result == z3::unsat) return {Verdict::Proved};
     if (!answer.model) return {};
     Finding finding{.verdict = Verdict::Refuted, .is_exact = encoder_.is_precise()};
@@ -119,13 +194,45 @@ class Trial {
     return finding;
   }
 
- private:
+  Answer counted(Answer answer) {
+    work_ += answer.work;
+    return answer;
+  }
+
+  /// What the searches so far have left of `work_limit`.
+  unsigned rest_of(unsigned work_limit) const { return work_ < work_limit ? work_limit - work_ : 0; }
+
+  z3::goal goal_of(const Query& query) {
+    z3::goal goal(z3_);
+    for (const z3::expr& conjunct : query.conjuncts) goal.add(conjunct);
+    return goal;
+  }
+
+  /// False if the circuit is too large.
+  bool pay_for_building(const z3::goal& goal, unsigned work_limit) {
+    const std::int64_t adders = circuit_size(goal);
+    work_ += kWorkPerAttempt + std::min(adders, kMostAdders);
+    if (adders > kMostAdders || adders * kWorkPerAdder >= rest_of(work_limit)) return false;
+    work_ += adders * kWorkPerAdder;
+    return true;
+  }
+
   Answer search(Attempt attempt) {
     if (attempt.method == Method::Bits) return search_bits(query_, attempt.work_limit);
     if (attempt.method == Method::BitsByCases) return search_by_cases(attempt.work_limit);
     z3::solver solver = attempt.method == Method::Reals ? solver_for(z3::tactic(z3_, "qfnra-nlsat")) : core_solver(z3_);
-    return (attempt.method <= Method::Lemmas ? search_with_lemmas : search_directly)(solver, query_,
-                                                                                     attempt.work_limit);
+    if (query_.is_long && attempt.method == Method::Nonlinear) {
+      solver = older_solver(z3_);
+      // Z3 does not count the growth of a Groebner basis.
+      solver.set("arith.nl.grobner", false);
+    }
+    // The core solver takes floats apart into bits too.
+    if (query_.is_long && attempt.method == Method::Lemmas && contents_of(theorem_).float_operations > 0) {
+      const z3::tactic to_vectors = z3::tactic(z3_, "fpa2bv") & z3::tactic(z3_, "simplify");
+      if (!pay_for_building(to_vectors(goal_of(query_))[0], attempt.work_limit)) return {};
+    }
+    const auto search = attempt.method <= Method::Lemmas ? search_with_lemmas : search_directly;
+    return counted(search(solver, query_, rest_of(attempt.work_limit)));
   }
 
   z3::solver solver_for(const z3::tactic& tactic) {
@@ -136,11 +243,12 @@ class Trial {
 
   Answer search_bits(const Query& query, unsigned work_limit) {
     z3::tactic steps(z3_, "simplify");
-    for (const char* step : {"propagate-values", "solve-eqs", "fpa2bv", "simplify", "ackermannize_bv", "qfbv"}) {
+    for (const char* step : {"propagate-values", "solve-eqs", "fpa2bv", "simplify", "ackermannize_bv"}) {
       steps = steps & z3::tactic(z3_, step);
     }
-    z3::solver solver = solver_for(steps);
-    return search_directly(solver, query, work_limit);
+    if (query.is_long && !pay_for_building(steps(goal_of(query))[0], work_limit)) return {};
+    z3::solver solver = solver_for(steps & z3::tactic(z3_, "qfbv"));
+    return counted(search_directly(solver, query, rest_of(work_limit)));
   }
 
   /// A vector multiplies and divides easily by a known number, and a premise may leave a constant few values to take.
@@ -164,10 +272,12 @@ class Trial {
   std::optional<std::vector<z3::expr>> few_values(const z3::expr& term, unsigned work_limit) {
     z3::solver solver = core_solver(z3_);
     std::vector<z3::expr> values;
-    for (Answer answer = search_directly(solver, premises_, work_limit); answer.result != z3::unsat;) {
+    if (!pay_for_building(goal_of(premises_), work_limit)) return std::nullopt;
+    for (Answer answer = counted(search_directly(solver, premises_, rest_of(work_limit)));
+         answer.result != z3::unsat;) {
       if (!answer.model || values.size() == kMostCases) return std::nullopt;
       values.push_back(answer.model->eval(term, true));
-      answer = search_directly(solver, {{term != values.back()}}, work_limit);
+      answer = counted(search_directly(solver, {{term != values.back()}}, rest_of(work_limit)));
     }
     return values;
   }
@@ -177,9 +287,12 @@ class Trial {
   Encoder encoder_;
   Query premises_;
   Query query_;
+  std::int64_t work_ = 0;
 };
 
 }  // namespace
+
+const char* z3_version() { return Z3_get_full_version(); }
 
 struct TheoremProver::State {
   z3::context z3;
@@ -191,7 +304,8 @@ TheoremProver::~TheoremProver() = default;
 Finding TheoremProver::attempt(const Theorem& theorem, Attempt attempt) {
   Encoding encoding{.typed_variables = theorem.has_typed_variables,
                     .real_floats = theorem.over_reals,
-                    .opaque_arithmetic = attempt.method == Method::Skeleton};
+                    .opaque_arithmetic = attempt.method <= Method::BitLaws,
+                    .bit_laws = attempt.method == Method::BitLaws};
   if (attempt.method >= Method::Bits) {
     const std::vector<Expr> parts = expressions_of(theorem);
     encoding.variable_width = theorem.has_typed_variables ? 0 : variable_width_for(parts);
@@ -204,16 +318,26 @@ Finding TheoremProver::attempt(const Theorem& theorem, Attempt attempt) {
   try {
     return Trial(state_->z3, theorem, encoding).run(attempt);
   } catch (const z3::exception&) {
-    return {};
+    return {.work = attempt.work_limit};
   }
 }
 
-Finding TheoremProver::decide(const Theorem& theorem) {
+Finding TheoremProver::decide(const Theorem& theorem, std::int64_t& work_left) {
+  const std::int64_t setting_up = kWorkPerAttempt + (kWorkPerOperation * std::ssize(parts_of(expressions_of(theorem))));
+  const Contents contents = contents_of(theorem);
   Finding best;
-  for (const Attempt next : attempts_for(theorem)) {
+  for (Attempt next : attempts_for(theorem, contents)) {
+    if (work_left <= setting_up) break;
+    if (best.is_at_finite_width && next.method >= Method::Bits) continue;
+    const std::int64_t weight = weight_of(next.method, contents);
+    next.work_limit = static_cast<unsigned>(std::min<std::int64_t>(next.work_limit, work_left / weight));
     Finding finding = attempt(theorem, next);
-    if (finding.verdict == Verdict::Undecided) continue;
+    work_left -= (finding.work * weight) + setting_up;
+    if (finding.verdict == Verdict::Undecided || (best.is_at_finite_width && finding.verdict != Verdict::Proved))
+      continue;
     best = std::move(finding);
+    // A proof for integers of any size is worth looking for still.
+    if (best.is_at_finite_width) continue;
     if (best.verdict == Verdict::Proved || best.is_exact || next.method >= Method::Bits) break;
   }
   return best;

@@ -8,6 +8,12 @@
 
 namespace tc::smt {
 
+/// The fewest bits of a pattern variable in vectors. It is more than either type has, as a term in the graph may be.
+inline constexpr unsigned kPatternVariableWidth = 72;
+
+/// The text lies in Z3's own library.
+const char* z3_version();
+
 /// A claim in the total meaning.
 struct Theorem {
   std::vector<Expr> premises;
@@ -28,6 +34,8 @@ struct Theorem {
 enum class Method : std::uint8_t {
   /// Like Lemmas, with float arithmetic as unknown functions.
   Skeleton,
+  /// Like Skeleton, with more laws about bit operators.
+  BitLaws,
   Lemmas,
   Nonlinear,
   Reals,
@@ -47,6 +55,10 @@ struct Finding {
   std::vector<Value> values;
   /// Whether the model rests on no operation that Z3 was told only a part of.
   bool is_exact = false;
+  /// Whether the proof covers only pattern variables of `kPatternVariableWidth` bits.
+  bool is_at_finite_width = false;
+  /// In Z3's units, with what Z3 leaves out.
+  std::int64_t work = 0;
 };
 
 /// A finding depends only on the theorems that this object was given so far, never on time.
@@ -55,9 +67,9 @@ class TheoremProver {
   TheoremProver();
   ~TheoremProver();
 
-  /// Tries the encodings and searches that suit `theorem`, with growing limits on their work. It recurses through the
-  /// expressions.
-  Finding decide(const Theorem& theorem);
+  /// Tries the encodings and searches that suit `theorem`, with growing limits on their work, which it takes from
+  /// `work_left`. It recurses through the expressions.
+  Finding decide(const Theorem& theorem, std::int64_t& work_left);
 
   /// One of those tries.
   Finding attempt(const Theorem& theorem, Attempt attempt);

@@ -2,18 +2,23 @@
 
 #include <gtest/gtest.h>
 
-#include <cstdlib>
-#include <filesystem>
-
-#include <tc/rules/admission.h>
-#include <tc/rules/gtest.h>
 #include <tc/rules/lint.h>
+#include <tc/rules/prover.h>
+#include <tc/tests/rules/rule_parameter.h>
 
 namespace tc {
 namespace {
 
-// NOLINTNEXTLINE(bugprone-throwing-static-initialization): the registration catches what loading throws.
-TC_TEST_RULES(BuiltinRule, builtin_rule_files());
+using BuiltinRule = testing::TestWithParam<Rule>;
+
+// They are not proved at start-up, so nothing would keep one from the terms that a proof at a finite width leaves out.
+TEST_P(BuiltinRule, IsProvedForIntegersOfAnySize) {
+  const RuleProof proof = prove_rule(GetParam());
+  EXPECT_EQ(proof.verdict, RuleVerdict::Proved) << describe(GetParam(), proof);
+  EXPECT_FALSE(proof.is_at_finite_width) << "bound each int variable in the rule's condition";
+}
+
+INSTANTIATE_TEST_SUITE_P(Rules, BuiltinRule, testing::ValuesIn(parse_rules(builtin_rule_files())), RuleName());
 
 TEST(BuiltinRules, PassTheLintAndAreNotTrusted) {
   const std::vector<Rule> rules = parse_rules(builtin_rule_files());
@@ -28,16 +33,6 @@ TEST(LoadRules, OnlyAUsersOwnUnmarkedRulesGoFirst) {
   const RuleSet rules = load_rules(files, BuiltinRules::Include);
   for (const Rewrite& rewrite : rules.rewrites())
     EXPECT_EQ(rewrite.goes_first, rewrite.name == "plain") << rewrite.name;
-}
-
-TEST(RequireProofs, ProvesARuleOnlyOnce) {
-  std::string folder = testing::TempDir() + "proofs-XXXXXX";
-  ASSERT_NE(::mkdtemp(folder.data()), nullptr);
-  const std::vector<Rule> rules = parse_rules(Source{"mine.rules", "rule r(q: int): q / 2 / 3 => q / 6"});
-  EXPECT_EQ(require_proofs(rules, ProofCache(folder)), 1U);
-  EXPECT_EQ(require_proofs(rules, ProofCache(folder)), 0U);
-  EXPECT_EQ(require_proofs(rules, ProofCache()), 1U);
-  std::filesystem::remove_all(folder);
 }
 
 TEST(LoadRules, AddsToTheBuiltinRulesOrStandsAlone) {

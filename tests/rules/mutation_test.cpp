@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <fstream>
 #include <iostream>
 #include <optional>
+#include <sstream>
 
 #include <tc/rules/builtin.h>
 #include <tc/rules/properties.h>
@@ -87,6 +89,22 @@ TEST(Mutation, ChangesOneThingAtATime) {
                   "rule r(x: int): floormod(x, 2) => x if p and q", "rule r(x: int): ((x) / ( 2)) => x if p and q",
                   "rule r(x: int): floordiv(x, 3) => x if p and q", "rule r(x: int): floordiv(x, 1) => x if p and q",
                   "rule r(x: int): floordiv(x, 2) => x if p or q"));
+}
+
+// The tutorial ends by adding its rule to the built-in ones.
+TEST(Mutation, TheTutorialsRuleMeetsTheDemandsOnABuiltinOne) {
+  std::ostringstream page;
+  page << std::ifstream(TC_TUTORIAL).rdbuf();
+  const std::string text = page.str();
+  const std::size_t start = text.find('\n', text.rfind("```rules")) + 1;
+  const Source file{"my.rules", text.substr(start, text.find("```", start) - start)};
+  const RuleProof proof = prove_rule(parse_rules(file).at(0));
+  EXPECT_EQ(proof.verdict, RuleVerdict::Proved);
+  EXPECT_FALSE(proof.is_at_finite_width);
+  Tally tally;
+  const RuleText rule = split_rules(file).at(0);
+  for (const std::string& mutant : mutants_of(rule.statement)) tally.add(mutant, rule.lemmas);
+  EXPECT_GE(tally.share_caught(), 0.95);
 }
 
 // TC_MUTANTS is the number for each rule, or `all`. TC_MUTATED_FILES is a regular expression for the files' names.

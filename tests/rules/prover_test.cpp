@@ -47,6 +47,10 @@ INSTANTIATE_TEST_SUITE_P(OtherTypes, TrueRule, testing::ValuesIn(parse(R"(
   rule de_morgan(a: bool, b: bool, op: and|or, dual: or|and): !op(a, b) => dual(!a, !b)
   fast_math rule add_zero(x: float): x + 0.0 => x
   fast_math rule divide_twice(x: float, y: float, z: float): x / y / z => x / (y * z)
+  fast_math rule high_degree(x: float, y: float):
+    x * x * x * x * x * (x * x * x * x + y) => x * x * x * x * x * x * x * x * x + y * x * x * x * x * x
+  fast_math rule around_a_call(x: float, y: float):
+    exp(x + y) * (x + y) / 2.0 => exp(y + x) * x * 0.5 + y * exp(x + y) / 2.0
   fast_math rule root_squared(x: float): sqrt(x) * sqrt(x) => x  if x >= 0.0
 )")),
                          RuleName());
@@ -136,6 +140,32 @@ TEST(Prover, LeavesUndecidedWhatTheEvaluatorCannotShow) {
         "rule r(x: int): (x >> 63) & 1 => 0 if x >= 0", "rule r(x: int, n: int): (x - x) << n => 0"}) {
     EXPECT_EQ(prove(rule).verdict, RuleVerdict::Undecided) << rule;
   }
+}
+
+using RunawayRule = testing::TestWithParam<Rule>;
+
+// Each of these leads one of Z3's searches into work that it does not count.
+TEST_P(RunawayRule, IsUndecided) { EXPECT_EQ(prove_rule(GetParam()).verdict, RuleVerdict::Undecided); }
+
+INSTANTIATE_TEST_SUITE_P(Rules, RunawayRule, testing::ValuesIn(parse(R"(
+  rule pell(x: int, y: int): x + y => 0 if x * x - 61 * y * y == 1 and y > 0
+  rule wide_divider(x: int, y: int): (x ^ y) / (x * x * x * x * x + 1) => 0 if x > 30000
+  fast_math rule shapiro(a: float, b: float, c: float, d: float):
+    a / (b + c) + b / (c + d) + c / (d + a) + d / (a + b) >= 2.0 => true if a > 0.0 and b > 0.0 and c > 0.0 and d > 0.0
+  fast_math rule cubics(a: float64, b: float64, c: float64): a * b * c == 0.3 => false
+    if a * a * a * 0.3 + b * b * c * 0.7 == 0.123 and b * b * b * 0.1 + c * c * a * 0.9 == 0.77
+)")),
+                         RuleName());
+
+TEST(Prover, TheInstancesOfARuleShareItsWork) {
+  const Rule one = parse("rule r(x: int): x / 2 / 3 => x / 6").at(0);
+  Rule many = one;
+  many.instances.resize(500, one.instances.at(0));
+  const RuleProof few = prove_rule_with_share(one, 100);
+  EXPECT_EQ(few.verdict, RuleVerdict::Proved);
+  const RuleProof all = prove_rule_with_share(many, 100);
+  EXPECT_EQ(all.verdict, RuleVerdict::Undecided);
+  EXPECT_LT(all.inputs_passed, 100 * few.inputs_passed);
 }
 
 TEST(Prover, ReportsAConditionThatNeverHolds) {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <tc/rules/width_limit.h>
+
 namespace tc {
 
 std::string describe(const Counterexample& counterexample) {
@@ -39,6 +41,10 @@ std::vector<LintFinding> lint_unrefuted(const std::vector<Rule>& rules, const st
       standing.push_back(rules[i]);
     } else {
       std::erase_if(all, [&](const Rule& rule) { return rule.name == rules[i].name; });
+    }
+    if (proofs[i].is_at_finite_width) {
+      rules::limit_width(standing, rules[i].name);
+      rules::limit_width(all, rules[i].name);
     }
   }
   return lint_rules(standing, all);
