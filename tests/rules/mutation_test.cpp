@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include <tc/rules/builtin.h>
+#include <tc/rules/lint.h>
 #include <tc/rules/properties.h>
 #include <tc/rules/prover.h>
 #include <tc/tests/rules/mutants.h>
@@ -101,6 +102,11 @@ TEST(Mutation, TheTutorialsRuleMeetsTheDemandsOnABuiltinOne) {
   const RuleProof proof = prove_rule(parse_rules(file).at(0));
   EXPECT_EQ(proof.verdict, RuleVerdict::Proved);
   EXPECT_FALSE(proof.is_at_finite_width);
+  // Unlike a user's rule, it then sees only what the `final` rules leave.
+  const std::vector<Rule> added = parse_rules(file);
+  for (const LintFinding& finding : lint_rules(added, overlay_rules(parse_rules(builtin_rule_files()), added))) {
+    EXPECT_FALSE(finding.is_failure()) << describe(finding);
+  }
   Tally tally;
   const RuleText rule = split_rules(file).at(0);
   for (const std::string& mutant : mutants_of(rule.statement)) tally.add(mutant, rule.lemmas);
