@@ -21,7 +21,7 @@ constexpr int kLongerSearch = 50;
 // The work that one rule may take, with all its instances and lemmas: in the evaluator's operations for the usual tests
 // and again for the longer ones, and in Z3's units.
 constexpr std::int64_t kTestWork = 30'000'000;
-constexpr std::int64_t kProofWork = 27'000'000;
+constexpr std::int64_t kProofWork = 36'000'000;
 
 /// What the instances of a rule share.
 struct SharedWork {
