@@ -7,6 +7,17 @@
 #include <tc/egraph/match/summands.h>
 #include <tc/ir/definition.h>
 
+// The back end of the pattern compiler. It hands out registers, records which register binds each variable, and turns
+// the expressions that a match must compute into templates, which are trees whose variables refer to registers. A
+// template can be made only once all its variables are bound. A rule for which that never happens is an error.
+//
+// It also schedules the rule's condition. An integer conjunct over constants alone becomes a Guard step as soon as
+// those are bound, which cuts the search short. The other conjuncts wait until the whole left side has matched.
+//
+// For example, in `x / c => -(x / -c) if c < 0` with a constant `c`, binding `c` emits IsConstant and then the Guard
+// `c < 0`. In `floormod(x, d) => x - q * d if floordiv(x, d) == q`, nothing on the left binds the constant `q`. A Solve
+// step guesses it from the value that `floordiv(x, d)` seems to have, and the conjunct stays in the condition to prove
+// the guess.
 namespace tc::egraph {
 namespace {
 
@@ -152,6 +163,7 @@ void Assembler::solve_for_constants() {
 
 MatchProgram Assembler::finish() && {
   solve_for_constants();
+  // Conjuncts over constants go first, since they need only be evaluated and the others may need a proof.
   for (const bool constants_turn : {true, false}) {
     for (const Expr conjunct : conjuncts_) {
       if (is_constant(conjunct) == constants_turn) program_.conditions.push_back(template_of(conjunct));

@@ -5,6 +5,18 @@
 #include <tc/egraph/graph/normal_form.h>
 #include <tc/egraph/match/sum_planner.h>
 
+// Compiles the left side of a rule into a program for the matcher. The graph holds only normal forms, so the pattern is
+// first read the same way: arithmetic becomes a list of summands, `a < b` becomes `b - a - 1 >= 0`, and nested `min`,
+// `max`, `and` and `or` become one list. Operators are compiled from the root down. Sums are queued for the SumPlanner,
+// which calls back here for the operators inside them.
+//
+// The first occurrence of a variable to be compiled binds it to a register, and each later one uses that value. So no
+// step reads a variable before an earlier step has bound it.
+//
+// For example, `floordiv(floordiv(x, a) + y, b)` loads the root's operands and binds `b`. It then tries each term of
+// the dividend that has a floordiv node, binds `x` and `a` to that node's operands, checks that the term's coefficient
+// is 1, and gives the other terms to `y`. The compiler also records that the pattern needs a floordiv below its root,
+// so that the runner can skip most nodes without starting the program.
 namespace tc::egraph {
 namespace {
 
@@ -32,13 +44,15 @@ class Compiler {
     return summands;
   }
 
+  /// The summands of what the integer comparison `e` compares with 0.
   std::vector<Summand> tested_summands(Expr e) {
     const bool is_less = e.op() == Op::Lt || e.op() == Op::Le;
     const Expr margin = assembler_.context().integer(kInt, e.op() == Op::Lt || e.op() == Op::Gt ? 1 : 0);
     return summands_of({{e[is_less ? 1 : 0], 1}, {e[is_less ? 0 : 1], -1}, {margin, -1}});
   }
 
-  /// Notes the operators that `e` needs, for the rule's quick test.
+  /// Adds the operators of `e` to the masks by which the runner skips a rule. With `is_near`, only sums and products
+  /// lie between `e` and the root.
   void note_operators(Expr e, bool is_near) {
     if (e.op() == Op::Var || is_constant(e)) return;
     if (is_arithmetic(e)) {
@@ -66,6 +80,7 @@ class Compiler {
     }
   }
 
+  /// Returns false if the normal form of the pattern is only a variable or a constant, which leaves nothing to match.
   bool match_root(Expr left) {
     if (left.op() == Op::Var || is_constant(left)) return false;
     Shape& root = assembler_.program().root;
@@ -109,7 +124,7 @@ class Compiler {
     }
   }
 
-  /// In the node's order, and flat where the node is.
+  /// The operands as a node would hold them: flattened for a flat operator, and swapped for `>` and `>=`.
   static std::vector<Expr> operands_of(Expr e) {
     const Shape shape = shape_of(e);
     std::vector<Expr> operands;
@@ -135,6 +150,7 @@ class Compiler {
       return;
     }
     for (std::size_t i = 1; i < operands.size(); ++i) assembler_.new_register();
+    // Variables go first: binding one needs no search, and the other operands can then be matched against it.
     for (const bool variables_turn : {true, false}) {
       for (std::size_t i = 0; i < operands.size(); ++i) {
         if ((operands[i].op() == Op::Var) == variables_turn) match(static_cast<Register>(first + i), operands[i]);
@@ -142,7 +158,8 @@ class Compiler {
     }
   }
 
-  /// The variable that takes all operands beyond the pattern's own. At the root only one that occurs nowhere else does.
+  /// The variable that takes all operands which the rest of the pattern leaves over. One that occurs nowhere else on
+  /// the left is preferred. At the root no other will do, since leftover operands can go beside the result there.
   std::vector<Expr>::iterator taker_among(std::vector<Expr>& operands, bool is_root) const {
     auto taker = operands.end();
     for (auto it = operands.begin(); it != operands.end(); ++it) {
@@ -153,6 +170,7 @@ class Compiler {
     return taker;
   }
 
+  /// Matches the operands of a commutative operator in any order, by picking each from those that are still left.
   void match_list(Register source, const Shape& shape, std::vector<Expr> operands) {
     const bool is_root = source == kRootRegister;
     Register list = source;

@@ -5,6 +5,21 @@
 #include <tc/egraph/graph/normal_form.h>
 #include <tc/egraph/match/sum_split.h>
 
+// E-matching by a backtracking machine, as in egg, except that a register holds a linear form or a list of operands. A
+// pattern variable can therefore stand for a part of a sum that has no class yet.
+//
+// A step with one outcome either fails or falls through to the next. A step with several outcomes runs the rest of the
+// program once for each, so the call stack is the backtracking stack. No register is written by two steps, and a step
+// reads only what earlier ones wrote, so backtracking has nothing to undo. At the program's end all variables are
+// bound: the condition is decided, and the right side is built. Matching may add nodes but merges no classes, so the
+// lists that it walks stay valid.
+//
+// For example, the pattern `floordiv(x * d + y, d)` runs on the node `floordiv(8 * i + j, 4)` as follows.
+//
+//   EachNode       loads the two operands, which binds d = 4.
+//   EachSum        picks a sum from the class of the dividend, here 8 * i + j.
+//   TakeMultiples  splits that sum by d, which binds x = 2 * i and y = j.
+//   IsNotZero      rejects a split in which x got nothing.
 namespace tc::egraph {
 
 std::span<const ClassId> Matcher::match(const MatchProgram& program, NodeId id) {
@@ -23,6 +38,7 @@ std::span<const ClassId> Matcher::match(const MatchProgram& program, NodeId id) 
 
 bool Matcher::run(const Instruction* step) {
   for (const Instruction* end = program_->instructions.data() + program_->instructions.size(); step != end; ++step) {
+    // A step on a long sum is charged more, so that the budget follows the real work.
     steps_left_ -= 1 + (registers_[step->in].size / 8);
     if (steps_left_ < 0) return true;
     switch (step->step) {
@@ -66,6 +82,7 @@ bool Matcher::conclude() {
     return false;
   }
   Form result = bound.build(program_->result);
+  // The pattern may have matched only some operands of a sum or a flat list. The others join the result.
   if (const Form& leftover = registers_[program_->leftover]; program_->leftover != 0 && !leftover.is_zero()) {
     result = program_->root.is_sum() ? graph_.scratch().add(result, leftover) : join(program_->root, leftover, &result);
   }
@@ -73,6 +90,7 @@ bool Matcher::conclude() {
   if (observer_ != nullptr && !observer_->on_result(bound, root_, id)) return false;
   const ClassId owner = graph_.find(graph_.node(root_).owner);
   const bool is_final = program_->rewrite->strategy == Strategy::Final;
+  // A result that is already in the node's class is of use only to a Final rule, which can then retire the node.
   if (id == owner && (!is_final || graph_[owner].head == root_)) return false;
   results_.push_back(id);
   return is_final;
@@ -169,6 +187,7 @@ bool Matcher::each_operand(const Instruction* step) {
   return false;
 }
 
+/// Tries the register's own form first, and then the other live sums of its class.
 bool Matcher::each_sum(const Instruction* step) {
   const Form in = registers_[step->in];
   registers_[step->out] = in;
@@ -206,6 +225,7 @@ bool Matcher::each_term(const Instruction* step) {
 bool Matcher::each_factor(const Instruction* step) {
   const Form sum = registers_[step->in];
   const auto is_product = [this](const Term& term) { return has_any(term.id, mask_of(Op::Mul)); };
+  // Without products, the only factors of a term are its atom and its coefficient.
   if (std::none_of(sum.begin(), sum.end(), is_product)) return each_term(step);
   Factors seen;
   for (const Term& term : sum) {

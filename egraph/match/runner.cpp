@@ -6,9 +6,22 @@
 
 #include <tc/egraph/graph/rebuild.h>
 
+// Equality saturation. Where egg collects all matches and then applies them, a round here walks the classes under the
+// root in post-order and merges each result at once. A node is refreshed just before it is matched, so it sees what the
+// rules made of its operands. Saturation ends when a round leaves nothing to do, the root is a constant, or a budget
+// runs out. Every merge is a true equality, so the graph is sound wherever it stops.
+//
+// Two filters save most of the matching. Each class has a summary of the operators in and below it, and a rule is tried
+// only if those include the ones that its pattern needs. The summary also has the time of the last change below, and a
+// node is skipped if it has been matched since then.
+//
+// For example, take `i / 2 / 3` with the fact `i >= 0`. The first round rewrites the inner division to
+// `floordiv(i, 2)`, then the outer one to `floordiv(floordiv(i, 2), 3)`, and that to `floordiv(i, 6)`. The second round
+// adds the explore rules, and finds nothing new. A late rule then offers `i / 6` to extraction.
 namespace tc::egraph {
 namespace {
 
+/// A sum of more than twice this many terms is matched in windows of this size.
 constexpr std::uint32_t kWindow = 16;
 
 void check_invariants([[maybe_unused]] const EGraph& graph) {
@@ -53,6 +66,7 @@ bool Runner::saturate(ClassId root) {
     const bool is_quiet = run_round(root);
     if (graph_.is_constant(root)) return true;
     if (is_exhausted()) return false;
+    // A quiet first round is not enough if explore rules are allowed, since they start in the second.
     if (is_quiet && (is_exploring() || budget_.explorations == 0)) return true;
   }
   return false;
@@ -78,8 +92,9 @@ void Runner::run_late_rules() {
   const NodeId first_late = graph_.size();
   for (NodeId id = 0; id < std::min<NodeId>(graph_.size(), first_late * 2); ++id) {
     const Node& node = graph_.node(id);
-    // A sum that was replaced is a mere regrouping, and one that a late rule made is already what that rule wanted.
-    // Other spellings of sums are many and seldom gain, so they go with exploring.
+    // Late rules see the nodes that saturation visited and those that late rules make. They see fewer sums: a retired
+    // sum is a mere regrouping, and one that a late rule made is already what that rule wanted. Rewriting sums seldom
+    // gains, so it is left out at an effort that does not explore.
     const bool is_wanted = node.shape.is_sum() ? progress_[id].round != 0 && !node.retired && budget_.explorations > 0
                                                : progress_[id].round != 0 || id >= first_late;
     const auto rules = rules_.entries_for(node.shape);
@@ -99,6 +114,7 @@ bool Runner::can_match(const RuleSet::Index::Entry& rule, const Summary& below) 
          (rule.strategy == Strategy::Lowering) == (options_->active_rules == tc::detail::Rules::Lowering);
 }
 
+/// Merges the class with a constant if the ladder proves that it has only one value. Returns whether it is constant.
 bool Runner::settle_constant(ClassId id, Ladder::Reach reach) {
   if (graph_.is_constant(id)) return true;
   const Type sort = graph_[id].sort;
@@ -115,6 +131,7 @@ bool Runner::settle_constant(ClassId id, Ladder::Reach reach) {
   }
 }
 
+/// Rewrites the classes below `id` and then its own nodes, once in a round, and updates its summary.
 void Runner::visit(ClassId id) {
   if (summaries_[graph_.find(id)].round == round_) return;
   // Rewriting a node may join the class to others, whose nodes then need their turn.
@@ -183,6 +200,7 @@ bool Runner::visit_node(NodeId id) {
   const Ladder::Reach reach = options_->effort == Effort::Max ? Ladder::Reach::Z3 : Ladder::Reach::Bounds;
   if (plain && graph_[id].head == id && settle_constant(id, reach)) return true;
   if (apply_rules(id, below, plain, explore)) {
+    // The time is that from before the rules ran, so that what they changed below counts as new.
     progress_[id].matched_at = started_at;
     if (explore) progress_[id].explored_at = started_at;
   }
@@ -207,7 +225,7 @@ bool Runner::visit_in_windows(NodeId id) {
         graph_.merge(id, graph_.intern(by_windows), graph_[id].head == id ? Prefer::Result : Prefer::Older);
     if (has_changed && graph_[id].head != id) graph_.retire(id);
 
-    // This node leads extraction to the windows' other forms.
+    // Flattening hides the windows. A retired sum that has them as its terms lets extraction reach their other forms.
     const NodeId unflattened = graph_.size();
     if (graph_.add(Shape::plain(Op::Add, kInt), by_windows) == unflattened) {
       graph_.retire(unflattened);
@@ -235,6 +253,7 @@ bool Runner::apply_rules(NodeId id, const Summary& below, bool plain, bool explo
   return is_complete;
 }
 
+/// Records, for the nodes from `first_new` on, how many explore rules it took to reach them.
 void Runner::note_generation(NodeId first_new, int generation) {
   for (NodeId id = first_new; id < graph_.size() && generation > 0; ++id) progress_[id].generation = generation;
 }

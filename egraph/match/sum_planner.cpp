@@ -4,6 +4,21 @@
 
 #include <tc/egraph/graph/normal_form.h>
 
+// Decides, when a rule is compiled, how the sums of its pattern will take the graph's sums apart. Matching up to
+// associativity and commutativity could try every subset of the terms, which is exponential. Instead each summand of
+// the pattern gets a step that splits off its share in one way, or in a few. This misses some matches, but finds no
+// wrong one.
+//
+// The planner is greedy. Its tactics are ordered from the most selective to the least. It applies the first one that
+// fits any summand of any sum, and then starts over, because a newly bound variable may let a better tactic fit.
+// Throughout, the register `source` of a sum holds the part that its remaining summands have yet to match. At the end
+// that part must be 0, unless a last variable takes it or the sum is the root, where it goes beside the result.
+//
+// For example, take `floordiv(x * g + y, d * g)` with a constant `g`, on `floordiv(4 * i + j, 8)`.
+//
+//   choose_coefficient  tries for g the coefficients of the dividend, cut down to divisors of 8: first 4, then 1.
+//   take_multiples      with g = 4 gives x = i and leaves j. On the divisor it gives d = 2 and leaves 0.
+//   take_part           gives the rest of the dividend to the last variable, so y = j.
 namespace tc::egraph {
 namespace {
 
@@ -82,11 +97,13 @@ Expr SumPlanner::product_of(std::int64_t coefficient, const std::vector<Expr>& f
   return product;
 }
 
-/// Notes, for the rule's quick test, what kind of term the sum must have.
+/// Records what kind of term the sum must have, in the mask by which the runner skips a rule.
 void SumPlanner::demand(const Sum& sum, OpMask terms) {
   if (sum.is_near) assembler_.program().near |= sum.either_sign ? terms & ~kNegativeTerm : terms;
 }
 
+/// Returns the register of what is left of the sum. The first call emits the choice among the sums of the class, and
+/// for `==` and `!=` the choice of a sign.
 Register SumPlanner::open(Sum& sum) {
   if (std::exchange(sum.is_open, true)) return sum.source;
   for (const Step step : {Step::EachSum, Step::EachSign}) {
@@ -97,7 +114,7 @@ Register SumPlanner::open(Sum& sum) {
   return sum.source;
 }
 
-/// Emits a step that splits something off the sum, and returns the register of that something.
+/// Emits a step that splits a part off the sum, and returns the register of that part.
 Register SumPlanner::advance(Sum& sum, Instruction instruction) {
   instruction.in = open(sum);
   instruction.out = assembler_.new_register();
@@ -106,6 +123,7 @@ Register SumPlanner::advance(Sum& sum, Instruction instruction) {
   return instruction.out;
 }
 
+/// Drops a summand that has been matched. After the last one, only the root may have terms left.
 void SumPlanner::close(Sum& sum, std::size_t index) {
   const std::vector<Expr>& factors = sum.summands[index].factors;
   sum.has_matched_term |=
@@ -119,7 +137,8 @@ void SumPlanner::close(Sum& sum, std::size_t index) {
   }
 }
 
-/// The known summands go together, since their constants add up to the one that the sum has.
+/// Subtracts the summands whose variables are all bound. They go in one step, since the graph's sum has only one
+/// constant for all of theirs.
 bool SumPlanner::take_known(Sum& sum, std::size_t index) {
   if (!classify(sum.summands[index]).is_known()) return false;
   Expr value;
@@ -147,6 +166,7 @@ void SumPlanner::take_term(Sum& sum, std::size_t index, Expr factor, Instruction
   match_(instruction.other, product_of(summand.coefficient, summand.factors));
 }
 
+/// Matches a summand that holds an operator, such as `floordiv(x, a) * k`, against each term or factor that has it.
 bool SumPlanner::take_structure(Sum& sum, std::size_t index) {
   const Summand& summand = sum.summands[index];
   const Factors factors = classify(summand);
@@ -164,6 +184,7 @@ bool SumPlanner::take_structure(Sum& sum, std::size_t index) {
   return true;
 }
 
+/// Binds the unbound constant of a summand such as `k` or `k * 2` from the sum's constant.
 bool SumPlanner::take_constant(Sum& sum, std::size_t index) {
   const Summand summand = sum.summands[index];
   const Factors factors = classify(summand);
@@ -180,12 +201,14 @@ bool SumPlanner::take_constant(Sum& sum, std::size_t index) {
   return true;
 }
 
+/// Binds `x` in a summand `x * d`, where `d` is known, from all the terms that `d` divides.
 bool SumPlanner::take_multiples(Sum& sum, std::size_t index) {
   const Summand summand = sum.summands[index];
   const Factors factors = classify(summand);
   if (factors.variables.size() != 1 || !factors.constants.empty() || factors.must_wait || is_plain(summand))
     return false;
   const bool is_scaled = assembler_.is_constant(product_of(1, factors.known));
+  // If the variable also stands alone in another sum, take_common_part binds it from both.
   if (is_scaled &&
       other_sum_with(sum, factors.variables[0], [this](const Sum&, const Summand& twin) { return is_plain(twin); }))
     return false;
@@ -197,6 +220,7 @@ bool SumPlanner::take_multiples(Sum& sum, std::size_t index) {
   return true;
 }
 
+/// Binds a variable that occurs in two sums, such as `x` in `min(x + a, x + b)`, to the terms that they share.
 bool SumPlanner::take_common_part(Sum& sum, std::size_t index) {
   const Summand& summand = sum.summands[index];
   if (!is_plain(summand)) return false;
@@ -222,10 +246,12 @@ bool SumPlanner::take_common_part(Sum& sum, std::size_t index) {
   return false;
 }
 
+/// Binds an unbound constant factor to each likely coefficient in turn. The summand stays, for another tactic to match.
 bool SumPlanner::choose_coefficient(Sum& sum, std::size_t index) {
   const Factors factors = classify(sum.summands[index]);
   if (factors.constants.empty() || factors.must_wait) return false;
   const Register source = open(sum);
+  // If the constant is also a factor of a sum with one summand, it has to divide all of that sum.
   Sum* whole = other_sum_with(sum, factors.constants[0],
                               [](const Sum& other, const Summand&) { return other.written_size == 1; });
   demand(sum, assembler_.demands_on(factors.constants[0]));
@@ -237,29 +263,33 @@ bool SumPlanner::choose_coefficient(Sum& sum, std::size_t index) {
   return true;
 }
 
+/// Matches a product of unbound variables, by trying each factor in the sum for the variable that occurs most often.
 bool SumPlanner::take_factor(Sum& sum, std::size_t index) {
   const Factors factors = classify(sum.summands[index]);
   if (factors.variables.size() < 2) return false;
   const Expr factor = *std::max_element(factors.variables.rbegin(), factors.variables.rend(), [this](Expr a, Expr b) {
     return assembler_.occurrences(a) < assembler_.occurrences(b);
   });
-  // The shorter sum offers fewer factors to try, and so does the last, which tends to be a divisor.
+  // Leave the factor to a shorter sum, which has fewer to try. On a tie leave it to the last, which tends to be a
+  // divisor.
   const auto is_better = [&](const Sum& other, const Summand& twin) {
     return (other.written_size < sum.written_size ||
             (other.written_size == sum.written_size && &other == &sums_.back())) &&
            classify(twin).variables.size() > 1;
   };
   if (other_sum_with(sum, factor, is_better) != nullptr) return false;
-  // If another summand wants the same factor, this one leaves it some terms.
+  // If another summand has the same factor, this one takes a single term and not all multiples of the factor.
   const auto users = std::count_if(sum.summands.begin(), sum.summands.end(),
                                    [&](const Summand& summand) { return contains(summand.factors, factor); });
-  // Any term is a constant times its atom. That is of interest only if the factor has to turn up elsewhere too.
+  // Any term matches as its coefficient times its atom. That is of use only if the factor must also turn up outside
+  // this sum, so otherwise the rule is tried only on nodes with a product below them.
   if (users == assembler_.occurrences(factor)) assembler_.program().deep |= mask_of(Op::Mul);
   take_term(sum, index, factor, {.step = Step::EachFactor, .flag = users == 1, .ops = ~OpMask{0}});
   return true;
 }
 
-/// Only plain variables are left. A subtracted one takes the negative terms, each added one a term, the last the rest.
+/// Shares out a sum among plain variables, once nothing else is left. A subtracted variable takes the negative terms,
+/// each added one takes one term, and the last takes the rest.
 bool SumPlanner::take_part(Sum& sum, std::size_t index) {
   if (!std::all_of(sum.summands.begin(), sum.summands.end(),
                    [this](const Summand& summand) { return is_plain(summand); })) {

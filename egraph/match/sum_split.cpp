@@ -4,9 +4,21 @@
 
 #include <tc/egraph/graph/normal_form.h>
 
+// The arithmetic behind the matcher's steps on sums. A sum can be written as `x * d + y` in endless ways. These
+// functions pick one, in which `x` takes the terms that `d` visibly divides. No coefficient is divided with a
+// remainder. The parts always add up to the sum again, so a poor split can lose a match but cannot make a wrong one.
+//
+//   sum                      d        x            y
+//   8 * i + 6 * j + 12       4        2 * i + 3    6 * j
+//   i * n + j * m * n + k    n        i + j * m    k
+//   i * n + i + j            n + 1    i            j
+//
+// The last row is a step of polynomial division. The term `i * n` over the divisor's last term `n` suggests the
+// quotient `i`, which is accepted because all terms of `i * (n + 1)` are in the sum.
 namespace tc::egraph {
 namespace {
 
+/// `term / divisor`, if the divisor's coefficient divides the term's and the term has all its factors.
 std::optional<Form> divide_term(EGraph& graph, const Term& term, const Term& divisor) {
   if (!divides(divisor.coefficient, term.coefficient)) return std::nullopt;
   Form quotient = Form::of_constant(term.coefficient / divisor.coefficient);
