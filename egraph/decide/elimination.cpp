@@ -3,6 +3,17 @@
 #include <algorithm>
 #include <limits>
 
+// Fourier-Motzkin elimination removes one unknown at a time. If an equation has the unknown, it is substituted into the
+// other rows. Otherwise each lower bound is combined with each upper bound. Every new row is divided by the gcd of its
+// coefficients and its constant is rounded, which cuts off fractional points and no integer ones.
+//
+// The invariant is that every integer solution of the input satisfies all current rows, so a false row proves that
+// there is none. The converse fails, since an unknown's bounds may have only fractions between them. So when no rows
+// are left, the unknowns get values in the reverse order of their elimination, each from the rows that were set aside
+// with it. The first that has no integer between its bounds is reported as the gap, for the search to split on.
+//
+// For example, take `y >= 0`, `2 * x >= y + 1` and `2 * x + y <= 1`, which x = 1/2 and y = 0 satisfy. Eliminating `y`
+// gives `2 * x >= 1` and `2 * x <= 1`. These round to `x >= 1` and `x <= 0`, so there is no integer solution.
 namespace tc::egraph {
 namespace {
 
@@ -57,6 +68,7 @@ void Elimination::drop_one_sided() {
   }
 }
 
+/// Moves the rows that have the unknown to `bounds_`, where find_point will need them.
 void Elimination::set_aside(int unknown) {
   stages_.push_back({unknown, bounds_.size()});
   std::size_t kept = 0;
@@ -75,6 +87,7 @@ void Elimination::set_aside(int unknown) {
 int Elimination::cheapest_unknown(const Row*& equation) const {
   struct Side {
     int count;
+    /// The bitwise or of each magnitude minus 1, which is 0 if all coefficients on this side are units.
     std::uint64_t sizes;
   };
   std::array<std::array<Side, 2>, kMostUnknowns> sides;
@@ -111,7 +124,8 @@ bool Elimination::eliminate(int unknown, const Row* equation, std::int64_t& step
   steps -= static_cast<std::int64_t>(rows_.size() / 4);
   set_aside(unknown);
 
-  // `kept` is scaled by a positive number, so it may be an inequality. So may `pivot` if the signs are opposite.
+  // Combines two rows so that the unknown cancels. An inequality may only be scaled by a positive number. `kept` always
+  // is, and so is `pivot` when it is an inequality, because the two coefficients then have opposite signs.
   const auto cancel = [&](const Row& kept, const Row& pivot) {
     steps -= 1 + static_cast<std::int64_t>(rows_.size() / 32);
     if (steps < 0) throw TooLarge();
@@ -167,6 +181,7 @@ Wide Elimination::value_at_point(const Row& row) const {
   return value;
 }
 
+/// Back-substitution. Each unknown takes the value nearest to 0 that its bounds allow.
 void Elimination::find_point() {
   assigned_ = 0;
   gap_ = -1;

@@ -3,6 +3,21 @@
 #include <algorithm>
 #include <boost/container/small_vector.hpp>
 
+// The first stage of the bounds procedure, which translates classes into linear constraints over integer unknowns. An
+// integer class becomes a row, that is, a linear combination of unknowns. A bool class becomes an `and`/`or` formula
+// over rows, with negations pushed down to the comparisons. Whatever is not linear gets a new unknown, with a
+// definition in two halves: the ceiling bounds it from above and the floor from below. The search adds a half only when
+// it needs it.
+//
+//   value               row          ceiling              floor
+//   floordiv(x, 4)      q            4 * q <= x           x <= 4 * q + 3
+//   floormod(x, 4)      x - 4 * q    (the same q)
+//   min(a, b)           m            m <= a and m <= b    m >= a or m >= b
+//
+// The encoding may lose constraints but never invents one: wherever the facts hold, the true values satisfy every
+// definition. So a problem without a solution proves the claim whose negation it holds. A bit operation, for instance,
+// is an unknown with only its range, and a product is an unknown that remembers its factors. The encoding is then
+// called approximate, and a solution need not be a counterexample.
 namespace tc::egraph {
 namespace {
 
@@ -59,7 +74,8 @@ FormulaId Encoder::at_most(ClassId value, Wide hi) {
   return problem_.at_least_zero(problem_.rows().scaled(this->value(value), -1, hi));
 }
 
-/// A constant under a premise may be constant because of that premise, which would then say nothing.
+/// The node by which a class is encoded, which is normally its head. Inside a fact, a class may be constant because of
+/// that very fact, which would then say nothing. The node that founded the class is used instead.
 NodeId Encoder::defining_node(ClassId id) const {
   return in_premise_ && graph_.is_constant(id) ? graph_.origin(id) : graph_[id].head;
 }
@@ -74,6 +90,7 @@ Row& Encoder::row_of(int unknown) {
   return row;
 }
 
+/// Adds to the two halves of an unknown's definition.
 void Encoder::restrict(int unknown, FormulaId ceiling, FormulaId floor) {
   Problem::Unknown& restricted = problem_.unknown(unknown);
   restricted.ceiling = problem_.all({restricted.ceiling, ceiling});
@@ -97,6 +114,7 @@ const Row& Encoder::free_value(const Range& range) { return row_of(add_unknown(r
 const Row& Encoder::value(ClassId id) {
   const NodeId at = defining_node(id);
   if (const Row* const* known = values_.find(at)) {
+    // Null means that the class is met again inside its own definition. A free unknown breaks the cycle.
     if (*known != nullptr) return **known;
     is_approximate_ = true;
     return free_value(graph_[id].range);
@@ -140,6 +158,7 @@ const Row& Encoder::sum(const Form& form) {
   return row;
 }
 
+/// Multiplies two rows out. Each product of two unknowns is an unknown itself.
 Row& Encoder::multiply(const Row& a, const Row& b) {
   if (!fits_int64(a.constant) || !fits_int64(b.constant)) throw TooLarge();
   const auto a_constant = static_cast<std::int64_t>(a.constant);
@@ -214,7 +233,8 @@ const Row& Encoder::division(const Node& node) {
   return problem_.rows().combine(dividend, 1, multiply(whole, divisor), -1);
 }
 
-/// The quotient is defined by where it leaves the remainder, for each sign that the operands may have.
+/// The unknown for a quotient, which a division and its remainder share. It is defined by the bounds on the remainder
+/// `dividend - quotient * divisor`, with one case for each sign that the operands may have.
 int Encoder::quotient(const Node& node, const Row& dividend, const Row& divisor) {
   const ClassId x = graph_.find(node.operands[0].id);
   const ClassId d = graph_.find(node.operands[1].id);
@@ -252,6 +272,7 @@ int Encoder::quotient(const Node& node, const Row& dividend, const Row& divisor)
         x_range.lo >= 0 ? Problem::kNever : problem_.all({no_less(zero, dividend, 1), leaves_down_to(size)});
     return problem_.all({no_less(size, zero, 1), problem_.any({up, down})});
   };
+  // In the graph division is total: by 0, the quotient is 0 and the remainder is the dividend.
   FormulaId by_zero = Problem::kNever;
   if (d_range.contains(0)) {
     by_zero = problem_.all({problem_.is_zero(rows.scaled(divisor, 1)), problem_.is_zero(row_of(unknown)),
@@ -301,7 +322,7 @@ FormulaId Encoder::node_formula(NodeId id, bool truth) {
     for (std::size_t i = 0; i < node.operands.size; ++i) parts.push_back(operand(i, truth));
     return truth == (op == Op::And) ? problem_.all(view(parts)) : problem_.any(view(parts));
   }
-  // Any other truth value is the sign of an unknown of its own.
+  // Any other truth value gets an unknown of its own, and is true where that is at least 1.
   is_approximate_ |= !node.shape.is_leaf() && is_known(node.shape.domain);
   if (values_.find(id) == nullptr) {
     const Row& sign = free_value({});

@@ -4,6 +4,17 @@
 
 #include <tc/egraph/graph/range.h>
 
+// Nonlinear reasoning for a linear solver. To the elimination, a product such as `i * n` is just another unknown. The
+// lemmas made here tie it to its factors, by the rule that a product of two nonnegative values is nonnegative. For a
+// row `r >= 0` and a multiplier `p` that lies in `[lo, hi]`, they are `r * (p - lo) >= 0` and `r * (hi - p) >= 0`,
+// multiplied out. An equation is simply multiplied by `p`, and a square gets `x * x >= x` and `x * x >= -x`.
+//
+// Each lemma follows from the given rows when the products have their true values, so a contradiction among the lemmas
+// refutes the rows. No lemma brings a new unknown, and lemmas are not multiplied again, which keeps them few.
+//
+// For example, to prove the claim `i * n + j < m * n` from the facts `i < m`, `j < n` and `n >= 0`, the row
+// `m - i - 1 >= 0` is multiplied by `n`. That gives `m * n >= i * n + n`, and with `j < n` the negated claim is now a
+// linear contradiction.
 namespace tc::egraph {
 namespace {
 
@@ -39,7 +50,7 @@ Range range_of_product(const Factors& factors, const Bounds& bounds) {
   return range;
 }
 
-/// Each product without one of its factors, and each factor.
+/// What is worth multiplying a row by: each factor of a product, and each product without one of its factors.
 std::vector<Factors> multipliers_of(Problem& problem) {
   std::vector<Factors> multipliers;
   const auto note = [&](const Factors& factors) {
@@ -57,7 +68,8 @@ std::vector<Factors> multipliers_of(Problem& problem) {
   return multipliers;
 }
 
-/// `row * multiplier`, or null if that needs a product that the problem lacks.
+/// `row * multiplier`, or null if that needs a product that the problem lacks. Where only the multiplier itself has no
+/// unknown, the result may be an upper bound.
 Row* times(Problem& problem, const Row& row, const Factors& multiplier, const Range& range) {
   std::array<int, kMostUnknowns> products{};
   for (Unknowns set = row.unknowns(); set != 0; set &= set - 1) {
@@ -73,7 +85,7 @@ Row* times(Problem& problem, const Row& row, const Factors& multiplier, const Ra
     result.add(itself, static_cast<std::int64_t>(row.constant));
     return &result;
   }
-  // The multiplier has no unknown, so the constant's share is replaced by the most that it can be.
+  // The multiplier has no unknown, so `constant * multiplier` is replaced by the most that it can be.
   const Wide extreme = row.constant > 0 ? range.hi : range.lo;
   if (row.is_equation || range.lo < 0 || extreme > kLargestUsefulBound) return nullptr;
   result.add_constant(extreme, static_cast<std::int64_t>(row.constant));
@@ -118,6 +130,7 @@ void add_product_lemmas(Problem& problem, std::vector<const Row*>& rows) {
       if (magnitude(range.lo) <= kLargestUsefulBound) {
         append(problem.rows().combine(*scaled, 1, row, static_cast<std::int64_t>(-range.lo)), rows);
       }
+      // This lemma subtracts `scaled`, so that must be exact and not an upper bound.
       if (magnitude(range.hi) <= kLargestUsefulBound && (is_whole || row.constant == 0)) {
         append(problem.rows().combine(*scaled, -1, row, static_cast<std::int64_t>(range.hi)), rows);
       }

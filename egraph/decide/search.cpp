@@ -4,6 +4,17 @@
 
 #include <tc/egraph/decide/products.h>
 
+// A depth-first search over case splits, guided by solutions. It hands the rows that must hold to the elimination, and
+// ignores each `or` until the point that comes back violates it. Only then does it try the alternatives in turn. A
+// point that falls between two integers is split on likewise, as in branch and bound.
+//
+// Definitions are added lazily too. An unknown gets its ceiling only if some formula gains by its growing, and its
+// floor only if one gains by its shrinking. Leaving constraints out can only add solutions, and the branches of a split
+// cover all integer points, so Impossible is always right. With products in the problem, the answer is never Possible.
+//
+// For example, to prove the claim `min(a, b) >= c` from the facts `a >= c` and `b >= c`, it looks for a solution with
+// `m <= c - 1`, where `m` is the minimum. That row gains by a smaller `m`, so the floor `m >= a or m >= b` is added.
+// The three rows have a solution, but it violates the `or`. Both branches are infeasible, so the claim holds.
 namespace tc::egraph {
 namespace {
 
@@ -20,6 +31,7 @@ Outcome Search::run(FormulaId formula, std::int64_t& steps) {
   return solve_with(formula, kMostGapSplits);
 }
 
+/// Adds a formula to what must hold, together with the halves of definitions that it needs.
 void Search::require(FormulaId id) {
   if (--*steps_ < 0) throw TooLarge();
   const Problem::Formula formula = problem_[id];
@@ -34,6 +46,7 @@ void Search::require(FormulaId id) {
 }
 
 void Search::define(Unknowns rising, Unknowns falling) {
+  // Which way a factor moves its product depends on signs, so it needs both halves of its definition.
   for_each_unknown((rising | falling) & problem_.products(), [&](int product) {
     for (const int factor : problem_.unknown(product).factors) {
       rising |= bit_of(factor);
@@ -61,6 +74,7 @@ bool Search::holds_at_point(FormulaId id) {
                         : std::all_of(parts.begin(), parts.end(), holds);
 }
 
+/// Solves with one more formula, and then takes back all that it added.
 Outcome Search::solve_with(FormulaId extra, int gap_splits) {
   const std::size_t row_count = rows_.size();
   const std::size_t choice_count = choices_.size();
@@ -101,6 +115,7 @@ Outcome Search::split(std::size_t choice, int gap_splits) {
   return outcome;
 }
 
+/// Tries `u <= k` and then `u >= k + 1`, for the unknown `u` whose bounds fell between those two integers.
 Outcome Search::split_gap(int gap_splits) {
   const int unknown = elimination_.gap();
   const Wide below = elimination_.point(unknown);

@@ -2,6 +2,18 @@
 
 #include <algorithm>
 
+// The e-class analysis: each integer or bool class has a range, which is an interval and a congruence. The invariant is
+// that wherever the facts hold, the value of a class lies in its range. Ranges only shrink, and an empty one means that
+// the facts contradict each other.
+//
+// Ranges flow in two directions. `range_of` goes up, from the operands of a node to its value. `constrain` goes down,
+// from a fact to the operands that it restricts. It follows the node that founded each class, whose operands are older,
+// so it cannot run in a cycle.
+//
+// For example, the fact `floordiv(i, 4) >= 2` makes its class true. Going down, the quotient is at least 2, and so `i`
+// is at least 8. The fact `floormod(i, 4) == 1` adds that `i` is 1 modulo 4, which raises the bound to 9. Going up,
+// `i >= 9` is then true as soon as it is built. A range cannot hold a relation such as `i < n`, which is left to the
+// bounds procedure.
 namespace tc::egraph {
 namespace {
 
@@ -63,10 +75,12 @@ Range truth_range(const EGraph& graph, const Node& node) {
   return range;
 }
 
+/// An interval can lose 0 only at one of its ends.
 Range without_zero(const Range& range) {
   return Range::between(range.lo == 0 ? 1 : range.lo, range.hi == 0 ? -1 : range.hi);
 }
 
+/// Each term lies in the range of the sum minus the ranges of the others. That takes quadratic time, hence the limit.
 void constrain_sum(EGraph& graph, const Form& sum, const Range& range) {
   constexpr std::uint32_t kLongestSum = 8;
   if (sum.size > kLongestSum) return;
@@ -84,8 +98,8 @@ void constrain_sum(EGraph& graph, const Form& sum, const Range& range) {
   }
 }
 
-/// No factor of a nonzero product is 0, or larger than the product. With `S0 >= 0` and `S1 >= 0`, a loop over `S0 * S1`
-/// so makes both positive.
+/// No factor of a nonzero product is 0, or larger in magnitude than the product. So if `S0 >= 0` and `S1 >= 0`, both
+/// are positive inside a loop over `S0 * S1`.
 void constrain_product(EGraph& graph, const Form& factors, const Range& range) {
   if (range.contains(0)) return;
   const Wide largest = std::max(magnitude(range.lo), magnitude(range.hi));
@@ -94,6 +108,7 @@ void constrain_product(EGraph& graph, const Form& factors, const Range& range) {
   }
 }
 
+/// For a positive constant divisor, a known remainder gives the dividend a congruence, and a quotient bounds it.
 void constrain_division(EGraph& graph, const Node& node, const Range& range) {
   const ClassId dividend = node.operands[0].id;
   const Range divisor = graph[node.operands[1].id].range;
@@ -103,6 +118,7 @@ void constrain_division(EGraph& graph, const Node& node, const Range& range) {
       constrain(graph, dividend, Range::between(-kUnbounded, kUnbounded, divisor.remainder, range.lo));
     return;
   }
+  // The least remainder. It is negative only if a truncating division may have a negative dividend.
   const Wide lowest = is_floor(node.shape.op) || range.lo > 0 ? 0 : 1 - divisor.lo;
   const Range multiple = range_of(Op::Mul, range, divisor);
   constrain(graph, dividend, add_scaled(multiple, Range::between(lowest, divisor.lo - 1), 1));
@@ -173,7 +189,8 @@ Range range_of(const EGraph& graph, const Node& node) {
 }
 
 void constrain(EGraph& graph, ClassId id, const Range& range) {
-  // The work is bounded by the size of the fact: each class is entered again only for a test's sake or a real gain.
+  // The descent stops at a range that does not shrink, which bounds the work. A comparison is entered anyway, since it
+  // may say more than it did before: `x != 0` tightens `x` only once `x >= 0` is known.
   const Node node = graph.node(graph.origin(id));
   if (!graph.tighten(id, range) && !node.shape.is_integer_test()) return;
   if (!graph.is_dead()) constrain_operands(graph, node, Range(graph[id].range));

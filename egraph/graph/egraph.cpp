@@ -5,6 +5,20 @@
 
 #include <tc/egraph/graph/analysis.h>
 
+// A union-find over classes and a hash table over nodes, as in egg, with one addition: one node of each class is its
+// head. If the head is a sum, it is the linear form of the class, and enclosing sums are flattened with it. Otherwise
+// the class is an atom in them. This is how sums cancel without rules for associativity and commutativity.
+//
+// A merge therefore chooses twice. The older class becomes the root of the union, which keeps the order of terms
+// stable. The head may come from either side: a constant wins, then a variable or a load, then the result if the caller
+// prefers it, and otherwise the older side. One invariant overrides that order: a linear form never mentions its own
+// class, directly or through other sums, since flattening would not end. The two ranges are intersected, and if that
+// leaves no value, the facts contradict each other and the graph is dead.
+//
+// For example, with the facts `8 <= i` and `i < 16`, a rule merges `floormod(i, 8)` with `i - 8` and prefers the
+// result. The sum becomes the head, so `floormod(i, 8) + j` is now stale, and turns into `i + j - 8` when it is
+// refreshed. But if `i` merges with `8 * floordiv(i, 8) + floormod(i, 8)`, the variable stays the head, and sums over
+// `i` stay as they are.
 namespace tc::egraph {
 namespace {
 
@@ -136,6 +150,7 @@ bool EGraph::tighten(ClassId id, const Range& range) {
   return true;
 }
 
+/// Whether an operand has stopped being a root, or has changed its head, since the node was built.
 bool EGraph::is_stale(NodeId id) const {
   const Node& node = nodes_[id];
   if (node.built_at >= merged_at_) return false;
@@ -144,7 +159,8 @@ bool EGraph::is_stale(NodeId id) const {
   });
 }
 
-/// Flattening follows the operands as they were written, so it meets sums and cancelled terms that its result lacks.
+/// Whether the head of the first class has `other` as an operand or, for a sum, as a term of a nested sum. This follows
+/// the stored operands as flattening does, because the flat form lacks the inner sums and the terms that cancel.
 bool EGraph::mentions(ClassId speaker, ClassId other) const {
   const Node& node = head(speaker);
   return std::any_of(node.operands.begin(), node.operands.end(), [&](const Term& term) {
@@ -152,6 +168,7 @@ bool EGraph::mentions(ClassId speaker, ClassId other) const {
   });
 }
 
+/// Whether the class can be flattened without overflowing a coefficient.
 bool EGraph::has_form(ClassId id) const {
   try {
     form(id);
@@ -161,13 +178,15 @@ bool EGraph::has_form(ClassId id) const {
   }
 }
 
+/// Whether the merged class takes its head from `result`, and not from `matched`.
 bool EGraph::result_speaks(ClassId matched, ClassId result, Prefer prefer) const {
   const auto rank = [this](ClassId id) { return is_constant(id) ? 2 : static_cast<int>(head(id).shape.is_leaf()); };
   const bool is_sum_for_atom = head(result).shape.is_sum() && !head(matched).shape.is_sum();
   bool speaks = result < matched || prefer == Prefer::Result || (prefer == Prefer::Sum && is_sum_for_atom);
   if (rank(result) != rank(matched)) speaks = rank(result) > rank(matched);
 
-  // A class is never defined by itself. Above all, flattening would not end on a linear form that mentions its class.
+  // The chosen head gives way if it mentions the other class or cannot be flattened, unless the other head is a sum
+  // that would then mention its own class.
   const ClassId speaker = speaks ? result : matched;
   const ClassId other = speaks ? matched : result;
   if (!mentions(speaker, other) && has_form(speaker)) return speaks;

@@ -7,6 +7,19 @@
 #include <tc/egraph/graph/folding.h>
 #include <tc/ir/definition.h>
 
+// The constructors that put a value into normal form before the graph sees it. As rules, associativity and
+// commutativity would give a sum of n terms 2^n classes. Instead, the operands of integer sums, products, `min` and
+// `max`, and of `and` and `or`, are flattened and sorted by class. Unless they are very long, spellings that differ
+// only in order and grouping then hash to the same node.
+//
+// Integer sums stay linear forms, and get a class only when something needs one. Constant factors move out of a product
+// into its coefficient, but a product of sums is not multiplied out. An integer comparison tests one value against 0. A
+// new node whose range has only one value gives that constant. Floats and wrapping integers are never regrouped.
+//
+//   (a + b) * 2 - b              becomes  2 * a + b
+//   (2 * a + 2) * b              becomes  2 * p, where p is the product of a + 1 and b
+//   min(min(a, 3), min(b, 5))    becomes  min(a, b, 3)
+//   a < b                        becomes  b - a - 1 >= 0
 namespace tc::egraph {
 namespace {
 
@@ -21,6 +34,7 @@ void sort_by_class(Terms& terms) {
   std::sort(terms.begin(), terms.end(), [](const Term& a, const Term& b) { return a.id < b.id; });
 }
 
+/// Appends the operands of the class's head if that has the same shape and there is room, and otherwise the class.
 void append_flat(const EGraph& graph, const Shape& shape, ClassId id, Terms& terms) {
   const Node& speaker = graph.head(id);
   if (speaker.shape != shape || terms.size() + speaker.operands.size > kLongestFlatList) {
@@ -85,6 +99,7 @@ Form build_set(EGraph& graph, const Shape& shape, std::span<const Form> operands
 Form build_test(EGraph& graph, const Shape& shape, Form value) {
   const Range truth = range_of_test(shape.op, graph.range(value));
   if (truth.is_point()) return graph.atom(truth.lo == 1 ? kTrue : kFalse);
+  // `v == 0` and `-v == 0` are one test, so the first coefficient is made positive. The same goes for `!=`.
   if (shape.op != Op::Ge && !value.is_constant() && value[0].coefficient < 0) value = graph.scratch().scaled(value, -1);
   return value_of(graph, graph.add(shape, graph.atom(graph.intern(value))));
 }

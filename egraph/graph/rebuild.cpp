@@ -6,6 +6,18 @@
 #include <tc/egraph/graph/analysis.h>
 #include <tc/egraph/graph/normal_form.h>
 
+// Restores the normal form and congruence after merges. As in egg this work is deferred, but there are no parent lists
+// and nodes never change. A pass goes over all nodes from the oldest, so operands tend to come before their users. A
+// node is stale if an operand has been merged away or has a new head. It is then built again from today's operands, its
+// class is merged with the result, and the old node retires. A node that is not stale only has its range brought up to
+// date.
+//
+// Once a pass changes nothing, no live node is stale: its operands are roots, and the terms of a sum are sorted atoms.
+// Stopping before that leaves some equalities unfound, but none that is wrong.
+//
+// For example, let the class of `b` be merged into that of `a`. Building `floordiv(b, 4)` again finds `floordiv(a, 4)`
+// in the hash table, so those two classes merge. That makes the sum `floordiv(a, 4) - floordiv(b, 4)` stale, and
+// building it again gives 0.
 namespace tc::egraph {
 namespace {
 
@@ -21,6 +33,8 @@ bool has_merged_operand(const EGraph& graph, const Node& node) {
                      [&](const Term& operand) { return graph.find(operand.id) != operand.id; });
 }
 
+/// Tightens the node's class by what its operands now say. A class that is left with one value merges with that
+/// constant.
 void update_range(EGraph& graph, NodeId id) {
   const Node& node = graph.node(id);
   const ClassId owner = node.owner;
@@ -53,7 +67,9 @@ bool refresh(EGraph& graph, NodeId id) {
   try {
     const bool was_flat = !node.shape.is_sum() || graph.flattened(node.operands) == node.operands;
     const ClassId result = built_anew(graph, node);
+    // What replaces a head should be the head in its turn.
     const bool was_apart = graph.merge(node.owner, result, was_head ? Prefer::Result : Prefer::Older);
+    // If only the head of an operand changed, the node may have built to itself. It then stays live.
     const bool is_replaced = was_apart || graph.size() != size_before || !was_flat || has_merged_operand(graph, node) ||
                              graph.is_constant(result);
     if (!is_replaced) {
