@@ -6,6 +6,17 @@
 #include <tc/ir/definition.h>
 #include <tc/ir/functions.h>
 
+// The first stage of extraction, which lists the ways to write each class under the root. The graph's nodes are not
+// enough, because the normal form has forgotten how the input was spelled and which sums lie inside others. So a class
+// also gets the input's own operations, and its sums regrouped around other sums that they contain. Those other sums,
+// the parts, are the ones that the input computes or whose class has several nodes.
+//
+// Every choice has the value of its class, and none has that class as an operand. Longer cycles are left to the
+// selection, and safety to the writing. A choice's cost covers its own operations and not its operands.
+//
+// For example, in `max(i * 4 + j, i * 8 + k + j * 2)` the second operand has three kinds of choice: the input's
+// addition, the flat sum `8 * i + 2 * j + k`, and `2 * t + k`, where `t` is the class of the first operand. The last is
+// the cheapest once `t` is computed anyway.
 namespace tc::egraph {
 namespace {
 
@@ -23,6 +34,7 @@ bool is_printable(const Shape& shape) {
   return shape.op != Op::Call || !is_rule_only(static_cast<Function>(shape.payload));
 }
 
+/// One bit for each atom, modulo 64. A sum cannot contain a part that has a bit which the sum lacks.
 std::uint64_t atom_mask(const Form& sum) {
   std::uint64_t mask = 0;
   for (const Term& term : sum) mask |= std::uint64_t{1} << (term.id % 64);
@@ -45,6 +57,7 @@ void Choices::gather(Expr root, bool regroups) {
   gather_class(loader_.class_of(root));
 }
 
+/// Lists the input's operations by their class, inner ones first.
 void Choices::index_sources(Expr e) {
   if (std::exchange(is_indexed_[e.id()], true)) {
     has_sharing_ |= !e.operands().empty();
@@ -129,7 +142,7 @@ void Choices::add(ClassId id, Choice choice) {
     if (choice.kind == Choice::Kind::Test)
       choice.cost = SumLayout(graph_, choice.operands).cost_as_test(model_, choice.shape.op);
   }
-  // Of two new divisions that cost the same, the one that CINN can print wins.
+  // On equal cost the input's spelling wins. Of two new divisions, the truncating one wins, which CINN can print.
   const int novelty = choice.kind == Choice::Kind::Source ? 0 : (is_floor(choice.shape.op) ? 2 : 1);
   choice.cost = (choice.cost * kCostUnit) + novelty;
   choices_.push_back(choice);
@@ -150,6 +163,8 @@ void Choices::add_source(ClassId id, Expr source) {
   add(id, {.kind = Choice::Kind::Source, .source = source, .operands = {operands, count, kNone, 0}, .cost = cost});
 }
 
+/// The operands with each class replaced by its root, since a retired node may still name classes that have been
+/// merged. With `as_sum`, constant terms are also folded and like terms are collected.
 Form Choices::with_roots(const Form& operands, bool as_sum) const {
   const auto is_ready = [&](const Term& term) {
     return graph_.find(term.id) == term.id && !(as_sum && graph_.is_constant(term.id));
@@ -199,6 +214,7 @@ void Choices::add_sums(ClassId id, ClassId value, Choice::Kind kind, const Shape
   const auto offer = [&](const Form& sum) {
     if (!sum.is_constant()) add(id, {.kind = kind, .shape = shape, .operands = sum});
   };
+  // Offers the sum regrouped around each part alone, and then around as many more parts as still fit.
   const auto offer_regrouped = [&](const Form& sum) {
     boost::container::small_vector<std::size_t, 16> contained;
     const std::uint64_t atoms = atom_mask(sum);

@@ -8,6 +8,18 @@
 #include <tc/ir/loops/measures.h>
 #include <tc/ir/rewrite.h>
 
+// Extraction has three stages: list the choices of each class, select cheap ones, and write them from the root down. An
+// ordinary extractor stops after the second, but here the cheapest form may be undefined where the input is not. That
+// depends on the guards above an operation and on the types of its operands, which are known only while writing.
+//
+// So each operation is checked as it is written, and a null Expr means that no safe form was found. The class then
+// falls back on its other choices, cheapest first. A new choice that failed is banned, and selection runs again a few
+// times, since the picks above it may no longer be the best. The best result so far starts as the input, and only a
+// safe and cheaper one replaces it, so extraction can give up at any point.
+//
+// For example, the class of `x / a / b` also holds `x / (a * b)`, which is selected because it has one division less.
+// With no facts, `a * b` is not known to fit int32, so that choice is banned and the input stays. If overflow is
+// ignored, the result is `x / (a * b)`.
 namespace tc::egraph {
 namespace {
 
@@ -78,10 +90,12 @@ Expr Extractor::extract(Context& context, Expr root, Width width, std::span<cons
   return best;
 }
 
+/// The place inside `place` where `guard` has the given truth.
 Place Extractor::under(Place place, ClassId guard, bool truth) {
   return conjunction(graph_, place, truth ? guard : negation(graph_, guard));
 }
 
+/// Writes a class, or reuses what was written for it if that is safe at `place` too.
 Expr Extractor::write(ClassId id, Type wanted, Place place) {
   if (graph_[id].sort == kInt && graph_.is_constant(id))
     return integer_literal(*context_, graph_.head(id).operands.constant, wanted);
@@ -102,8 +116,10 @@ Expr Extractor::write(ClassId id, Type wanted, Place place) {
   after.is_in_progress = false;
   if (e) {
     after.expr = e;
+    // If no check below relied on a place, the expression is safe everywhere.
     after.place = reliance == safety_.uses_of_places() + reuses_at_places_ ? kTrue : place;
   } else if (cycles == cycles_met_) {
+    // Only a failure that met no cycle is remembered, since the others depend on which classes were in progress.
     after.failed_at = place;
   }
   return e;
@@ -239,7 +255,7 @@ Expr Extractor::write_node(ClassId id, const Choice& choice, Type wanted, Place 
   return checked(made, id, view(ids), wanted, place);
 }
 
-/// At the narrowest types at which the body is defined.
+/// Writes a call of a defined function, with the narrowest argument types at which its body is safe.
 Expr Extractor::write_defined_call(ClassId id, const Choice& choice, Type wanted, Place place) {
   const Definition& definition = Definition::of(choice.shape.payload);
   Exprs written;
@@ -264,7 +280,8 @@ Expr Extractor::write_defined_call(ClassId id, const Choice& choice, Type wanted
   return {};
 }
 
-/// Each operand runs only where those before it leave the answer open, so one that needs a guard waits for it.
+/// Writes an `and` or an `or`. Each operand runs only where those before it leave the answer open, so one that is not
+/// safe yet is put off until the others guard it: `x / n > 0` comes after `n != 0`.
 Expr Extractor::write_logic(Op op, const Form& operands, Place place) {
   Ids waiting;
   for (const Term& operand : operands) waiting.push_back(operand.id);

@@ -7,6 +7,18 @@
 #include <tc/ir/definition.h>
 #include <tc/ir/portable.h>
 
+// In the graph every operation is total and integers are unbounded. In the output a division by 0, a bad shift count, a
+// load out of bounds or an overflow is undefined. The invariant kept here is that the output is defined wherever the
+// input is. So besides the facts, a proof may use that each operation which the input evaluates is defined.
+//
+// An operand of `select`, `and` or `or` may run only under a guard. Its place is the conjunction of the guards above
+// it, and the input's operations are indexed by their class with their places. A new operation is allowed if its
+// precondition is proved at its place, or if its place implies that the input performs the same operation. A load has
+// only the second way.
+//
+// For example, `x * 4 / 2` may become `x * 2` with no facts about `x`: the input computes `x * 4`, so that fits int32,
+// and the bounds procedure concludes that `x * 2` does. In `select(n != 0, x / n, 0)`, a division by `n` is allowed at
+// the place `n != 0`, but not at the top.
 namespace tc::egraph {
 namespace {
 
@@ -30,6 +42,7 @@ void Safety::start(Expr root, std::span<const Expr> evaluated, const Options& op
   answers_.clear();
 }
 
+/// Records what the input evaluates, on first need: what always runs, and then what runs under guards.
 void Safety::index() {
   if (std::exchange(is_indexed_, true)) return;
   evaluations_.clear();
@@ -37,7 +50,7 @@ void Safety::index() {
   recorded_at_.clear();
   is_certain_.clear();
   fits_.clear();
-  // Sharing under guards can have exponentially many places. Leaving some out only makes less certain.
+  // A shared operand under guards can have exponentially many places. Leaving some out loses proofs, but is sound.
   most_evaluations_ = 1000 + (8 * std::size_t{graph_.size()});
   record(root_, kTrue, false);
   for (const Expr e : evaluated_) record(e, kTrue, false);
@@ -76,6 +89,7 @@ void Safety::record(Expr e, Place place, bool enters_guards) {
   }
 }
 
+/// Whether `place` is proved to imply `condition`.
 bool Safety::holds(ClassId condition, Place place) {
   if (condition == kTrue || condition == kFalse) return condition == kTrue;
   uses_of_places_ += place != kTrue ? 1 : 0;
@@ -83,6 +97,7 @@ bool Safety::holds(ClassId condition, Place place) {
          ladder_.proves({disjunction(graph_, negation(graph_, place), condition), true}, Ladder::Reach::Bounds);
 }
 
+/// Whether, wherever `place` runs, the input computes `value` by some operation that passes `accept`.
 template <class Accept>
 bool Safety::is_evaluated(ClassId value, Place place, Accept accept) {
   index();
@@ -108,7 +123,7 @@ bool Safety::fits(ClassId value, Type type, Place place) {
   return answers_.emplace_back(goal, ladder_.proves_fit(goal, fits_)).second;
 }
 
-/// Whether the input certainly performs this very operation, in a type that is no more forgiving.
+/// Whether the input is certain to perform this operation on the same values, in the same type or a narrower one.
 bool Safety::repeats_input(Expr made, ClassId value, std::span<const ClassId> operands, Place place) {
   return is_evaluated(value, place, [&](Expr e) {
     // CINN has shifts for int32 alone.
@@ -226,7 +241,7 @@ bool Safety::allows(Expr made, ClassId value, std::span<const ClassId> operands,
   if (is_float(type) || type == Type::Bool)
     return !(type == Type::Bool && (is_dividing(made) || is_shifting(made))) || repeats();
   if (made.op() == Op::Cast) return is_integer(made[0].type()) || made[0].type() == Type::Bool || repeats();
-  // No test says where these are defined on integers.
+  // There is no precondition to prove for these on integers, so only the input's own calls are allowed.
   if (is_integer(type) && (calls(made, Function::Pow) || calls(made, Function::Remainder))) return repeats();
   if (!is_known(type)) return !(can_overflow(made) || is_dividing(made) || is_shifting(made)) || repeats();
   // A back end that evaluates both arms of a select gives a division no guard.

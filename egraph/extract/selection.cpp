@@ -2,6 +2,17 @@
 
 #include <algorithm>
 
+// Picks one choice for each class. Finding the cheapest DAG in an e-graph is NP-hard, so this is a local search. It
+// starts from the cheapest trees, found by iterating to a fixed point as egg's extractor does. It then swaps one pick
+// at a time while the cost of the DAG falls. Reference counts give the price of a swap: a class is paid for when it
+// gains its first user, and refunded when it loses its last.
+//
+// The picks never form a cycle. Among the trees that holds because a choice costs more than each of its operands, and a
+// swap is refused if the new choice reaches its own class.
+//
+// For example, let an addition cost 1, and let the root need both `t = a + b + c + 1` and `u = a + b + c + d`. As a
+// tree, `u` costs 3 when it is written flat and 5 as `t + d - 1`, so the flat sum is picked first. But `t` already has
+// a user, so the second choice adds only 2 to the DAG, and the swap is made.
 namespace tc::egraph {
 namespace {
 
@@ -22,6 +33,7 @@ std::int64_t Selection::tree_cost(const Choice& choice) {
     total = std::min(total + cost, kHuge);
     dearest = std::max(dearest, cost);
   }
+  // A choice must cost more than each operand, even if it is free or the total is capped, or picks could form a cycle.
   return choice.operands.size == 0 ? total : std::max(total, dearest + 1);
 }
 
@@ -50,6 +62,7 @@ std::int64_t Selection::use(const Choice& choice, int change) {
   return total;
 }
 
+/// Whether `target` lies below the choice under the present picks. The caller starts a search by raising `searches_`.
 bool Selection::reaches(const Choice& choice, ClassId target) {
   return std::any_of(choice.operands.begin(), choice.operands.end(), [&](const Term& operand) {
     State& state = states_[operand.id];
@@ -63,6 +76,7 @@ bool Selection::improve_class(ClassId id) {
   Choice* const before = states_[id].pick;
   if (all.size() < 2) return false;
   Choice* best = before;
+  // With the present pick released, each choice is priced by what it would add to the rest of the DAG.
   std::int64_t best_cost = use(*before, -1);
   for (Choice& choice : all) {
     if (&choice == before || choice.cost >= best_cost || tree_cost(choice) == kImpossible) continue;
@@ -79,7 +93,7 @@ bool Selection::improve_class(ClassId id) {
   return best != before;
 }
 
-/// Swaps single picks while that lowers the true cost, which it returns.
+/// Swaps single picks, from the root down, while that lowers the cost of the DAG. Returns that cost.
 std::int64_t Selection::improve(ClassId root, int passes) {
   const std::span<const ClassId> classes = choices_.classes();
   states_[root].users = 1;

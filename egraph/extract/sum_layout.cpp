@@ -3,10 +3,22 @@
 #include <algorithm>
 #include <tuple>
 
+// A sum in the graph has no order and no brackets, and this gives it both. Terms whose coefficients have the same
+// magnitude, other than 1, form a group that needs only one multiplication. The groups are ordered by the innermost
+// loop that changes them, so that a prefix of the sum can be hoisted, and then by age, which follows the order of the
+// input.
+//
+// Each term is in exactly one group. Pricing a sum and writing it start from the same layout, so the price follows the
+// writer's first attempt.
+//
+// For example, `4 * a + c - 4 * b + 1` has the groups `(a - b) * 4` and `c`. It is written `(a - b) * 4 + c + 1`, with
+// one multiplication and three additions or subtractions. In a comparison the subtracted groups change sides, which can
+// save an operation: `b - a - 1 >= 0` is written `a < b`, and costs only the comparison.
 namespace tc::egraph {
 
 SumLayout::SumLayout(const EGraph& graph, const Form& sum, bool shares_multiplications)
     : terms_(sum.begin(), sum.end()), constant_(sum.constant) {
+  // Equal magnitudes become neighbours, with the added terms first, so that a group starts with one if it has any.
   const auto key = [](const Term& term) {
     return std::tuple(magnitude(term.coefficient), term.coefficient < 0, term.id);
   };
@@ -48,6 +60,7 @@ std::int64_t SumLayout::cost_as_test(const CostModel& model, Op op) const {
   const auto is_added = [](const Group& group) { return group.scale > 0; };
   const bool has_two_sides =
       std::any_of(groups_.begin(), groups_.end(), is_added) && !std::all_of(groups_.begin(), groups_.end(), is_added);
+  // A constant of -1 disappears into a strict comparison.
   const bool needs_no_constant = constant_ == 0 || (op == Op::Ge && constant_ == -1);
   const int saved = has_two_sides && needs_no_constant ? model.operation(Op::Add, kInt) : 0;
   return cost_of_groups(model) + ((model.operation(op, kInt) - saved) * model.weight(level()));

@@ -2,6 +2,19 @@
 
 #include <algorithm>
 
+// Writes a flat sum as a tree of binary operations. In the graph integers are unbounded and every order is the same,
+// but in int32 or int64 a partial sum may overflow in one order and not in another. So this is a backtracking search
+// over the orders of the layout's groups, which begins with the layout's own. If no order is safe, it tries again
+// without shared multiplications. It gives up after a fixed number of failures in all. A long sum is tried in one order
+// only.
+//
+// A piece is a written expression with the range and the linear form of its value. Unless overflow is ignored, a piece
+// has an expression only if each operation in it is proved to fit its type. A piece without one stands for failure, and
+// so does every piece that is built from it.
+//
+// For example, the input `(a + d) + (b - c) - d` is the sum `a + b - c`. With no facts, neither `a + b` nor `a - c` is
+// known to fit, so no order can start with `a`. The input computes `b - c`, so that fits, and the result is
+// `b - c + a`.
 namespace tc::egraph {
 namespace {
 
@@ -69,6 +82,7 @@ SumWriter::Piece SumWriter::group(const SumLayout& layout, const SumLayout::Grou
   return piece;
 }
 
+/// Joins all of `rest` to `so_far`, in the first order in which every partial sum fits.
 SumWriter::Piece SumWriter::extend(const Piece& so_far, Pieces& rest) {
   if (rest.empty() || !so_far.expr) return so_far;
   for (std::size_t i = 0; i < rest.size() && failures_left_ > 0; ++i) {
@@ -81,6 +95,7 @@ SumWriter::Piece SumWriter::extend(const Piece& so_far, Pieces& rest) {
   return {};
 }
 
+/// The sum of the pieces and the constant. Each added piece is tried as the first operand.
 SumWriter::Piece SumWriter::total(Pieces pieces, std::int64_t constant) {
   if (pieces.empty()) return this->constant(constant);
   if (std::any_of(pieces.begin(), pieces.end(), [](const Piece& piece) { return !piece.expr; })) return {};
@@ -119,6 +134,7 @@ Expr SumWriter::write_value(const Form& sum, bool shares_multiplications) {
     // With nothing to subtract from, a negative multiplier saves a negation.
     const bool negated = each.scale == -1 || (each.scale < 0 && std::exchange(has_start, true));
     pieces.push_back(group(layout, each, negated));
+    // `x * -c` may fit where `x * c` does not, or the other way round.
     if (!pieces.back().expr && magnitude(each.scale) != 1) pieces.back() = group(layout, each, !negated);
   }
   return total(std::move(pieces), sum.constant).expr;
@@ -139,7 +155,8 @@ Expr SumWriter::write_test(Op op, const Form& sum, bool shares_multiplications) 
     if (!piece.expr && magnitude(each.scale) != 1) piece = group(layout, each, each.scale > 0);
     (std::exchange(piece.is_subtracted, false) ? less : more).push_back(piece);
   }
-  // The claim is `more + k op less`.
+  // The comparison is `more + k op less`. Its spellings differ in which side computes with the constant, and so in what
+  // may overflow. The first that is safe is taken.
   const std::int64_t k = sum.constant;
   const std::int64_t minus_k = checked_mul(k, -1);
   const std::int64_t strict_k = checked_add(k, 1);
@@ -153,6 +170,7 @@ Expr SumWriter::write_test(Op op, const Form& sum, bool shares_multiplications) 
   if (!e) e = op == Op::Ge ? compare(Op::Le, less, minus_k, more, 0) : compare(op, more, 0, less, minus_k);
   if (!e && op == Op::Ge)
     e = k > 0 ? compare(Op::Lt, less, -strict_k, more, 0) : compare(Op::Lt, less, 0, more, strict_k);
+  // As a last resort all terms go to one side, which opens more orders.
   for (const bool subtracts_less : {true, false}) {
     if (e) break;
     Pieces difference = subtracts_less ? more : less;
