@@ -7,13 +7,27 @@
 #include <tc/ir/loops/split.h>
 #include <tc/ir/rewrite.h>
 
+// Undoes loop fusion. A fused loop recovers its indices by dividing its variable, on every trip. Writing that variable
+// as `outer * radix + inner`, with a loop for each of the two digits, lets the rules cancel the divisions by the radix.
+//
+//   for (i, 0, 96)                     for (i0, 0, 12)
+//     z[i / 8, i % 8] = 0      =>        for (i1, 0, 8)
+//                                          z[i0, i1] = 0
+//
+// The two loops give exactly the old values, in the old order. If the radix does not visibly divide the count, the
+// inner loop ends at `min(radix, count - outer * radix)`. Where a symbolic size must be positive and is not proved to
+// be, an `if` tests it, and the old loop is kept as its `else` if that may still run.
+//
+// This pass knows no identity of division. It tries the largest divisors, and keeps the first split under whose facts
+// the rules leave the inner variable undivided. It then only substitutes, and cancel_divisions does the rewriting. A
+// loop is split once in a run, so three fused loops take two rounds.
 namespace tc::egraph {
 namespace {
 
-/// A parallel loop keeps at least this many trips to share out.
+/// Where it has a choice, the split of a parallel loop leaves at least this many trips to share among threads.
 constexpr std::int64_t kFewestParallelTrips = 64;
 
-/// The largest loop that is kept beside its split form, for the sizes at which that is not right.
+/// The largest body that is copied, to keep the old loop for the sizes at which the split is not right.
 constexpr std::size_t kLargestFallback = 500;
 
 constexpr std::size_t kMostTrials = 4;
@@ -34,7 +48,7 @@ struct Split {
   bool needs_fallback = false;
 };
 
-/// What `e` divides its first operand by, if anything.
+/// What `e` divides its first operand by, if anything. `x >> 3` and `x & 7` count as divisions by 8.
 Expr divisor_of(Context& context, Expr e) {
   if (!is_index(e.type()) || e.operands().size() != 2) return {};
   if (is_division(e.op())) return e[1];
@@ -61,6 +75,7 @@ class FusedLoopSplitter : public ScopedWalk {
     ScopedWalk::handle(std::move(stmt), list);
   }
 
+  /// Puts the split loops under a test that the open sizes are positive.
   Stmt split_where_right(Stmt stmt, const Split& split) {
     If choice;
     if (split.needs_fallback) {
@@ -79,7 +94,8 @@ class FusedLoopSplitter : public ScopedWalk {
     return whole;
   }
 
-  /// The largest divisors first: the smaller ones then divide the inner variable.
+  /// The divisions of the loop's variable, plus any invariant offset, by an invariant divisor. The largest divisors
+  /// come first, since the smaller ones can then split the inner loop in a later round.
   std::vector<Division> divisions_in(const For& loop) {
     NameSet inside;
     std::vector<Division> found;
@@ -118,6 +134,7 @@ class FusedLoopSplitter : public ScopedWalk {
     return {};
   }
 
+  /// Drops the divisors that may leave the outer loop too few trips. If that is all of them, the smallest stays.
   static void keep_enough_trips(const For& loop, std::vector<Division>& divisions) {
     const std::optional<Product> trips = Product::of(loop.end);
     const Division smallest = divisions.back();
@@ -128,7 +145,7 @@ class FusedLoopSplitter : public ScopedWalk {
     if (divisions.empty()) divisions.push_back(smallest);
   }
 
-  /// The digits have names that no program has, until the split is chosen.
+  /// Plans a split at one divisor. Until it is chosen, the digits have placeholder names that no program can have.
   std::optional<Split> split_at(const For& loop, const Division& division) {
     const Type type = loop.var.type();
     if (!is_index(loop.end.type()) || loop.end.type() > type) return {};
@@ -155,6 +172,7 @@ class FusedLoopSplitter : public ScopedWalk {
     for (const Expr size : sizes) {
       if (std::ranges::count(split.open_sizes, size) == 0 && !proves(Op::Ge, size, 1)) split.open_sizes.push_back(size);
     }
+    // No fallback is needed if the sizes are positive whenever the loop runs at all.
     const Scope::Nested runs(scope_);
     scope_.assume({context_.binary(Op::Gt, loop.end, loop.begin)});
     split.needs_fallback = std::ranges::any_of(split.open_sizes, [&](Expr size) { return !proves(Op::Ge, size, 1); });
@@ -205,13 +223,13 @@ class FusedLoopSplitter : public ScopedWalk {
   }
 
   Plan& plan_;
-  /// Their divisions are yet to be cancelled.
+  /// The variables of the loops that this run made. They are not split again until their divisions have been cancelled.
   NameSet made_now_;
   ExprSimplifier simplifier_{context_, engine_, scope_, nullptr};
 };
 
-/// Simplifies the divisions by themselves. Rewriting a whole guard around one that is yet to cancel would mix the
-/// digits.
+/// Simplifies each division of a digit by itself. Rewriting a whole guard while its divisions are yet to cancel would
+/// mix the digits.
 class DivisionCanceller : public ScopedWalk {
  public:
   DivisionCanceller(const Workshop& workshop, const Plan& plan) : ScopedWalk(workshop), plan_(plan) {}

@@ -3,6 +3,18 @@
 #include <algorithm>
 #include <boost/unordered/unordered_flat_set.hpp>
 
+// Explains a rewrite by delta debugging, since the graph keeps no proofs. The engine is deterministic, so the same trip
+// can be replayed with something left out. First facts are dropped, in runs that halve down to single ones, as long as
+// the output stays the same. Then one replay records every step that merges classes, and the steps are dropped in the
+// same way, with an observer that vetoes those which are not on the list. A step is known by its rule and by its terms
+// before and after, because class ids differ from one replay to the next.
+//
+// A list is only replaced by a shorter one that has been replayed and gave the same output. So what remains is enough,
+// though it need not be the shortest explanation.
+//
+// For example, `floordiv(i * 8 + j, 8)` becomes `i` under the facts `i >= 0`, `j >= 0` and `j < 8`. A replay without
+// `i >= 0` still gives `i`, and one without either other fact does not. The explanation has those two facts, and the
+// one step that takes the multiples of 8 out of the division.
 namespace tc::egraph {
 namespace {
 
@@ -26,6 +38,7 @@ class MoveRecorder : public Observer {
   MoveRecorder(const Replay& replay, const std::vector<Move>* allowed) : replay_(replay), allowed_(allowed) {}
 
   bool on_match(Instance& instance, NodeId node) override {
+    // Forget the rungs of earlier questions, so that the step reports only what its own condition needed.
     replay_.engine.ladder().take_dearest_rung();
     if (allowed_ == nullptr) return true;
     const auto has_rule = [&](const Move& step) { return step.rule == instance.program().rewrite; };
@@ -171,6 +184,7 @@ Trace::Explanation explain(Replay replay) {
   minimize(steps, replay, [&](std::vector<Move>& fewer) {
     MoveRecorder only(replay, &fewer);
     if (replay.run(&only) != replay.output) return false;
+    // Keep only the steps that this replay took, which may be fewer still.
     fewer = std::move(only).steps();
     return true;
   });

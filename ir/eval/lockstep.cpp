@@ -4,13 +4,25 @@
 
 #include <tc/ir/eval/step.h>
 
+// Runs the threads of a block as a GPU runs a warp, with a list of active threads for a mask. Each statement is
+// translated once into a closure that takes that list. A plain statement runs for each active thread in turn, a branch
+// divides the list between its arms, and a loop repeats with the threads that still have trips. No thread is ever
+// suspended, so none needs a stack of its own.
+//
+// The list always holds, in the order of their numbers, the threads that reach the statement on this trip of the loops
+// around it. When a barrier runs, they have all finished what comes before it, so it need only check that none is
+// missing. This is one schedule among many, and the race detector reports the accesses whose order could matter.
+//
+// For example, with four threads, `if (threadIdx.x < 2) { A; B } else { C }` runs A for threads 0 and 1, then B for 0
+// and 1, and then C for 2 and 3. A barrier after the `if` gets all four threads. One in place of B gets two, which is
+// an error.
 namespace tc {
 namespace {
 
 using Slot = Machine::Slot;
 using Thread = Machine::Thread;
 
-/// Those of `crowd` in which `holds`.
+/// The threads for which `holds` is true. It is called with the machine switched to each of them.
 Crowd those_where(Machine& machine, const Crowd& crowd, const auto& holds) {
   Crowd chosen;
   for (Thread* thread : crowd) {

@@ -4,6 +4,19 @@
 
 #include <algorithm>
 
+// A dynamic race detector with one logical clock. The clock ticks at each block, barrier, parallel loop and trip of
+// such a loop, and each cell remembers the time and the thread of a few reads and stores. Blocks and trips run one
+// after another, and a barrier orders all threads of its block, so no vector clocks are needed. An earlier access is
+// apart from the present one, that is, unordered with it, if it was made in an earlier block, by another thread since
+// the last barrier, or by this thread in an earlier trip of a parallel loop that is still running.
+//
+// Two accesses to a cell race if they are apart and one is a store. Threads and blocks have one exception, which trips
+// do not: several may store the same value, and one that is itself ordered after such a store may read it, since every
+// order gives the same result.
+//
+// For example, a block starts at time 2 and its thread 0 stores `s[0]`. If thread 1 reads that cell while the time is
+// still 2, they race. A barrier between them ticks the clock to 3, and the store is then older than the last barrier,
+// and so ordered before the read.
 namespace tc {
 namespace {
 
@@ -50,6 +63,7 @@ Races::Cell& Races::cell_of(History& history, std::size_t offset) {
   return (*page)[offset % History::kPageCells];
 }
 
+/// The outermost running parallel loop that made the access in a trip before its present one, if any.
 const Races::Loop* Races::loop_between(const Access& earlier) const {
   for (const Loop& loop : loops_) {
     if (!loop.trips.empty() && earlier.time > loop.start && earlier.time < loop.trips.back().first) return &loop;
@@ -64,6 +78,7 @@ Races::Apart Races::apart(const Access& earlier) const {
   return loop_between(earlier) != nullptr ? Apart::Trips : Apart::No;
 }
 
+/// Whether some store of the cell's present value is ordered before the present access.
 bool Races::follows_store(const Cell& cell) const {
   const auto precedes = [&](const Access& store) { return store.time != 0 && apart(store) == Apart::No; };
   return std::ranges::any_of(cell.stores, precedes) ||
@@ -78,6 +93,7 @@ std::optional<std::string> Races::read(History& history, std::size_t offset, int
     const Apart how = apart(store);
     if (how == Apart::Trips || (how != Apart::No && !access.follows_store)) return describe("reads", store, "writes");
   }
+  // The first slot is overwritten only by an access that is ordered after it. The same goes for stores.
   Access& slot = cell.reads[apart(cell.reads[0]) == Apart::No ? 0 : 1];
   // A read that follows no store races with more stores, so it is the one to keep.
   const bool keeps = slot.time != 0 && slot.time >= last_barrier_ && !slot.follows_store && access.follows_store &&
@@ -96,6 +112,7 @@ std::optional<std::string> Races::store(History& history, std::size_t offset, in
   for (const Access& store : cell.stores) {
     if (races(store, true)) return describe("writes", store, "writes");
   }
+  // Repeating the present value does not excuse a race with the store of the value before it.
   if (races(cell.replaced, false)) return describe("writes", cell.replaced, "writes");
   for (const Access& read : cell.reads) {
     if (races(read, read.follows_store)) return describe("writes", read, "reads");
