@@ -11,7 +11,7 @@ namespace tc::egraph {
 enum class Width : std::uint8_t { Same, Any };
 
 /// Turns a class back into IR. Selection proposes, regardless of safety; writing checks each operation at its place,
-/// and falls back on the class's other choices, the last of which is the input's own.
+/// and falls back on the class's other choices, cheapest first. The input's own is among them.
 class Extractor {
  public:
   Extractor(EGraph& graph, Loader& loader, Ladder& ladder, CostModel& model)

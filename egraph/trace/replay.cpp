@@ -23,6 +23,9 @@ Expr spell_template(const Replay& replay, Speller& speller, Instance& instance, 
   operands.reserve(step.arity);
   for (std::size_t i = 0; i < step.arity; ++i)
     operands.push_back(spell_template(replay, speller, instance, step.operands[i]));
+  // The graph folds this, so a message must not price it as an operation.
+  const bool is_constant = std::ranges::all_of(operands, [](Expr e) { return e.op() == Op::Literal; });
+  if (is_constant && is_index(step.expr.type())) return speller.of_form(instance.build(id));
   return replay.context.with_operands(step.expr, operands);
 }
 

@@ -81,6 +81,10 @@ class WhyNot(OwnRules):
         self.assertIn("rule small (my.rules:2) matched 2 times, and the output needs 1\n", text)
         self.assertRegex(text, r"k\.ir:5:\d+: matched \(i % 8\)\n.*\n  fired, and the output uses i\n")
 
+    def test_a_result_is_priced_with_its_constants_folded(self) -> None:
+        text = self.tool("simplify", "floordiv(floordiv(i, 2) + j, 3)", "--why-not", "div_of_div").stderr
+        self.assertIn("not safe: floordiv((i + (j * 2)), 6) is cheaper", text)
+
     def test_a_result_that_lost_on_cost(self) -> None:
         self.assertIn("lost on cost: select(", self.shown("simplify", "min(a, b)", "--why-not", "spell_out"))
 
