@@ -57,8 +57,8 @@ TEST(Scope, ACallInAConditionOrBoundEndsWhatTheRestOfItRead) {
 }
 
 TEST(Scope, ASizeThatTheCallerDeclaresHasNoRangeOfItsOwn) {
-  expect_probes("bool known_positive = S0 >= 1");
-  expect_probes("bool positive = S0 >= 1", {.declared = {"S0"}});
+  expect_probes("bool known_natural = S0 >= 0");
+  expect_probes("bool natural = S0 >= 0", {.declared = {"S0"}});
 }
 
 TEST(Scope, EachBranchHasItsOwnSideOfTheCondition) {

@@ -203,7 +203,8 @@ TEST_F(Verify, UndeclaredTypesStandForAny) {
   EXPECT_EQ(outcome(dumps("Y[0] = select(X[0] > X[1], X[0], X[1])", "Y[0] = max(X[1], X[0])")), "proved");
   EXPECT_THAT(outcome(dumps("Y[0] = max(X[0], X[1])", "Y[0] = max(X[1], X[0])")), HasSubstr("as float32"));
   EXPECT_THAT(outcome(dumps("Y[i] = X[i / 2]", "Y[i] = X[i / 3]")), HasSubstr("which the first does not"));
-  EXPECT_EQ(outcome(dumps("Y[0] = X[max(S0, 1ll)]", "Y[0] = X[S0]")), "proved");
+  EXPECT_EQ(outcome(dumps("Y[0] = X[max(S0, 0ll)]", "Y[0] = X[S0]")), "proved");
+  EXPECT_THAT(outcome(dumps("Y[0] = X[max(S0, 1ll)]", "Y[0] = X[S0]")), HasSubstr("S0 = 0"));
 }
 
 TEST_F(Verify, AnArmMayWidenAnUndeclaredLoad) {
