@@ -110,7 +110,9 @@ class Definer {
     });
   }
 
+  /// The reserved names are part of the file format, so a definition hides a built-in function that is newer than that.
   static bool is_reserved(std::string_view name) {
+    if (name == "rint" || name == "rintf") return false;
     return find_callee(name) || type_named(name) || name == "gcd" || name == "pow2" || name == kCastLike ||
            name.starts_with("__") || name.starts_with("cinn_") || name == "assume" || name == "get_addr";
   }

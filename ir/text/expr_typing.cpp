@@ -146,19 +146,15 @@ class Typer {
       if (is_logical(op)) require_condition(source_, *node.operands[i], operands[i]);
     }
     if (needs_integers(op)) reject_floats(node, operands);
-    if (node.kind == SyntaxKind::Operator && !in_rule()) reject_ambiguity(node, operands);
+    const bool is_lone = environment_.dialect == Dialect::Expression;
+    if (node.kind == SyntaxKind::Operator && is_lone) reject_ambiguity(node, operands);
     if (operands.size() == 1) return context_.unary(op, operands[0], spelling);
     return marked_if_mixed(context_.binary(op, operands[0], operands[1], spelling));
   }
 
-  /// What C and Python both accept and read differently. A rule is exempt, since it is proved as it was read.
+  /// What C and Python both accept and read differently. A file is read as C, but a lone expression may be either.
   void reject_ambiguity(const Syntax& node, const Exprs& operands) const {
     const Syntax& first = *node.operands[0];
-    const bool follows_sign =
-        first.location.line == node.location.line && first.location.column == node.location.column + 1;
-    if (node.op == Op::Neg && follows_sign && first.text.starts_with('-')) {
-      fail(node, "'--' is not an operator; write 'x - 1' or '-(-x)'");
-    }
     const auto is_equality = [](Op op) { return op == Op::Eq || op == Op::Ne; };
     if (is_comparison(node.op) && is_bare_comparison(first) && is_equality(node.op) == is_equality(first.op)) {
       fail(node,
@@ -296,6 +292,7 @@ class Typer {
       const FunctionInfo& info = function_info(function);
       if (in_rule() && node.text == info.name) return Callee{Op::Call, function, info.arity, {}};
     }
+    if (!definitions_named(environment_.declarations, node.text).empty()) return std::nullopt;
     return find_callee(node.text);
   }
 

@@ -108,10 +108,6 @@ Literal read_integer(const TokenCursor& tokens, const Token& token, bool negativ
   const auto [rest, error] = std::from_chars(digits.begin(), digits.end(), number.magnitude, hex ? 16 : 10);
   const std::optional<Type> suffix = integer_suffix({rest, digits.end()});
   if (error == std::errc::invalid_argument || (rest != digits.end() && !suffix)) fail_malformed(tokens, token);
-  if (!hex && digits.front() == '0' && rest - digits.begin() > 1) {
-    tokens.fail(fmt::format("'{}' starts with 0, which C reads as octal; write it in decimal or with 0x", token.text),
-                token.location);
-  }
   const Type type =
       wanted.value_or(suffix.value_or(number.fits(Type::Int32) && error == std::errc() ? Type::Int32 : Type::Int64));
   if (error != std::errc() || !number.fits(type)) fail_range(tokens, token, type);

@@ -25,6 +25,19 @@ std::vector<Expr> parse_shape(Context& context, text::TokenCursor& tokens, const
   return shape;
 }
 
+/// C reads `010` as octal, and Python refuses it.
+void reject_leading_zeros(const text::TokenCursor& tokens) {
+  for (std::size_t ahead = 0; tokens.peek(ahead).kind != text::TokenKind::End; ++ahead) {
+    const text::Token& token = tokens.peek(ahead);
+    const std::string_view digits = token.text.substr(0, token.text.find_first_of("uUlL"));
+    const bool is_whole = digits.find_first_not_of("0123456789") == std::string_view::npos;
+    if (!is_whole || digits.size() < 2 || digits.front() != '0') continue;
+    tokens.fail(
+        "'" + std::string(token.text) + "' starts with 0, which C reads as octal; write it in decimal or with 0x",
+        token.location);
+  }
+}
+
 }  // namespace
 
 Program parse_program(Context& context, const Source& source, const Declarations& declarations) {
@@ -37,6 +50,7 @@ Program parse_program(Context& context, const Source& source, const Declarations
 Expr parse_expr(Context& context, const Source& source, const Declarations& declarations) {
   text::TokenCursor tokens(source);
   tokens.reject_comments();
+  reject_leading_zeros(tokens);
   text::SyntaxArena arena;
   const text::Syntax& syntax = text::parse_expression(tokens, arena);
   tokens.accept(";");

@@ -43,6 +43,10 @@ class Functions(FunctionCase):
         self.assertEqual(self.simplify("ceil_div(x * 4, 4)", "--assume", "x >= 0"), "x")
         self.assertEqual(self.simplify("tiles(300)"), "3")
 
+    def test_a_file_may_define_its_own_rint(self) -> None:
+        self.write("f.rules", "function rint(x: int): int = x + 1\n")
+        self.assertEqual(self.simplify("rint(4)"), "5")
+
     def test_a_rule_introduces_a_call(self) -> None:
         self.assertEqual(self.simplify("(x + y - 1) / y"), "ceil_div(x, y)")
         floats = [word for name in "abc" for word in ("--type", f"{name}=float32")]

@@ -67,13 +67,19 @@ TEST_F(Notation, PythonsFormsHaveTheirMeaning) {
 
 TEST_F(Notation, WhatCAndPythonReadDifferentlyIsRefused) {
   expect_bad_expr("x ** 2", "pow(a, b)");
-  for (const char* text : {"--x", "--5", "x--", "x-- - 1"}) expect_bad_expr(text, "'--' is not an operator");
+  for (const char* text : {"x--", "x-- - 1"}) expect_bad_expr(text, "'--' is not an operator");
   for (const char* text : {"++x", "x++", "x++ + 1"}) expect_bad_expr(text, "'++' is not an operator");
   for (const char* text : {"a == b == c", "a < b > c"}) expect_bad_expr(text, "differs between C and Python");
   for (const char* text : {"x & 1 == 0", "0 < x | y"}) expect_bad_expr(text, "add parentheses");
   expect_bad_expr("0 < g(i) < 4", "would repeat");
   expect_bad_expr("010", "octal");
   EXPECT_EQ(expr("-(-x) - -5 + 0 + 0x010"), "(((-(-(x)) - -5) + 0) + 0x010)");
+}
+
+TEST_F(Notation, AFileKeepsThePrecedenceOfC) {
+  EXPECT_EQ(program("A[010] = x & 1 == 0"), program("A[010] = x & (1 == 0)"));
+  EXPECT_EQ(program("A[0] = a == b == c"), program("A[0] = (a == b) == c"));
+  EXPECT_EQ(expr("--x"), expr("-(-x)"));
 }
 
 TEST_F(Notation, ReadsTheCastsOfC) {
