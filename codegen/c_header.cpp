@@ -7,7 +7,7 @@
 
 #include <tc/codegen/c_names.h>
 #include <tc/codegen/survey.h>
-#include <tc/ir/kernel/nesting.h>
+#include <tc/ir/analysis/walk.h>
 #include <tc/ir/text/printer.h>
 
 namespace tc {

@@ -2,10 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <vector>
 
+#include <tc/ir/analysis/walk.h>
 #include <tc/ir/kernel/kernel.h>
 
 // Questions that both back ends ask about a kernel.
@@ -16,12 +16,6 @@ inline constexpr std::int64_t kMostElements = std::int64_t{1} << 56;
 
 /// How deep a walk over the kernel's statements and expressions recurses.
 std::size_t nesting_depth(const Kernel& kernel);
-
-/// Visits each distinct expression at or below `roots` once, without recursing.
-void for_each_subexpression(std::vector<Expr> roots, const std::function<void(Expr)>& visit);
-
-/// The same for all the expressions in a kernel's body.
-void for_each_subexpression(const Kernel& kernel, const std::function<void(Expr)>& visit);
 
 /// The value of an integer expression that has no variable or load.
 std::optional<std::int64_t> constant_integer(Expr expr);

@@ -15,8 +15,8 @@ tc_library(tc_egraph
     decide/bounds.cpp
     decide/elimination.cpp
     decide/encoder.cpp
+    decide/graph_facts.cpp
     decide/ladder.cpp
-    decide/premises.cpp
     decide/problem.cpp
     decide/products.cpp
     decide/samples.cpp
@@ -40,35 +40,33 @@ tc_library(tc_egraph
     graph/normal_form.cpp
     graph/range.cpp
     graph/rebuild.cpp
-    graph/speller.cpp
-    loops/flat_accesses.cpp
-    loops/fused_loops.cpp
-    loops/inlining.cpp
-    loops/linear_form.cpp
-    loops/narrowing.cpp
-    loops/pipeline.cpp
-    loops/ranges.cpp
-    loops/sharing.cpp
-    loops/tidying.cpp
+    graph/term_writer.cpp
     match/assembler.cpp
     match/compiler.cpp
     match/instance.cpp
     match/matcher.cpp
-    match/runner.cpp
     match/sum_planner.cpp
     match/sum_split.cpp
     match/summands.cpp
     optimizer.cpp
     parallel.cpp
+    passes/flatten_accesses.cpp
+    passes/inline_lets.cpp
+    passes/narrow.cpp
+    passes/pipeline.cpp
+    passes/remove_idle.cpp
+    passes/share_and_hoist.cpp
+    passes/simplify.cpp
+    passes/split_fused_loops.cpp
+    passes/split_ranges.cpp
     program_cost.cpp
     revise.cpp
     rule_set.cpp
-    scope/dead_branches.cpp
+    saturate/runner.cpp
     scope/expr_simplifier.cpp
+    scope/fact_stack.cpp
     scope/let_values.cpp
     scope/portable_writer.cpp
-    scope/premise_stack.cpp
-    scope/program_rewriter.cpp
     scope/scope.cpp
     scope/scoped_walk.cpp
     trace/attempts.cpp
@@ -77,7 +75,7 @@ tc_library(tc_egraph
     trace/snapshot.cpp
     trace/tracer.cpp
   PUBLIC tc_ir
-  PRIVATE tc_ir_loops tc_ir_operations tc_ir_text tc_ir_smt Boost::headers Threads::Threads)
+  PRIVATE tc_ir_operations tc_ir_text tc_ir_smt Boost::headers Threads::Threads)
 
 add_subdirectory(report)
 

@@ -4,12 +4,12 @@
 #include <limits>
 
 #include <tc/egraph/scope/expr_simplifier.h>
+#include <tc/egraph/scope/fact_stack.h>
 #include <tc/egraph/scope/let_values.h>
 #include <tc/egraph/scope/portable_writer.h>
-#include <tc/egraph/scope/premise_stack.h>
 #include <tc/ir/check.h>
-#include <tc/ir/deep_stack.h>
-#include <tc/ir/rewrite.h>
+#include <tc/ir/support/deep_stack.h>
+#include <tc/ir/transform/rewrite.h>
 
 namespace tc {
 

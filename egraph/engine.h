@@ -4,7 +4,7 @@
 #include <vector>
 
 #include <tc/egraph/extract/extractor.h>
-#include <tc/egraph/match/runner.h>
+#include <tc/egraph/saturate/runner.h>
 #include <tc/egraph/scope/scope.h>
 
 namespace tc::egraph {

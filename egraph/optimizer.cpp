@@ -5,12 +5,12 @@
 #include <bit>
 #include <utility>
 
-#include <tc/egraph/loops/pipeline.h>
 #include <tc/egraph/parallel.h>
+#include <tc/egraph/passes/pipeline.h>
 #include <tc/egraph/scope/portable_writer.h>
 #include <tc/ir/check.h>
-#include <tc/ir/deep_stack.h>
-#include <tc/ir/portable.h>
+#include <tc/ir/cinn/portable.h>
+#include <tc/ir/support/deep_stack.h>
 
 namespace tc {
 namespace {

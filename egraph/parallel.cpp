@@ -9,9 +9,9 @@
 #include <thread>
 #include <utility>
 
-#include <tc/egraph/scope/dead_branches.h>
-#include <tc/ir/copier.h>
-#include <tc/ir/edit.h>
+#include <tc/ir/analysis/walk.h>
+#include <tc/ir/transform/copier.h>
+#include <tc/ir/transform/edit.h>
 
 namespace tc::egraph {
 namespace {

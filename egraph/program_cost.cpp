@@ -2,8 +2,8 @@
 
 #include <tc/egraph/parallel.h>
 #include <tc/egraph/scope/scoped_walk.h>
-#include <tc/ir/copier.h>
-#include <tc/ir/deep_stack.h>
+#include <tc/ir/support/deep_stack.h>
+#include <tc/ir/transform/copier.h>
 
 namespace tc {
 namespace {

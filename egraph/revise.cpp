@@ -1,6 +1,6 @@
 #include <tc/egraph/revise.h>
 
-#include <tc/ir/edit.h>
+#include <tc/ir/transform/edit.h>
 
 namespace tc::egraph {
 

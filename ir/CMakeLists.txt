@@ -1,28 +1,39 @@
 tc_library(tc_ir
   SOURCES
+    analysis/free_names.cpp
+    analysis/intervals.cpp
+    analysis/linear_form.cpp
+    analysis/measures.cpp
+    analysis/mixed_types.cpp
+    analysis/real_range.cpp
+    analysis/symbolic_bound.cpp
+    analysis/walk.cpp
     check.cpp
     cinn/names.cpp
+    cinn/portable.cpp
     context.cpp
-    copier.cpp
-    deep_stack.cpp
     definition.cpp
-    edit.cpp
     error.cpp
     functions.cpp
     givens.cpp
-    known_shares.cpp
-    limits.cpp
-    lines.cpp
-    portable.cpp
-    replace_file.cpp
-    rewrite.cpp
     stmt.cpp
-    suggestion.cpp
+    support/deep_stack.cpp
+    support/limits.cpp
+    support/lines.cpp
+    support/replace_file.cpp
+    support/suggestion.cpp
+    transform/copier.cpp
+    transform/dead_branches.cpp
+    transform/edit.cpp
+    transform/fresh_names.cpp
+    transform/plain_form.cpp
+    transform/rewrite.cpp
+    transform/split.cpp
+    transform/statement_list.cpp
     type.cpp
   PRIVATE Boost::headers Threads::Threads fmt::fmt)
 
 add_subdirectory(text)
-add_subdirectory(loops)
 add_subdirectory(kernel)
 add_subdirectory(eval)
 add_subdirectory(smt)

@@ -9,10 +9,10 @@
 #include <memory_resource>
 #include <vector>
 
+#include <tc/ir/analysis/mixed_types.h>
 #include <tc/ir/check.h>
 #include <tc/ir/definition.h>
 #include <tc/ir/functions.h>
-#include <tc/ir/known_shares.h>
 
 namespace tc {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string_view>
 
-#include <tc/ir/lines.h>
+#include <tc/ir/support/lines.h>
 
 namespace tc {
 namespace {

@@ -1,8 +1,8 @@
 #include <tc/ir/givens.h>
 
 #include <algorithm>
-#include <boost/unordered/unordered_flat_set.hpp>
 
+#include <tc/ir/analysis/walk.h>
 #include <tc/ir/cinn/names.h>
 
 namespace tc {
@@ -27,23 +27,23 @@ std::optional<Interval> range_of_name(std::string_view name, const Givens& given
 
 std::vector<Expr> implicit_ranges(Context& context, const std::vector<Stmt>& stmts,
                                   const std::vector<Parameter>& parameters, const Givens& givens) {
+  std::vector<Expr> roots;
+  for (const Stmt& outer : stmts) {
+    if (outer.as<FunctionDef>() != nullptr) continue;
+    walk(outer, [&](const Stmt& stmt) { for_each_expr(stmt, [&](Expr e) { roots.push_back(e); }); });
+  }
   std::vector<Expr> ranges;
-  boost::unordered_flat_set<Expr> seen;
-  const std::function<void(Expr)> visit = [&](Expr e) {
-    if (!seen.insert(e).second) return;
-    for (const Expr operand : e.operands()) visit(operand);
-    if (e.op() != Op::Var || !is_index(e.type())) return;
+  for (const Expr e : parts_of(roots)) {
+    if (e.op() != Op::Var || !is_index(e.type())) continue;
     const std::optional<Interval> range = range_of_name(e.text(), givens);
     const auto declares = [e](const Parameter& parameter) {
       return parameter.name == e.text() && parameter.type != Type::Unknown;
     };
-    if (!range || std::find(givens.declared.begin(), givens.declared.end(), e.text()) != givens.declared.end()) return;
-    if (std::any_of(parameters.begin(), parameters.end(), declares)) return;
+    if (!range || std::find(givens.declared.begin(), givens.declared.end(), e.text()) != givens.declared.end())
+      continue;
+    if (std::any_of(parameters.begin(), parameters.end(), declares)) continue;
     ranges.push_back(context.binary(Op::Ge, e, context.integer(Type::Int64, range->lo)));
     if (range->hi) ranges.push_back(context.binary(Op::Le, e, context.integer(Type::Int64, *range->hi)));
-  };
-  for (const Stmt& outer : stmts) {
-    if (outer.as<FunctionDef>() == nullptr) walk(outer, [&](const Stmt& stmt) { for_each_expr(stmt, visit); });
   }
   return ranges;
 }

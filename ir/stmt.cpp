@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <tc/ir/edit.h>
+#include <tc/ir/transform/edit.h>
 
 namespace tc {
 

@@ -3,8 +3,8 @@ set(embedded "${CMAKE_CURRENT_BINARY_DIR}/embedded_rules.inc")
 add_custom_command(
   OUTPUT "${embedded}"
   COMMAND "${CMAKE_COMMAND}" "-DFILES=${rule_files}" "-DOUTPUT=${embedded}"
-          -P "${CMAKE_CURRENT_SOURCE_DIR}/EmbedRules.cmake"
-  DEPENDS ${rule_files} EmbedRules.cmake
+          -P "${PROJECT_SOURCE_DIR}/cmake/EmbedRules.cmake"
+  DEPENDS ${rule_files} "${PROJECT_SOURCE_DIR}/cmake/EmbedRules.cmake"
   COMMENT "Embedding the rule files"
   VERBATIM)
 # A target of its own, so that `./dev lint` can make it without compiling anything.
@@ -13,13 +13,13 @@ add_custom_target(tc_embedded_rules DEPENDS "${embedded}")
 tc_library(tc_rules
   SOURCES
     builtin.cpp
-    includes.cpp
-    functions.cpp
-    rule.cpp
-    rule_checks.cpp
-    rule_syntax.cpp
-    rule_typing.cpp
-    statement.cpp
+    language/functions.cpp
+    language/includes.cpp
+    language/rule.cpp
+    language/rule_checks.cpp
+    language/rule_syntax.cpp
+    language/rule_typing.cpp
+    language/statement.cpp
     "${embedded}"
   PUBLIC tc_egraph tc_ir
   PRIVATE tc_ir_text)
@@ -30,16 +30,16 @@ find_package(rapidcheck REQUIRED)
 
 tc_library(tc_rules_prover
   SOURCES
-    admission.cpp
-    build_identity.cpp
-    counterexample.cpp
-    lint.cpp
-    proof_cache.cpp
-    properties.cpp
-    prover.cpp
-    rounding_error.cpp
-    test_points.cpp
-    test_values.cpp
-    width_limit.cpp
+    proof/admission.cpp
+    proof/build_identity.cpp
+    proof/counterexample.cpp
+    proof/lint.cpp
+    proof/proof_cache.cpp
+    proof/properties.cpp
+    proof/prover.cpp
+    proof/rounding_error.cpp
+    proof/test_points.cpp
+    proof/test_values.cpp
+    proof/width_limit.cpp
   PUBLIC tc_rules
   PRIVATE tc_ir_eval tc_ir_smt tc_ir_text rapidcheck Threads::Threads fmt::fmt)

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include <tc/rules/builtin.h>
-#include <tc/rules/proof_cache.h>
+#include <tc/rules/proof/proof_cache.h>
 
 namespace tc {
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include <tc/ir/suggestion.h>
-#include <tc/rules/statement.h>
-#include <tc/rules/unmatched_pattern.h>
+#include <tc/ir/support/suggestion.h>
+#include <tc/rules/language/statement.h>
+#include <tc/rules/language/unmatched_pattern.h>
 
 namespace tc {
 namespace {

@@ -1,4 +1,4 @@
-add_subdirectory(frontend)
+add_subdirectory(common)
 add_subdirectory(tc-rewrite)
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(bench)

@@ -8,8 +8,8 @@
 #include <tc/codegen/cuda/narrow/narrow.h>
 #include <tc/codegen/cuda/nvrtc.h>
 #include <tc/codegen/survey.h>
-#include <tc/ir/deep_stack.h>
 #include <tc/ir/eval/operations.h>
+#include <tc/ir/support/deep_stack.h>
 
 namespace tc::cuda {
 namespace {

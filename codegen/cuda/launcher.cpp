@@ -9,7 +9,7 @@
 #include <tc/codegen/cuda/launch.h>
 #include <tc/codegen/cuda/statements.h>
 #include <tc/codegen/survey.h>
-#include <tc/ir/deep_stack.h>
+#include <tc/ir/support/deep_stack.h>
 
 namespace tc::cuda {
 namespace {
@@ -51,7 +51,9 @@ class Launcher {
     std::vector<Expr> extents;
     std::ranges::copy_if(kernel_.launch.extents, std::back_inserter(extents), [](Expr extent) { return bool(extent); });
     bool divides = false;
-    for_each_subexpression(std::move(extents), [&](Expr part) { divides = divides || may_divide_by_zero(part); });
+    for (const Expr part : parts_of(extents)) {
+      divides = divides || may_divide_by_zero(part);
+    }
     std::array<std::string, kAxisCount> sizes;
     if (!divides) {
       for (std::size_t axis = 0; axis < kAxisCount; ++axis) sizes[axis] = size_of(axis);

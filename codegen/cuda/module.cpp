@@ -11,7 +11,7 @@
 #include <tc/codegen/cuda/nvrtc.h>
 #include <tc/codegen/cuda/statements.h>
 #include <tc/codegen/survey.h>
-#include <tc/ir/deep_stack.h>
+#include <tc/ir/support/deep_stack.h>
 #include <tc/ir/text/printer.h>
 
 namespace tc {

@@ -9,7 +9,7 @@
 #include <tc/codegen/cuda/launch.h>
 #include <tc/codegen/cuda/reductions.h>
 #include <tc/codegen/survey.h>
-#include <tc/ir/deep_stack.h>
+#include <tc/ir/support/deep_stack.h>
 
 namespace tc::cuda {
 namespace {

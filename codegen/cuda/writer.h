@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include <tc/codegen/c_names.h>
-#include <tc/codegen/scoped_map.h>
+#include <tc/ir/support/scoped_map.h>
 
 namespace tc::cuda {
 

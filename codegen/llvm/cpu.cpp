@@ -7,8 +7,8 @@
 #include <tc/codegen/llvm/backend.h>
 #include <tc/codegen/shared_library.h>
 #include <tc/codegen/survey.h>
-#include <tc/ir/deep_stack.h>
 #include <tc/ir/eval/interpreter.h>
+#include <tc/ir/support/deep_stack.h>
 
 namespace tc {
 namespace {

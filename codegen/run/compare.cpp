@@ -61,7 +61,9 @@ std::optional<std::string> compare_arrays(const std::string& name, const Array& 
 
 double tolerance_for(const Kernel& kernel, bool fast_math) {
   double tolerance = fast_math ? kInexactTolerance : 0;
-  for_each_subexpression(kernel, [&](Expr expr) { tolerance = std::max(tolerance, tolerance_of(expr)); });
+  for (const Expr expr : parts_of(exprs_in(kernel.body.stmts))) {
+    tolerance = std::max(tolerance, tolerance_of(expr));
+  }
   return tolerance;
 }
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include <tc/ir/eval/arguments.h>
-#include <tc/ir/limits.h>
+#include <tc/ir/support/limits.h>
 
 namespace tc {
 namespace {

@@ -7,8 +7,8 @@
 #include <optional>
 
 #include <tc/ir/error.h>
-#include <tc/ir/limits.h>
-#include <tc/ir/replace_file.h>
+#include <tc/ir/support/limits.h>
+#include <tc/ir/support/replace_file.h>
 
 namespace tc {
 namespace {

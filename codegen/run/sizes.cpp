@@ -15,9 +15,9 @@ constexpr std::int64_t kLargestChosenSize = 4096;
 Expr only_unknown(Expr extent, const Valuation& scalars) {
   if (extent.operands().empty()) return extent.op() == Op::Var && !scalars.contains(extent.text()) ? extent : Expr();
   std::vector<Expr> unknown;
-  for_each_subexpression({extent}, [&](Expr expr) {
+  for (const Expr expr : parts_of(extent)) {
     if (expr.op() == Op::Var && !scalars.contains(expr.text())) unknown.push_back(expr);
-  });
+  }
   return unknown.size() == 1 ? unknown.front() : Expr();
 }
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include <tc/egraph/decide/premises.h>
+#include <tc/egraph/decide/graph_facts.h>
 #include <tc/egraph/decide/problem.h>
 #include <tc/egraph/graph/id_map.h>
 

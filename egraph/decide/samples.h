@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include <tc/egraph/decide/premises.h>
+#include <tc/egraph/decide/graph_facts.h>
 #include <tc/egraph/graph/id_map.h>
 
 namespace tc::egraph {

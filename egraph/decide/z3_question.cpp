@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include <tc/egraph/graph/speller.h>
+#include <tc/egraph/graph/term_writer.h>
 
 namespace tc::egraph {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tc/egraph/decide/premises.h>
+#include <tc/egraph/decide/graph_facts.h>
 #include <tc/egraph/graph/loader.h>
 #include <tc/ir/context.h>
 #include <tc/ir/smt/solver.h>

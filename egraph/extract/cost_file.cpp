@@ -7,7 +7,7 @@
 #include <tc/egraph/costs.h>
 #include <tc/ir/definition.h>
 #include <tc/ir/functions.h>
-#include <tc/ir/suggestion.h>
+#include <tc/ir/support/suggestion.h>
 #include <tc/ir/text/whole_number.h>
 
 namespace tc {

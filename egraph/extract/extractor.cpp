@@ -4,9 +4,10 @@
 
 #include <tc/egraph/extract/sum_writer.h>
 #include <tc/egraph/graph/normal_form.h>
+#include <tc/ir/analysis/guards.h>
+#include <tc/ir/analysis/measures.h>
 #include <tc/ir/definition.h>
-#include <tc/ir/loops/measures.h>
-#include <tc/ir/rewrite.h>
+#include <tc/ir/transform/rewrite.h>
 
 // Extraction has three stages: list the choices of each class, select cheap ones, and write them from the root down. An
 // ordinary extractor stops after the second, but here the cheapest form may be undefined where the input is not. That
@@ -192,9 +193,8 @@ Expr Extractor::write_source(ClassId id, Expr source, Place place) {
       operands.push_back(old);
       continue;
     }
-    const bool is_guarded = i > 0 && is_lazy(source.op());
     const Place inner =
-        is_guarded ? under(place, loader_.load_truth(source[0]), i == 1 && source.op() != Op::Or) : place;
+        is_guarded(source, i) ? under(place, loader_.load_truth(source[0]), guard_truth(source, i)) : place;
     const Expr e = write(ids.back(), is_index(old.type()) ? old.type() : usual_type(), inner);
     operands.push_back(
         e && any_width && is_index(e.type()) && is_index(old.type()) ? e : as_type(e, ids.back(), old.type(), inner));

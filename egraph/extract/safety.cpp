@@ -4,8 +4,9 @@
 #include <array>
 
 #include <tc/egraph/graph/normal_form.h>
+#include <tc/ir/analysis/guards.h>
+#include <tc/ir/cinn/portable.h>
 #include <tc/ir/definition.h>
-#include <tc/ir/portable.h>
 
 // In the graph every operation is total and integers are unbounded. In the output a division by 0, a bad shift count, a
 // load out of bounds or an overflow is undefined. The invariant kept here is that the output is defined wherever the
@@ -80,11 +81,11 @@ void Safety::record(Expr e, Place place, bool enters_guards) {
     return;
   }
   for (std::size_t i = 0; i < e.operands().size(); ++i) {
-    if (i == 0 || !is_lazy(e.op())) {
+    if (!is_guarded(e, i)) {
       record(e[i], place, enters_guards);
     } else if (enters_guards) {
       const ClassId guard = loader_.load_truth(e[0]);
-      record(e[i], conjunction(graph_, place, i == 1 && e.op() != Op::Or ? guard : negation(graph_, guard)), true);
+      record(e[i], conjunction(graph_, place, guard_truth(e, i) ? guard : negation(graph_, guard)), true);
     }
   }
 }
@@ -192,9 +193,9 @@ ClassId Safety::value_if_defined(Expr e, const Frame& frame, Place place) {
   std::array<Form, kMostParameters> forms;
   for (std::size_t i = 0; i < count; ++i) {
     Place inner = place;
-    if (i > 0 && is_lazy(e.op())) {
+    if (is_guarded(e, i)) {
       const ClassId guard = graph_.intern(converted(graph_, forms[0], e[0].type(), Type::Bool));
-      inner = conjunction(graph_, place, i == 1 && e.op() != Op::Or ? guard : negation(graph_, guard));
+      inner = conjunction(graph_, place, guard_truth(e, i) ? guard : negation(graph_, guard));
     }
     ids[i] = value_if_defined(e[i], frame, inner);
     if (ids[i] == kNone) return kNone;
@@ -216,9 +217,9 @@ bool Safety::allows_all(Expr e, Place place) {
   std::vector<ClassId> operands;
   for (std::size_t i = 0; i < e.operands().size(); ++i) {
     Place inner = place;
-    if (i > 0 && is_lazy(e.op())) {
+    if (is_guarded(e, i)) {
       const ClassId guard = loader_.load_truth(e[0]);
-      inner = conjunction(graph_, place, i == 1 && e.op() != Op::Or ? guard : negation(graph_, guard));
+      inner = conjunction(graph_, place, guard_truth(e, i) ? guard : negation(graph_, guard));
     }
     if (!allows_all(e[i], inner)) return false;
     operands.push_back(loader_.load(e[i]));

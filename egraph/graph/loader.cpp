@@ -4,8 +4,8 @@
 #include <map>
 
 #include <tc/egraph/graph/normal_form.h>
+#include <tc/ir/cinn/portable.h>
 #include <tc/ir/definition.h>
-#include <tc/ir/portable.h>
 
 namespace tc::egraph {
 namespace {

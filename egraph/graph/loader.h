@@ -7,8 +7,8 @@
 
 #include <tc/egraph/graph/egraph.h>
 #include <tc/egraph/graph/id_map.h>
+#include <tc/ir/analysis/mixed_types.h>
 #include <tc/ir/context.h>
-#include <tc/ir/known_shares.h>
 
 namespace tc::egraph {
 

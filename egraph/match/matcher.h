@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include <tc/egraph/match/observer.h>
+#include <tc/egraph/saturate/observer.h>
 
 namespace tc::egraph {
 

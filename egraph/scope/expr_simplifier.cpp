@@ -2,16 +2,15 @@
 
 #include <algorithm>
 
-#include <tc/ir/portable.h>
-#include <tc/ir/rewrite.h>
+#include <tc/ir/analysis/guards.h>
+#include <tc/ir/cinn/portable.h>
+#include <tc/ir/transform/rewrite.h>
 
 namespace tc::egraph {
 namespace {
 
 /// Each link of a long `and` has all earlier ones as its guard, which would take quadratic time to assume.
 constexpr std::uint32_t kDeepestGuard = 100;
-
-bool is_guarded(Expr e, std::size_t operand) { return operand > 0 && is_lazy(e.op()); }
 
 }  // namespace
 
@@ -33,7 +32,7 @@ Expr ExprSimplifier::map_operands(Expr e, Change change) {
                             !(e[i].has_extern() && operands[0].has_load()) && may_rely_on_guard(e[i]);
     if (uses_guard) {
       engine_.charge(operands[0].depth());
-      scope_.assume({operands[0], i == 1 && e.op() != Op::Or});
+      scope_.assume({operands[0], guard_truth(e, i)});
     }
     const Expr changed = change(e[i], i);
     if (!uses_guard || may_rely_on_guard(changed)) operands[i] = changed;

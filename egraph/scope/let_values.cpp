@@ -1,6 +1,6 @@
 #include <tc/egraph/scope/let_values.h>
 
-#include <tc/ir/rewrite.h>
+#include <tc/ir/transform/rewrite.h>
 
 namespace tc::egraph {
 

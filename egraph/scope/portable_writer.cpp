@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 
-#include <tc/ir/portable.h>
-#include <tc/ir/rewrite.h>
+#include <tc/ir/cinn/portable.h>
+#include <tc/ir/transform/rewrite.h>
 
 namespace tc::egraph {
 

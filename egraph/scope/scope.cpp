@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <tc/ir/analysis/guards.h>
+
 namespace tc::egraph {
 
 void Scope::collect_leaves(Expr e, std::vector<Expr>& leaves) {
@@ -27,13 +29,7 @@ void Scope::assume(Fact fact) {
   const Expr condition = fact.condition;
   // A call in one part may change what another part read.
   if (condition.has_extern() && condition.has_load()) return;
-  if (condition.op() == Op::Not) {
-    assume({condition[0], !fact.truth, fact.is_evaluated});
-  } else if (condition.op() == (fact.truth ? Op::And : Op::Or)) {
-    for (const Expr operand : condition.operands()) assume({operand, fact.truth, fact.is_evaluated});
-  } else {
-    add(fact, {});
-  }
+  for_each_conjunct(condition, fact.truth, [&](Expr part, bool truth) { add({part, truth, fact.is_evaluated}, {}); });
 }
 
 void Scope::define(Expr variable, Expr condition) { add({condition}, variable.text()); }

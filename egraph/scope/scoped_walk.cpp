@@ -4,7 +4,7 @@
 
 #include <tc/ir/cinn/names.h>
 #include <tc/ir/givens.h>
-#include <tc/ir/rewrite.h>
+#include <tc/ir/transform/rewrite.h>
 
 namespace tc::egraph {
 

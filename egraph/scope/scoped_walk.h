@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <tc/egraph/scope/expr_simplifier.h>
-#include <tc/ir/loops/statement_list.h>
+#include <tc/ir/transform/statement_list.h>
 
 namespace tc::egraph {
 

@@ -1,4 +1,5 @@
 #include <tc/egraph/trace/explanation.h>
+#include <tc/ir/analysis/walk.h>
 
 #include <algorithm>
 #include <boost/unordered/unordered_flat_set.hpp>
@@ -121,16 +122,11 @@ void minimize(std::vector<Item>& items, const Replay& replay, Suffices suffices)
   }
 }
 
-void collect_names(Expr e, boost::unordered_flat_set<std::string_view>& names, boost::unordered_flat_set<Expr>& seen) {
-  if (!seen.insert(e).second) return;
-  if (e.op() == Op::Var || e.op() == Op::Load) names.insert(e.text());
-  for (const Expr operand : e.operands()) collect_names(operand, names, seen);
-}
-
 boost::unordered_flat_set<std::string_view> names_in(Expr e) {
   boost::unordered_flat_set<std::string_view> names;
-  boost::unordered_flat_set<Expr> seen;
-  collect_names(e, names, seen);
+  for (const Expr part : parts_of(e)) {
+    if (part.op() == Op::Var || part.op() == Op::Load) names.insert(part.text());
+  }
   return names;
 }
 

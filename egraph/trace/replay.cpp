@@ -2,18 +2,10 @@
 
 #include <algorithm>
 
+#include <tc/ir/analysis/walk.h>
 #include <tc/ir/text/printer.h>
 
 namespace tc::egraph {
-namespace {
-
-bool has_at_most(Expr e, int& nodes) {
-  if (--nodes < 0) return false;
-  return std::all_of(e.operands().begin(), e.operands().end(),
-                     [&](Expr operand) { return has_at_most(operand, nodes); });
-}
-
-}  // namespace
 
 Expr spell_template(const Replay& replay, Speller& speller, Instance& instance, TemplateId id) {
   const Template& step = instance.program().templates[id];
@@ -30,8 +22,8 @@ Expr spell_template(const Replay& replay, Speller& speller, Instance& instance, 
 }
 
 std::string describe(Expr e) {
-  int nodes = 100'000;
-  return has_at_most(e, nodes) ? to_string(e) : "(a very large term)";
+  constexpr double kLargestShown = 100'000;
+  return tree_size(e) <= kLargestShown ? to_string(e) : "(a very large term)";
 }
 
 }  // namespace tc::egraph

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <tc/egraph/match/observer.h>
+#include <tc/egraph/saturate/observer.h>
 #include <tc/egraph/trace.h>
 
 namespace tc::egraph {

@@ -7,7 +7,7 @@
 
 #include <tc/ir/eval/operations.h>
 #include <tc/ir/eval/step.h>
-#include <tc/ir/limits.h>
+#include <tc/ir/support/limits.h>
 
 namespace tc {
 namespace {

@@ -10,7 +10,7 @@
 
 #include <tc/ir/error.h>
 #include <tc/ir/eval/floats.h>
-#include <tc/ir/limits.h>
+#include <tc/ir/support/limits.h>
 
 namespace tc {
 namespace {

@@ -8,11 +8,11 @@
 #include <utility>
 #include <vector>
 
-#include <tc/ir/deep_stack.h>
 #include <tc/ir/definition.h>
 #include <tc/ir/eval/operations.h>
 #include <tc/ir/eval/step.h>
 #include <tc/ir/eval/unbounded.h>
+#include <tc/ir/support/deep_stack.h>
 
 namespace tc {
 namespace {

@@ -6,12 +6,12 @@
 #include <limits>
 #include <map>
 
+#include <tc/ir/analysis/walk.h>
 #include <tc/ir/cinn/names.h>
-#include <tc/ir/deep_stack.h>
 #include <tc/ir/eval/lockstep.h>
 #include <tc/ir/kernel/launch.h>
-#include <tc/ir/kernel/nesting.h>
-#include <tc/ir/limits.h>
+#include <tc/ir/support/deep_stack.h>
+#include <tc/ir/support/limits.h>
 
 namespace tc {
 namespace {

@@ -12,7 +12,7 @@
 namespace tc {
 namespace {
 
-Machine::Slot slot_of(const ScopedNames<Machine::Slot>& names, Expr use) {
+Machine::Slot slot_of(const ScopedMap<std::string, Machine::Slot>& names, Expr use) {
   const Machine::Slot* slot = names.find(use.text());
   if (slot == nullptr) throw Error(fmt::format("`{}` is not declared", use.text()));
   return *slot;
@@ -21,12 +21,12 @@ Machine::Slot slot_of(const ScopedNames<Machine::Slot>& names, Expr use) {
 }  // namespace
 
 Machine::Slot Machine::declare_variable(std::string_view name) {
-  variable_names_.declare(name, variable_count_);
+  variable_names_.add(name, variable_count_);
   return variable_count_++;
 }
 
 Machine::Slot Machine::declare_memory(std::string_view name) {
-  memory_names_.declare(name, memory_count_);
+  memory_names_.add(name, memory_count_);
   return memory_count_++;
 }
 

@@ -12,7 +12,7 @@
 #include <tc/ir/eval/array.h>
 #include <tc/ir/eval/races.h>
 #include <tc/ir/kernel/kernel.h>
-#include <tc/ir/kernel/scoped_names.h>
+#include <tc/ir/support/scoped_map.h>
 
 namespace tc {
 
@@ -98,8 +98,8 @@ class Machine {
 
   /// A deque, because terms point into it.
   std::deque<Term> terms_;
-  ScopedNames<Slot> variable_names_;
-  ScopedNames<Slot> memory_names_;
+  ScopedMap<std::string, Slot> variable_names_;
+  ScopedMap<std::string, Slot> memory_names_;
   Slot variable_count_ = 0;
   Slot memory_count_ = 0;
   Thread* thread_ = nullptr;

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include <tc/ir/kernel/reductions.h>
-#include <tc/ir/kernel/scoped_names.h>
-#include <tc/ir/rewrite.h>
+#include <tc/ir/support/scoped_map.h>
+#include <tc/ir/transform/rewrite.h>
 
 namespace tc {
 namespace {
@@ -45,8 +45,8 @@ class Finder {
     if (const auto* store = stmt.as<Store>()) return visit(*store);
     Axes head;
     for_each_expr(stmt, [&](Expr expr) { head |= read(expr); });
-    if (const auto* let = stmt.as<Let>()) return variables_.declare(let->var.text(), head);
-    if (const auto* local = stmt.as<Allocate>()) return locals_.declare(local->buffer.name, local);
+    if (const auto* let = stmt.as<Let>()) return variables_.add(let->var.text(), head);
+    if (const auto* local = stmt.as<Allocate>()) return locals_.add(local->buffer.name, local);
     const Place outer = place_;
     if (stmt.as<ScheduleBlock>() == nullptr) place_.guards |= head;
     variables_.in_scope([&] {
@@ -60,14 +60,14 @@ class Finder {
   }
 
   void enter(const Stmt& stmt, Axes head) {
-    if (const auto* loop = stmt.as<For>()) variables_.declare(loop->var.text(), head | bound_axis(*loop));
-    if (const auto* loop = stmt.as<PolyFor>()) variables_.declare(loop->var.text(), head);
+    if (const auto* loop = stmt.as<For>()) variables_.add(loop->var.text(), head | bound_axis(*loop));
+    if (const auto* loop = stmt.as<PolyFor>()) variables_.add(loop->var.text(), head);
     if (const auto* branch = stmt.as<If>()) pin(branch->condition);
     if (const auto* block = stmt.as<ScheduleBlock>()) {
       std::vector<Axes> values;
       values.reserve(block->bindings.size());
       for (const Binding& binding : block->bindings) values.push_back(axes_of(binding.value));
-      for (std::size_t i = 0; i < values.size(); ++i) variables_.declare(block->bindings[i].var.text(), values[i]);
+      for (std::size_t i = 0; i < values.size(); ++i) variables_.add(block->bindings[i].var.text(), values[i]);
     }
   }
 
@@ -138,8 +138,8 @@ class Finder {
   }
 
   Expr row_length_;
-  ScopedNames<Axes> variables_;
-  ScopedNames<const Allocate*> locals_;
+  ScopedMap<std::string, Axes> variables_;
+  ScopedMap<std::string, const Allocate*> locals_;
   /// What the values stored in each buffer so far depend on.
   std::map<std::string_view, Axes> held_;
   Place place_;

@@ -10,7 +10,7 @@
 #include <tc/ir/cinn/names.h>
 #include <tc/ir/functions.h>
 #include <tc/ir/kernel/reductions.h>
-#include <tc/ir/kernel/scoped_names.h>
+#include <tc/ir/support/scoped_map.h>
 #include <tc/ir/text/overloads.h>
 
 namespace tc {
@@ -78,7 +78,7 @@ class Finder {
   void visit(const Allocate& local) {
     if (!is_known(local.buffer.element)) refuse(fmt::format("`{}`, whose elements are not scalars", local.buffer.name));
     for (const Expr extent : local.buffer.shape) scan(extent, true);
-    locals_.declare(local.buffer.name, &local);
+    locals_.add(local.buffer.name, &local);
   }
 
   void visit(const Store& store) {
@@ -113,7 +113,7 @@ class Finder {
 
   void declare(Expr var) {
     if (var.type() == Type::Opaque) refuse(fmt::format("`{}`, which is a vector or a pointer", var.text()));
-    variables_.declare(var.text(), var);
+    variables_.add(var.text(), var);
   }
 
   void forget_seen() { seen_ = {}; }
@@ -182,8 +182,8 @@ class Finder {
   [[noreturn]] void refuse(const std::string& what) const { throw Error("cannot run " + what, location_); }
 
   const Declarations& declared_;
-  ScopedNames<Expr> variables_;
-  ScopedNames<const Allocate*> locals_;
+  ScopedMap<std::string, Expr> variables_;
+  ScopedMap<std::string, const Allocate*> locals_;
   /// The expressions of this statement that were visited where any type, and where only an integer, can stand.
   std::array<std::unordered_set<Expr>, 2> seen_;
   std::vector<FreeName> names_;

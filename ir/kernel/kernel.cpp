@@ -8,17 +8,17 @@
 #include <unordered_set>
 #include <utility>
 
+#include <tc/ir/analysis/walk.h>
 #include <tc/ir/cinn/names.h>
-#include <tc/ir/deep_stack.h>
-#include <tc/ir/kernel/drafts.h>
 #include <tc/ir/kernel/free_names.h>
 #include <tc/ir/kernel/launch.h>
-#include <tc/ir/kernel/nesting.h>
 #include <tc/ir/kernel/reduction_calls.h>
 #include <tc/ir/kernel/retype.h>
 #include <tc/ir/kernel/shapes.h>
+#include <tc/ir/kernel/source_kernels.h>
 #include <tc/ir/kernel/structure.h>
 #include <tc/ir/kernel/temporaries.h>
+#include <tc/ir/support/deep_stack.h>
 #include <tc/ir/text/printer.h>
 
 namespace tc {

@@ -1,3 +1,4 @@
+#include <tc/ir/analysis/guards.h>
 #include <tc/ir/kernel/range_walk.h>
 
 #include <algorithm>
@@ -80,7 +81,7 @@ Expr RangeWalk::definition(Expr var, Expr value) {
 }
 
 void RangeWalk::declare(Expr var, Expr meaning) {
-  variables_.declare(var.text(), meaning);
+  variables_.add(var.text(), meaning);
   closed_.clear();
 }
 
@@ -99,7 +100,7 @@ void RangeWalk::walk(const Stmt& stmt) {
     for_each_expr(stmt, [&](Expr expr) { visit_uses(expr, stmt, seen); });
   }
   if (const auto* let = stmt.as<Let>()) return declare(let->var, definition(let->var, let->value));
-  if (const auto* local = stmt.as<Allocate>()) return locals_.declare(local->buffer.name, local);
+  if (const auto* local = stmt.as<Allocate>()) return locals_.add(local->buffer.name, local);
   if (const auto* fact = stmt.as<Assume>()) return intervals_.assume(close(fact->condition), true);
   const auto enter_node = [&] {
     if (const auto* block = stmt.as<Block>()) walk(*block);
@@ -123,13 +124,13 @@ void RangeWalk::visit_uses(Expr expr, const Stmt& stmt, std::unordered_set<Expr>
   if (!seen.insert(expr).second) return;
   if (expr.op() == Op::Var || expr.op() == Op::Load) visitor_.use(expr, stmt);
   for (std::size_t i = 0; i < expr.operands().size(); ++i) {
-    if (i == 0 || !is_lazy(expr.op()) || open_guards_ == kMaxOpenGuards || expr[0].depth() > kMaxGuardDepth) {
+    if (!is_guarded(expr, i) || open_guards_ == kMaxOpenGuards || expr[0].depth() > kMaxGuardDepth) {
       visit_uses(expr[i], stmt, seen);
       continue;
     }
     std::unordered_set<Expr> seen_under_guard;
     ++open_guards_;
-    walk_guarded(expr[0], i == 1 && expr.op() != Op::Or, [&] { visit_uses(expr[i], stmt, seen_under_guard); });
+    walk_guarded(expr[0], guard_truth(expr, i), [&] { visit_uses(expr[i], stmt, seen_under_guard); });
     --open_guards_;
   }
 }

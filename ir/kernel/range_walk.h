@@ -4,9 +4,9 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include <tc/ir/kernel/intervals.h>
+#include <tc/ir/analysis/intervals.h>
 #include <tc/ir/kernel/kernel.h>
-#include <tc/ir/kernel/scoped_names.h>
+#include <tc/ir/support/scoped_map.h>
 
 namespace tc {
 
@@ -62,8 +62,8 @@ class RangeWalk {
   Intervals intervals_;
   Visitor visitor_;
   /// Each declared variable in closed form: over free variables, and fresh ones that nothing shadows.
-  ScopedNames<Expr> variables_;
-  ScopedNames<const Allocate*> locals_;
+  ScopedMap<std::string, Expr> variables_;
+  ScopedMap<std::string, const Allocate*> locals_;
   std::unordered_map<Expr, Expr> closed_;
   /// The closed forms that mention a fresh variable.
   std::unordered_set<Expr> varying_;

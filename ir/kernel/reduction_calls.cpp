@@ -6,9 +6,9 @@
 #include <set>
 #include <utility>
 
-#include <tc/ir/edit.h>
 #include <tc/ir/kernel/reduction_names.h>
-#include <tc/ir/rewrite.h>
+#include <tc/ir/transform/edit.h>
+#include <tc/ir/transform/rewrite.h>
 
 namespace tc {
 namespace {

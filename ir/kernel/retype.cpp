@@ -8,7 +8,7 @@
 #include <tc/ir/cinn/names.h>
 #include <tc/ir/definition.h>
 #include <tc/ir/functions.h>
-#include <tc/ir/kernel/scoped_names.h>
+#include <tc/ir/support/scoped_map.h>
 #include <tc/ir/text/overloads.h>
 
 namespace tc {
@@ -18,8 +18,8 @@ class Retyper {
  public:
   Retyper(Context& context, const Declarations& names) : context_(context), names_(names) {
     for (const auto& [name, declaration] : names) {
-      variables_.declare(name, declaration.type);
-      buffers_.declare(name, declaration);
+      variables_.add(name, declaration.type);
+      buffers_.add(name, declaration);
     }
   }
 
@@ -72,7 +72,7 @@ class Retyper {
       update(extent);
       require_integer(extent.type(), "an extent");
     }
-    buffers_.declare(local.buffer.name, {local.buffer.element, local.buffer.shape});
+    buffers_.add(local.buffer.name, {local.buffer.element, local.buffer.shape});
   }
 
   void visit(Store& store) {
@@ -97,7 +97,7 @@ class Retyper {
 
   void declare(Expr& var, Type if_unknown) {
     if (!is_known(var.type())) var = context_.var(var.text(), if_unknown);
-    variables_.declare(var.text(), var.type());
+    variables_.add(var.text(), var.type());
   }
 
   void update(Expr& expr) {
@@ -168,8 +168,8 @@ class Retyper {
 
   Context& context_;
   const Declarations& names_;
-  ScopedNames<Type> variables_;
-  ScopedNames<Declaration> buffers_;
+  ScopedMap<std::string, Type> variables_;
+  ScopedMap<std::string, Declaration> buffers_;
   Location location_;
 };
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include <tc/ir/analysis/walk.h>
 #include <tc/ir/kernel/accesses.h>
-#include <tc/ir/kernel/nesting.h>
 #include <tc/ir/kernel/range_walk.h>
 #include <tc/ir/kernel/reductions.h>
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <bit>
 
-#include <tc/ir/rewrite.h>
 #include <tc/ir/smt/encoder.h>
+#include <tc/ir/transform/rewrite.h>
 
 namespace tc::smt {
 namespace {

@@ -7,8 +7,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include <tc/ir/analysis/mixed_types.h>
 #include <tc/ir/context.h>
-#include <tc/ir/known_shares.h>
 #include <tc/ir/smt/theorem.h>
 
 namespace tc::smt {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include <tc/ir/deep_stack.h>
 #include <tc/ir/smt/encoder.h>
 #include <tc/ir/smt/search.h>
+#include <tc/ir/support/deep_stack.h>
 
 namespace tc {
 

@@ -6,10 +6,10 @@
 #include <unordered_map>
 
 #include <tc/ir/definition.h>
-#include <tc/ir/rewrite.h>
 #include <tc/ir/smt/circuit_size.h>
 #include <tc/ir/smt/encoder.h>
 #include <tc/ir/smt/search.h>
+#include <tc/ir/transform/rewrite.h>
 
 namespace tc::smt {
 namespace {

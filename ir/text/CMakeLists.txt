@@ -3,7 +3,6 @@ tc_library(tc_ir_text
     annotation.cpp
     expr_printer.cpp
     expr_typing.cpp
-    free_names.cpp
     inference.cpp
     lexer.cpp
     literal.cpp

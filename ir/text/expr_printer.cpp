@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include <tc/ir/deep_stack.h>
 #include <tc/ir/definition.h>
 #include <tc/ir/functions.h>
-#include <tc/ir/limits.h>
+#include <tc/ir/support/deep_stack.h>
+#include <tc/ir/support/limits.h>
 #include <tc/ir/text/operators.h>
 #include <tc/ir/text/printer.h>
 

@@ -7,12 +7,12 @@
 #include <span>
 #include <unordered_map>
 
+#include <tc/ir/analysis/mixed_types.h>
 #include <tc/ir/cinn/names.h>
-#include <tc/ir/deep_stack.h>
 #include <tc/ir/eval/operations.h>
 #include <tc/ir/functions.h>
-#include <tc/ir/known_shares.h>
-#include <tc/ir/suggestion.h>
+#include <tc/ir/support/deep_stack.h>
+#include <tc/ir/support/suggestion.h>
 #include <tc/ir/text/operators.h>
 #include <tc/ir/text/overloads.h>
 #include <tc/ir/text/printer.h>
@@ -436,7 +436,7 @@ Expr type_expr(Context& context, const Source& source, const Environment& enviro
 Expr type_rule_expr(Context& context, const Source& source, const Syntax& syntax, std::span<const TypedName> variables,
                     std::optional<Type> expected, const Declarations* functions) {
   Environment environment{.dialect = Dialect::Rule, .declarations = functions};
-  for (const TypedName& variable : variables) environment.scope.declare(variable.name, {variable.type, {}});
+  for (const TypedName& variable : variables) environment.scope.add(variable.name, {variable.type, {}});
   return type_expr(context, source, environment, syntax, expected);
 }
 

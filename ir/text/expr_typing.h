@@ -26,7 +26,7 @@ enum class Dialect : std::uint8_t {
 
 struct Environment {
   Dialect dialect = Dialect::Dump;
-  Scope scope;
+  Symbols scope;
   /// Consulted in this order for a name that is not in scope. Either may be null.
   const Declarations* declarations = nullptr;
   const InferredTypes* inferred = nullptr;

@@ -11,8 +11,8 @@
 #include <utility>
 
 #include <tc/ir/cinn/names.h>
-#include <tc/ir/deep_stack.h>
 #include <tc/ir/functions.h>
+#include <tc/ir/support/deep_stack.h>
 #include <tc/ir/text/operators.h>
 
 // A type is guessed where one use suggests it and no use suggests another.
@@ -387,16 +387,6 @@ class Survey {
 };
 
 }  // namespace
-
-std::optional<Type> conventional_type(std::string_view name) {
-  if (name.size() > 1 && name.front() == 'S' && name.find_first_not_of("0123456789", 1) == std::string_view::npos) {
-    return Type::Int64;
-  }
-  const bool has_axis = name.ends_with(".x") || name.ends_with(".y") || name.ends_with(".z");
-  const std::string_view stem = name.substr(0, name.size() - 2);
-  if (has_axis && (stem == "threadIdx" || stem == "blockIdx")) return Type::Int32;
-  return std::nullopt;
-}
 
 InferredTypes infer_types(Expr expr) {
   Survey survey;

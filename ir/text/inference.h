@@ -11,9 +11,6 @@
 
 namespace tc::text {
 
-/// The type that CINN gives a name by convention: int64 for `S0`, `S1`, ... and int32 for a thread or block index.
-std::optional<Type> conventional_type(std::string_view name);
-
 /// The types that the uses of a dump's undeclared names suggest, or Unknown where another use leaves that in doubt. For
 /// an absent name nothing is suggested.
 struct InferredTypes {

@@ -6,8 +6,8 @@
 #include <array>
 
 #include <tc/ir/expr.h>
-#include <tc/ir/limits.h>
-#include <tc/ir/lines.h>
+#include <tc/ir/support/limits.h>
+#include <tc/ir/support/lines.h>
 
 namespace tc::text {
 namespace {

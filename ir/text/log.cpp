@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include <tc/ir/lines.h>
+#include <tc/ir/support/lines.h>
 #include <tc/ir/text/log/dumps.h>
 #include <tc/ir/text/statement_typing.h>
 

@@ -6,8 +6,8 @@
 #include <optional>
 #include <string_view>
 #include <utility>
-#include <vector>
 
+#include <tc/ir/support/scoped_map.h>
 #include <tc/ir/type.h>
 
 namespace tc::text {
@@ -23,38 +23,6 @@ struct Symbol {
 };
 
 /// The names that are visible at one place. A later one hides an earlier one. It does not own their text.
-class Scope {
- public:
-  void declare(std::string_view name, Symbol symbol) {
-    symbols_[name].push_back(symbol);
-    order_.push_back(name);
-  }
-
-  const Symbol* find(std::string_view name) const {
-    const auto found = symbols_.find(name);
-    return found == symbols_.end() || found->second.empty() ? nullptr : &found->second.back();
-  }
-
-  /// Forgets, when it ends, the names that were declared while it lived.
-  class Level {
-   public:
-    explicit Level(Scope& scope) : scope_(scope), size_(scope.order_.size()) {}
-    Level(const Level&) = delete;
-    Level& operator=(const Level&) = delete;
-    ~Level() {
-      for (; scope_.order_.size() > size_; scope_.order_.pop_back()) {
-        scope_.symbols_.find(scope_.order_.back())->second.pop_back();
-      }
-    }
-
-   private:
-    Scope& scope_;
-    std::size_t size_;
-  };
-
- private:
-  NameMap<std::vector<Symbol>> symbols_;
-  std::vector<std::string_view> order_;
-};
+using Symbols = ScopedMap<std::string_view, Symbol>;
 
 }  // namespace tc::text

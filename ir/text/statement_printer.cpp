@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <utility>
 
-#include <tc/ir/limits.h>
+#include <tc/ir/support/limits.h>
 #include <tc/ir/text/loop_kinds.h>
 #include <tc/ir/text/printer.h>
 

@@ -48,7 +48,7 @@ class StatementTyper {
 
  private:
   std::vector<Stmt> sequence(const std::vector<StmtSyntax>& body) {
-    const Scope::Level level(environment_.scope);
+    const Symbols::Scope level(environment_.scope);
     std::vector<Stmt> stmts;
     stmts.reserve(body.size());
     for (const StmtSyntax& syntax : body) {
@@ -65,14 +65,14 @@ class StatementTyper {
   void fill(For& node, const StmtSyntax& syntax) {
     node.begin = bound(*syntax.exprs[0]);
     node.end = bound(*syntax.exprs[1]);
-    const Scope::Level level(environment_.scope);
+    const Symbols::Scope level(environment_.scope);
     node.var = declare_derived(syntax.names[0], common_type(node.begin.type(), node.end.type()));
     fill(node.body, syntax);
   }
 
   void fill(PolyFor& node, const StmtSyntax& syntax) {
     node.begin = bound(*syntax.exprs[0]);
-    const Scope::Level level(environment_.scope);
+    const Symbols::Scope level(environment_.scope);
     const auto type_header = [&](Type type) {
       node.var = declare_derived(syntax.names[0], type);
       node.condition = condition(*syntax.exprs[1]);
@@ -104,7 +104,7 @@ class StatementTyper {
 
   void fill(Allocate& node, const StmtSyntax& syntax) {
     std::ranges::transform(syntax.exprs, node.buffer.shape.begin(), [&](const Syntax* size) { return extent(*size); });
-    environment_.scope.declare(syntax.names[0].text, {node.buffer.element, node.buffer.shape.size()});
+    environment_.scope.add(syntax.names[0].text, {node.buffer.element, node.buffer.shape.size()});
   }
 
   void fill(Store& node, const StmtSyntax& syntax) {
@@ -136,7 +136,7 @@ class StatementTyper {
   void fill(ScheduleBlock& node, const StmtSyntax& syntax) {
     reject_duplicates(syntax.names);
     for (const Syntax* bound_value : syntax.exprs) node.bindings.push_back({{}, value(*bound_value)});
-    const Scope::Level level(environment_.scope);
+    const Symbols::Scope level(environment_.scope);
     for (std::size_t i = 0; i < node.bindings.size(); ++i) {
       node.bindings[i].var = declare_derived(syntax.names[i], node.bindings[i].value.type());
     }
@@ -160,7 +160,7 @@ class StatementTyper {
       const Parameter& parameter = parameters[i];
       if (!is_known(parameter.type)) continue;
       const auto rank = parameter.shape ? std::optional(parameter.shape->size()) : std::nullopt;
-      environment_.scope.declare(syntax.names[i].text, {parameter.type, rank});
+      environment_.scope.add(syntax.names[i].text, {parameter.type, rank});
     }
     auto next = syntax.exprs.begin();
     for (Parameter& parameter : parameters) {
@@ -169,7 +169,7 @@ class StatementTyper {
   }
 
   Expr declare(const Token& name, Type type) {
-    environment_.scope.declare(name.text, {type, {}});
+    environment_.scope.add(name.text, {type, {}});
     return context_.var(name.text, type);
   }
 

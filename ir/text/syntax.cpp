@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include <tc/ir/deep_stack.h>
 #include <tc/ir/functions.h>
+#include <tc/ir/support/deep_stack.h>
 #include <tc/ir/text/literal.h>
 #include <tc/ir/text/operators.h>
 #include <tc/ir/text/type_names.h>

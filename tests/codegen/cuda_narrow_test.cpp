@@ -52,9 +52,9 @@ function f (int64 out[2, 3], int64 ids[1], int64 S0, int64 S1, int64 n) {{
 
   int wide_operations() const {
     int count = 0;
-    for_each_subexpression(narrowed_.kernel, [&](Expr part) {
+    for (const Expr part : parts_of(exprs_in(narrowed_.kernel.body.stmts))) {
       count += part.op() >= Op::Neg && part.op() <= Op::Select && bit_width(operand_type(part)) == 64 ? 1 : 0;
-    });
+    }
     return count;
   }
 

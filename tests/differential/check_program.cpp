@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <tc/ir/analysis/free_names.h>
 #include <tc/ir/eval/interpreter.h>
 #include <tc/ir/text/printer.h>
 #include <tc/tests/differential/calls.h>

@@ -5,12 +5,13 @@
 #include <algorithm>
 #include <set>
 
-#include <tc/ir/edit.h>
+#include <tc/ir/analysis/free_names.h>
+#include <tc/ir/analysis/measures.h>
 #include <tc/ir/eval/interpreter.h>
 #include <tc/ir/functions.h>
-#include <tc/ir/loops/measures.h>
-#include <tc/ir/rewrite.h>
 #include <tc/ir/text/printer.h>
+#include <tc/ir/transform/edit.h>
+#include <tc/ir/transform/rewrite.h>
 #include <tc/rules/builtin.h>
 #include <tc/tests/differential/check.h>
 #include <tc/tests/differential/inputs.h>

@@ -6,6 +6,7 @@
 #include <bitset>
 #include <cmath>
 
+#include <tc/ir/analysis/guards.h>
 #include <tc/ir/eval/evaluate.h>
 #include <tc/ir/eval/step.h>
 #include <tc/ir/text/printer.h>
@@ -24,8 +25,7 @@ void find_troubles(Expr e, const Valuation& scalars, bool counts, Troubles& foun
   std::vector<std::optional<Value>> values;
   for (const Expr operand : e.operands()) values.push_back(evaluate(operand, scalars).value);
   for (std::size_t i = 0; i < values.size(); ++i) {
-    const bool is_taken =
-        i == 0 || !is_lazy(e.op()) || (values[0] && is_true(*values[0]) == (i == 1 && e.op() != Op::Or));
+    const bool is_taken = !is_guarded(e, i) || (values[0] && is_true(*values[0]) == (guard_truth(e, i)));
     find_troubles(e[i], scalars, counts && is_taken, found);
   }
   if (values.size() != 2 || !values[0] || !values[1]) return;

@@ -1,5 +1,5 @@
 #include <tc/egraph/graph/rebuild.h>
-#include <tc/egraph/match/runner.h>
+#include <tc/egraph/saturate/runner.h>
 #include <tc/tests/egraph/support.h>
 
 // Many rules here are not true. They show what a pattern bound, by making it an operand of a bit operator.

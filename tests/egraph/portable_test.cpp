@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include <tc/ir/loops/measures.h>
-#include <tc/ir/portable.h>
+#include <tc/ir/analysis/measures.h>
+#include <tc/ir/cinn/portable.h>
 #include <tc/ir/smt/verify/verify.h>
 #include <tc/ir/text/parser.h>
 #include <tc/ir/text/printer.h>

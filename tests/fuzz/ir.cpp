@@ -1,4 +1,5 @@
 // The IR parser. What it accepts must print, and that print must read back to itself.
+#include <tc/ir/analysis/free_names.h>
 #include <tc/ir/text/parser.h>
 #include <tc/ir/text/printer.h>
 #include <tc/tests/fuzz/target.h>

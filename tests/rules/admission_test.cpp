@@ -11,9 +11,9 @@
 #include <tc/egraph/optimizer.h>
 #include <tc/ir/text/parser.h>
 #include <tc/ir/text/printer.h>
-#include <tc/rules/build_identity.h>
+#include <tc/rules/language/statement.h>
+#include <tc/rules/proof/build_identity.h>
 #include <tc/rules/prover.h>
-#include <tc/rules/statement.h>
 
 namespace tc {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include <tc/rules/lint.h>
+#include <tc/rules/proof/lint.h>
 #include <tc/rules/prover.h>
 #include <tc/tests/rules/rule_parameter.h>
 

@@ -8,8 +8,8 @@
 #include <sstream>
 
 #include <tc/rules/builtin.h>
-#include <tc/rules/lint.h>
-#include <tc/rules/properties.h>
+#include <tc/rules/proof/lint.h>
+#include <tc/rules/proof/properties.h>
 #include <tc/rules/prover.h>
 #include <tc/tests/rules/mutants.h>
 

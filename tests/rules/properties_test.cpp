@@ -1,4 +1,4 @@
-#include <tc/rules/properties.h>
+#include <tc/rules/proof/properties.h>
 
 #include <gmock/gmock.h>
 

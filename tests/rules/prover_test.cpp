@@ -8,7 +8,7 @@
 
 #include <tc/ir/smt/solver.h>
 #include <tc/ir/text/printer.h>
-#include <tc/rules/properties.h>
+#include <tc/rules/proof/properties.h>
 #include <tc/tests/rules/rule_parameter.h>
 
 namespace tc {

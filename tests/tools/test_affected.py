@@ -10,7 +10,7 @@ from unittest import mock
 
 from tool_case import ROOT, TOOL, ToolCase, main
 
-sys.path.append(str(ROOT / "tools/affected"))
+sys.path.append(str(ROOT / "tools/dev"))
 
 from affected_labels import ALL, READERS, labels_of
 
@@ -72,7 +72,7 @@ class ChangedFiles(ToolCase):
 
     def setUp(self) -> None:
         super().setUp()
-        for name in ("dev", "tools/affected/affected_labels.py", "docs/cpp.md", "docs/rules.md", "docs/ir.md"):
+        for name in ("dev", "tools/dev/affected_labels.py", "docs/cpp.md", "docs/rules.md", "docs/ir.md"):
             (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, self.folder / name)
         dev = (self.folder / "dev").read_text()

@@ -7,7 +7,7 @@
 
 #include <tc/egraph/extract/extractor.h>
 #include <tc/egraph/graph/rebuild.h>
-#include <tc/egraph/match/runner.h>
+#include <tc/egraph/saturate/runner.h>
 #include <tc/ir/text/parser.h>
 #include <tc/rules/builtin.h>
 

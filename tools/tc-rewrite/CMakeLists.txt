@@ -23,7 +23,7 @@ add_library(tc_cli STATIC
   verification.cpp)
 tc_configure(tc_cli)
 target_link_libraries(tc_cli PUBLIC
-  tc_codegen tc_egraph tc_egraph_report tc_frontend tc_ir_eval tc_ir_kernel tc_ir_text tc_ir_verify tc_rules tc_rules_prover Boost::json CLI11::CLI11 fmt::fmt
+  tc_codegen tc_egraph tc_egraph_report tc_tools_common tc_ir_eval tc_ir_kernel tc_ir_text tc_ir_verify tc_rules tc_rules_prover Boost::json CLI11::CLI11 fmt::fmt
   Threads::Threads)
 
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS TC_VERSION="${PROJECT_VERSION}")

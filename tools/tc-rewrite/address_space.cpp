@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include <tc/ir/limits.h>
+#include <tc/ir/support/limits.h>
 
 namespace tc::cli {
 

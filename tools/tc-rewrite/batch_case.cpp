@@ -4,8 +4,8 @@
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 
-#include <tc/ir/limits.h>
-#include <tc/ir/suggestion.h>
+#include <tc/ir/support/limits.h>
+#include <tc/ir/support/suggestion.h>
 #include <tc/tools/tc-rewrite/inputs.h>
 
 namespace tc::cli {

@@ -5,9 +5,10 @@
 #include <fmt/core.h>
 
 #include <tc/codegen/run/trials.h>
-#include <tc/ir/edit.h>
+#include <tc/ir/analysis/free_names.h>
 #include <tc/ir/smt/verify/units.h>
 #include <tc/ir/text/printer.h>
+#include <tc/ir/transform/edit.h>
 #include <tc/tools/tc-rewrite/commands.h>
 #include <tc/tools/tc-rewrite/files.h>
 #include <tc/tools/tc-rewrite/kernels.h>

@@ -9,8 +9,8 @@
 #include <system_error>
 #include <utility>
 
-#include <tc/ir/lines.h>
-#include <tc/ir/replace_file.h>
+#include <tc/ir/support/lines.h>
+#include <tc/ir/support/replace_file.h>
 
 namespace tc::cli {
 namespace {

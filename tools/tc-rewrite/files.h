@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include <tc/ir/error.h>
-#include <tc/ir/limits.h>
+#include <tc/ir/support/limits.h>
 
 namespace tc::cli {
 

@@ -5,10 +5,10 @@
 
 #include <tc/egraph/costs.h>
 #include <tc/egraph/functions.h>
-#include <tc/ir/limits.h>
+#include <tc/ir/support/limits.h>
 #include <tc/ir/text/log.h>
 #include <tc/rules/admission.h>
-#include <tc/tools/frontend/given_types.h>
+#include <tc/tools/common/given_types.h>
 #include <tc/tools/tc-rewrite/files.h>
 #include <tc/tools/tc-rewrite/verification.h>
 

@@ -7,9 +7,9 @@
 
 #include <tc/egraph/optimizer.h>
 #include <tc/ir/text/parser.h>
-#include <tc/tools/frontend/in_source.h>
-#include <tc/tools/frontend/option_use.h>
-#include <tc/tools/frontend/predicates.h>
+#include <tc/tools/common/in_source.h>
+#include <tc/tools/common/option_use.h>
+#include <tc/tools/common/predicates.h>
 #include <tc/tools/tc-rewrite/inspector.h>
 #include <tc/tools/tc-rewrite/request.h>
 

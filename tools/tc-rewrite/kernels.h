@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include <tc/tools/frontend/kernel_pairs.h>
+#include <tc/tools/common/kernel_pairs.h>
 #include <tc/tools/tc-rewrite/inputs.h>
 
 namespace tc::cli {

@@ -4,7 +4,7 @@
 #include <new>
 
 #include <tc/ir/error.h>
-#include <tc/rules/unmatched_pattern.h>
+#include <tc/rules/language/unmatched_pattern.h>
 #include <tc/tools/tc-rewrite/address_space.h>
 #include <tc/tools/tc-rewrite/command_line.h>
 #include <tc/tools/tc-rewrite/commands.h>

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include <tc/ir/suggestion.h>
+#include <tc/ir/support/suggestion.h>
 #include <tc/rules/builtin.h>
 #include <tc/tools/tc-rewrite/inputs.h>
 

@@ -7,7 +7,7 @@
 
 #include <fmt/core.h>
 
-#include <tc/rules/includes.h>
+#include <tc/rules/language/includes.h>
 
 namespace tc::cli {
 

@@ -7,7 +7,7 @@
 #include <boost/json/serialize.hpp>
 
 #include <tc/egraph/report/text.h>
-#include <tc/ir/limits.h>
+#include <tc/ir/support/limits.h>
 #include <tc/ir/text/printer.h>
 #include <tc/tools/tc-rewrite/batch_case.h>
 #include <tc/tools/tc-rewrite/commands.h>

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include <tc/tools/frontend/findings.h>
+#include <tc/tools/common/findings.h>
 #include <tc/tools/tc-rewrite/request.h>
 
 // How `--verify`, `prove` and `equiv` word what they find.

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include <tc/codegen/cuda/narrow/range.h>
-#include <tc/codegen/scoped_map.h>
+#include <tc/ir/support/scoped_map.h>
 
 namespace tc::cuda {
 

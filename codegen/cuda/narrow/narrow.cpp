@@ -4,7 +4,7 @@
 
 #include <tc/codegen/cuda/narrow/terms.h>
 #include <tc/codegen/survey.h>
-#include <tc/ir/deep_stack.h>
+#include <tc/ir/support/deep_stack.h>
 
 namespace tc::cuda {
 namespace {
@@ -68,8 +68,9 @@ class Narrower {
 
   static bool are_over_sizes(const std::vector<Expr>& extents) {
     bool all = true;
-    for_each_subexpression(extents,
-                           [&](Expr part) { all = all && (part.op() != Op::Var || part.text().ends_with("#32")); });
+    for (const Expr part : parts_of(extents)) {
+      all = all && (part.op() != Op::Var || part.text().ends_with("#32"));
+    }
     return all;
   }
 

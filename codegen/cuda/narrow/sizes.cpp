@@ -60,9 +60,9 @@ std::set<std::string_view> size_names(const Kernel& kernel) {
   }
   std::set<std::string_view> names;
   for (const auto& minimum : assumed_minimums(kernel)) names.insert(minimum.first);
-  for_each_subexpression(std::move(roots), [&](Expr part) {
+  for (const Expr part : parts_of(roots)) {
     if (part.op() == Op::Var && is_index(part.type())) names.insert(part.text());
-  });
+  }
   return names;
 }
 

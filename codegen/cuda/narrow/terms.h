@@ -6,7 +6,7 @@
 
 #include <tc/codegen/cuda/narrow/guards.h>
 #include <tc/codegen/cuda/narrow/sizes.h>
-#include <tc/codegen/scoped_map.h>
+#include <tc/ir/support/scoped_map.h>
 
 namespace tc::cuda {
 

@@ -6,7 +6,7 @@
 #include <tc/codegen/llvm/module/checks.h>
 #include <tc/codegen/llvm/module/outliner.h>
 #include <tc/codegen/llvm/module/scalars.h>
-#include <tc/codegen/scoped_map.h>
+#include <tc/ir/support/scoped_map.h>
 
 namespace tc::llvm_module {
 

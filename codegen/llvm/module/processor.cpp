@@ -12,7 +12,7 @@
 #include <vector>
 
 #include <tc/ir/error.h>
-#include <tc/ir/suggestion.h>
+#include <tc/ir/support/suggestion.h>
 
 namespace tc::llvm_module {
 namespace {

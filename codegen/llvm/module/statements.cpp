@@ -4,9 +4,9 @@
 #include <tc/codegen/llvm/module/loop_hints.h>
 #include <tc/codegen/llvm/module/team.h>
 #include <tc/codegen/survey.h>
+#include <tc/ir/analysis/walk.h>
 #include <tc/ir/eval/array.h>
-#include <tc/ir/kernel/nesting.h>
-#include <tc/ir/limits.h>
+#include <tc/ir/support/limits.h>
 
 namespace tc::llvm_module {
 namespace {

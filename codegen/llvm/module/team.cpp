@@ -54,16 +54,16 @@ void Team::find_uses(const Expressions& outer, const Stmt& work) {
   std::vector<Expr> roots;
   walk(work, [&](const Stmt& stmt) { for_each_expr(stmt, [&](Expr expr) { roots.push_back(expr); }); });
   std::set<std::pair<Op, std::string_view>> seen;
-  for_each_subexpression(std::move(roots), [&](Expr expr) {
+  for (const Expr expr : parts_of(roots)) {
     const std::string_view name = expr.text();
-    if (!seen.insert({expr.op(), name}).second) return;
+    if (!seen.insert({expr.op(), name}).second) continue;
     if (const Variable* variable = expr.op() == Op::Var ? outer.variables.find(name) : nullptr) {
       member_.variables.emplace_back(name, *variable);
     }
     if (const Memory* memory = expr.op() == Op::Load ? outer.buffers.find(name) : nullptr) {
       member_.buffers.emplace_back(name, *memory);
     }
-  });
+  }
 }
 
 void Team::for_each_value(const std::function<void(llvm::Value*&, bool)>& visit) {

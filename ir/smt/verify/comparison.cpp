@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include <tc/ir/rewrite.h>
 #include <tc/ir/smt/verify/concurrency.h>
 #include <tc/ir/smt/verify/definedness.h>
 #include <tc/ir/smt/verify/lookahead.h>
 #include <tc/ir/smt/verify/names.h>
+#include <tc/ir/transform/rewrite.h>
 
 namespace tc::smt {
 namespace {

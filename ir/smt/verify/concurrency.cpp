@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include <tc/ir/edit.h>
 #include <tc/ir/kernel/kernel.h>
+#include <tc/ir/transform/edit.h>
 
 namespace tc::smt {
 namespace {

@@ -5,8 +5,9 @@
 #include <cmath>
 #include <limits>
 
-#include <tc/ir/rewrite.h>
+#include <tc/ir/analysis/guards.h>
 #include <tc/ir/smt/verify/names.h>
+#include <tc/ir/transform/rewrite.h>
 
 namespace tc::smt {
 namespace {
@@ -42,11 +43,11 @@ void Definedness::visit(Expr e, Expr guard) {
   if (seen_.contains({e, Expr()}) || !seen_.emplace(e, guard).second) return;
   --visits_left_;
   for (std::size_t i = 0; i < e.operands().size(); ++i) {
-    if (i == 0 || !is_lazy(e.op())) {
+    if (!is_guarded(e, i)) {
       visit(e[i], guard);
     } else {
       const Expr truth = converted(context_, e[0], Type::Bool);
-      visit(e[i], both(guard, i == 1 && e.op() != Op::Or ? truth : context_.unary(Op::Not, truth)));
+      visit(e[i], both(guard, guard_truth(e, i) ? truth : context_.unary(Op::Not, truth)));
     }
   }
   guard_ = guard;

@@ -5,7 +5,7 @@
 #include <random>
 
 #include <tc/ir/eval/evaluate.h>
-#include <tc/ir/rewrite.h>
+#include <tc/ir/transform/rewrite.h>
 
 namespace tc::smt {
 namespace {

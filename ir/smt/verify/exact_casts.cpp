@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include <tc/ir/rewrite.h>
+#include <tc/ir/transform/rewrite.h>
 
 namespace tc::smt {
 namespace {

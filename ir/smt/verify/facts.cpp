@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <boost/unordered/unordered_flat_set.hpp>
 
-#include <tc/ir/rewrite.h>
+#include <tc/ir/transform/rewrite.h>
 
 namespace tc::smt {
 namespace {

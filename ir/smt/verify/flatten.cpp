@@ -8,8 +8,8 @@
 #include <tc/ir/cinn/names.h>
 #include <tc/ir/definition.h>
 #include <tc/ir/eval/operations.h>
-#include <tc/ir/rewrite.h>
 #include <tc/ir/smt/verify/names.h>
+#include <tc/ir/transform/rewrite.h>
 
 namespace tc::smt {
 namespace {

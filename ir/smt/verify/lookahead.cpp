@@ -1,6 +1,6 @@
 #include <tc/ir/smt/verify/lookahead.h>
 
-#include <tc/ir/rewrite.h>
+#include <tc/ir/transform/rewrite.h>
 
 namespace tc::smt {
 namespace {

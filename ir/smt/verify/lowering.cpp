@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include <tc/ir/cinn/names.h>
-#include <tc/ir/rewrite.h>
 #include <tc/ir/smt/verify/definedness.h>
 #include <tc/ir/smt/verify/names.h>
+#include <tc/ir/transform/rewrite.h>
 
 namespace tc::smt {
 

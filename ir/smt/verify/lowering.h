@@ -5,9 +5,9 @@
 #include <unordered_map>
 #include <vector>
 
-#include <tc/ir/rewrite.h>
 #include <tc/ir/smt/verify/memory.h>
 #include <tc/ir/stmt.h>
+#include <tc/ir/transform/rewrite.h>
 
 namespace tc::smt {
 

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include <tc/ir/rewrite.h>
 #include <tc/ir/smt/verify/definedness.h>
 #include <tc/ir/smt/verify/flatten.h>
 #include <tc/ir/smt/verify/names.h>
+#include <tc/ir/transform/rewrite.h>
 
 namespace tc::smt {
 namespace {

@@ -2,12 +2,13 @@
 
 #include <algorithm>
 
+#include <tc/ir/analysis/guards.h>
 #include <tc/ir/check.h>
-#include <tc/ir/deep_stack.h>
-#include <tc/ir/rewrite.h>
 #include <tc/ir/smt/verify/definedness.h>
 #include <tc/ir/smt/verify/equal_quotients.h>
 #include <tc/ir/smt/verify/exact_casts.h>
+#include <tc/ir/support/deep_stack.h>
+#include <tc/ir/transform/rewrite.h>
 
 namespace tc::smt {
 namespace {
@@ -247,8 +248,8 @@ class RefinementProver::Session {
     if (!apply_one_function(before, after)) return false;
     for (std::size_t i = 0; i < before.operands().size(); ++i) {
       const std::pair sizes{light_.premises.size(), full_.premises.size()};
-      if (i > 0 && is_lazy(before.op())) {
-        const Expr guard = i == 1 && before.op() != Op::Or ? before[0] : context_.unary(Op::Not, before[0]);
+      if (is_guarded(before, i)) {
+        const Expr guard = guard_truth(before, i) ? before[0] : context_.unary(Op::Not, before[0]);
         light_.premises.push_back(guard);
         full_.premises.push_back(guard);
       }

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <array>
 
-#include <tc/ir/rewrite.h>
 #include <tc/ir/smt/verify/comparison.h>
+#include <tc/ir/transform/rewrite.h>
 
 namespace tc::smt {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include <tc/ir/deep_stack.h>
 #include <tc/ir/smt/verify/comparison.h>
 #include <tc/ir/smt/verify/flatten.h>
 #include <tc/ir/smt/verify/units.h>
+#include <tc/ir/support/deep_stack.h>
 
 namespace tc {
 namespace {

@@ -13,9 +13,9 @@
 #include <tc/ir/eval/evaluate.h>
 #include <tc/ir/eval/operations.h>
 #include <tc/ir/eval/step.h>
-#include <tc/ir/rewrite.h>
 #include <tc/ir/smt/verify/names.h>
 #include <tc/ir/text/printer.h>
+#include <tc/ir/transform/rewrite.h>
 
 namespace tc::smt {
 namespace {

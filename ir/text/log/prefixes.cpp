@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <tc/ir/lines.h>
+#include <tc/ir/support/lines.h>
 
 namespace tc::text {
 namespace {

@@ -5,9 +5,9 @@
 
 #include <regex>
 
-#include <tc/ir/edit.h>
 #include <tc/ir/smt/verify/verify.h>
 #include <tc/ir/text/parser.h>
+#include <tc/ir/transform/edit.h>
 
 namespace tc {
 namespace {

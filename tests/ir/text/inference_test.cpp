@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include <tc/ir/analysis/free_names.h>
 #include <tc/ir/text/inference.h>
 #include <tc/ir/text/parser.h>
 

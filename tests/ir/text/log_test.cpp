@@ -6,7 +6,7 @@
 #include <locale>
 #include <sstream>
 
-#include <tc/ir/lines.h>
+#include <tc/ir/support/lines.h>
 #include <tc/ir/text/log.h>
 #include <tc/ir/text/printer.h>
 

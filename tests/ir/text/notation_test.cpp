@@ -4,9 +4,9 @@
 #include <string>
 #include <unordered_set>
 
-#include <tc/ir/copier.h>
 #include <tc/ir/text/parser.h>
 #include <tc/ir/text/printer.h>
+#include <tc/ir/transform/copier.h>
 
 namespace tc {
 namespace {

@@ -7,6 +7,7 @@
 #include <fstream>
 #include <sstream>
 
+#include <tc/ir/analysis/free_names.h>
 #include <tc/ir/text/parser.h>
 #include <tc/ir/text/printer.h>
 

@@ -6,7 +6,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include <tc/ir/limits.h>
+#include <tc/ir/support/limits.h>
 #include <tc/tools/python/native/bindings.h>
 
 namespace tc::python {

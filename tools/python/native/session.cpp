@@ -4,14 +4,14 @@
 #include <utility>
 
 #include <tc/egraph/functions.h>
-#include <tc/ir/copier.h>
 #include <tc/ir/text/printer.h>
+#include <tc/ir/transform/copier.h>
 #include <tc/rules/admission.h>
-#include <tc/tools/frontend/given_types.h>
-#include <tc/tools/frontend/in_source.h>
-#include <tc/tools/frontend/kernel_pairs.h>
-#include <tc/tools/frontend/option_use.h>
-#include <tc/tools/frontend/predicates.h>
+#include <tc/tools/common/given_types.h>
+#include <tc/tools/common/in_source.h>
+#include <tc/tools/common/kernel_pairs.h>
+#include <tc/tools/common/option_use.h>
+#include <tc/tools/common/predicates.h>
 
 namespace tc::python {
 namespace {

@@ -9,7 +9,7 @@
 #include <tc/codegen/run/borrowed.h>
 #include <tc/egraph/optimizer.h>
 #include <tc/rules/builtin.h>
-#include <tc/tools/frontend/findings.h>
+#include <tc/tools/common/findings.h>
 #include <tc/tools/python/native/tree.h>
 
 // The work behind the module's functions. Nothing here touches Python, so all of it runs without the GIL, and each call

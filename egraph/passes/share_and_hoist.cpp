@@ -1,0 +1,305 @@
+#include <algorithm>
+#include <array>
+#include <unordered_set>
+
+#include <tc/egraph/passes/available_values.h>
+#include <tc/egraph/passes/passes.h>
+#include <tc/ir/analysis/guards.h>
+#include <tc/ir/cinn/names.h>
+#include <tc/ir/cinn/portable.h>
+#include <tc/ir/definition.h>
+#include <tc/ir/transform/edit.h>
+
+namespace tc::egraph {
+namespace {
+
+/// How many operations and statements use each part of `stmts`.
+std::unordered_map<Expr, int> count_uses(const std::vector<Stmt>& stmts) {
+  std::unordered_map<Expr, int> uses;
+  std::vector<Expr> roots;
+  for (const Stmt& outer : stmts) {
+    walk(outer, [&](const Stmt& stmt) {
+      for_each_expr(stmt, [&](Expr e) {
+        const bool is_cell = stmt.as<Store>() != nullptr && stmt.as<Store>()->target == e && e.op() == Op::Load;
+        const Operands read = is_cell ? e.operands() : Operands(&e, 1);
+        roots.insert(roots.end(), read.begin(), read.end());
+      });
+    });
+  }
+  for (const Expr root : roots) ++uses[root];
+  for (const Expr part : parts_of(roots)) {
+    for (const Expr operand : part.operands()) ++uses[operand];
+  }
+  return uses;
+}
+
+/// Whether the operand is evaluated whenever `e` is. A defined function may skip any of its arguments.
+bool is_certain(Expr e, std::size_t operand) { return !is_defined_call(e) && !is_guarded(e, operand); }
+
+class Sharer : public ScopedWalk {
+ public:
+  Sharer(const Workshop& workshop, const Program& program, Plan& plan)
+      : ScopedWalk(workshop), plan_(plan), uses_(count_uses(program.stmts)) {}
+
+  /// A value that looked shared may have its other uses in scopes apart. It goes back where it was. The others get
+  /// their names.
+  void finish(Program& program) {
+    const std::unordered_map<Expr, int> uses = count_uses(program.stmts);
+    std::unordered_map<Expr, Expr> replacements;
+    const std::function<void(Block&)> edit = [&](Block& block) {
+      rebuild(block, [&](Stmt stmt, StatementList& list) {
+        edit_exprs(stmt, [&](Expr& e) { e = substitute(context_, e, replacements); });
+        edit_blocks(stmt, edit);
+        if (Let* let = stmt.as<Let>(); let != nullptr && made_.contains(let->var)) {
+          const bool is_hoisted = made_.at(let->var);
+          if (!uses.contains(let->var) || (!is_hoisted && uses.at(let->var) == 1)) {
+            replacements.emplace(let->var, let->value);
+            list.drop(std::move(stmt));
+            return;
+          }
+          ++(is_hoisted ? statistics_.values_hoisted : statistics_.values_shared);
+          const Expr name = context_.var(plan_.names.fresh("t"), let->var.type());
+          replacements.emplace(std::exchange(let->var, name), name);
+        }
+        list.add(std::move(stmt));
+      });
+    };
+    edit_as_block(program, edit);
+  }
+
+ private:
+  /// The search of one loop for what can move out of it.
+  struct Hoist {
+    NameSet inside;
+    std::vector<IsChanged> writes;
+    StatementList& list;
+    std::unordered_map<Expr, bool> invariants;
+    std::unordered_set<Expr> searched_under_guards;
+    std::unordered_set<Expr> searched;
+    /// More than there are registers for gain nothing.
+    int loads_left = 32;
+  };
+
+  void forget_loads(const IsChanged& is_changed) override {
+    ScopedWalk::forget_loads(is_changed);
+    available_.forget_loads(is_changed);
+  }
+
+  bool remembers_loads() const override { return ScopedWalk::remembers_loads() || available_.has_loads(); }
+
+  void handle_all(Block& block) override {
+    const std::size_t mark = available_.mark();
+    ScopedWalk::handle_all(block);
+    available_.leave(mark);
+  }
+
+  void handle(Stmt stmt, StatementList& list) override {
+    location_ = stmt.location;
+    bool has_calls = false;
+    for_each_expr(stmt, [&](Expr e) { has_calls |= has_events(e); });
+    const For* loop = stmt.as<For>();
+    const bool keeps_form = stmt.as<Allocate>() != nullptr || stmt.as<Assume>() != nullptr ||
+                            stmt.as<PolyFor>() != nullptr || (loop != nullptr && loop->kind == LoopKind::ThreadBind);
+    const Let* let = stmt.as<Let>();
+    const Expr value = let != nullptr && let->value && let->value.type() == let->var.type() ? let->value : Expr();
+    if (!has_calls && !keeps_form) {
+      if (loop != nullptr) hoist_from(stmt, list);
+      Expr* const target = stmt.as<Store>() != nullptr ? &stmt.as<Store>()->target : nullptr;
+      edit_exprs(stmt, [&](Expr& e) { name_shared(e, &e != target && e != value, list); });
+      edit_exprs(stmt, [&](Expr& e) { e = &e == target ? with_names_below(e) : with_names(e); });
+    } else if (!keeps_form) {
+      edit_exprs(stmt, [&](Expr& e) { e = share_beside_calls(e, list); });
+    }
+    visit(stmt);
+    if (value && !has_calls && is_worth_naming(value)) available_.add(value, let->var);
+    list.add(std::move(stmt));
+  }
+
+  /// A call may write any memory or never return, so only safe integer arithmetic can be done ahead of it.
+  Expr share_beside_calls(Expr root, StatementList& list) {
+    if (root.has_verbatim() || root.has_opaque()) return root;
+    name_shared(root, true, list, false);
+    std::unordered_map<Expr, Expr> names;
+    for (const Expr part : parts_of(root)) {
+      if (const Expr name = available_.name_of(part); name && !part.has_load()) names.emplace(part, name);
+    }
+    if (!names.empty()) note_change();
+    return substitute(context_, root, names);
+  }
+
+  bool is_worth_naming(Expr e) {
+    if (e.op() <= Op::Var || !is_known(e.type()) || has_events(e)) return false;
+    if (options_.portable && may_skip_wrapping(e)) return false;
+    if (e.op() == Op::Cast && e[0].op() <= Op::Var && is_integer(e.type())) return false;
+    if (e.op() == Op::Cast && is_integer(e.type()) && is_unsigned(e.type()) && is_index(e[0].type())) return false;
+    return !is_integer(e.type()) || !has_guessed_type(e);
+  }
+
+  /// The width of an undeclared load in an index is only a guess, which a let would turn into a claim.
+  bool has_guessed_type(Expr e) {
+    if (!e.has_load() || e.op() == Op::Cast) return false;
+    if (e.op() == Op::Load) return shape_of(e.text()) == nullptr;
+    if (const auto found = guessed_.find(e); found != guessed_.end()) return found->second;
+    return guessed_[e] = std::ranges::any_of(
+               e.operands(), [this](Expr operand) { return is_integer(operand.type()) && has_guessed_type(operand); });
+  }
+
+  Expr with_names(Expr root) {
+    std::unordered_map<Expr, Expr> done;
+    return with_names(root, done);
+  }
+
+  Expr with_names(Expr e, std::unordered_map<Expr, Expr>& done) {
+    if (e.op() <= Op::Var) return e;
+    if (const Expr name = available_.name_of(e)) {
+      note_change();
+      return name;
+    }
+    if (const auto found = done.find(e); found != done.end()) return found->second;
+    std::vector<Expr> operands;
+    for (const Expr operand : e.operands()) operands.push_back(with_names(operand, done));
+    return done[e] = context_.with_operands(e, operands);
+  }
+
+  Expr with_names_below(Expr e) {
+    std::unordered_map<Expr, Expr> done;
+    std::vector<Expr> operands;
+    for (const Expr operand : e.operands()) operands.push_back(with_names(operand, done));
+    return context_.with_operands(e, operands);
+  }
+
+  void add_let(Expr value, bool is_hoisted, StatementList& list) {
+    const Expr var = context_.var("$" + std::to_string(made_.size()), value.type());
+    made_.emplace(var, is_hoisted);
+    Stmt stmt{.node = Let{var, with_names(value)}, .location = location_};
+    visit(stmt);
+    list.add(std::move(stmt));
+    available_.add(value, var);
+    note_change();
+  }
+
+  /// Adds a let for each shared part of `root`, which is about to be evaluated.
+  void name_shared(Expr root, bool may_name_root, StatementList& list, bool is_root_sure = true) {
+    std::array<std::unordered_set<Expr>, 2> seen;
+    const std::function<void(Expr, bool)> search = [&](Expr e, bool is_sure) {
+      if (e.op() <= Op::Var || available_.name_of(e) || !seen[is_sure ? 1 : 0].insert(e).second) return;
+      for (std::size_t i = 0; i < e.operands().size(); ++i) search(e[i], is_sure && is_certain(e, i));
+      if (uses_[e] < 2 || (e == root && !may_name_root) || !is_worth_naming(e)) return;
+      // Under a guard, only integer arithmetic is cheap enough to do in vain.
+      if (is_sure || (is_integer(e.type()) && !e.has_load() && is_safe(with_names(e)))) add_let(e, false, list);
+    };
+    search(root, is_root_sure);
+  }
+
+  void hoist_from(Stmt& stmt, StatementList& list) {
+    For& loop = std::get<For>(stmt.node);
+    Hoist hoist{.list = list};
+    // The names are kept in the context, since the statements that declare them are about to move.
+    for (const std::string_view name : names_declared_in(loop.body.stmts)) {
+      hoist.inside.insert(context_.var(name, Type::Opaque).text());
+    }
+    hoist.inside.insert(loop.var.text());
+    constexpr std::size_t kMostWrites = 64;
+    for_each_write(loop.body, [&](const IsChanged& is_changed) {
+      hoist.writes.push_back(hoist.writes.size() < kMostWrites ? is_changed : [](Expr) { return true; });
+      return hoist.writes.size() <= kMostWrites;
+    });
+    bool is_sure = runs(loop);
+    hoist_from(loop.body, is_sure, hoist);
+  }
+
+  bool runs(const For& loop) {
+    return holds_its_bounds(loop) && proves(Op::Lt, with_names(loop.begin), with_names(loop.end));
+  }
+
+  /// `is_sure` says whether the first trip is certain to get this far.
+  void hoist_from(Block& block, bool& is_sure, Hoist& hoist) {
+    rebuild(block, [&](Stmt stmt, StatementList& kept) {
+      bool may_stop = stmt.as<PolyFor>() != nullptr;
+      for_each_expr(stmt, [&](Expr e) { may_stop |= has_events(e); });
+      const For* loop = stmt.as<For>();
+      if (may_stop || (loop != nullptr && loop->kind == LoopKind::ThreadBind)) {
+        is_sure = false;
+      } else if (const Let* let = stmt.as<Let>(); let != nullptr && can_move(*let, is_sure, hoist)) {
+        hoist.inside.erase(let->var.text());
+        stmt.origin = 0;
+        ++statistics_.values_hoisted;
+        note_change();
+        handle(std::move(stmt), hoist.list);
+        return;
+      } else if (stmt.as<Assume>() == nullptr && stmt.as<Allocate>() == nullptr) {
+        hoist_parts(stmt, is_sure, hoist);
+      }
+      kept.add(std::move(stmt));
+    });
+  }
+
+  void hoist_parts(Stmt& stmt, bool& is_sure, Hoist& hoist) {
+    Expr* const target = stmt.as<Store>() != nullptr ? &stmt.as<Store>()->target : nullptr;
+    edit_exprs(stmt, [&](Expr& e) {
+      for (const Expr part : &e == target ? e.operands() : Operands(&e, 1)) hoist_value(part, is_sure, hoist);
+    });
+    const For* loop = stmt.as<For>();
+    const bool is_entered =
+        stmt.as<Block>() != nullptr || (is_sure && loop != nullptr && is_invariant(loop->begin, hoist) &&
+                                        is_invariant(loop->end, hoist) && runs(*loop));
+    bool goes_on = true;
+    edit_blocks(stmt, [&](Block& block) {
+      bool is_sure_inside = is_sure && is_entered;
+      hoist_from(block, is_sure_inside, hoist);
+      goes_on &= !is_sure || (is_entered ? is_sure_inside : is_rearrangeable(block.stmts));
+    });
+    is_sure &= goes_on;
+  }
+
+  bool can_move(const Let& let, bool is_sure, Hoist& hoist) {
+    if (!let.value || !is_known(let.var.type()) || !is_invariant(let.value, hoist)) return false;
+    return is_sure || is_safe(with_names(converted(context_, let.value, let.var.type())));
+  }
+
+  void hoist_value(Expr e, bool is_sure, Hoist& hoist) {
+    if (e.op() <= Op::Var || !(is_sure ? hoist.searched : hoist.searched_under_guards).insert(e).second) return;
+    if (is_invariant(e, hoist)) {
+      if (available_.name_of(e)) return;
+      if (is_worth_naming(e) && (!e.has_load() || hoist.loads_left > 0) && (is_sure || is_safe(with_names(e)))) {
+        hoist.loads_left -= e.has_load() ? 1 : 0;
+        name_shared(e, false, hoist.list);
+        add_let(e, true, hoist.list);
+        return;
+      }
+    }
+    for (std::size_t i = 0; i < e.operands().size(); ++i) hoist_value(e[i], is_sure && is_certain(e, i), hoist);
+  }
+
+  static bool is_invariant(Expr e, Hoist& hoist) {
+    if (e.op() == Op::Literal) return true;
+    if (e.op() == Op::Var) return !hoist.inside.contains(e.text());
+    if (const auto found = hoist.invariants.find(e); found != hoist.invariants.end()) return found->second;
+    const auto changes = [e](const IsChanged& is_changed) { return is_changed(e); };
+    const bool is_stale =
+        e.op() == Op::Load && (hoist.inside.contains(memory_named(e.text())) || hoist.inside.contains(e.text()) ||
+                               std::ranges::any_of(hoist.writes, changes));
+    return hoist.invariants[e] = !is_stale && std::ranges::all_of(e.operands(), [&](Expr operand) {
+             return is_invariant(operand, hoist);
+           });
+  }
+
+  Plan& plan_;
+  std::unordered_map<Expr, int> uses_;
+  std::unordered_map<Expr, bool> guessed_;
+  AvailableValues available_;
+  /// The variables of the new lets, and whether each left a loop.
+  std::unordered_map<Expr, bool> made_;
+  Location location_;
+};
+
+}  // namespace
+
+bool share_and_hoist(const Workshop& workshop, Program& program, Plan& plan) {
+  Sharer sharer(workshop, program, plan);
+  if (!sharer.run(program)) return false;
+  sharer.finish(program);
+  return true;
+}
+
+}  // namespace tc::egraph

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <tc/ir/context.h>
+
+// Reads the sums and products of int32 and int64 off the text, for passes that must know how a term depends on a loop.
+namespace tc {
+
+/// A constant plus multiples of terms that are no sums.
+struct LinearForm {
+  std::vector<std::pair<Expr, std::int64_t>> terms;
+  std::int64_t constant = 0;
+
+  /// Adds `scale * e`. Returns false if a number gets too large to go on with.
+  bool add(Expr e, std::int64_t scale);
+
+  /// Removes `term`, and returns its coefficient.
+  std::int64_t take(Expr term);
+
+  /// In `type` if that can hold each term and number, else in int64.
+  Expr to_expr(Context& context, Type type) const;
+};
+
+/// A constant times terms that are no products.
+struct Product {
+  std::vector<Expr> factors;
+  std::int64_t coefficient = 1;
+
+  /// Empty unless the coefficient is positive and fits the type of `e`.
+  static std::optional<Product> of(Expr e);
+
+  /// Empty unless `divisor` visibly divides it.
+  std::optional<Product> over(const Product& divisor) const;
+
+  Expr to_expr(Context& context, Type type) const;
+};
+
+}  // namespace tc

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include <tc/ir/transform/fresh_names.h>
+
+// Splitting loops of a program in the plain form. Nothing here checks what it relies on: the caller must prove it.
+namespace tc {
+
+/// The variable of a loop from 0, written as `outer * radix + inner`.
+struct Digits {
+  Expr outer;
+  Expr outer_end;
+  Expr inner;
+  Expr radix;
+  /// `radix`, or `min(radix, ...)` where the last trip of the outer loop may be short.
+  Expr inner_end;
+};
+
+/// `outer * radix + inner`.
+Expr joined(Context& context, const Digits& digits);
+
+/// Two loops, one inside the other, in place of `loop`. The digits must give exactly its values.
+Stmt split_fused(Context& context, Stmt loop, const Digits& digits);
+
+/// Consecutive loops in place of `loop`, which meet at `points`. Those are clamped to the range and to their order. The
+/// bounds and the points must be defined, and read no memory.
+std::vector<Stmt> split_range(Context& context, Stmt loop, const std::vector<Expr>& points, NamePool& names);
+
+/// Makes `loop` count from 0. Its length must fit the type of its variable, and its start must read no memory.
+void shift_to_zero(Context& context, For& loop);
+
+}  // namespace tc

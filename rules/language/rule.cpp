@@ -1,0 +1,139 @@
+#include <tc/rules/rule.h>
+
+#include <algorithm>
+#include <span>
+#include <unordered_map>
+
+#include <tc/rules/language/functions.h>
+#include <tc/rules/language/includes.h>
+#include <tc/rules/language/rule_checks.h>
+#include <tc/rules/language/rule_typing.h>
+
+namespace tc {
+namespace {
+
+void add_rewrites(const Rule& rule, std::vector<Rewrite>& rewrites) {
+  for (const RuleInstance& instance : rule.instances) {
+    Rewrite rewrite{.name = rule.name,
+                    .file = rule.file,
+                    .location = rule.location,
+                    .left = instance.left,
+                    .right = instance.right,
+                    .condition = instance.condition,
+                    .constants = instance.constants,
+                    .strategy = rule.strategy,
+                    .fast_math = rule.fast_math,
+                    .goes_first = rule.goes_first};
+    if (rule.two_way) {
+      rewrites.push_back(rewrite);
+      std::swap(rewrite.left, rewrite.right);
+    }
+    rewrites.push_back(std::move(rewrite));
+  }
+}
+
+Rule type_rule(const std::shared_ptr<Context>& context, const Source& source, const rules::RuleSyntax& syntax) {
+  rules::check_rule(syntax, source);
+  Rule rule{.name = std::string(syntax.name),
+            .file = source.name,
+            .location = syntax.location,
+            .strategy = syntax.strategy,
+            .fast_math = syntax.fast_math,
+            .instances = rules::instantiate(*context, source, syntax),
+            .context = context,
+            .two_way = syntax.two_way,
+            .trusted = syntax.trusted};
+  for (const rules::ExampleSyntax& example : syntax.examples) {
+    rule.examples.push_back(rules::type_example(*context, source, syntax, example));
+  }
+  std::vector<Rewrite> rewrites;
+  add_rewrites(rule, rewrites);
+  try {
+    for (const Rewrite& rewrite : rewrites) check_matchable(rewrite);
+  } catch (const Error& error) {
+    throw Error(error.cause(), syntax.equation.location, source);
+  }
+  return rule;
+}
+
+/// Reads rule files into one list, each included file at the place of its first `include`.
+class FileReader {
+ public:
+  void read(Source file) {
+    const std::shared_ptr<const Source> source = includes_.enter(std::move(file));
+    if (!source) return;
+    text::TokenCursor tokens(*source);
+    while (!tokens.at_end()) {
+      if (tokens.accept("include")) {
+        read(includes_.read_included(tokens));
+      } else if (tokens.accept("function")) {
+        rules_.push_back(
+            rules::define_function(context_, *source, rules::parse_function_syntax(tokens, arena_), functions_));
+        rules_.back().source = source;
+      } else {
+        read_rule(tokens, source);
+      }
+    }
+    includes_.leave();
+  }
+
+  std::vector<Rule> take_rules() && { return std::move(rules_); }
+
+ private:
+  void read_rule(text::TokenCursor& tokens, const std::shared_ptr<const Source>& source) {
+    rules::RuleSyntax syntax = rules::parse_rule_syntax(tokens, arena_);
+    syntax.functions = &functions_;
+    if (const auto [place, is_new] = places_.emplace(syntax.name, rules_.size()); !is_new) {
+      const Rule& first = rules_[place->second];
+      tokens.fail("duplicate rule name '" + first.name + "'; it is first used at " + first.file + ':' +
+                      std::to_string(first.location.line) + ", so rename one of the two",
+                  syntax.location);
+    }
+    rules_.push_back(type_rule(context_, *source, syntax));
+    rules_.back().source = source;
+  }
+
+  std::shared_ptr<Context> context_ = std::make_shared<Context>();
+  rules::Includes includes_;
+  text::SyntaxArena arena_;
+  std::vector<Rule> rules_;
+  Declarations functions_;
+  std::unordered_map<std::string_view, std::size_t> places_;
+};
+
+std::vector<Rule> parse_all(std::span<const Source> sources) {
+  FileReader reader;
+  for (const Source& source : sources) reader.read(source);
+  return std::move(reader).take_rules();
+}
+
+}  // namespace
+
+std::vector<Rule> parse_rules(const Source& source) { return parse_all({&source, 1}); }
+
+std::vector<Rule> parse_rules(const std::vector<Source>& sources) { return parse_all(sources); }
+
+std::vector<Rule> overlay_rules(std::vector<Rule> base, std::vector<Rule> added) {
+  std::unordered_map<std::string, std::size_t> places;
+  for (std::size_t i = 0; i < base.size(); ++i) places.emplace(base[i].name, i);
+  for (Rule& rule : added) {
+    if (const auto place = places.find(rule.name); place != places.end()) {
+      base[place->second] = std::move(rule);
+    } else {
+      base.push_back(std::move(rule));
+    }
+  }
+  return base;
+}
+
+RuleSet compile_rules(const std::vector<Rule>& rules) {
+  std::vector<Rewrite> rewrites;
+  std::vector<std::shared_ptr<const Context>> owners;
+  for (const Rule& rule : rules) {
+    add_rewrites(rule, rewrites);
+    if (std::ranges::count(owners, rule.context) == 0) owners.push_back(rule.context);
+  }
+  return {std::move(rewrites), std::move(owners)};
+}
+
+}  // namespace tc

@@ -1,0 +1,263 @@
+#include <tc/rules/proof/lint.h>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+
+#include <tc/egraph/optimizer.h>
+#include <tc/egraph/trace.h>
+#include <tc/ir/functions.h>
+#include <tc/ir/text/printer.h>
+#include <tc/rules/prover.h>
+
+namespace tc {
+namespace {
+
+using Kind = LintFinding::Kind;
+
+/// An optimizer takes only the expressions of the context that it is given.
+Expr copy_into(Context& context, Expr expr) {
+  std::vector<Expr> operands;
+  for (const Expr operand : expr.operands()) operands.push_back(copy_into(context, operand));
+  return context.with_operands(expr, operands);
+}
+
+void collect_variables(Expr expr, std::vector<Expr>& variables) {
+  if (!expr) return;
+  if (expr.op() == Op::Var && std::ranges::count(variables, expr) == 0) variables.push_back(expr);
+  for (const Expr operand : expr.operands()) collect_variables(operand, variables);
+}
+
+/// Whether `expr` could stand in a program: `gcd` and its kind exist only in rules.
+bool is_plain_ir(Expr expr) {
+  if (!expr) return true;
+  return !(expr.op() == Op::Call && is_rule_only(expr.function())) && std::ranges::all_of(expr.operands(), is_plain_ir);
+}
+
+/// Advice for an example that holds an int32 by default and lacks a variable of the rule that has another type.
+std::string naming_hint(const Rule& rule, Expr input) {
+  if (rule.instances.empty()) return "";
+  std::vector<Expr> used;
+  collect_variables(input, used);
+  const std::vector<Expr>& declared = rule.instances.front().variables;
+  const auto is_among = [](const std::vector<Expr>& all, Expr one) {
+    return std::ranges::count(all, one.text(), &Expr::text) != 0;
+  };
+  const auto stranger = std::ranges::find_if(used, [&](Expr variable) { return !is_among(declared, variable); });
+  if (stranger == used.end()) return "";
+  for (std::size_t i = 0; i < declared.size(); ++i) {
+    const auto takes_index = [i](const RuleInstance& instance) { return is_index(instance.variables[i].type()); };
+    if (is_among(used, declared[i]) || std::ranges::any_of(rule.instances, takes_index)) continue;
+    return fmt::format("; '{}' is int32 here: name it '{}' to give it the type of the rule's variable",
+                       stranger->text(), declared[i].text());
+  }
+  return "";
+}
+
+RuleSet compile_others(const Rule& rule, const RuleSet& all, const std::vector<Rule>& owners) {
+  std::vector<Rewrite> rewrites;
+  std::ranges::copy_if(all.rewrites(), std::back_inserter(rewrites),
+                       [&](const Rewrite& rewrite) { return rewrite.name != rule.name; });
+  std::vector<std::shared_ptr<const Context>> contexts(owners.size());
+  std::ranges::transform(owners, contexts.begin(), &Rule::context);
+  return {std::move(rewrites), std::move(contexts)};
+}
+
+struct Outcome {
+  Expr result;
+  std::int64_t cost_before = 0;
+  std::int64_t cost_after = 0;
+  std::int64_t matches = 0;
+  bool fired = false;
+  bool exhausted = false;
+};
+
+class RuleLinter {
+ public:
+  RuleLinter(const Rule& rule, const RuleSet& together, RuleSet others, std::vector<LintFinding>& findings)
+      : rule_(rule),
+        alone_(compile_rules({rule})),
+        together_(together),
+        others_(std::move(others)),
+        findings_(findings) {}
+
+  void lint() {
+    for (const RuleExample& example : rule_.examples) check_example(example);
+    check_derived();
+  }
+
+ private:
+  void report(Kind kind, Location location, std::string message) {
+    findings_.push_back({kind, rule_.name, rule_.file, location, std::move(message)});
+  }
+
+  /// Overflow is ignored, as a rule knows nothing of it.
+  Options options_for(Expr facts, Trace& trace) {
+    Options options{.overflow = Overflow::Ignore, .fast_math = rule_.fast_math, .trace = &trace};
+    if (rule_.strategy == Strategy::Lowering) options.active_rules = tc::detail::Rules::Lowering;
+    if (facts) options.assumptions = {copy_into(context_, facts)};
+    return options;
+  }
+
+  Outcome run(const RuleSet& rules, Expr input, Expr facts) {
+    Trace trace{.wanted = {.work = true}};
+    const Options options = options_for(facts, trace);
+    Optimizer optimizer(rules);
+    const Expr result = optimizer.simplify(context_, copy_into(context_, input), options);
+    const Statistics& statistics = optimizer.statistics();
+    const Trace::RuleWork& work = trace.rules[rule_.name];
+    return {result,       statistics.cost_before, statistics.cost_after,
+            work.matches, work.firings > 0,       statistics.stopped_at_budget > 0};
+  }
+
+  std::int64_t cost_of(Expr expr) { return run(RuleSet(), expr, {}).cost_before; }
+
+  /// No rule is run on what the bounds procedure shows to be constant, but its matches can still be asked for.
+  bool would_fire(const RuleExample& example) {
+    const Expr input = copy_into(context_, example.input);
+    const Expr whole =
+        context_.select(context_.var("$choice", Type::Bool), input, context_.var("$other", input.type()));
+    Trace trace{.wanted = {.attempts_of = rule_.name}};
+    Optimizer(alone_).simplify(context_, whole, options_for(example.facts, trace));
+    return std::ranges::any_of(trace.attempts, [](const Trace::Attempt& attempt) {
+      using enum Trace::Attempt::Outcome;
+      return attempt.outcome != ConditionFalse && attempt.outcome != ConditionOpen;
+    });
+  }
+
+  void check_example(const RuleExample& example) {
+    const Outcome together = run(together_, example.input, example.facts);
+    const Outcome alone = run(alone_, example.input, example.facts);
+    const bool fired = together.fired || alone.fired || would_fire(example);
+    const std::string input = to_string(example.input);
+    if (!example.must_fire) {
+      if (fired)
+        report(Kind::FiresWrongly, example.location, "fires on " + input + ", where its example says it must not");
+      return;
+    }
+    if (!fired) {
+      const bool matched = together.matches + alone.matches > 0;
+      report(Kind::NeverFires, example.location,
+             fmt::format("never fires on its example {}: {}", input,
+                         matched ? "the left side matches, but the facts do not settle the condition"
+                                 : "the left side does not match" + naming_hint(rule_, example.input)));
+    } else if (example.expected) {
+      check_result(example, together);
+    }
+    if (alone.exhausted || (together.exhausted && !run(others_, example.input, example.facts).exhausted)) {
+      report(Kind::ExhaustsBudget, example.location,
+             "exhausts the budget on its example " + input + "; add a condition, or mark it 'final' or 'explore'");
+    }
+  }
+
+  void check_result(const RuleExample& example, const Outcome& outcome) {
+    if (outcome.result == run(together_, example.expected, example.facts).result) return;
+    RuleInstance claim{.left = example.input, .right = example.expected, .condition = example.facts};
+    for (const Expr part : {claim.left, claim.right, claim.condition}) collect_variables(part, claim.variables);
+    // All the examples together get a tenth of the rule's own work.
+    const RuleProof proof =
+        prove_rule_with_share({.fast_math = rule_.fast_math, .instances = {claim}}, 10 * std::ssize(rule_.examples));
+    if (proof.verdict == RuleVerdict::Refuted) {
+      report(Kind::MissesResult, example.location, "its example is false: " + proof.detail);
+    } else if (outcome.cost_after > cost_of(example.expected)) {
+      report(Kind::MissesResult, example.location,
+             fmt::format("its example becomes {}, not {}", to_string(outcome.result), to_string(example.expected)));
+    }
+  }
+
+  /// A tie keeps the input's spelling, so equal results may still differ in the order of their operands.
+  bool have_one_normal_form(Expr a, Expr b) {
+    if (a == b || is_float(a.type())) return a == b;
+    const Options options{.effort = Effort::Fast, .overflow = Overflow::Ignore};
+    const Expr answer = Optimizer(RuleSet()).simplify(context_, context_.binary(Op::Eq, a, b), options);
+    return answer.op() == Op::Literal && answer.value().bits != 0;
+  }
+
+  /// Whether the other rules make the left side cheaper, and end where they do from the right side.
+  bool others_join(const RuleInstance& instance) {
+    const Outcome left = run(others_, instance.left, instance.condition);
+    if (left.cost_after >= left.cost_before) return false;
+    const Outcome right = run(others_, instance.right, instance.condition);
+    return left.cost_after <= right.cost_after && have_one_normal_form(left.result, right.result);
+  }
+
+  bool is_derived(const RuleInstance& instance) {
+    // The instance for loads of undeclared type is derived if those for all the types are.
+    if (!std::ranges::all_of(instance.variables, is_known, &Expr::type)) return true;
+    return std::ranges::all_of(std::vector{instance.left, instance.right, instance.condition}, is_plain_ir) &&
+           others_join(instance);
+  }
+
+  /// Another rule with the same sides, under any names, that asks for no more.
+  const Rewrite* twin_of(const RuleInstance& instance) const {
+    const auto found = std::ranges::find_if(others_.rewrites(), [&](const Rewrite& other) {
+      Renaming renaming;
+      const auto keeps_const = [&](const std::pair<Expr, Expr>& pair) {
+        return std::ranges::count(instance.constants, pair.first) >= std::ranges::count(other.constants, pair.second);
+      };
+      return (rule_.fast_math || !other.fast_math) && other.strategy != Strategy::Late &&
+             is_renamed(instance.left, other.left, renaming) && is_renamed(instance.right, other.right, renaming) &&
+             (!other.condition || is_renamed(instance.condition, other.condition, renaming)) &&
+             std::ranges::all_of(renaming, keeps_const);
+    });
+    return found == others_.rewrites().end() ? nullptr : &*found;
+  }
+
+  using Renaming = std::vector<std::pair<Expr, Expr>>;
+
+  static bool is_renamed(Expr own, Expr other, Renaming& renaming) {
+    if (!own || own.op() != other.op() || own.type() != other.type() || own.value().bits != other.value().bits)
+      return false;
+    if (own.op() == Op::Var) {
+      const auto earlier = std::ranges::find(renaming, other, &std::pair<Expr, Expr>::second);
+      if (earlier != renaming.end()) return earlier->first == own;
+      renaming.emplace_back(own, other);
+      return true;
+    }
+    return own.text() == other.text() && std::ranges::equal(own.operands(), other.operands(),
+                                                            [&](Expr a, Expr b) { return is_renamed(a, b, renaming); });
+  }
+
+  void check_derived() {
+    if (rule_.instances.empty() || rule_.two_way) return;
+    if (std::ranges::all_of(rule_.instances, [&](const RuleInstance& instance) { return twin_of(instance); })) {
+      const Rewrite& twin = *twin_of(rule_.instances.front());
+      report(Kind::Derived, rule_.location,
+             fmt::format("the other rules already derive it: see '{}' at {}:{}", twin.name, twin.file,
+                         twin.location.line));
+    } else if (std::ranges::all_of(rule_.instances,
+                                   [&](const RuleInstance& instance) { return is_derived(instance); })) {
+      const RuleInstance& first = rule_.instances.front();
+      report(Kind::Derived, rule_.location,
+             fmt::format("the other rules already derive it: without it, {} becomes {}", to_string(first.left),
+                         to_string(run(others_, first.left, first.condition).result)));
+    }
+  }
+
+  const Rule& rule_;
+  RuleSet alone_;
+  const RuleSet& together_;
+  RuleSet others_;
+  std::vector<LintFinding>& findings_;
+  Context context_;
+};
+
+}  // namespace
+
+std::vector<LintFinding> lint_rules(const std::vector<Rule>& rules, const std::vector<Rule>& all) {
+  std::vector<Rule> joined = all;
+  std::ranges::copy_if(rules, std::back_inserter(joined),
+                       [&](const Rule& rule) { return std::ranges::count(all, rule.name, &Rule::name) == 0; });
+  const RuleSet together = compile_rules(joined);
+  std::vector<LintFinding> findings;
+  for (const Rule& rule : rules) RuleLinter(rule, together, compile_others(rule, together, joined), findings).lint();
+  return findings;
+}
+
+std::string describe(const LintFinding& finding) {
+  return fmt::format("{}:{}:{}: {}: {}: {}", finding.file, finding.location.line, finding.location.column,
+                     finding.is_failure() ? "error" : "warning", finding.rule, finding.message);
+}
+
+}  // namespace tc

@@ -1,0 +1,99 @@
+#include <tc/tools/common/input_names.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include <tc/ir/analysis/free_names.h>
+#include <tc/ir/cinn/names.h>
+#include <tc/ir/support/deep_stack.h>
+#include <tc/ir/text/parser.h>
+#include <tc/ir/transform/rewrite.h>
+
+namespace tc {
+namespace {
+
+std::vector<Expr> all_parts(Expr root) {
+  std::vector<Expr> parts;
+  with_stack_for(root.depth(), [&] { parts = parts_of(root); });
+  return parts;
+}
+
+/// The names in `part` itself. A form such as `A[Ramp(i, 1, 4)]` or `Tensor(A, [8])` has them in its text.
+std::vector<std::string_view> own_names(Expr part) {
+  if (part.op() == Op::Var || part.op() == Op::Load) return {part.text()};
+  std::vector<std::string_view> words;
+  if (part.op() != Op::Verbatim) return words;
+  const auto is_in_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '.'; };
+  const std::string_view text = part.text();
+  for (auto end = text.begin(); end != text.end();) {
+    const auto begin = std::find_if(end, text.end(), is_in_word);
+    end = std::find_if_not(begin, text.end(), is_in_word);
+    if (begin != end) words.emplace_back(begin, end);
+  }
+  return words;
+}
+
+}  // namespace
+
+NameSet names_in(Expr expr) {
+  NameSet names;
+  for (const Expr part : all_parts(expr)) {
+    for (const std::string_view name : own_names(part)) names.emplace(name);
+  }
+  return names;
+}
+
+void InputNames::add(const Program& program) {
+  for (const Stmt& outer : program.stmts) {
+    walk(outer, [&](const Stmt& stmt) {
+      add_declarations(stmt);
+      for_each_expr(stmt, [&](Expr root) { add_uses(root); });
+    });
+  }
+  for (const auto& [name, declaration] : free_names(program)) {
+    free.insert(name);
+    free.emplace(memory_named(name));
+  }
+}
+
+bool InputNames::is_handle(std::string_view name) const {
+  if (name.size() < 2 || !name.starts_with('_') || values_.contains(name)) return false;
+  return free.contains(name.substr(1)) || (free.contains(name) && !arguments_.contains(name));
+}
+
+void InputNames::add_declarations(const Stmt& stmt) {
+  const auto add_local = [&](Expr var) { local[std::string(var.text())].insert(var.type()); };
+  std::visit(
+      [&]<class Node>(const Node& node) {
+        if constexpr (requires { node.var; }) {
+          add_local(node.var);
+        } else if constexpr (std::is_same_v<Node, Allocate>) {
+          local[node.buffer.name].insert(node.buffer.element);
+        } else if constexpr (std::is_same_v<Node, ScheduleBlock>) {
+          for (const Binding& binding : node.bindings) add_local(binding.var);
+        } else if constexpr (std::is_same_v<Node, FunctionDef>) {
+          for (const Parameter& parameter : node.parameters) {
+            if (parameter.type != Type::Unknown) values_.insert(parameter.name);
+          }
+        }
+      },
+      stmt.node);
+}
+
+void InputNames::add_uses(Expr root) {
+  for (const Expr part : all_parts(root)) {
+    for (const std::string_view name : own_names(part)) {
+      if (part.op() == Op::Verbatim) {
+        free.emplace(name);
+        if (part.text().find(std::string(name) + '[') != std::string_view::npos) values_.emplace(name);
+      } else if (part.op() == Op::Load || part == root) {
+        values_.emplace(name);
+      }
+    }
+    for (const Expr operand : part.operands()) {
+      if (operand.op() == Op::Var) (part.op() == Op::Extern ? arguments_ : values_).emplace(operand.text());
+    }
+  }
+}
+
+}  // namespace tc
