@@ -47,10 +47,9 @@ std::uint8_t own_contents(Op op) {
 /// The type of an operator's result; `declared` for the forms whose operands do not decide it.
 Type result_type(Op op, Operands operands, Type declared) {
   if (op == Op::Select) return common_type(operands[1].type(), operands[2].type());
-  if (op < Op::Neg || op > Op::Or) return declared;
+  if (!is_unary(op) && !is_binary(op)) return declared;
   const Type common = common_type(operands[0].type(), operands[operands.size() - 1].type());
-  const bool is_logical = op == Op::Not || op >= Op::Eq;
-  return is_logical && common != Type::Opaque ? Type::Bool : common;
+  return (is_logical(op) || is_comparison(op)) && common != Type::Opaque ? Type::Bool : common;
 }
 
 /// Whether the text of `e` only says how it was written. Among unknown types, a suffix such as `_int64` says more.
@@ -60,8 +59,8 @@ bool has_idle_spelling(Expr e) {
   return is_known(operand_type(e));
 }
 
-bool is_arithmetic(Op op, std::uint64_t bits) {
-  if (op != Op::Call) return op == Op::Neg || (op >= Op::Add && op <= Op::FloorMod) || op == Op::Shl || op == Op::Shr;
+bool computes_on_integers(Op op, std::uint64_t bits) {
+  if (op != Op::Call) return is_arithmetic(op);
   return bits < static_cast<std::uint64_t>(Function::Defined) &&
          function_info(static_cast<Function>(bits)).domain != Domain::Float;
 }
@@ -97,7 +96,7 @@ Context::~Context() = default;
 Expr Context::intern(Op op, Type type, std::uint64_t bits, std::string_view text, Operands operands) {
   if (std::ranges::count(operands, Expr()) != 0) throw Error("an operand is missing");
   type = result_type(op, operands, type);
-  if (promotes_bools(type, operands) && is_arithmetic(op, bits)) {
+  if (promotes_bools(type, operands) && computes_on_integers(op, bits)) {
     std::vector<Expr> promoted;
     for (const Expr e : operands) promoted.push_back(e.type() == Type::Bool ? cast(Type::Int32, e) : e);
     return intern(op, Type::Int32, bits, {}, promoted);
@@ -145,12 +144,12 @@ Expr Context::load(std::string_view buffer, Type element, Operands indices) {
 Expr Context::cast(Type type, Expr operand) { return intern(Op::Cast, type, 0, {}, {&operand, 1}); }
 
 Expr Context::unary(Op op, Expr operand, std::string_view spelling) {
-  if (op < Op::Neg || op > Op::BitNot) throw Error("this operator does not take one operand");
+  if (!is_unary(op)) throw Error("this operator does not take one operand");
   return intern(op, Type::Opaque, 0, spelling, {&operand, 1});
 }
 
 Expr Context::binary(Op op, Expr a, Expr b, std::string_view spelling) {
-  if (op < Op::Add || op > Op::Or) throw Error("this operator does not take two operands");
+  if (!is_binary(op)) throw Error("this operator does not take two operands");
   const std::array operands = {a, b};
   return intern(op, Type::Opaque, 0, spelling, {operands.data(), operands.size()});
 }

@@ -7,63 +7,13 @@
 #include <string_view>
 #include <vector>
 
+#include <tc/ir/op.h>
 #include <tc/ir/type.h>
 #include <tc/ir/value.h>
 
 namespace tc {
 
-enum class Op : std::uint8_t {
-  Literal,
-  Var,
-  /// `text()` is the buffer and the operands are the indices. Also an opaque leaf; see `leaf_key()`.
-  Load,
-  Cast,
-  Neg,
-  Not,
-  BitNot,
-  Add,
-  Sub,
-  Mul,
-  Div,
-  Mod,
-  FloorDiv,
-  FloorMod,
-  Min,
-  Max,
-  BitAnd,
-  BitOr,
-  BitXor,
-  Shl,
-  Shr,
-  Eq,
-  Ne,
-  Lt,
-  Le,
-  Gt,
-  Ge,
-  And,
-  Or,
-  Select,
-  /// A known pure function; see `function()`.
-  Call,
-  /// Any other call. It gives a fresh value, may touch any memory, and stays in place and in order.
-  Extern,
-  /// A form without meaning here, such as `Ramp(a,b,c)`. `text()` is its printed form, with kHole for each operand.
-  Verbatim,
-};
-
 inline constexpr char kHole = '\x01';
-
-constexpr bool is_comparison(Op op) { return op >= Op::Eq && op <= Op::Ge; }
-constexpr bool is_division(Op op) { return op >= Op::Div && op <= Op::FloorMod; }
-
-/// Operators that have no meaning on floats.
-constexpr bool needs_integers(Op op) {
-  return op == Op::BitNot || (is_division(op) && op != Op::Div) || (op >= Op::BitAnd && op <= Op::Shr);
-}
-
-/// Operations that may skip the operands after the first.
-constexpr bool is_lazy(Op op) { return op == Op::And || op == Op::Or || op == Op::Select; }
 
 // clang-format off
 enum class Function : std::uint8_t {

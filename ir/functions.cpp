@@ -50,29 +50,6 @@ constexpr std::array<FunctionInfo, kFunctionCount> kFunctions = {{
     {"", 0, Domain::Number},
 }};
 
-struct NamedOp {
-  std::string_view name;
-  Op op;
-  int arity;
-};
-
-// The first name of an operator is the one that is printed.
-constexpr std::array<NamedOp, 13> kOperators = {{
-    {"select", Op::Select, 3},
-    {"cinn_min", Op::Min, 2},
-    {"cinn_max", Op::Max, 2},
-    {"min", Op::Min, 2},
-    {"max", Op::Max, 2},
-    {"floordiv", Op::FloorDiv, 2},
-    {"floormod", Op::FloorMod, 2},
-    {"bitwise_and", Op::BitAnd, 2},
-    {"bitwise_or", Op::BitOr, 2},
-    {"bitwise_xor", Op::BitXor, 2},
-    {"bitwise_not", Op::BitNot, 1},
-    {"left_shift", Op::Shl, 2},
-    {"right_shift", Op::Shr, 2},
-}};
-
 // In the order of `Type`.
 constexpr std::array<std::string_view, static_cast<int>(Type::Unknown)> kSuffixes = {
     "bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "fp16", "bf16", "fp32", "fp64"};
@@ -82,8 +59,9 @@ constexpr std::array<std::string_view, 5> kTargetPrefixes = {"cinn_nvgpu_", "cin
                                                              "cinn_custom_device_", kHostPrefix};
 
 std::optional<Callee> find_plain(std::string_view name) {
-  for (const NamedOp& entry : kOperators) {
-    if (entry.name == name) return Callee{entry.op, {}, entry.arity, {}};
+  if (name == "min" || name == "max") return Callee{name == "min" ? Op::Min : Op::Max, {}, 2, {}};
+  for (const OpInfo& info : op_traits::kTable) {
+    if (!name.empty() && info.call_name == name) return Callee{info.op, {}, info.arity, {}};
   }
   for (int i = 0; !is_rule_only(static_cast<Function>(i)); ++i) {
     if (kFunctions[i].name == name) return Callee{Op::Call, static_cast<Function>(i), kFunctions[i].arity, {}};
@@ -97,8 +75,7 @@ std::optional<Callee> find_suffixed(std::string_view name, bool is_on_device) {
   if (!type) return std::nullopt;
   std::optional<Callee> callee = find_plain(name.substr(0, name.rfind('_')));
   // A target's own minimum and maximum treat NaN differently from the operators.
-  if (!callee ||
-      (callee->op != Op::Call && (callee->op < Op::BitAnd || callee->op > Op::Shr) && callee->op != Op::BitNot)) {
+  if (!callee || (callee->op != Op::Call && !works_on_bits(callee->op))) {
     return std::nullopt;
   }
   if (callee->op == Op::Call) {
@@ -134,13 +111,6 @@ std::optional<Callee> find_callee(std::string_view name) {
     if (name.starts_with(prefix)) return find_suffixed(name.substr(prefix.size()), prefix != kHostPrefix);
   }
   return find_single_precision(name);
-}
-
-std::string_view call_name(Op op) {
-  for (const NamedOp& entry : kOperators) {
-    if (entry.op == op) return entry.name;
-  }
-  return {};
 }
 
 std::optional<Type> type_suffix(std::string_view name) {

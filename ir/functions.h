@@ -38,9 +38,6 @@ struct Callee {
 /// function.
 std::optional<Callee> find_callee(std::string_view name);
 
-/// The name under which `op` prints as a call, or nothing for an operator that prints as a symbol.
-std::string_view call_name(Op op);
-
 /// The type named by an ending such as `_fp32` or `_int64_internal_shm`.
 std::optional<Type> type_suffix(std::string_view name);
 

@@ -10,8 +10,6 @@ namespace {
 
 constexpr std::size_t kMostNodesInLine = 80;
 
-bool is_ordering(Op op) { return op >= Op::Lt && op <= Op::Ge; }
-
 /// The value of a literal, as an operand of `type`.
 std::optional<Value> literal_as(Expr expr, Type type) {
   return expr.op() == Op::Literal ? convert(expr.value(), type) : std::nullopt;

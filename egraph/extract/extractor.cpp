@@ -43,7 +43,7 @@ bool takes_any_width(Expr e) {
 bool can_leave_int32(Expr e) {
   const Op op = e.op();
   if (op == Op::Call) return e.function() == Function::Abs;
-  return op == Op::Neg || (op >= Op::Add && op <= Op::FloorMod) || op == Op::Shl || op == Op::Shr;
+  return is_arithmetic(op);
 }
 
 /// A cost counts a shared part once, but the text repeats it. Nested repeats make that exponential.

@@ -25,11 +25,10 @@ namespace {
 
 constexpr std::size_t kMostProofs = 100;
 
-bool is_arithmetic(Op op) { return op == Op::Add || op == Op::Sub || op == Op::Mul || op == Op::Neg; }
 bool calls(Expr e, Function function) { return e.op() == Op::Call && e.function() == function; }
 bool is_dividing(Expr e) { return is_division(e.op()) || calls(e, Function::Mod); }
-bool is_shifting(Expr e) { return e.op() == Op::Shl || e.op() == Op::Shr || calls(e, Function::LogicalShr); }
-bool can_overflow(Expr e) { return is_arithmetic(e.op()) || e.op() == Op::Shl || calls(e, Function::Abs); }
+bool is_shifting(Expr e) { return is_shift(e.op()) || calls(e, Function::LogicalShr); }
+bool may_overflow(Expr e) { return can_overflow(e.op()) || calls(e, Function::Abs); }
 
 }  // namespace
 
@@ -73,7 +72,7 @@ void Safety::record(Expr e, Place place, bool enters_guards) {
     const std::uint32_t* last = last_evaluation_.find(value);
     evaluations_.push_back({e, place, last != nullptr ? *last : kNone});
     last_evaluation_[value] = static_cast<std::uint32_t>(evaluations_.size() - 1);
-    if (is_index(e.type()) && can_overflow(e)) fits_.push_back({value, e.type(), place});
+    if (is_index(e.type()) && may_overflow(e)) fits_.push_back({value, e.type(), place});
   }
   if (is_defined_call(e)) {
     // An argument is evaluated only where the body uses it.
@@ -244,11 +243,11 @@ bool Safety::allows(Expr made, ClassId value, std::span<const ClassId> operands,
   if (made.op() == Op::Cast) return is_integer(made[0].type()) || made[0].type() == Type::Bool || repeats();
   // There is no precondition to prove for these on integers, so only the input's own calls are allowed.
   if (is_integer(type) && (calls(made, Function::Pow) || calls(made, Function::Remainder))) return repeats();
-  if (!is_known(type)) return !(can_overflow(made) || is_dividing(made) || is_shifting(made)) || repeats();
+  if (!is_known(type)) return !(may_overflow(made) || is_dividing(made) || is_shifting(made)) || repeats();
   // A back end that evaluates both arms of a select gives a division no guard.
   if (is_dividing(made)) return can_divide(made, operands, must_be_portable_ ? kTrue : place) || repeats();
   if (is_shifting(made) && !can_shift(made, operands[1], place) && !repeats()) return false;
-  return !is_index(type) || !can_overflow(made) || !checks_overflow() || fits(value, type, place);
+  return !is_index(type) || !may_overflow(made) || !checks_overflow() || fits(value, type, place);
 }
 
 }  // namespace tc::egraph

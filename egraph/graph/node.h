@@ -48,9 +48,8 @@ struct Shape {
     return op == Op::And || op == Op::Or || (sort == kInt && (op == Op::Mul || op == Op::Min || op == Op::Max));
   }
   bool commutes() const {
-    if (is_flat()) return true;
-    if (op == Op::BitAnd || op == Op::BitOr || op == Op::BitXor) return true;
-    return domain != kInt && (op == Op::Add || op == Op::Mul || op == Op::Eq || op == Op::Ne);
+    // On unbounded integers, a sum and a comparison are linear forms.
+    return is_flat() || (is_commutative(op) && (domain != kInt || is_bitwise(op)));
   }
 
   bool operator==(const Shape&) const = default;

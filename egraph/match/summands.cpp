@@ -57,7 +57,7 @@ void add_multiple(Expr e, Summand multiplier, const IsConstant& is_constant, std
 
 bool is_arithmetic(Expr pattern) {
   const Op op = pattern.op();
-  return is_index(pattern.type()) && (op == Op::Add || op == Op::Sub || op == Op::Mul || op == Op::Neg);
+  return is_index(pattern.type()) && is_ring_operation(op);
 }
 
 void add_summands(Expr pattern, std::int64_t scale, const IsConstant& is_constant, std::vector<Summand>& summands) {

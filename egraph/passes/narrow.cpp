@@ -22,7 +22,7 @@ constexpr std::size_t kLargestExpression = 600;
 /// Whether `e` gives the same number in int32 as in int64, as long as it and its operands fit.
 bool ignores_width(Expr e) {
   const Operands all = e.operands();
-  const bool shifts = e.op() == Op::Shl || e.op() == Op::Shr;
+  const bool shifts = is_shift(e.op());
   if (shifts && static_cast<std::uint64_t>(constant_in(e[1]).value_or(-1)) > 30) return false;
   const bool is_operator = e.op() == Op::Neg || (e.op() >= Op::BitNot && e.op() <= Op::Ge) || e.op() == Op::Select;
   return is_operator && std::all_of(all.begin() + (e.op() == Op::Select ? 1 : 0), all.end(),
@@ -129,7 +129,7 @@ class Narrower : public ScopedWalk {
       const bool is_narrow = operands[i].type() == Type::Int32 && !is_division(e.op());
       if (!is_narrow && !fits(e[i])) return {};
     }
-    const bool may_grow = e.op() == Op::Neg || (e.op() >= Op::Add && e.op() <= Op::Mul) || e.op() == Op::Shl;
+    const bool may_grow = can_overflow(e.op());
     if (may_grow && !fits(e)) return {};
     if (first == 1) operands[0] = like(operands[0], e[0]);
     for (std::size_t i = first; i < operands.size(); ++i) operands[i] = with_type(context_, operands[i], Type::Int32);

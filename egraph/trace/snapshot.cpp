@@ -92,8 +92,7 @@ class Snapshot {
   bool agrees(const Node& node, Expr e) const {
     if (e.op() == Op::Literal) return node.operands.size == 0 && !node.shape.is_leaf();
     if (e.op() == Op::Var || e.op() == Op::Load) return node.shape.op == e.op();
-    const bool is_arithmetic =
-        is_index(e.type()) && (e.op() == Op::Add || e.op() == Op::Sub || e.op() == Op::Neg || e.op() == Op::Mul);
+    const bool is_arithmetic = is_index(e.type()) && is_ring_operation(e.op());
     return (is_arithmetic && node.shape.is_sum()) || node.shape.op == shape_of(e).op;
   }
 

@@ -122,9 +122,8 @@ Expr without_floor(Context& context, Op op, Type type, Expr a, Expr b) {
 bool is_foreign_to_cinn(Expr e) {
   const Op op = e.op();
   const Type type = e.type();
-  if (op == Op::Shl || op == Op::Shr) return type != Type::Int32;
-  if (op == Op::BitNot || (op >= Op::BitAnd && op <= Op::BitXor))
-    return !is_signed(type) && type != Type::UInt8 && type != Type::Bool;
+  if (is_shift(op)) return type != Type::Int32;
+  if (is_bitwise(op)) return !is_signed(type) && type != Type::UInt8 && type != Type::Bool;
   if (op != Op::Call) return op == Op::FloorDiv || op == Op::FloorMod;
   if (e.function() == Function::Fma || e.function() == Function::Defined) return true;
   if (e.function() == Function::LogicalShr) return type != Type::Int32;

@@ -235,7 +235,7 @@ std::optional<Value> apply(Op op, std::span<const Value> operands) {
   const Result a = convert(operands.front(), type);
   const Result b = convert(operands.back(), type);
   if (!a || !b) return std::nullopt;
-  return op <= Op::BitNot ? unary(op, *a) : binary(op, *a, *b);
+  return is_unary(op) ? unary(op, *a) : binary(op, *a, *b);
 }
 
 std::optional<Value> apply(Function function, Type result, std::span<const Value> arguments) {

@@ -19,7 +19,7 @@ std::string fault(Expr expr, std::span<const Value> operands) {
   const Value last = convert(operands.back(), expr.type()).value_or(operands.back());
   const bool divides = is_division(expr.op()) || calls(Function::Mod) || calls(Function::Remainder);
   if (divides && last.bits == 0) return "division by zero";
-  const bool shifts = expr.op() == Op::Shl || expr.op() == Op::Shr || calls(Function::LogicalShr);
+  const bool shifts = is_shift(expr.op()) || calls(Function::LogicalShr);
   if (shifts && last.bits >= static_cast<std::uint64_t>(bit_width(expr.type()))) {
     return fmt::format("a shift count outside the width of {}", type);
   }

@@ -21,7 +21,7 @@ bool is_barrier(Expr expr) { return expr.op() == Op::Extern && expr.text() == kB
 /// Whether an untyped operand of `expr` must be an integer, given whether `expr` must.
 bool operand_needs_integer(Expr expr, std::size_t position, bool needs_integer) {
   const Op op = expr.op();
-  if (op == Op::Load || op == Op::BitNot || (op >= Op::BitAnd && op <= Op::Shr)) return true;
+  if (op == Op::Load || works_on_bits(op)) return true;
   if (op == Op::Call && function_info(expr.function()).domain == Domain::Integer) return true;
   return needs_integer && expr.type() == Type::Unknown && (op != Op::Select || position != 0);
 }

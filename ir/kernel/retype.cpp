@@ -124,8 +124,7 @@ class Retyper {
       if (!callee.empty()) return expand_calls(context_, resolved_call(callee, operands));
     }
     const Expr expr = context_.with_operands(model, operands);
-    const bool on_bits = op == Op::BitNot || (op >= Op::BitAnd && op <= Op::Shr);
-    if (on_bits) require_integer(expr.type(), "the operand of a bit operation");
+    if (works_on_bits(op)) require_integer(expr.type(), "the operand of a bit operation");
     return expr;
   }
 

@@ -13,9 +13,7 @@ constexpr std::size_t kMostOperands = 5;
 /// Each split brings two divisions.
 constexpr std::size_t kMostSplits = 16;
 
-bool is_bitwise(Expr e) {
-  return is_index(e.type()) && (e.op() == Op::BitNot || (e.op() >= Op::BitAnd && e.op() <= Op::BitXor));
-}
+bool is_bitwise(Expr e) { return is_index(e.type()) && (is_bitwise(e.op())); }
 
 /// What a nest of bit operators is applied to.
 void collect_operands(Expr e, std::vector<Expr>& operands) {

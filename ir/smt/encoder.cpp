@@ -31,8 +31,7 @@ bool has_variable(Expr expr) { return expr.op() == Op::Var || std::ranges::any_o
 /// The bits of all the literals in `expr`, which has no defined calls. A fixed shift counts as its distance.
 unsigned literal_bits(Expr expr) {
   if (expr.op() == Op::Literal) return magnitude_bits(expr.value());
-  const bool shifts =
-      expr.op() == Op::Shl || expr.op() == Op::Shr || (expr.op() == Op::Call && expr.function() == Function::Pow2);
+  const bool shifts = is_shift(expr.op()) || (expr.op() == Op::Call && expr.function() == Function::Pow2);
   unsigned bits = 0;
   if (const Expr count = shifts ? expr[expr.operands().size() - 1] : Expr(); count && !has_variable(count)) {
     bits = count.op() == Op::Literal && count.value().bits < kLargestShift ? static_cast<unsigned>(count.value().bits)

@@ -51,13 +51,13 @@ struct Contents {
     if (is_defined_call(expr)) add(Definition::of(expr).total.value);
     const bool counts_bits =
         expr.op() == Op::Call && expr.function() >= Function::LogicalShr && expr.function() <= Function::Popc;
-    const bool is_bitwise = expr.op() >= Op::BitAnd && expr.op() <= Op::BitXor;
-    const bool shifts_by_variable = (expr.op() == Op::Shl || expr.op() == Op::Shr) && expr[1].op() != Op::Literal;
+    const bool mixes_bits = is_bitwise(expr.op()) && is_binary(expr.op());
+    const bool shifts_by_variable = (is_shift(expr.op())) && expr[1].op() != Op::Literal;
     integers |= is_integer(expr.type());
     if (!expr.operands().empty() && is_float(operand_type(expr))) ++float_operations;
-    has_unbounded_bits |= is_bitwise && is_index(expr.type());
+    has_unbounded_bits |= mixes_bits && is_index(expr.type());
     needs_bits |=
-        is_bitwise || counts_bits || shifts_by_variable || (!is_index(expr.type()) && expr.type() != Type::Bool);
+        mixes_bits || counts_bits || shifts_by_variable || (!is_index(expr.type()) && expr.type() != Type::Bool);
   }
 };
 

@@ -54,12 +54,12 @@ class ExprPrinter {
 
  private:
   void operation(Expr e) {
-    if (const std::string_view name = call_name(e.op()); !name.empty()) {
+    if (const std::string_view name = op_info(e.op()).call_name; !name.empty()) {
       return call(spelling_holds(e) ? e.text() : name, e.operands());
     }
     out_ += '(';
     print(e[0]);
-    out_.append(" ").append(std::ranges::find(text::kInfixOperators, e.op(), &text::InfixOperator::op)->symbol) += ' ';
+    out_.append(" ").append(op_info(e.op()).symbol) += ' ';
     print(e[1]);
     out_ += ')';
   }

@@ -371,7 +371,8 @@ class Typer {
   /// `KnownShares` so.
   Expr marked_if_mixed(Expr e) {
     if (!is_untyped_choice(e) || !has_doubted_type(e)) return e;
-    const detail::ExprNode spelled{.op = e.op(), .type = e.type(), .text = call_name(e.op()), .operands = e.operands()};
+    const detail::ExprNode spelled{
+        .op = e.op(), .type = e.type(), .text = op_info(e.op()).call_name, .operands = e.operands()};
     return context_.with_operands(Expr(&spelled), e.operands());
   }
 

@@ -86,7 +86,7 @@ bool reaches(Expr e, std::int64_t magnitude) {
 bool takes_only_integers(Expr e) {
   const Op op = e.op();
   if (op == Op::Call) return function_info(e.function()).domain == Domain::Integer;
-  const bool may_take_bools = op == Op::BitNot || (op >= Op::BitAnd && op <= Op::BitXor);
+  const bool may_take_bools = is_bitwise(op);
   return needs_integers(op) && (!may_take_bools || std::ranges::any_of(e.operands(), is_integer, &Expr::type));
 }
 
@@ -250,8 +250,7 @@ class Survey {
 
   void collect_integer_operation(Expr e, Group& group) {
     const std::size_t inner = read_group(e.operands(), Type::Int32);
-    const bool shifts =
-        e.op() == Op::Shl || e.op() == Op::Shr || (e.op() == Op::Call && e.function() == Function::LogicalShr);
+    const bool shifts = is_shift(e.op()) || (e.op() == Op::Call && e.function() == Function::LogicalShr);
     groups_[inner].must_be_integer = true;
     groups_[inner].has_other_width |= shifts && reaches(e[1], bit_width(Type::Int32));
     group.inner.push_back(inner);

@@ -33,10 +33,7 @@ bool is_untyped(const Syntax& node) {
   return std::all_of(values, node.operands.end(), [](const Syntax* operand) { return operand->untyped; });
 }
 
-const InfixOperator* infix_at(const TokenCursor& tokens) {
-  const auto* infix = std::ranges::find(kInfixOperators, tokens.peek().text, &InfixOperator::symbol);
-  return infix == kInfixOperators.end() ? nullptr : infix;
-}
+const OpInfo* infix_at(const TokenCursor& tokens) { return infix_operator(tokens.peek().text); }
 
 /// Whether `a first b second c` is a chain such as `0 <= i < n`, which nobody means as C reads it.
 bool runs_on(Op first, Op second) {
@@ -84,7 +81,7 @@ class ExpressionParser {
     Syntax* left = unary();
     // The comparison that `left` ends with, if it ends with one.
     const Syntax* link = nullptr;
-    while (const InfixOperator* infix = infix_at(tokens_)) {
+    while (const OpInfo* infix = infix_at(tokens_)) {
       if (infix->precedence < precedence || at_compound_assignment(tokens_)) break;
       reject_doubled_symbol();
       const Token& symbol = tokens_.next();
@@ -398,7 +395,7 @@ class ExpressionParser {
 
 bool at_compound_assignment(const TokenCursor& tokens) {
   if (!tokens.at("=", 1) || !tokens.is_joined(1)) return false;
-  const InfixOperator* infix = infix_at(tokens);
+  const OpInfo* infix = infix_at(tokens);
   return infix != nullptr && infix->op < Op::Eq;
 }
 

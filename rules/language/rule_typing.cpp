@@ -150,10 +150,10 @@ class InstanceBuilder {
   /// A conversion in a rule is a node to match or to make, so it has to be written.
   void reject_mixed_types(Expr expr) const {
     if (!expr || expr.op() == Op::Var || expr.op() == Op::Literal) return;
-    const bool is_logical = expr.op() == Op::Not || expr.op() == Op::And || expr.op() == Op::Or;
     for (std::size_t i = 0; i < expr.operands().size(); ++i) {
       reject_mixed_types(expr[i]);
-      const Type wanted = is_logical || (expr.op() == Op::Select && i == 0) ? Type::Bool : operand_type(expr);
+      const Type wanted =
+          is_logical(expr.op()) || (expr.op() == Op::Select && i == 0) ? Type::Bool : operand_type(expr);
       if (expr.op() == Op::Cast || is_defined_call(expr) || graph_type(expr[i].type()) == graph_type(wanted)) continue;
       throw Error("type mismatch: in " + to_string(expr) + ", " + to_string(expr[i]) + " is " +
                       name_of(expr[i].type()) + " and not " + name_of(wanted) + "; write a cast",

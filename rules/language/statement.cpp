@@ -13,10 +13,7 @@ namespace {
 std::string_view name_of_operation(Expr expr) {
   const Op op = expr.op();
   if (op == Op::Call) return function_info(expr.function()).name;
-  if (const std::string_view name = call_name(op); !name.empty()) return name;
-  const auto* const infix = std::ranges::find(text::kInfixOperators, op, &text::InfixOperator::op);
-  if (infix != text::kInfixOperators.end()) return infix->symbol;
-  if (op == Op::Neg || op == Op::Not) return op == Op::Neg ? "-" : "!";
+  if (const OpInfo& info = op_info(op); info.arity > 0) return info.call_name.empty() ? info.symbol : info.call_name;
   return op == Op::Cast ? "cast" : "variable";
 }
 

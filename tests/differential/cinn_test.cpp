@@ -50,7 +50,7 @@ std::set<std::string> gaps_in(const Program& program) {
     const bool is_lacking =
         e.op() == Op::Shl || e.op() == Op::Shr ? type != Type::Int32 : is_unsigned(type) && type != Type::UInt8;
     if (is_bit_function(e.op()) && is_lacking)
-      gaps.insert(join({std::string(call_name(e.op())), " of ", std::string(type_name(type))}));
+      gaps.insert(join({std::string(op_info(e.op()).call_name), " of ", std::string(type_name(type))}));
     if (e.op() == Op::Call && e.function() == Function::Mod) gaps.insert("mod");
   }
   for (const Stmt& outer : program.stmts) {

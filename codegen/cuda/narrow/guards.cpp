@@ -28,7 +28,7 @@ void Guards::learn_parts(Expr condition, bool truth, const RangeOf& range_of, in
   if (op == (truth ? Op::And : Op::Or)) {
     for (const Expr part : condition.operands()) learn_parts(part, truth, range_of, budget);
   }
-  if (op < Op::Lt || op > Op::Ge || !is_index(condition[0].type()) || !is_index(condition[1].type())) return;
+  if (!is_ordering(op) || !is_index(condition[0].type()) || !is_index(condition[1].type())) return;
   const bool smaller_first = (op == Op::Lt || op == Op::Le) == truth;
   const bool is_strict = (op == Op::Lt || op == Op::Gt) == truth;
   learn_order(condition[smaller_first ? 0 : 1], condition[smaller_first ? 1 : 0], is_strict ? 1 : 0, range_of, budget);

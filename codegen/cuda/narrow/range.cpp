@@ -104,9 +104,7 @@ std::optional<Range> exact_range(Op op, const Range& a, const Range& b) {
   // clang-format on
 }
 
-bool may_leave_its_type(Op op) {
-  return op == Op::Neg || op == Op::BitNot || op == Op::Add || op == Op::Sub || op == Op::Mul || op == Op::Shl;
-}
+bool may_leave_its_type(Op op) { return can_overflow(op) || op == Op::BitNot; }
 
 Range tidied(Range range) {
   if (!range.least.known()) range.least = Magnitude::constant(1);

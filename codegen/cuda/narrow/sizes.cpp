@@ -13,7 +13,7 @@ constexpr std::size_t kMostTests = 6;
 /// Notes what `n >= 1`, `0 < n` and the like say.
 void note_minimum(Expr fact, std::map<std::string_view, std::int64_t>& minimums) {
   const Op op = fact.op();
-  if (op < Op::Lt || op > Op::Ge || !is_index(operand_type(fact))) return;
+  if (!is_ordering(op) || !is_index(operand_type(fact))) return;
   const bool larger_first = op == Op::Gt || op == Op::Ge;
   const Expr larger = fact[larger_first ? 0 : 1];
   const std::optional<std::int64_t> smaller = constant_integer(fact[larger_first ? 1 : 0]);

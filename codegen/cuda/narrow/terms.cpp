@@ -14,7 +14,7 @@ bool is_long(Type type) { return is_integer(type) && bit_width(type) == 64; }
 
 /// Whether `op` is defined in int32 wherever it is in 64 bits, given that its operands and result fit.
 bool stays_defined(Op op, const Range& a, const Range& b) {
-  if (op == Op::Shl || op == Op::Shr) return b.high < 32;
+  if (is_shift(op)) return b.high < 32;
   return !is_division(op) || a.low >= -kInt32Max || b.is_natural();
 }
 

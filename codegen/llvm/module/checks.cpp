@@ -46,7 +46,7 @@ void Checks::operation(Op op, Type type, llvm::Value* x, llvm::Value* y) {
     llvm::Value* not_least = b_.CreateICmpNE(x, b_.getInt(llvm::APInt::getSignedMinValue(width)));
     require(b_.CreateOr(not_least, b_.CreateIsNotNull(b_.CreateNot(y))), overflow_of(type));
   }
-  if (op == Op::Shl || op == Op::Shr) {
+  if (is_shift(op)) {
     require(b_.CreateICmpULT(y, b_.getIntN(width, width)), "shift count outside the width of the type");
   }
   if (op == Op::Shl && is_index(type))

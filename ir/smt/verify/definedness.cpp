@@ -17,12 +17,9 @@ constexpr std::size_t kMostVisits = 100'000;
 
 bool calls(Expr e, Function function) { return e.op() == Op::Call && e.function() == function; }
 bool divides(Expr e) { return is_division(e.op()) || calls(e, Function::Mod) || calls(e, Function::Remainder); }
-bool shifts(Expr e) { return e.op() == Op::Shl || e.op() == Op::Shr || calls(e, Function::LogicalShr); }
+bool shifts(Expr e) { return is_shift(e.op()) || calls(e, Function::LogicalShr); }
 
-bool grows(Expr e) {
-  return e.op() == Op::Neg || (e.op() >= Op::Add && e.op() <= Op::Mul) || e.op() == Op::Shl ||
-         calls(e, Function::Abs) || calls(e, Function::Pow);
-}
+bool grows(Expr e) { return can_overflow(e.op()) || calls(e, Function::Abs) || calls(e, Function::Pow); }
 
 std::int64_t greatest(Type type) {
   return type == Type::Int32 ? std::numeric_limits<std::int32_t>::max() : std::numeric_limits<std::int64_t>::max();

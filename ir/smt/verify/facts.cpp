@@ -29,7 +29,7 @@ bool is_truth(const Premise& premise) {
 }  // namespace
 
 void Facts::add(Premise premise) {
-  if (premise.kind == Premise::Kind::Evaluated && premise.term.op() <= Op::Var) return;
+  if (premise.kind == Premise::Kind::Evaluated && is_atom(premise.term.op())) return;
   std::vector<Expr> roots = {premise.term};
   if (premise.value) roots.push_back(premise.value);
   entries_.push_back({premise, names_in(parts_of(roots))});

@@ -30,9 +30,8 @@ class Flattener {
                           if (e.op() == Op::Literal && is_known(e.type())) return context_.literal(e.value());
                           if (e.op() == Op::Cast) return cast(e.type(), operands[0]);
                           if (e.op() == Op::Call) return context_.call(e.function(), e.type(), operands);
-                          if (e.op() >= Op::Neg && e.op() <= Op::BitNot) return context_.unary(e.op(), operands[0]);
-                          if (e.op() >= Op::Add && e.op() <= Op::Or)
-                            return context_.binary(e.op(), operands[0], operands[1]);
+                          if (is_unary(e.op())) return context_.unary(e.op(), operands[0]);
+                          if (is_binary(e.op())) return context_.binary(e.op(), operands[0], operands[1]);
                           return context_.with_operands(e, operands);
                         })(root));
   }

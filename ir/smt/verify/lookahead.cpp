@@ -31,7 +31,7 @@ class Lookahead {
  private:
   Expr evaluate(Expr e, Expr guard, Memory& memory) {
     const Expr term = lowering_.lower(e, memory);
-    if (term.op() > Op::Var) terms_.push_back(guard ? context_.select(guard, term, context_.boolean(false)) : term);
+    if (!is_atom(term.op())) terms_.push_back(guard ? context_.select(guard, term, context_.boolean(false)) : term);
     return term;
   }
 

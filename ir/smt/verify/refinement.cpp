@@ -45,8 +45,8 @@ Claim instantiated(Context& context, Claim claim, Type type) {
 }
 
 bool needs_bits(Expr e) {
-  const bool is_bitwise = (e.op() >= Op::BitAnd && e.op() <= Op::Shr) || e.op() == Op::Call;
-  return is_bitwise || (is_known(e.type()) && !is_index(e.type()) && e.type() != Type::Bool);
+  const bool mixes_bits = (works_on_bits(e.op()) && is_binary(e.op())) || e.op() == Op::Call;
+  return mixes_bits || (is_known(e.type()) && !is_index(e.type()) && e.type() != Type::Bool);
 }
 
 /// Whether the two are equal if their operands are.

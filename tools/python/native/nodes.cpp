@@ -11,13 +11,6 @@
 namespace tc::python {
 namespace {
 
-/// In the order of `Op`.
-constexpr std::array kOpNames = {
-    "literal", "var",      "load",     "cast", "neg", "not",     "bit_not", "add",     "sub",  "mul",    "div",
-    "rem",     "floordiv", "floormod", "min",  "max", "bit_and", "bit_or",  "bit_xor", "shl",  "shr",    "eq",
-    "ne",      "lt",       "le",       "gt",   "ge",  "and",     "or",      "select",  "call", "extern", "verbatim"};
-static_assert(kOpNames.size() == static_cast<std::size_t>(Op::Verbatim) + 1);
-
 nb::object node_of(const std::shared_ptr<const Tree>& tree, Expr e) { return e ? nb::cast(Node{tree, e}) : nb::none(); }
 
 nb::tuple nodes_of(const std::shared_ptr<const Tree>& tree, Operands exprs) {
@@ -90,7 +83,7 @@ nb::object print(const Node& node) { return to_python(to_string(node.expr)); }
 void bind_expr(nb::module_& module) {
   nb::class_<Node>(module, "Expr", nb::is_final(),
                    "A read-only expression. It is hashable, and equal to any other of the same structure.")
-      .def_prop_ro("op", [](const Node& node) { return kOpNames[static_cast<std::size_t>(node.expr.op())]; })
+      .def_prop_ro("op", [](const Node& node) { return std::string(op_info(node.expr.op()).name); })
       .def_prop_ro("type", [](const Node& node) { return to_python(type_name(node.expr.type())); })
       .def_prop_ro("operands", [](const Node& node) { return nodes_of(node.tree, node.expr.operands()); })
       .def_prop_ro("name",
