@@ -46,9 +46,9 @@ struct Analyzer::State {
   auto ask(Expr subject, Question question) {
     std::invoke_result_t<Question> answer{};
     with_stack_for(depth + egraph::LetValues::kDeepest, [&] {
-      premises.update();
+      facts.update();
       // The call may change a cell before the expression reads it.
-      if (subject.has_extern()) premises.suspend_loads();
+      if (subject.has_extern()) facts.suspend_loads();
       engine.start(context, options, options.target.value_or(Target::Generic), level_of);
       answer = question();
     });
@@ -117,7 +117,7 @@ struct Analyzer::State {
   std::size_t depth = 0;
   Statistics statistics;
   egraph::Scope scope;
-  egraph::PremiseStack premises{scope};
+  egraph::FactStack facts{scope};
   egraph::LetValues lets{context};
   egraph::LevelOf level_of = [](Expr) { return std::uint8_t{0}; };
   egraph::Engine engine{rules, statistics};
@@ -131,14 +131,14 @@ Analyzer::Assumption& Analyzer::Assumption::operator=(Assumption&& other) noexce
 }
 
 Analyzer::Assumption::~Assumption() {
-  if (const std::shared_ptr<State> state = state_.lock()) state->premises.retract(number_);
+  if (const std::shared_ptr<State> state = state_.lock()) state->facts.retract(number_);
 }
 
 Analyzer::Analyzer(Context& context, RuleSet rules, Options options)
     : state_(std::make_shared<State>(context, std::move(rules), std::move(options))) {
   for (const Expr assumption : state_->options.assumptions) {
     state_->accept_predicate(assumption);
-    state_->premises.assume(assumption);
+    state_->facts.assume(assumption);
   }
 }
 
@@ -150,7 +150,7 @@ void Analyzer::bind(Expr var, Expr value) {
   State& state = *state_;
   state.accept_variable(var);
   state.accept(value);
-  state.premises.bind(var, state.ask(value, [&]() -> std::vector<Expr> {
+  state.facts.bind(var, state.ask(value, [&]() -> std::vector<Expr> {
     value = converted(state.context, value, var.type());
     state.lets.forget(var);
     // A float need not even equal itself.
@@ -170,14 +170,14 @@ void Analyzer::bind(Expr var, Expr begin, Expr end) {
     if (!is_integer(part.type())) throw Error("a loop's variable and bounds must be integers");
   }
   state.lets.forget(var);
-  state.premises.bind(var, state.ask(begin.has_extern() ? begin : end, [&] {
+  state.facts.bind(var, state.ask(begin.has_extern() ? begin : end, [&] {
     return std::vector{state.comparison(var, Op::Ge, begin), state.comparison(var, Op::Lt, end)};
   }));
 }
 
 Analyzer::Assumption Analyzer::assume(Expr predicate) {
   state_->accept_predicate(predicate);
-  return {state_, state_->premises.assume(predicate)};
+  return {state_, state_->facts.assume(predicate)};
 }
 
 Expr Analyzer::simplify(Expr expr) {

@@ -25,20 +25,20 @@ void Engine::assume_divisors_nonzero(Expr e) {
   }
   for (std::size_t i = 0; i < (is_lazy(e.op()) ? 1 : e.operands().size()); ++i) assume_divisors_nonzero(e[i]);
   if (!is_division(e.op()) || !is_index(e.type()) || !is_index(e[1].type()) || e[1].op() == Op::Literal) return;
-  if (!graph_.is_constant(loader_.class_of(e[1]))) premises_.assume({loader_.load_truth(e[1]), true});
+  if (!graph_.is_constant(loader_.class_of(e[1]))) graph_facts_.assume({loader_.load_truth(e[1]), true});
 }
 
 bool Engine::load_facts(std::span<const Fact> facts) {
   graph_.clear();
   loader_.clear(*level_of_);
-  premises_.clear();
+  graph_facts_.clear();
   evaluated_.clear();
   for (const Fact& fact : facts) {
-    premises_.assume({loader_.load_truth(fact.condition), fact.truth});
+    graph_facts_.assume({loader_.load_truth(fact.condition), fact.truth});
     if (fact.is_evaluated) evaluated_.push_back(fact.condition);
     if (graph_.is_dead()) return false;
   }
-  premises_.propagate();
+  graph_facts_.propagate();
   return !graph_.is_dead();
 }
 

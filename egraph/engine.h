@@ -53,8 +53,8 @@ class Engine {
   Statistics& statistics_;
   EGraph graph_;
   Loader loader_{graph_};
-  Premises premises_{graph_};
-  Ladder ladder_{graph_, loader_, premises_, statistics_};
+  GraphFacts graph_facts_{graph_};
+  Ladder ladder_{graph_, loader_, graph_facts_, statistics_};
   Runner runner_;
   CostModel model_;
   Extractor extractor_{graph_, loader_, ladder_, model_};

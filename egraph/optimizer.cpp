@@ -51,8 +51,8 @@ struct Optimizer::State {
     const std::size_t depth = std::max(depth_of(program), depth_of(options.assumptions));
     with_stack_for(options.level < 2 ? depth : 2 * depth, [&] {
       const std::unique_ptr<egraph::Tracer> tracer = start(context, options, target);
-      const egraph::Workshop workshop{context, engine, scope, options, statistics, tracer.get()};
-      egraph::run_pipeline(workshop, program, {target, lowers, options.active_rules});
+      const egraph::PassContext pass{context, engine, scope, options, statistics, tracer.get()};
+      egraph::run_pipeline(pass, program, {target, lowers, options.active_rules});
     });
   }
 

@@ -27,8 +27,8 @@ class Launcher {
       const KernelParameter& parameter = kernel_.parameters[i];
       writer_.take(names[i]);
       if (!parameter.shape) {
-        for (Expressions* speller : {&expressions_, &size_test_})
-          speller->variables.add(parameter.name, {names[i], parameter.type});
+        for (Expressions* writer : {&expressions_, &size_test_})
+          writer->variables.add(parameter.name, {names[i], parameter.type});
       }
       parameters += fmt::format("{} {}, ", parameter_type(parameter, scalars_), names[i]);
       arguments += ", " + names[i];

@@ -143,8 +143,7 @@ Outcome read_cell(const Kernel& kernel, Arguments arguments, Expr load, std::spa
   return {is_known(load.type()) ? convert(value, load.type()) : value};
 }
 
-void check_assumptions(const Kernel& kernel, const CallPremises& premises, Arguments arguments,
-                       const Valuation& scalars) {
+void check_assumptions(const Kernel& kernel, const CallFacts& facts, Arguments arguments, const Valuation& scalars) {
   const auto refuse = [&](Expr condition, Location location) {
     throw Error("the arguments break the assumption " + abridged(condition) + where(scalars), location);
   };
@@ -155,7 +154,7 @@ void check_assumptions(const Kernel& kernel, const CallPremises& premises, Argum
   };
   if (const Stmt* broken = broken_assumption(kernel, scalars))
     refuse(broken->as<Assume>()->condition, broken->location);
-  for (const Expr assumption : premises.assumptions) check(assumption, {});
+  for (const Expr assumption : facts.assumptions) check(assumption, {});
   // Until the first statement of another kind, memory is as the caller gave it.
   for (const Stmt& stmt : kernel.body.stmts) {
     const auto* assume = stmt.as<Assume>();
@@ -166,15 +165,15 @@ void check_assumptions(const Kernel& kernel, const CallPremises& premises, Argum
 
 }  // namespace
 
-BorrowedCall::BorrowedCall(const Kernel& kernel, const CallPremises& premises, Arguments arguments)
+BorrowedCall::BorrowedCall(const Kernel& kernel, const CallFacts& facts, Arguments arguments)
     : scalars_(arguments.size()) {
   if (arguments.size() != kernel.parameters.size()) {
     throw Error(
         fmt::format("'{}' takes {} arguments, not {}", kernel.name, kernel.parameters.size(), arguments.size()));
   }
   const Valuation scalars = settle_scalars(kernel, arguments);
-  check_arrays(kernel, arguments, scalars, premises.no_alias);
-  check_assumptions(kernel, premises, arguments, scalars);
+  check_arrays(kernel, arguments, scalars, facts.no_alias);
+  check_assumptions(kernel, facts, arguments, scalars);
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const auto* array = std::get_if<BorrowedArray>(&arguments[i]);
     std::byte* address = array != nullptr ? array->data : reinterpret_cast<std::byte*>(&scalars_[i]);

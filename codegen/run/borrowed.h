@@ -25,7 +25,7 @@ struct BorrowedArray {
 using BorrowedArgument = std::variant<std::monostate, Value, BorrowedArray>;
 
 /// What a kernel was optimized under, besides its own text.
-struct CallPremises {
+struct CallFacts {
   std::vector<Expr> assumptions;
   bool no_alias = false;
 };
@@ -35,8 +35,8 @@ class BorrowedCall {
  public:
   /// `arguments` has a place for each parameter. Throws Error unless each array has the right type and shape, is dense,
   /// aligned, writable if it is written, and apart from those it may not overlap, and the assumptions hold: those of
-  /// `premises`, and those at the top of `kernel`.
-  BorrowedCall(const Kernel& kernel, const CallPremises& premises, std::span<const BorrowedArgument> arguments);
+  /// `facts`, and those at the top of `kernel`.
+  BorrowedCall(const Kernel& kernel, const CallFacts& facts, std::span<const BorrowedArgument> arguments);
   BorrowedCall(const BorrowedCall&) = delete;
   BorrowedCall& operator=(const BorrowedCall&) = delete;
 

@@ -9,8 +9,8 @@ Outcome Bounds::ask(std::uint64_t support, bool with_wide_bounds, std::int64_t& 
   // Only facts that are linked to the question by shared variables can bear on it.
   for (std::uint64_t before = 0; before != support;) {
     before = support;
-    for (const Premises::Premise& premise : premises_.all()) {
-      if ((premise.support & support) != 0) support |= premise.support;
+    for (const GraphFacts::Entry& fact : graph_facts_.all()) {
+      if ((fact.support & support) != 0) support |= fact.support;
     }
   }
   problem_.clear();
@@ -18,8 +18,8 @@ Outcome Bounds::ask(std::uint64_t support, bool with_wide_bounds, std::int64_t& 
   parts_.clear();
   try {
     encode();
-    for (const Premises::Premise& premise : premises_.all()) {
-      if (!premise.is_in_range && (premise.support & support) != 0) parts_.push_back(encoder_.premise(premise.claim));
+    for (const GraphFacts::Entry& fact : graph_facts_.all()) {
+      if (!fact.is_in_range && (fact.support & support) != 0) parts_.push_back(encoder_.fact(fact.claim));
     }
     steps -= static_cast<std::int64_t>(problem_.rows().mark());
     return search_.run(problem_.all(parts_), steps);

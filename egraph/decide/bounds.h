@@ -18,7 +18,7 @@ struct Fit {
 /// It creates no nodes. Each question takes from `steps`.
 class Bounds {
  public:
-  Bounds(const EGraph& graph, const Premises& premises) : graph_(graph), premises_(premises) {}
+  Bounds(const EGraph& graph, const GraphFacts& graph_facts) : graph_(graph), graph_facts_(graph_facts) {}
 
   /// Whether `claim` can hold together with the facts.
   Outcome check(Claim claim, std::int64_t& steps);
@@ -40,7 +40,7 @@ class Bounds {
   Outcome ask(std::uint64_t support, bool with_wide_bounds, std::int64_t& steps, Encode encode);
 
   const EGraph& graph_;
-  const Premises& premises_;
+  const GraphFacts& graph_facts_;
   Problem problem_;
   Encoder encoder_{graph_, problem_};
   Search search_{problem_};

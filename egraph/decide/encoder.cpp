@@ -49,20 +49,20 @@ void Encoder::clear(bool with_wide_bounds) {
   quotients_.clear();
   leaves_.clear();
   depth_ = 0;
-  in_premise_ = false;
+  in_fact_ = false;
   with_wide_bounds_ = with_wide_bounds;
   is_approximate_ = false;
 }
 
 FormulaId Encoder::goal(Claim claim) {
-  in_premise_ = false;
+  in_fact_ = false;
   return formula(claim.id, claim.truth);
 }
 
-FormulaId Encoder::premise(Claim claim) {
-  in_premise_ = true;
+FormulaId Encoder::fact(Claim claim) {
+  in_fact_ = true;
   const FormulaId result = formula(claim.id, claim.truth);
-  in_premise_ = false;
+  in_fact_ = false;
   return result;
 }
 
@@ -77,7 +77,7 @@ FormulaId Encoder::at_most(ClassId value, Wide hi) {
 /// The node by which a class is encoded, which is normally its head. Inside a fact, a class may be constant because of
 /// that very fact, which would then say nothing. The node that founded the class is used instead.
 NodeId Encoder::defining_node(ClassId id) const {
-  return in_premise_ && graph_.is_constant(id) ? graph_.origin(id) : graph_[id].head;
+  return in_fact_ && graph_.is_constant(id) ? graph_.origin(id) : graph_[id].head;
 }
 
 FormulaId Encoder::no_less(const Row& a, const Row& b, Wide margin) {

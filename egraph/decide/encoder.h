@@ -18,7 +18,7 @@ class Encoder {
   void clear(bool with_wide_bounds);
 
   FormulaId goal(Claim claim);
-  FormulaId premise(Claim claim);
+  FormulaId fact(Claim claim);
 
   /// `lo <= value`, `value <= hi`.
   FormulaId at_least(ClassId value, Wide lo);
@@ -68,7 +68,7 @@ class Encoder {
   std::vector<Quotient> quotients_;
   std::vector<std::pair<ClassId, int>> leaves_;
   int depth_ = 0;
-  bool in_premise_ = false;
+  bool in_fact_ = false;
   bool with_wide_bounds_ = false;
   bool is_approximate_ = false;
 };

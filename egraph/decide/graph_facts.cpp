@@ -20,7 +20,7 @@ bool bounds_one_leaf(const EGraph& graph, const Node& node, bool truth) {
 
 }  // namespace
 
-void Premises::assume(Claim claim) {
+void GraphFacts::assume(Claim claim) {
   const Node node = graph_.node(graph_.origin(claim.id));
   const bool is_known = graph_[claim.id].range == range_of(claim);
   if (is_known) return;
@@ -30,22 +30,22 @@ void Premises::assume(Claim claim) {
     for (const Term& operand : node.operands) assume({operand.id, claim.truth});
   } else {
     constrain(graph_, claim.id, range_of(claim));
-    premises_.push_back({claim, graph_[claim.id].support, bounds_one_leaf(graph_, node, claim.truth)});
+    entries_.push_back({claim, graph_[claim.id].support, bounds_one_leaf(graph_, node, claim.truth)});
   }
   graph_.tighten(claim.id, range_of(claim));
 }
 
-bool Premises::has_relations() const {
-  return std::any_of(premises_.begin(), premises_.end(), [](const Premise& premise) { return !premise.is_in_range; });
+bool GraphFacts::has_relations() const {
+  return std::any_of(entries_.begin(), entries_.end(), [](const Entry& fact) { return !fact.is_in_range; });
 }
 
-void Premises::propagate() {
+void GraphFacts::propagate() {
   constexpr int kMostPasses = 3;
   if (!has_relations()) return;
   for (int pass = 0; pass < kMostPasses && !graph_.is_dead(); ++pass) {
     const std::uint32_t started_at = graph_.clock();
     for (NodeId id = 0; id < graph_.size(); ++id) graph_.tighten(id, range_of(graph_, graph_.node(id)));
-    for (const Premise& premise : premises_) constrain(graph_, premise.claim.id, range_of(premise.claim));
+    for (const Entry& fact : entries_) constrain(graph_, fact.claim.id, range_of(fact.claim));
     if (graph_.clock() == started_at) return;
   }
 }

@@ -17,31 +17,31 @@ struct Claim {
 ///
 /// A fact's class becomes the constant it is claimed to be, and so may classes below it. What it said is then found
 /// in the classes' origins, which is why the ids here are never replaced by their roots.
-class Premises {
+class GraphFacts {
  public:
-  struct Premise {
+  struct Entry {
     Claim claim;
     std::uint64_t support;
     /// It bounds one variable or load, whose range now says all that it does.
     bool is_in_range;
   };
 
-  explicit Premises(EGraph& graph) : graph_(graph) {}
+  explicit GraphFacts(EGraph& graph) : graph_(graph) {}
 
-  void clear() { premises_.clear(); }
+  void clear() { entries_.clear(); }
   void assume(Claim claim);
 
   /// Lets the ranges of earlier facts profit from later ones, and the other way round.
   void propagate();
 
-  std::span<const Premise> all() const { return premises_; }
+  std::span<const Entry> all() const { return entries_; }
 
   /// Whether any fact says more than the ranges do.
   bool has_relations() const;
 
  private:
   EGraph& graph_;
-  std::vector<Premise> premises_;
+  std::vector<Entry> entries_;
 };
 
 }  // namespace tc::egraph

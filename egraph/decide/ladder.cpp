@@ -37,7 +37,7 @@ bool Ladder::refutes(const Lanes& truth) {
   return is_refuted;
 }
 
-std::optional<bool> Ladder::glance(Op op, const Form& value) {
+std::optional<bool> Ladder::decide_cheaply(Op op, const Form& value) {
   if (const Range truth = range_of_test(op, graph_.range(value)); truth.is_point()) {
     ++statistics_.settled_by_analyses;
     return truth.lo == 1;
@@ -84,7 +84,7 @@ Ladder::Answer Ladder::climb_to_z3(Claim claim) {
   --z3_calls_left_;
   ++statistics_.z3_calls;
   if (!solver_) solver_ = std::make_unique<Solver>();
-  if (ask_z3(*solver_, *context_, graph_, loader_, premises_, claim, budget_.z3_work) != Verdict::Proved) {
+  if (ask_z3(*solver_, *context_, graph_, loader_, graph_facts_, claim, budget_.z3_work) != Verdict::Proved) {
     // A failure may have used up its whole limit, where a proof seldom does.
     z3_calls_left_ -= budget_.z3_calls / 16;
     return Answer::Open;
@@ -132,7 +132,7 @@ bool Ladder::proves_fit(const Fit& goal, std::span<const Fit> known) {
 }
 
 bool Ladder::facts_contradict() {
-  if (!premises_.has_relations() || samples_.satisfies_facts()) return false;
+  if (!graph_facts_.has_relations() || samples_.satisfies_facts()) return false;
   return within_budget([&](std::int64_t& steps) { return bounds_.check({kTrue, true}, steps); }) == Outcome::Impossible;
 }
 

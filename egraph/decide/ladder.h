@@ -19,8 +19,8 @@ class Ladder {
   enum class Reach : std::uint8_t { Bounds, Z3 };
   enum class Rung : std::uint8_t { Analyses, Bounds, Z3 };
 
-  Ladder(EGraph& graph, const Loader& loader, const Premises& premises, Statistics& statistics)
-      : graph_(graph), loader_(loader), premises_(premises), statistics_(statistics) {}
+  Ladder(EGraph& graph, const Loader& loader, const GraphFacts& graph_facts, Statistics& statistics)
+      : graph_(graph), loader_(loader), graph_facts_(graph_facts), statistics_(statistics) {}
 
   /// Starts an optimization, with a new Z3 if it comes to need one.
   void start(Context& context, Effort effort);
@@ -37,7 +37,7 @@ class Ladder {
   std::optional<std::int64_t> only_value(ClassId id, Reach reach);
 
   /// The two cheapest rungs, for `value op 0`. They need no node.
-  std::optional<bool> glance(Op op, const Form& value);
+  std::optional<bool> decide_cheaply(Op op, const Form& value);
 
   /// Whether a sample point makes these lanes false.
   bool refutes(const Lanes& truth);
@@ -64,12 +64,12 @@ class Ladder {
 
   EGraph& graph_;
   const Loader& loader_;
-  const Premises& premises_;
+  const GraphFacts& graph_facts_;
   Statistics& statistics_;
-  Samples samples_{graph_, premises_};
+  Samples samples_{graph_, graph_facts_};
   /// For a last look before Z3.
-  Samples more_samples_{graph_, premises_};
-  Bounds bounds_{graph_, premises_};
+  Samples more_samples_{graph_, graph_facts_};
+  Bounds bounds_{graph_, graph_facts_};
   /// By head and truth, so that a class is asked about again once it has a simpler head.
   IdMap<Answer> answers_;
   Context* context_ = nullptr;

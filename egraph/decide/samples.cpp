@@ -224,20 +224,20 @@ void Samples::prepare() {
   is_prepared_ = true;
   for (int pass = 0; pass <= repair_passes; ++pass) {
     valid_ = kAllLanes;
-    for (const Premises::Premise& premise : premises_.all()) {
-      const std::uint32_t failing = premise.is_in_range ? 0 : failing_lanes(premise.claim);
+    for (const GraphFacts::Entry& fact : graph_facts_.all()) {
+      const std::uint32_t failing = fact.is_in_range ? 0 : failing_lanes(fact.claim);
       valid_ &= ~failing;
-      if (failing != 0 && pass < repair_passes) repair(premise, failing);
+      if (failing != 0 && pass < repair_passes) repair(fact, failing);
     }
     if (valid_ == kAllLanes) return;
   }
 }
 
-void Samples::repair(const Premises::Premise& premise, std::uint32_t failing) {
-  const Node& node = graph_.node(graph_.origin(premise.claim.id));
+void Samples::repair(const GraphFacts::Entry& fact, std::uint32_t failing) {
+  const Node& node = graph_.node(graph_.origin(fact.claim.id));
   for (std::size_t lane = 0; lane < kLaneCount; ++lane) {
     if ((failing >> lane & 1) == 0) continue;
-    if (!node.shape.is_integer_test() || !solve(node, premise.claim.truth, lane)) redraw(premise.claim.id, lane);
+    if (!node.shape.is_integer_test() || !solve(node, fact.claim.truth, lane)) redraw(fact.claim.id, lane);
   }
   computed_.clear();
 }

@@ -23,7 +23,7 @@ void evaluate_lanes(const Shape& shape, std::span<const Lanes* const> operands, 
 /// They only ever say no to a rewrite, so a value that wrapped or was guessed costs strength and never soundness.
 class Samples {
  public:
-  Samples(const EGraph& graph, const Premises& premises) : graph_(graph), premises_(premises) {}
+  Samples(const EGraph& graph, const GraphFacts& graph_facts) : graph_(graph), graph_facts_(graph_facts) {}
 
   /// Each `variant` has other points.
   void clear(std::uint64_t variant = 0);
@@ -51,7 +51,7 @@ class Samples {
   void prepare();
 
   std::uint32_t failing_lanes(Claim claim);
-  void repair(const Premises::Premise& premise, std::uint32_t failing);
+  void repair(const GraphFacts::Entry& fact, std::uint32_t failing);
   bool solve(const Node& test, bool truth, std::size_t lane);
   void redraw(ClassId id, std::size_t lane);
   std::int64_t draw(const Range& range, std::size_t lane);
@@ -60,7 +60,7 @@ class Samples {
   Lanes compute(ClassId id);
 
   const EGraph& graph_;
-  const Premises& premises_;
+  const GraphFacts& graph_facts_;
   IdMap<Lanes> leaves_;
   IdMap<Lanes> computed_;
   std::uint64_t random_ = 0;

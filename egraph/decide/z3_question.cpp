@@ -6,14 +6,14 @@
 
 namespace tc::egraph {
 
-Verdict ask_z3(Solver& solver, Context& context, const EGraph& graph, const Loader& loader, const Premises& premises,
-               Claim claim, unsigned work_limit) {
-  Speller speller(context, graph, loader, Speller::Style::ForZ3);
+Verdict ask_z3(Solver& solver, Context& context, const EGraph& graph, const Loader& loader,
+               const GraphFacts& graph_facts, Claim claim, unsigned work_limit) {
+  TermWriter writer(context, graph, loader, TermWriter::Style::ForZ3);
   const auto spell = [&](Claim each) {
-    return each.truth ? speller.of_class(each.id) : context.unary(Op::Not, speller.of_class(each.id));
+    return each.truth ? writer.of_class(each.id) : context.unary(Op::Not, writer.of_class(each.id));
   };
   std::vector<Expr> facts;
-  for (const Premises::Premise& premise : premises.all()) facts.push_back(spell(premise.claim));
+  for (const GraphFacts::Entry& fact : graph_facts.all()) facts.push_back(spell(fact.claim));
   return solver.implies(facts, spell(claim), work_limit);
 }
 

@@ -7,8 +7,8 @@
 
 namespace tc::egraph {
 
-/// Asks Z3 whether the premises imply `claim`. The expressions that say so are made in `context`.
-Verdict ask_z3(Solver& solver, Context& context, const EGraph& graph, const Loader& loader, const Premises& premises,
-               Claim claim, unsigned work_limit);
+/// Asks Z3 whether the facts imply `claim`. The expressions that say so are made in `context`.
+Verdict ask_z3(Solver& solver, Context& context, const EGraph& graph, const Loader& loader,
+               const GraphFacts& graph_facts, Claim claim, unsigned work_limit);
 
 }  // namespace tc::egraph

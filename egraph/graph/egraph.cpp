@@ -122,9 +122,9 @@ ClassId EGraph::intern(const Form& form) {
 
 std::optional<Value> EGraph::constant(ClassId id) const {
   if (!is_constant(id)) return std::nullopt;
-  const Node& speaker = head(id);
-  if (speaker.shape.is_sum()) return Value::integer(kInt, speaker.operands.constant);
-  return Value{speaker.shape.sort, speaker.shape.payload};
+  const Node& representative = head(id);
+  if (representative.shape.is_sum()) return Value::integer(kInt, representative.operands.constant);
+  return Value{representative.shape.sort, representative.shape.payload};
 }
 
 ClassId EGraph::literal(Value value) {
@@ -161,8 +161,8 @@ bool EGraph::is_stale(NodeId id) const {
 
 /// Whether the head of the first class has `other` as an operand or, for a sum, as a term of a nested sum. This follows
 /// the stored operands as flattening does, because the flat form lacks the inner sums and the terms that cancel.
-bool EGraph::mentions(ClassId speaker, ClassId other) const {
-  const Node& node = head(speaker);
+bool EGraph::mentions(ClassId representative, ClassId other) const {
+  const Node& node = head(representative);
   return std::any_of(node.operands.begin(), node.operands.end(), [&](const Term& term) {
     return find(term.id) == other || (node.shape.is_sum() && head(term.id).shape.is_sum() && mentions(term.id, other));
   });
@@ -179,18 +179,18 @@ bool EGraph::has_form(ClassId id) const {
 }
 
 /// Whether the merged class takes its head from `result`, and not from `matched`.
-bool EGraph::result_speaks(ClassId matched, ClassId result, Prefer prefer) const {
+bool EGraph::result_keeps_head(ClassId matched, ClassId result, Prefer prefer) const {
   const auto rank = [this](ClassId id) { return is_constant(id) ? 2 : static_cast<int>(head(id).shape.is_leaf()); };
   const bool is_sum_for_atom = head(result).shape.is_sum() && !head(matched).shape.is_sum();
-  bool speaks = result < matched || prefer == Prefer::Result || (prefer == Prefer::Sum && is_sum_for_atom);
-  if (rank(result) != rank(matched)) speaks = rank(result) > rank(matched);
+  bool keeps_head = result < matched || prefer == Prefer::Result || (prefer == Prefer::Sum && is_sum_for_atom);
+  if (rank(result) != rank(matched)) keeps_head = rank(result) > rank(matched);
 
   // The chosen head gives way if it mentions the other class or cannot be flattened, unless the other head is a sum
   // that would then mention its own class.
-  const ClassId speaker = speaks ? result : matched;
-  const ClassId other = speaks ? matched : result;
-  if (!mentions(speaker, other) && has_form(speaker)) return speaks;
-  return head(other).shape.is_sum() && mentions(other, speaker) ? speaks : !speaks;
+  const ClassId representative = keeps_head ? result : matched;
+  const ClassId other = keeps_head ? matched : result;
+  if (!mentions(representative, other) && has_form(representative)) return keeps_head;
+  return head(other).shape.is_sum() && mentions(other, representative) ? keeps_head : !keeps_head;
 }
 
 bool EGraph::merge(ClassId matched, ClassId result, Prefer prefer) {
@@ -201,13 +201,13 @@ bool EGraph::merge(ClassId matched, ClassId result, Prefer prefer) {
   dead_ |= both.is_empty() || (is_constant(matched) && is_constant(result));
   if (dead_) return false;
 
-  const NodeId speaker = classes_[result_speaks(matched, result, prefer) ? result : matched].head;
+  const NodeId representative = classes_[result_keeps_head(matched, result, prefer) ? result : matched].head;
   Class& root = classes_[std::min(matched, result)];
   const Class& joined = classes_[std::max(matched, result)];
   parents_[std::max(matched, result)] = std::min(matched, result);
   root.changed_at = merged_at_ = ++clock_;
-  if (root.head != speaker) root.head_changed_at = clock_;
-  root.head = speaker;
+  if (root.head != representative) root.head_changed_at = clock_;
+  root.head = representative;
   root.range = both;
   root.support |= joined.support;
   root.level = std::min(root.level, joined.level);

@@ -11,7 +11,7 @@ namespace tc::egraph {
 inline constexpr ClassId kFalse = 0;
 inline constexpr ClassId kTrue = 1;
 
-/// Which side speaks for a merged class. A constant or a variable always does, whatever is asked.
+/// Which side gives a merged class its head. A constant or a variable always does, whatever is asked.
 enum class Prefer : std::uint8_t {
   Older,
   /// The result if it is a sum and the other side an atom, so that enclosing sums can cancel against it.
@@ -56,23 +56,23 @@ class EGraph {
   /// The value of a class over today's atoms.
   Form form(ClassId id) const {
     id = find(id);
-    const Node& speaker = nodes_[classes_[id].head];
-    if (!speaker.shape.is_sum()) return {classes_[id].self, 1, id, 0};
-    if (speaker.flat_at < merged_at_ && !is_flat(speaker.operands)) {
-      Form result = flattened(speaker.operands);
+    const Node& representative = nodes_[classes_[id].head];
+    if (!representative.shape.is_sum()) return {classes_[id].self, 1, id, 0};
+    if (representative.flat_at < merged_at_ && !is_flat(representative.operands)) {
+      Form result = flattened(representative.operands);
       result.id = id;
       return result;
     }
-    speaker.flat_at = clock_;
-    return {speaker.operands.terms, speaker.operands.size, id, speaker.operands.constant};
+    representative.flat_at = clock_;
+    return {representative.operands.terms, representative.operands.size, id, representative.operands.constant};
   }
   Form atom(ClassId id) const { return {(*this)[id].self, 1, find(id), 0}; }
   Form flattened(const Form& form) const;
   ClassId intern(const Form& form);
 
   bool is_constant(ClassId id) const {
-    const Node& speaker = head(id);
-    return speaker.operands.size == 0 && !speaker.shape.is_leaf();
+    const Node& representative = head(id);
+    return representative.operands.size == 0 && !representative.shape.is_leaf();
   }
   std::optional<Value> constant(ClassId id) const;
   ClassId literal(Value value);
@@ -91,8 +91,8 @@ class EGraph {
 
  private:
   bool is_flat(const Form& form) const;
-  bool result_speaks(ClassId matched, ClassId result, Prefer prefer) const;
-  bool mentions(ClassId speaker, ClassId other) const;
+  bool result_keeps_head(ClassId matched, ClassId result, Prefer prefer) const;
+  bool mentions(ClassId representative, ClassId other) const;
   bool has_form(ClassId id) const;
   NodeId& slot_for(const Shape& shape, const Form& operands, std::uint32_t hash);
   void grow_table();

@@ -136,7 +136,7 @@ void Loader::flatten(ClassId id) {
   }
 }
 
-/// The body speaks for the class, so that facts and analyses see through the call.
+/// The body is the head of the class, so that facts and analyses see through the call.
 ClassId Loader::load_defined_call(Expr e) {
   for (const Expr argument : e.operands()) load(argument);
   const Expr body = expansions_[e.id()] = expand_call(*context_, e);

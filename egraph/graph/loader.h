@@ -65,7 +65,7 @@ class Loader {
   IdMap<Expr> expansions_;
   std::vector<Expr> symbols_;
   std::vector<ClassId> hidden_operands_;
-  KnownShares shares_;
+  MixedTypes shares_;
   bool hides_back_end_differences_ = false;
   boost::unordered_flat_map<std::pair<std::string_view, Type>, std::uint64_t> buffers_;
 };

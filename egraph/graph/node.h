@@ -89,7 +89,7 @@ struct Class {
   NodeId last = kNone;
   /// The node that made the class. Its operands are older classes, so origins never form a cycle.
   NodeId origin = kNone;
-  /// The node that speaks for the class. If it is a sum it is the class's linear form; otherwise the class is an atom.
+  /// The node that represents the class. If it is a sum it is the class's linear form; otherwise the class is an atom.
   NodeId head = kNone;
   std::uint32_t head_changed_at = 0;
   /// When the class last gained a node or a tighter range.

@@ -36,12 +36,12 @@ void sort_by_class(Terms& terms) {
 
 /// Appends the operands of the class's head if that has the same shape and there is room, and otherwise the class.
 void append_flat(const EGraph& graph, const Shape& shape, ClassId id, Terms& terms) {
-  const Node& speaker = graph.head(id);
-  if (speaker.shape != shape || terms.size() + speaker.operands.size > kLongestFlatList) {
+  const Node& representative = graph.head(id);
+  if (representative.shape != shape || terms.size() + representative.operands.size > kLongestFlatList) {
     terms.push_back({id, 1});
     return;
   }
-  for (const Term& inner : speaker.operands) terms.push_back({graph.find(inner.id), 1});
+  for (const Term& inner : representative.operands) terms.push_back({graph.find(inner.id), 1});
 }
 
 /// A product is a coefficient times a list of factors.
@@ -184,8 +184,8 @@ Term as_factor(EGraph& graph, const Form& value) {
 Form product(EGraph& graph, const Form& a, const Form& b) { return build(graph, Shape::plain(Op::Mul, kInt), {a, b}); }
 
 ClassId negation(EGraph& graph, ClassId a) {
-  const Node& speaker = graph.head(a);
-  if (speaker.shape.op == Op::Not) return graph.find(speaker.operands[0].id);
+  const Node& representative = graph.head(a);
+  if (representative.shape.op == Op::Not) return graph.find(representative.operands[0].id);
   return build(graph, Shape::plain(Op::Not, Type::Bool), {graph.atom(a)}).id;
 }
 

@@ -5,11 +5,11 @@
 
 namespace tc::egraph {
 
-Expr Speller::integer(std::int64_t value) {
+Expr TermWriter::integer(std::int64_t value) {
   return context_.integer(style_ == Style::ForPeople && fits_int32(value) ? Type::Int32 : kInt, value);
 }
 
-Expr Speller::of_class(ClassId id) {
+Expr TermWriter::of_class(ClassId id) {
   const ClassId key = style_ == Style::ForPeople ? graph_.find(id) : id;
   const auto [known, is_new] = spelled_.try_emplace(key);
   if (!is_new && known->second) return known->second;
@@ -22,7 +22,7 @@ Expr Speller::of_class(ClassId id) {
   return spelled_[key] = e;
 }
 
-Expr Speller::plus(Expr sum, Wide constant) {
+Expr TermWriter::plus(Expr sum, Wide constant) {
   if (!sum) return integer(static_cast<std::int64_t>(constant));
   if (constant == 0) return sum;
   const bool subtracts = constant < 0 && fits_int64(-constant);
@@ -31,7 +31,7 @@ Expr Speller::plus(Expr sum, Wide constant) {
 }
 
 /// Appends the terms whose coefficient has `sign`. With no `sum` yet, they are written without their sign.
-Expr Speller::of_terms(const Form& form, int sign, Expr sum) {
+Expr TermWriter::of_terms(const Form& form, int sign, Expr sum) {
   const Op op = sign < 0 && sum ? Op::Sub : Op::Add;
   for (const Term& term : form) {
     if ((term.coefficient < 0) != (sign < 0)) continue;
@@ -45,13 +45,13 @@ Expr Speller::of_terms(const Form& form, int sign, Expr sum) {
   return sum;
 }
 
-Expr Speller::of_form(const Form& form) {
+Expr TermWriter::of_form(const Form& form) {
   if (const Expr added = of_terms(form, 1, {})) return plus(of_terms(form, -1, added), form.constant);
   if (form.constant != 0 || form.is_constant()) return of_terms(form, -1, integer(form.constant));
   return context_.unary(Op::Neg, of_terms(form, -1, {}));
 }
 
-Expr Speller::of_test(Op op, ClassId tested) {
+Expr TermWriter::of_test(Op op, ClassId tested) {
   const Node& sum = graph_.head(tested);
   if (style_ == Style::ForZ3 || !sum.shape.is_sum() || !fits_int32(sum.operands.constant)) {
     return context_.binary(op, of_class(tested), integer(0));
@@ -64,7 +64,7 @@ Expr Speller::of_test(Op op, ClassId tested) {
                       : context_.binary(op, plus(more, constant), less);
 }
 
-Expr Speller::of_node(const Node& node) {
+Expr TermWriter::of_node(const Node& node) {
   const Shape& shape = node.shape;
   if (shape.is_linear()) return of_form(node.operands);
   if (shape.is_integer_test()) return of_test(shape.op, node.operands[0].id);

@@ -11,7 +11,7 @@ namespace tc::egraph {
 
 /// Writes classes as expressions that have their value in the total meaning. They are not checked for safety, so they
 /// serve questions and messages and never output. It adds nothing to the graph, and is of no use after a merge.
-class Speller {
+class TermWriter {
  public:
   enum class Style : std::uint8_t {
     /// As each class was first made, with every integer an int64. This keeps what facts say of constant classes.
@@ -20,7 +20,7 @@ class Speller {
     ForPeople,
   };
 
-  Speller(Context& context, const EGraph& graph, const Loader& loader, Style style)
+  TermWriter(Context& context, const EGraph& graph, const Loader& loader, Style style)
       : context_(context), graph_(graph), loader_(loader), style_(style) {}
 
   Expr of_class(ClassId id);

@@ -71,13 +71,13 @@ std::optional<std::int64_t> Instance::likely_value(TemplateId id) {
   return ladder_.samples().common_value(lanes);
 }
 
-std::optional<bool> Instance::glance(TemplateId id) {
+std::optional<bool> Instance::decide_cheaply(TemplateId id) {
   const Template& step = program_.templates[id];
   const auto is_linear = [&](std::size_t i) { return program_.templates[step.operands[i]].is_linear; };
   if (step.arity == 2 && step.shape.is_integer_test() && is_linear(0) && is_linear(1)) {
     const Op op = step.shape.op;
     const Form value = tested(graph_, op, build(step.operands[0]), build(step.operands[1]));
-    return ladder_.glance(op == Op::Eq || op == Op::Ne ? op : Op::Ge, value);
+    return ladder_.decide_cheaply(op == Op::Eq || op == Op::Ne ? op : Op::Ge, value);
   }
   Lanes truth;
   sample(id, truth);
@@ -87,7 +87,7 @@ std::optional<bool> Instance::glance(TemplateId id) {
 bool Instance::condition_holds() {
   boost::container::small_vector<TemplateId, 8> open;
   for (const TemplateId conjunct : program_.conditions) {
-    const std::optional<bool> verdict = glance(last_conjunct_ = conjunct);
+    const std::optional<bool> verdict = decide_cheaply(last_conjunct_ = conjunct);
     if (verdict == false) return false;
     if (!verdict) open.push_back(conjunct);
   }

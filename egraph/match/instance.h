@@ -36,7 +36,7 @@ class Instance {
   const Form& value_in(Register source) const { return registers_[source]; }
 
  private:
-  std::optional<bool> glance(TemplateId id);
+  std::optional<bool> decide_cheaply(TemplateId id);
 
   EGraph& graph_;
   Ladder& ladder_;

@@ -61,10 +61,10 @@ Split take_symbolic_multiples(EGraph& graph, const Form& sum, const Form& diviso
 }  // namespace
 
 Factors factors_of(const EGraph& graph, ClassId atom) {
-  const Node& speaker = graph.head(atom);
-  if (speaker.shape.op != Op::Mul) return {graph.find(atom)};
+  const Node& representative = graph.head(atom);
+  if (representative.shape.op != Op::Mul) return {graph.find(atom)};
   Factors factors;
-  for (const Term& factor : speaker.operands) factors.push_back(graph.find(factor.id));
+  for (const Term& factor : representative.operands) factors.push_back(graph.find(factor.id));
   return factors;
 }
 

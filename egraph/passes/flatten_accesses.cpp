@@ -52,6 +52,6 @@ class AccessFlattener : public ScopedWalk {
 
 }  // namespace
 
-bool flatten_accesses(const Workshop& workshop, Program& program) { return AccessFlattener(workshop).run(program); }
+bool flatten_accesses(const PassContext& pass, Program& program) { return AccessFlattener(pass).run(program); }
 
 }  // namespace tc::egraph

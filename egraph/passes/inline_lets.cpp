@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t kLargestValue = 64;
 
 /// The rules take long over divisions that are multiplied with each other or stacked high, and gain nothing.
-bool is_knotted(Expr value) {
+bool has_tangled_divisions(Expr value) {
   constexpr std::ptrdiff_t kMostDivisions = 3;
   const auto divisions = [](Expr e) { return std::ranges::count_if(parts_of(e), is_division, &Expr::op); };
   return divisions(value) > kMostDivisions || std::ranges::any_of(parts_of(value), [&](Expr e) {
@@ -59,8 +59,8 @@ std::unordered_map<std::string_view, RemoteUses> remote_uses(const std::vector<S
 
 class Inliner : public ScopedWalk {
  public:
-  Inliner(const Workshop& workshop, const Program& program, const Plan& plan)
-      : ScopedWalk(workshop), plan_(plan), uses_(remote_uses(program.stmts)) {}
+  Inliner(const PassContext& pass, const Program& program, const Plan& plan)
+      : ScopedWalk(pass), plan_(plan), uses_(remote_uses(program.stmts)) {}
 
  private:
   void handle(Stmt stmt, StatementList& list) override {
@@ -84,7 +84,7 @@ class Inliner : public ScopedWalk {
     if (let.value.operands().empty() && let.value.type() == type) return true;
     if ((!is_index(type) && type != Type::Bool) || printed_size(let.value, kLargestValue) == kLargestValue)
       return false;
-    if (is_knotted(let.value)) return false;
+    if (has_tangled_divisions(let.value)) return false;
     const RemoteUses use = uses_[let.var.text()];
     // Each guard may get its own spelling of the division, and then the copies are never shared again.
     if (use.guarded > 1 && std::ranges::any_of(parts_of(let.value), is_division, &Expr::op)) return false;
@@ -99,8 +99,8 @@ class Inliner : public ScopedWalk {
 
 }  // namespace
 
-bool inline_lets(const Workshop& workshop, Program& program, const Plan& plan) {
-  return Inliner(workshop, program, plan).run(program);
+bool inline_lets(const PassContext& pass, Program& program, const Plan& plan) {
+  return Inliner(pass, program, plan).run(program);
 }
 
 }  // namespace tc::egraph

@@ -33,8 +33,8 @@ bool ignores_width(Expr e) {
 /// anyway.
 class Narrower : public ScopedWalk {
  public:
-  Narrower(const Workshop& workshop, const Program& program, const Plan& plan)
-      : ScopedWalk(workshop), plan_(plan), narrows_all_(plan.target == Target::Cuda) {
+  Narrower(const PassContext& pass, const Program& program, const Plan& plan)
+      : ScopedWalk(pass), plan_(plan), narrows_all_(plan.target == Target::Cuda) {
     const FunctionDef* function = program.stmts.size() == 1 ? program.stmts.front().as<FunctionDef>() : nullptr;
     for (const auto& [name, declaration] : free_names(program)) {
       const auto declares = [&](const Parameter& parameter) {
@@ -168,8 +168,8 @@ class Narrower : public ScopedWalk {
 
 }  // namespace
 
-bool narrow(const Workshop& workshop, Program& program, const Plan& plan) {
-  return Narrower(workshop, program, plan).run(program);
+bool narrow(const PassContext& pass, Program& program, const Plan& plan) {
+  return Narrower(pass, program, plan).run(program);
 }
 
 }  // namespace tc::egraph

@@ -23,36 +23,36 @@ struct Plan {
 };
 
 /// Puts small integer values, and copies, in place of their names, so that the rules and the other passes see them.
-bool inline_lets(const Workshop& workshop, Program& program, const Plan& plan);
+bool inline_lets(const PassContext& pass, Program& program, const Plan& plan);
 
 /// Gives an access to a declared buffer one index, where the divisions in its indices then cancel.
-bool flatten_accesses(const Workshop& workshop, Program& program);
+bool flatten_accesses(const PassContext& pass, Program& program);
 
 /// Splits each loop whose variable is divided, at one divisor that the rules then cancel.
-bool split_fused_loops(const Workshop& workshop, Program& program, Plan& plan);
+bool split_fused_loops(const PassContext& pass, Program& program, Plan& plan);
 
 /// Has the rules simplify the divisions of the variables that splitting made, and nothing around them.
-bool cancel_divisions(const Workshop& workshop, Program& program, const Plan& plan);
+bool cancel_divisions(const PassContext& pass, Program& program, const Plan& plan);
 
 /// Splits the range of each loop where a guard or a clamp in it changes its outcome.
-bool split_ranges(const Workshop& workshop, Program& program, Plan& plan);
+bool split_ranges(const PassContext& pass, Program& program, Plan& plan);
 
 /// After `split_ranges` under `portable`, makes each piece count from 0, as CINN takes every loop to.
-bool shift_pieces_to_zero(const Workshop& workshop, Program& program, const Plan& plan);
+bool shift_pieces_to_zero(const PassContext& pass, Program& program, const Plan& plan);
 
 /// Removes loops of no trip or one, and statements that do nothing.
-bool remove_idle(const Workshop& workshop, Program& program);
+bool remove_idle(const PassContext& pass, Program& program);
 bool remove_unused_lets(Program& program, const Plan& plan);
-bool merge_branches(const Workshop& workshop, Program& program);
+bool merge_branches(const PassContext& pass, Program& program);
 
 /// Merges a branch with the lone one in it only where that one's condition implies its own. Level 1 runs this too, on
 /// any form.
-bool merge_implied_branches(const Workshop& workshop, Program& program);
+bool merge_implied_branches(const PassContext& pass, Program& program);
 
 /// Computes in int32, and divides without sign, where the values are proved to allow it and the target gains.
-bool narrow(const Workshop& workshop, Program& program, const Plan& plan);
+bool narrow(const PassContext& pass, Program& program, const Plan& plan);
 
 /// Names each value that is computed twice, and moves each invariant one out of as many loops as is safe.
-bool share_and_hoist(const Workshop& workshop, Program& program, Plan& plan);
+bool share_and_hoist(const PassContext& pass, Program& program, Plan& plan);
 
 }  // namespace tc::egraph

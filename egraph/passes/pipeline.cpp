@@ -33,8 +33,7 @@ class Lowerer : public ScopedWalk {
 /// Writes each expression and assumption as CINN would.
 class PortableWalk : public ScopedWalk {
  public:
-  PortableWalk(const Workshop& workshop, Operands input)
-      : ScopedWalk(workshop), writer_(context_, engine_, scope_, input) {}
+  PortableWalk(const PassContext& pass, Operands input) : ScopedWalk(pass), writer_(context_, engine_, scope_, input) {}
 
  private:
   void handle(Stmt stmt, StatementList& list) override {
@@ -66,49 +65,49 @@ class PortableWalk : public ScopedWalk {
 
 class Pipeline {
  public:
-  Pipeline(const Workshop& workshop, Program& program, const PipelineSetup& setup)
-      : workshop_(workshop), program_(program), setup_(setup), rewriter_(workshop) {}
+  Pipeline(const PassContext& pass, Program& program, const PipelineSetup& setup)
+      : pass_(pass), program_(program), setup_(setup), rewriter_(pass) {}
 
   void run() {
-    const std::vector<Expr> input = workshop_.options.portable ? exprs_in(program_.stmts) : std::vector<Expr>();
-    if (workshop_.options.level > 0) optimize();
-    if (workshop_.options.portable) step([&] { return PortableWalk(workshop_, input).run(program_); });
+    const std::vector<Expr> input = pass_.options.portable ? exprs_in(program_.stmts) : std::vector<Expr>();
+    if (pass_.options.level > 0) optimize();
+    if (pass_.options.portable) step([&] { return PortableWalk(pass_, input).run(program_); });
   }
 
  private:
   void optimize() {
     rewrite();
-    if (workshop_.options.level < 2 || !has_plain_form(program_)) {
-      if (step([&] { return merge_implied_branches(workshop_, program_); })) rewrite();
+    if (pass_.options.level < 2 || !has_plain_form(program_)) {
+      if (step([&] { return merge_implied_branches(pass_, program_); })) rewrite();
       return;
     }
     // Starting Z3 takes longer than all the steps together, and the bounds procedure settles what they ask.
-    if (workshop_.options.effort != Effort::Max) workshop_.engine.ladder().set_z3_calls_left(0);
-    const Statistics in_place = workshop_.statistics;
-    Plan plan{NamePool(program_, workshop_.options.assumptions), setup_.target};
+    if (pass_.options.effort != Effort::Max) pass_.engine.ladder().set_z3_calls_left(0);
+    const Statistics in_place = pass_.statistics;
+    Plan plan{NamePool(program_, pass_.options.assumptions), setup_.target};
     for (const Stmt& stmt : program_.stmts) {
       if (const auto* let = stmt.as<Let>()) plan.exported.insert(let->var.text());
     }
     step([&] {
-      make_plain(workshop_.context, program_, workshop_.options.assumptions, plan.names);
+      make_plain(pass_.context, program_, pass_.options.assumptions, plan.names);
       return true;
     });
     rewriter_.keep_settled();
     restructure(plan);
     lower(plan);
-    workshop_.statistics.cost_before = in_place.cost_before;
-    workshop_.statistics.cost_after = in_place.cost_after;
+    pass_.statistics.cost_before = in_place.cost_before;
+    pass_.statistics.cost_after = in_place.cost_after;
   }
 
-  bool step(const std::function<bool()>& pass) { return revise(program_, workshop_.options, pass); }
+  bool step(const std::function<bool()>& pass) { return revise(program_, pass_.options, pass); }
   bool rewrite() {
     return step([&] { return rewriter_.run(program_); });
   }
 
   bool tidy(const Plan& plan) {
     bool has_changed = step([&] { return remove_unused_lets(program_, plan); });
-    has_changed |= step([&] { return remove_idle(workshop_, program_); });
-    return step([&] { return inline_lets(workshop_, program_, plan); }) || has_changed;
+    has_changed |= step([&] { return remove_idle(pass_, program_); });
+    return step([&] { return inline_lets(pass_, program_, plan); }) || has_changed;
   }
 
   /// Rewriting and tidying each give the other more to do.
@@ -119,36 +118,35 @@ class Pipeline {
 
   void restructure(Plan& plan) {
     tidy(plan);
-    if (workshop_.options.flattens_accesses) step([&] { return flatten_accesses(workshop_, program_); });
-    for (int round = 0; round < kMostRounds && step([&] { return split_fused_loops(workshop_, program_, plan); });
+    if (pass_.options.flattens_accesses) step([&] { return flatten_accesses(pass_, program_); });
+    for (int round = 0; round < kMostRounds && step([&] { return split_fused_loops(pass_, program_, plan); });
          ++round) {
-      step([&] { return cancel_divisions(workshop_, program_, plan); });
-      step([&] { return inline_lets(workshop_, program_, plan); });
+      step([&] { return cancel_divisions(pass_, program_, plan); });
+      step([&] { return inline_lets(pass_, program_, plan); });
     }
     settle(plan);
-    if (step([&] { return split_ranges(workshop_, program_, plan); })) {
+    if (step([&] { return split_ranges(pass_, program_, plan); })) {
       rewriter_.revisit_all();
       rewrite();
       rewriter_.keep_settled();
       settle(plan);
-      if (workshop_.options.portable && step([&] { return shift_pieces_to_zero(workshop_, program_, plan); }))
-        rewrite();
+      if (pass_.options.portable && step([&] { return shift_pieces_to_zero(pass_, program_, plan); })) rewrite();
     }
-    if (step([&] { return merge_branches(workshop_, program_); })) rewrite();
+    if (step([&] { return merge_branches(pass_, program_); })) rewrite();
   }
 
   void lower(Plan& plan) {
     if (setup_.has_lowering_rules) {
       const auto usual = std::exchange(setup_.active_rules, tc::detail::Rules::Lowering);
-      step([&] { return Lowerer(workshop_).run(program_); });
+      step([&] { return Lowerer(pass_).run(program_); });
       setup_.active_rules = usual;
       // Narrowing relies on guards, and on how an int32 literal converts beside a uint32.
-      if (!workshop_.options.portable) step([&] { return narrow(workshop_, program_, plan); });
+      if (!pass_.options.portable) step([&] { return narrow(pass_, program_, plan); });
     }
-    step([&] { return share_and_hoist(workshop_, program_, plan); });
+    step([&] { return share_and_hoist(pass_, program_, plan); });
   }
 
-  const Workshop& workshop_;
+  const PassContext& pass_;
   Program& program_;
   const PipelineSetup& setup_;
   ProgramRewriter rewriter_;
@@ -156,8 +154,8 @@ class Pipeline {
 
 }  // namespace
 
-void run_pipeline(const Workshop& workshop, Program& program, const PipelineSetup& setup) {
-  Pipeline(workshop, program, setup).run();
+void run_pipeline(const PassContext& pass, Program& program, const PipelineSetup& setup) {
+  Pipeline(pass, program, setup).run();
 }
 
 }  // namespace tc::egraph

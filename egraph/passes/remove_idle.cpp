@@ -131,7 +131,7 @@ class ImpliedBranchMerger : public ScopedWalk {
 
 }  // namespace
 
-bool remove_idle(const Workshop& workshop, Program& program) { return IdleRemover(workshop).run(program); }
+bool remove_idle(const PassContext& pass, Program& program) { return IdleRemover(pass).run(program); }
 
 bool remove_unused_lets(Program& program, const Plan& plan) {
   NameSet used = plan.exported;
@@ -141,15 +141,15 @@ bool remove_unused_lets(Program& program, const Plan& plan) {
   return !unused.empty();
 }
 
-bool merge_implied_branches(const Workshop& workshop, Program& program) {
-  return ImpliedBranchMerger(workshop).run(program);
+bool merge_implied_branches(const PassContext& pass, Program& program) {
+  return ImpliedBranchMerger(pass).run(program);
 }
 
-bool merge_branches(const Workshop& workshop, Program& program) {
+bool merge_branches(const PassContext& pass, Program& program) {
   bool has_merged = false;
   edit_all(program.stmts, [&](Stmt& stmt) {
-    for (const If* outer = stmt.as<If>(); outer != nullptr && can_absorb(*outer, workshop.options); has_merged = true) {
-      absorb(workshop.context, stmt);
+    for (const If* outer = stmt.as<If>(); outer != nullptr && can_absorb(*outer, pass.options); has_merged = true) {
+      absorb(pass.context, stmt);
     }
   });
   return has_merged;

@@ -36,10 +36,10 @@ std::unordered_map<Expr, int> count_uses(const std::vector<Stmt>& stmts) {
 /// Whether the operand is evaluated whenever `e` is. A defined function may skip any of its arguments.
 bool is_certain(Expr e, std::size_t operand) { return !is_defined_call(e) && !is_guarded(e, operand); }
 
-class Sharer : public ScopedWalk {
+class SharerAndHoister : public ScopedWalk {
  public:
-  Sharer(const Workshop& workshop, const Program& program, Plan& plan)
-      : ScopedWalk(workshop), plan_(plan), uses_(count_uses(program.stmts)) {}
+  SharerAndHoister(const PassContext& pass, const Program& program, Plan& plan)
+      : ScopedWalk(pass), plan_(plan), uses_(count_uses(program.stmts)) {}
 
   /// A value that looked shared may have its other uses in scopes apart. It goes back where it was. The others get
   /// their names.
@@ -295,8 +295,8 @@ class Sharer : public ScopedWalk {
 
 }  // namespace
 
-bool share_and_hoist(const Workshop& workshop, Program& program, Plan& plan) {
-  Sharer sharer(workshop, program, plan);
+bool share_and_hoist(const PassContext& pass, Program& program, Plan& plan) {
+  SharerAndHoister sharer(pass, program, plan);
   if (!sharer.run(program)) return false;
   sharer.finish(program);
   return true;

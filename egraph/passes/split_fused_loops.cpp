@@ -60,7 +60,7 @@ Expr divisor_of(Context& context, Expr e) {
 
 class FusedLoopSplitter : public ScopedWalk {
  public:
-  FusedLoopSplitter(const Workshop& workshop, Plan& plan) : ScopedWalk(workshop), plan_(plan) {}
+  FusedLoopSplitter(const PassContext& pass, Plan& plan) : ScopedWalk(pass), plan_(plan) {}
 
  private:
   void handle(Stmt stmt, StatementList& list) override {
@@ -232,7 +232,7 @@ class FusedLoopSplitter : public ScopedWalk {
 /// mix the digits.
 class DivisionCanceller : public ScopedWalk {
  public:
-  DivisionCanceller(const Workshop& workshop, const Plan& plan) : ScopedWalk(workshop), plan_(plan) {}
+  DivisionCanceller(const PassContext& pass, const Plan& plan) : ScopedWalk(pass), plan_(plan) {}
 
  private:
   void change(Expr& root, Role role) override {
@@ -261,12 +261,12 @@ class DivisionCanceller : public ScopedWalk {
 
 }  // namespace
 
-bool cancel_divisions(const Workshop& workshop, Program& program, const Plan& plan) {
-  return DivisionCanceller(workshop, plan).run(program);
+bool cancel_divisions(const PassContext& pass, Program& program, const Plan& plan) {
+  return DivisionCanceller(pass, plan).run(program);
 }
 
-bool split_fused_loops(const Workshop& workshop, Program& program, Plan& plan) {
-  return FusedLoopSplitter(workshop, plan).run(program);
+bool split_fused_loops(const PassContext& pass, Program& program, Plan& plan) {
+  return FusedLoopSplitter(pass, plan).run(program);
 }
 
 }  // namespace tc::egraph

@@ -124,7 +124,7 @@ bool is_one_guard(const Block& body) {
 
 class RangeSplitter : public ScopedWalk {
  public:
-  RangeSplitter(const Workshop& workshop, Plan& plan) : ScopedWalk(workshop), plan_(plan) {}
+  RangeSplitter(const PassContext& pass, Plan& plan) : ScopedWalk(pass), plan_(plan) {}
 
  private:
   /// Inner loops run more often, so they have the first claim on the growth that is allowed.
@@ -254,7 +254,7 @@ bool starts_at_zero(const For& loop) { return constant_in(loop.begin) == 0; }
 
 class RangeShifter : public ScopedWalk {
  public:
-  RangeShifter(const Workshop& workshop, const Plan& plan) : ScopedWalk(workshop), plan_(plan) {}
+  RangeShifter(const PassContext& pass, const Plan& plan) : ScopedWalk(pass), plan_(plan) {}
 
  private:
   /// A piece of a loop from 0 starts between 0 and its end, or at 0 if that is negative. So its length fits its type.
@@ -272,20 +272,20 @@ class RangeShifter : public ScopedWalk {
 
 }  // namespace
 
-bool split_ranges(const Workshop& workshop, Program& program, Plan& plan) {
+bool split_ranges(const PassContext& pass, Program& program, Plan& plan) {
   // The length of a loop that starts elsewhere may not fit its type, and its pieces could then not be shifted.
   const auto keep_whole = [&](const Stmt& stmt) {
     if (const For* loop = stmt.as<For>(); loop != nullptr && !starts_at_zero(*loop))
       plan.whole.insert(loop->var.text());
   };
-  if (workshop.options.portable) {
+  if (pass.options.portable) {
     for (const Stmt& stmt : program.stmts) walk(stmt, keep_whole);
   }
-  return RangeSplitter(workshop, plan).run(program);
+  return RangeSplitter(pass, plan).run(program);
 }
 
-bool shift_pieces_to_zero(const Workshop& workshop, Program& program, const Plan& plan) {
-  return RangeShifter(workshop, plan).run(program);
+bool shift_pieces_to_zero(const PassContext& pass, Program& program, const Plan& plan) {
+  return RangeShifter(pass, plan).run(program);
 }
 
 }  // namespace tc::egraph

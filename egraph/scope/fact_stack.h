@@ -10,40 +10,40 @@ namespace tc::egraph {
 
 /// Keeps a Scope in step with bindings that last and assumptions that end in any order. A Scope can only be left from
 /// the top, so what lies above a retracted assumption is left too, and entered again.
-class PremiseStack {
+class FactStack {
  public:
-  explicit PremiseStack(Scope& scope) : scope_(scope) {}
-  PremiseStack(const PremiseStack&) = delete;
-  PremiseStack& operator=(const PremiseStack&) = delete;
-  ~PremiseStack() { leave_to(0); }
+  explicit FactStack(Scope& scope) : scope_(scope) {}
+  FactStack(const FactStack&) = delete;
+  FactStack& operator=(const FactStack&) = delete;
+  ~FactStack() { leave_to(0); }
 
   /// Gives `var` a new meaning, of which `facts` hold.
-  void bind(Expr var, std::vector<Expr> facts) { premises_.push_back({next_number_++, var, std::move(facts)}); }
+  void bind(Expr var, std::vector<Expr> facts) { entries_.push_back({next_number_++, var, std::move(facts)}); }
 
   /// Returns the number to retract it by.
   std::uint64_t assume(Expr predicate);
   void retract(std::uint64_t number) noexcept;
 
-  /// Call before using the scope. It recurses to the depth of the new premises.
+  /// Call before using the scope. It recurses to the depth of the new facts.
   void update();
 
   /// Takes the facts about memory out of the scope, until the next update.
   void suspend_loads();
 
  private:
-  struct Premise {
+  struct Entry {
     std::uint64_t number;
     /// Null for an assumption.
     Expr var;
     std::vector<Expr> facts;
   };
 
-  void enter(const Premise& premise);
+  void enter(const Entry& entry);
   void leave_to(std::size_t count) noexcept;
 
   Scope& scope_;
-  std::vector<Premise> premises_;
-  /// One for each of the first premises, which the scope holds.
+  std::vector<Entry> entries_;
+  /// One for each of the first facts, which the scope holds.
   std::vector<std::unique_ptr<Scope::Nested>> entered_;
   std::uint64_t next_number_ = 0;
   bool lacks_loads_ = false;

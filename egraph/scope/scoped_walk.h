@@ -11,7 +11,7 @@
 namespace tc::egraph {
 
 /// What every pass over one program works with.
-struct Workshop {
+struct PassContext {
   Context& context;
   Engine& engine;
   Scope& scope;
@@ -25,13 +25,13 @@ struct Workshop {
 /// it knows those facts.
 class ScopedWalk {
  public:
-  explicit ScopedWalk(const Workshop& workshop)
-      : context_(workshop.context),
-        engine_(workshop.engine),
-        scope_(workshop.scope),
-        options_(workshop.options),
-        statistics_(workshop.statistics),
-        tracer_(workshop.tracer) {}
+  explicit ScopedWalk(const PassContext& pass)
+      : context_(pass.context),
+        engine_(pass.engine),
+        scope_(pass.scope),
+        options_(pass.options),
+        statistics_(pass.statistics),
+        tracer_(pass.tracer) {}
   ScopedWalk(const ScopedWalk&) = delete;
   ScopedWalk& operator=(const ScopedWalk&) = delete;
   virtual ~ScopedWalk() = default;

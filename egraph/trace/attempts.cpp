@@ -11,9 +11,9 @@ namespace {
 using Outcome = Trace::Attempt::Outcome;
 
 /// Of `lanes`, the one where the spelled variables are nearest to 0.
-std::optional<std::size_t> smallest_point(Samples& samples, const Speller& speller, std::uint32_t lanes) {
+std::optional<std::size_t> smallest_point(Samples& samples, const TermWriter& writer, std::uint32_t lanes) {
   std::array<Wide, kLaneCount> sizes{};
-  for (const auto& [leaf, id] : speller.leaves()) {
+  for (const auto& [leaf, id] : writer.leaves()) {
     for (std::size_t i = 0; i < kLaneCount; ++i) sizes[i] += magnitude(samples.of(id)[i]);
   }
   std::optional<std::size_t> best;
@@ -30,14 +30,14 @@ class AttemptRecorder : public Observer {
 
   void on_failed_condition(Instance& instance, NodeId node) override {
     Trace::Attempt attempt = start(instance, node);
-    Speller speller = replay_.speller();
-    attempt.condition = describe(spell_template(replay_, speller, instance, instance.failed_conjunct()));
+    TermWriter writer = replay_.writer();
+    attempt.condition = describe(spell_template(replay_, writer, instance, instance.failed_conjunct()));
     Samples& samples = replay_.engine.ladder().samples();
     Lanes truth;
     instance.sample(instance.failed_conjunct(), truth);
-    const std::optional<std::size_t> lane = smallest_point(samples, speller, samples.different_lanes(truth, 1));
+    const std::optional<std::size_t> lane = smallest_point(samples, writer, samples.different_lanes(truth, 1));
     attempt.outcome = lane ? Outcome::ConditionFalse : Outcome::ConditionOpen;
-    for (const auto& [leaf, id] : speller.leaves()) {
+    for (const auto& [leaf, id] : writer.leaves()) {
       if (!lane) break;
       const Type type = is_known(leaf.type()) && !is_index(leaf.type()) ? leaf.type() : Type::Int32;
       attempt.counterexample.push_back(describe(leaf) + " = " + to_string(Value::integer(type, samples.of(id)[*lane])));
@@ -49,8 +49,8 @@ class AttemptRecorder : public Observer {
 
   bool on_result(Instance& instance, NodeId node, ClassId result) override {
     Trace::Attempt attempt = start(instance, node);
-    Speller speller = replay_.speller();
-    const Expr made = spell_result(speller, instance);
+    TermWriter writer = replay_.writer();
+    const Expr made = spell_result(writer, instance);
     const auto written = written_.find(graph_.find(node));
     const Expr winner = written != written_.end() ? written->second : replay_.output;
     attempt.result = describe(made);
@@ -73,23 +73,23 @@ class AttemptRecorder : public Observer {
 
  private:
   Trace::Attempt start(Instance& instance, NodeId node) {
-    Speller speller = replay_.speller();
-    Trace::Attempt attempt{.matched = describe(speller.of_node(graph_.node(node)))};
+    TermWriter writer = replay_.writer();
+    Trace::Attempt attempt{.matched = describe(writer.of_node(graph_.node(node)))};
     for (const auto& [variable, source] : instance.program().variables) {
       attempt.bindings.push_back(std::string(variable.text()) + " = " +
-                                 describe(speller.of_form(instance.value_in(source))));
+                                 describe(writer.of_form(instance.value_in(source))));
     }
     return attempt;
   }
 
-  Expr spell_result(Speller& speller, Instance& instance) {
+  Expr spell_result(TermWriter& writer, Instance& instance) {
     const MatchProgram& program = instance.program();
-    Expr made = spell_template(replay_, speller, instance, program.result);
+    Expr made = spell_template(replay_, writer, instance, program.result);
     const Form leftover = program.leftover == 0 ? Form() : instance.value_in(program.leftover);
     if (leftover.is_zero()) return made;
-    if (program.root.is_sum()) return replay_.context.binary(Op::Add, made, speller.of_form(leftover));
+    if (program.root.is_sum()) return replay_.context.binary(Op::Add, made, writer.of_form(leftover));
     for (const Term& operand : leftover)
-      made = replay_.context.binary(program.root.op, made, speller.of_class(operand.id));
+      made = replay_.context.binary(program.root.op, made, writer.of_class(operand.id));
     return made;
   }
 

@@ -44,25 +44,25 @@ class MoveRecorder : public Observer {
     if (allowed_ == nullptr) return true;
     const auto has_rule = [&](const Move& step) { return step.rule == instance.program().rewrite; };
     if (std::ranges::none_of(*allowed_, has_rule)) return false;
-    const Expr before = replay_.speller().of_node(graph().node(node));
+    const Expr before = replay_.writer().of_node(graph().node(node));
     return std::ranges::any_of(*allowed_, [&](const Move& step) { return has_rule(step) && step.before == before; });
   }
 
   bool on_result(Instance& instance, NodeId node, ClassId result) override {
     if (graph().find(node) == graph().find(result)) return true;
-    Speller speller = replay_.speller();
-    Move step{instance.program().rewrite, speller.of_node(graph().node(node)), speller.of_class(result)};
+    TermWriter writer = replay_.writer();
+    Move step{instance.program().rewrite, writer.of_node(graph().node(node)), writer.of_class(result)};
     for (const TemplateId conjunct : instance.program().conditions) {
-      const Expr part = spell_template(replay_, speller, instance, conjunct);
+      const Expr part = spell_template(replay_, writer, instance, conjunct);
       add_condition(step, part);
     }
-    add_folded_parts(step, speller, instance, instance.program().result);
+    add_folded_parts(step, writer, instance, instance.program().result);
     return record(step);
   }
 
   bool on_constant(ClassId id, ClassId constant) override {
-    Speller speller = replay_.speller();
-    return record({nullptr, speller.of_class(id), speller.of_class(constant), {}, "analyses"});
+    TermWriter writer = replay_.writer();
+    return record({nullptr, writer.of_class(id), writer.of_class(constant), {}, "analyses"});
   }
 
   std::vector<Move> steps() && { return std::move(steps_); }
@@ -79,16 +79,16 @@ class MoveRecorder : public Observer {
   }
 
   /// A part of the right side that the analyses reduce to a constant vanishes from the result. That is a condition too.
-  void add_folded_parts(Move& step, Speller& speller, Instance& instance, TemplateId id) const {
+  void add_folded_parts(Move& step, TermWriter& writer, Instance& instance, TemplateId id) const {
     const Template& part = instance.program().templates[id];
     if (part.is_linear || part.arity == 0) return;
     const bool can_fold = is_index(part.expr.type()) && !part.shape.is_linear();
     if (can_fold && instance.build(id).is_constant()) {
-      const Expr folded = speller.of_form(instance.build(id));
-      add_condition(step, replay_.context.binary(Op::Eq, spell_template(replay_, speller, instance, id), folded));
+      const Expr folded = writer.of_form(instance.build(id));
+      add_condition(step, replay_.context.binary(Op::Eq, spell_template(replay_, writer, instance, id), folded));
       return;
     }
-    for (std::size_t i = 0; i < part.arity; ++i) add_folded_parts(step, speller, instance, part.operands[i]);
+    for (std::size_t i = 0; i < part.arity; ++i) add_folded_parts(step, writer, instance, part.operands[i]);
   }
 
   const EGraph& graph() const { return replay_.engine.graph(); }

@@ -24,11 +24,11 @@ struct Replay {
     return engine.rewrite(input, facts, width, observer);
   }
 
-  Speller speller() const { return {context, engine.graph(), engine.loader(), Speller::Style::ForPeople}; }
+  TermWriter writer() const { return {context, engine.graph(), engine.loader(), TermWriter::Style::ForPeople}; }
 };
 
 /// A part of a rule, with what its variables matched put in.
-Expr spell_template(const Replay& replay, Speller& speller, Instance& instance, TemplateId id);
+Expr spell_template(const Replay& replay, TermWriter& writer, Instance& instance, TemplateId id);
 
 /// The printed form, or a placeholder if sharing would make that unreasonably long.
 std::string describe(Expr e);

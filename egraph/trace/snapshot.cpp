@@ -23,21 +23,21 @@ std::string sum_label(const Form& sum) {
 }
 
 /// The operator as the printer writes it, found by printing the node on operands without names.
-std::string operator_label(const Replay& replay, Speller& speller, const Node& node) {
-  const Expr spelled = speller.of_node(node);
+std::string operator_label(const Replay& replay, TermWriter& writer, const Node& node) {
+  const Expr spelled = writer.of_node(node);
   const Expr blank = replay.context.var("", spelled.operands().empty() ? kInt : node.shape.domain);
   std::string label = to_string(replay.context.with_operands(spelled, std::vector(spelled.operands().size(), blank)));
   std::erase_if(label, [](char c) { return c == '(' || c == ')' || c == ',' || c == ' '; });
   return label.starts_with("cinn_m") ? label.substr(label.find('_') + 1) : label;
 }
 
-std::string label_of(const Replay& replay, Speller& speller, const Node& node) {
+std::string label_of(const Replay& replay, TermWriter& writer, const Node& node) {
   const Shape& shape = node.shape;
   if (shape.is_linear()) return sum_label(node.operands);
   if (shape.is_integer_test()) return shape.op == Op::Ge ? ">= 0" : (shape.op == Op::Eq ? "== 0" : "!= 0");
   if (shape.op == Op::Cast) return std::string(type_name(shape.exact));
   if (shape.op == Op::Load) return std::string(replay.engine.loader().symbol(shape.payload).text()) + "[]";
-  return node.operands.size == 0 ? describe(speller.of_node(node)) : operator_label(replay, speller, node);
+  return node.operands.size == 0 ? describe(writer.of_node(node)) : operator_label(replay, writer, node);
 }
 
 std::int64_t cost_of(const Replay& replay, const Node& node) {
@@ -59,14 +59,14 @@ class Snapshot {
     for (const ClassId id : classes) numbers.emplace(id, numbers.size());
     if (choose(classes.front())) mark(classes.front());
 
-    Speller speller = replay_.speller();  // One for all nodes, so that each class is spelled once.
+    TermWriter writer = replay_.writer();  // One for all nodes, so that each class is spelled once.
     Trace::Graph picture{.input = describe(replay_.input)};
     for (const ClassId id : classes) {
       const auto first = static_cast<std::ptrdiff_t>(picture.nodes.size());
       for (NodeId at = graph_[id].first; at != kNone; at = graph_.node(at).next) {
         const Node& node = graph_.node(at);
         Trace::Graph::Node shown{
-            label_of(replay_, speller, node), {}, numbers[id], cost_of(replay_, node), chosen_.contains(at)};
+            label_of(replay_, writer, node), {}, numbers[id], cost_of(replay_, node), chosen_.contains(at)};
         for (const Term& operand : node.operands) shown.operand_classes.push_back(numbers[graph_.find(operand.id)]);
         // A node that was built anew after a merge has a twin that differs only in stale ids.
         const auto twin =

@@ -6,7 +6,7 @@ bool is_untyped_choice(Expr e) {
   return e.type() == Type::Unknown && (e.op() == Op::Select || e.op() == Op::Min || e.op() == Op::Max);
 }
 
-std::uint32_t KnownShares::of(Expr e) {
+std::uint32_t MixedTypes::of(Expr e) {
   if (e.type() != Type::Unknown) return 1U << static_cast<unsigned>(e.type());
   if (e.op() == Op::Var || e.op() == Op::Load || e.op() == Op::Extern) return 0;
   if (const auto found = shares_.find(e); found != shares_.end()) return found->second;
@@ -17,7 +17,7 @@ std::uint32_t KnownShares::of(Expr e) {
   return shares_[e] = shares;
 }
 
-bool KnownShares::is_mixed_choice(Expr e) {
+bool MixedTypes::is_mixed_choice(Expr e) {
   if (!is_untyped_choice(e)) return false;
   const Expr a = e[e.operands().size() - 2];
   const Expr b = e[e.operands().size() - 1];

@@ -15,7 +15,7 @@ inline bool is_plain_number(Expr e) { return e.op() == Op::Literal && e.type() =
 
 /// Finds the known types that have a share in an unknown one, as int64 has in that of `A[i] + 1ll`. A value with such a
 /// share may be wider than one without, so neither can stand for the other.
-class KnownShares {
+class MixedTypes {
  public:
   /// One bit for each type.
   std::uint32_t of(Expr e);

@@ -63,10 +63,10 @@ class Reducer {
         count_(reduction.count ? &machine.resolve(reduction.count) : nullptr),
         result_(machine.declare_variable(var.text())) {}
 
-  void operator()(const Crowd& crowd) const {
-    if (!reduction_.is_barrier()) return in_warps(crowd);
-    require_all(*machine_, crowd, 0, count_of(block_), "reduction");
-    combine(crowd);
+  void operator()(const ActiveThreads& active) const {
+    if (!reduction_.is_barrier()) return in_warps(active);
+    require_all(*machine_, active, 0, count_of(block_), "reduction");
+    combine(active);
     machine_->races().pass_barrier();
   }
 
@@ -133,14 +133,14 @@ class Reducer {
 
 }  // namespace
 
-CrowdAction translate_barrier(Machine& machine, const Triple& block) {
-  return [&machine, count = count_of(block)](const Crowd& crowd) {
-    require_all(machine, crowd, 0, count, "barrier");
+BlockAction translate_barrier(Machine& machine, const Triple& block) {
+  return [&machine, count = count_of(block)](const ActiveThreads& active) {
+    require_all(machine, active, 0, count, "barrier");
     machine.races().pass_barrier();
   };
 }
 
-CrowdAction translate_reduction(Machine& machine, const Triple& block, Expr var, const Reduction& reduction) {
+BlockAction translate_reduction(Machine& machine, const Triple& block, Expr var, const Reduction& reduction) {
   return Reducer(machine, block, var, reduction);
 }
 

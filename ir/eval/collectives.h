@@ -11,12 +11,12 @@
 namespace tc {
 
 /// Those of a block's threads that have reached a statement, in order.
-using Crowd = std::vector<Machine::Thread*>;
-using CrowdAction = std::function<void(const Crowd&)>;
+using ActiveThreads = std::vector<Machine::Thread*>;
+using BlockAction = std::function<void(const ActiveThreads&)>;
 
-CrowdAction translate_barrier(Machine& machine, const Triple& block);
+BlockAction translate_barrier(Machine& machine, const Triple& block);
 
 /// Declares `var`, which gets the result.
-CrowdAction translate_reduction(Machine& machine, const Triple& block, Expr var, const Reduction& reduction);
+BlockAction translate_reduction(Machine& machine, const Triple& block, Expr var, const Reduction& reduction);
 
 }  // namespace tc

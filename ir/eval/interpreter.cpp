@@ -76,9 +76,9 @@ class Run {
                   kernel_.location);
     }
     Lockstep lockstep(machine_, actions_, block_);
-    const CrowdAction body = lockstep.translate(kernel_.body);
+    const BlockAction body = lockstep.translate(kernel_.body);
     std::vector<Thread> threads(static_cast<std::size_t>(threads_), first_thread(true));
-    Crowd all;
+    ActiveThreads all;
     for (Thread& thread : threads) all.push_back(&thread);
     for (std::int64_t block = 0; block < blocks_; ++block) {
       machine_.races().start_block();

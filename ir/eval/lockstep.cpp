@@ -23,9 +23,9 @@ using Slot = Machine::Slot;
 using Thread = Machine::Thread;
 
 /// The threads for which `holds` is true. It is called with the machine switched to each of them.
-Crowd those_where(Machine& machine, const Crowd& crowd, const auto& holds) {
-  Crowd chosen;
-  for (Thread* thread : crowd) {
+ActiveThreads those_where(Machine& machine, const ActiveThreads& active, const auto& holds) {
+  ActiveThreads chosen;
+  for (Thread* thread : active) {
     machine.switch_to(*thread);
     if (holds(*thread)) chosen.push_back(thread);
   }
@@ -34,25 +34,25 @@ Crowd those_where(Machine& machine, const Crowd& crowd, const auto& holds) {
 
 }  // namespace
 
-CrowdAction Lockstep::translate(const Block& block) {
-  std::vector<std::pair<Location, const CrowdAction*>> steps;
+BlockAction Lockstep::translate(const Block& block) {
+  std::vector<std::pair<Location, const BlockAction*>> steps;
   machine_.in_scope([&] {
     for (const Stmt& stmt : block.stmts) {
-      CrowdAction step = translate(stmt);
+      BlockAction step = translate(stmt);
       steps.emplace_back(stmt.location, &steps_.emplace_back(std::move(step)));
     }
   });
-  return [this, steps = std::move(steps)](const Crowd& crowd) {
-    if (crowd.empty()) return;
+  return [this, steps = std::move(steps)](const ActiveThreads& active) {
+    if (active.empty()) return;
     machine_.take_step();
     for (const auto& [location, step] : steps) {
       machine_.enter_statement(location);
-      (*step)(crowd);
+      (*step)(active);
     }
   };
 }
 
-CrowdAction Lockstep::translate(const Stmt& stmt) {
+BlockAction Lockstep::translate(const Stmt& stmt) {
   if (const auto* block = stmt.as<Block>()) return translate(*block);
   if (const auto* block = stmt.as<ScheduleBlock>()) return translate(*block);
   if (const auto* branch = stmt.as<If>()) return translate(*branch);
@@ -71,10 +71,10 @@ CrowdAction Lockstep::translate(const Stmt& stmt) {
   return in_turn(actions_.translate(stmt));
 }
 
-CrowdAction Lockstep::in_turn(Actions::Action action) {
-  return [this, action = std::move(action)](const Crowd& crowd) {
+BlockAction Lockstep::in_turn(Actions::Action action) {
+  return [this, action = std::move(action)](const ActiveThreads& active) {
     const Location location = machine_.location();
-    for (Thread* thread : crowd) {
+    for (Thread* thread : active) {
       machine_.switch_to(*thread);
       machine_.enter_statement(location);
       action();
@@ -82,18 +82,18 @@ CrowdAction Lockstep::in_turn(Actions::Action action) {
   };
 }
 
-CrowdAction Lockstep::translate(const For& loop) {
+BlockAction Lockstep::translate(const For& loop) {
   std::function<Actions::Trips()> bounds = actions_.translate_bounds(loop);
   Slot counter = 0;
-  CrowdAction body;
+  BlockAction body;
   machine_.in_scope([&] {
     counter = machine_.declare_variable(loop.var.text());
     body = translate(loop.body);
   });
-  return [this, bounds = std::move(bounds), counter, body = std::move(body)](const Crowd& crowd) {
-    std::vector<Actions::Trips> trips(crowd.back()->number + 1);
-    Crowd looping =
-        those_where(machine_, crowd, [&](Thread& thread) { return !(trips[thread.number] = bounds()).done(); });
+  return [this, bounds = std::move(bounds), counter, body = std::move(body)](const ActiveThreads& active) {
+    std::vector<Actions::Trips> trips(active.back()->number + 1);
+    ActiveThreads looping =
+        those_where(machine_, active, [&](Thread& thread) { return !(trips[thread.number] = bounds()).done(); });
     while (!looping.empty()) {
       for (Thread* thread : looping) {
         thread->variables[counter] = trips[thread->number].next;
@@ -105,13 +105,13 @@ CrowdAction Lockstep::translate(const For& loop) {
   };
 }
 
-CrowdAction Lockstep::translate(const PolyFor& loop, Location location) {
+BlockAction Lockstep::translate(const PolyFor& loop, Location location) {
   Machine::Term* begin = &machine_.resolve(loop.begin);
-  CrowdAction action;
+  BlockAction action;
   machine_.in_scope([&] {
     const Slot counter = machine_.declare_variable(loop.var.text());
     action = [this, type = loop.var.type(), location, begin, counter, condition = &machine_.resolve(loop.condition),
-              advance = actions_.translate_step(loop), body = translate(loop.body)](const Crowd& crowd) {
+              advance = actions_.translate_step(loop), body = translate(loop.body)](const ActiveThreads& active) {
       const auto goes_on_at = [&](Value trip) {
         machine_.variable(counter) = trip;
         return is_true(machine_.evaluate(*condition));
@@ -120,7 +120,7 @@ CrowdAction Lockstep::translate(const PolyFor& loop, Location location) {
       const auto repeats = [&](Thread& thread) {
         return goes_on_at(advance(thread.variables[counter].value_or(Value())));
       };
-      for (Crowd looping = those_where(machine_, crowd, starts); !looping.empty();
+      for (ActiveThreads looping = those_where(machine_, active, starts); !looping.empty();
            looping = those_where(machine_, looping, repeats)) {
         body(looping);
         machine_.enter_statement(location);
@@ -130,49 +130,50 @@ CrowdAction Lockstep::translate(const PolyFor& loop, Location location) {
   return action;
 }
 
-CrowdAction Lockstep::translate(const If& branch) {
-  return [this, condition = &machine_.resolve(branch.condition), then = translate(branch.then),
-          otherwise = branch.otherwise ? translate(*branch.otherwise) : translate(Block())](const Crowd& crowd) {
-    Crowd others;
-    then(those_where(machine_, crowd, [&](Thread& thread) {
-      const bool holds = is_true(machine_.evaluate(*condition));
-      if (!holds) others.push_back(&thread);
-      return holds;
-    }));
-    otherwise(others);
-  };
+BlockAction Lockstep::translate(const If& branch) {
+  return
+      [this, condition = &machine_.resolve(branch.condition), then = translate(branch.then),
+       otherwise = branch.otherwise ? translate(*branch.otherwise) : translate(Block())](const ActiveThreads& active) {
+        ActiveThreads others;
+        then(those_where(machine_, active, [&](Thread& thread) {
+          const bool holds = is_true(machine_.evaluate(*condition));
+          if (!holds) others.push_back(&thread);
+          return holds;
+        }));
+        otherwise(others);
+      };
 }
 
-CrowdAction Lockstep::translate(const Allocate& local) {
+BlockAction Lockstep::translate(const Allocate& local) {
   auto allocate = actions_.translate_allocation(local.buffer);
   const Slot slot = machine_.declare_memory(local.buffer.name);
   if (!local.shared) {
-    return [this, allocate, slot](const Crowd& crowd) {
-      for (Thread* thread : crowd) {
+    return [this, allocate, slot](const ActiveThreads& active) {
+      for (Thread* thread : active) {
         machine_.switch_to(*thread);
-        allocate(*(thread->memories[slot] = std::make_shared<Machine::Memory>()), crowd.size());
+        allocate(*(thread->memories[slot] = std::make_shared<Machine::Memory>()), active.size());
       }
     };
   }
   // Declared in a loop, it is the same memory on every trip, so its history lasts as long as the block.
   return [this, allocate, slot, memory = std::make_shared<Machine::Memory>(),
-          owner = Triple{-1, 0, 0}](const Crowd& crowd) mutable {
-    const auto& place = crowd.front()->place;
+          owner = Triple{-1, 0, 0}](const ActiveThreads& active) mutable {
+    const auto& place = active.front()->place;
     const Triple block{place[0], place[1], place[2]};
     if (std::exchange(owner, block) != block) memory->history.emplace();
-    machine_.switch_to(*crowd.front());
+    machine_.switch_to(*active.front());
     allocate(*memory, 1);
-    for (Thread* thread : crowd) thread->memories[slot] = memory;
+    for (Thread* thread : active) thread->memories[slot] = memory;
   };
 }
 
-CrowdAction Lockstep::translate(const ScheduleBlock& block) {
-  CrowdAction action;
+BlockAction Lockstep::translate(const ScheduleBlock& block) {
+  BlockAction action;
   machine_.in_scope([&] {
-    CrowdAction bind = in_turn(actions_.translate_bindings(block));
-    action = [bind = std::move(bind), body = translate(block.body)](const Crowd& crowd) {
-      bind(crowd);
-      body(crowd);
+    BlockAction bind = in_turn(actions_.translate_bindings(block));
+    action = [bind = std::move(bind), body = translate(block.body)](const ActiveThreads& active) {
+      bind(active);
+      body(active);
     };
   });
   return action;

@@ -15,22 +15,22 @@ class Lockstep {
   Lockstep(Machine& machine, Actions& actions, const Triple& block)
       : machine_(machine), actions_(actions), block_(block) {}
 
-  CrowdAction translate(const Block& block);
+  BlockAction translate(const Block& block);
 
  private:
-  CrowdAction translate(const Stmt& stmt);
-  CrowdAction translate(const For& loop);
-  CrowdAction translate(const PolyFor& loop, Location location);
-  CrowdAction translate(const If& branch);
-  CrowdAction translate(const Allocate& local);
-  CrowdAction translate(const ScheduleBlock& block);
-  CrowdAction in_turn(Actions::Action action);
+  BlockAction translate(const Stmt& stmt);
+  BlockAction translate(const For& loop);
+  BlockAction translate(const PolyFor& loop, Location location);
+  BlockAction translate(const If& branch);
+  BlockAction translate(const Allocate& local);
+  BlockAction translate(const ScheduleBlock& block);
+  BlockAction in_turn(Actions::Action action);
 
   Machine& machine_;
   Actions& actions_;
   Triple block_;
   /// Kept side by side, so that destroying them does not recurse.
-  std::deque<CrowdAction> steps_;
+  std::deque<BlockAction> steps_;
 };
 
 }  // namespace tc

@@ -37,12 +37,12 @@ std::string describe(Type element, const std::vector<Expr>& shape) {
 /// Makes the kernel of one function.
 class Builder {
  public:
-  Builder(Context& context, KernelOptions options, std::vector<std::string>& notes, Draft draft)
+  Builder(Context& context, KernelOptions options, std::vector<std::string>& notes, SourceKernel source)
       : context_(context),
         options_(std::move(options)),
         notes_(notes),
-        kernel_(std::move(draft.kernel)),
-        header_(draft.header) {}
+        kernel_(std::move(source.kernel)),
+        header_(source.header) {}
 
   Kernel build() && {
     settle_names();
@@ -296,15 +296,15 @@ std::size_t depth_with_shapes(const Program& program, const KernelOptions& optio
 Kernels make_kernels(Context& context, const Program& program, const KernelOptions& options) {
   Kernels result;
   with_stack_for(depth_with_shapes(program, options), [&] {
-    std::vector<Draft> drafts = find_drafts(program);
-    const bool skips_hosts = options.function.empty() && !std::ranges::all_of(drafts, &Draft::is_host_function);
-    for (Draft& draft : drafts) {
-      if (!options.function.empty() && draft.kernel.name != options.function) continue;
-      if (skips_hosts && draft.is_host_function()) {
-        result.notes.push_back(fmt::format("`{}` is a host function, and is left out", draft.kernel.name));
+    std::vector<SourceKernel> sources = find_source_kernels(program);
+    const bool skips_hosts = options.function.empty() && !std::ranges::all_of(sources, &SourceKernel::is_host_function);
+    for (SourceKernel& source : sources) {
+      if (!options.function.empty() && source.kernel.name != options.function) continue;
+      if (skips_hosts && source.is_host_function()) {
+        result.notes.push_back(fmt::format("`{}` is a host function, and is left out", source.kernel.name));
         continue;
       }
-      result.kernels.push_back(Builder(context, options, result.notes, std::move(draft)).build());
+      result.kernels.push_back(Builder(context, options, result.notes, std::move(source)).build());
     }
   });
   if (result.kernels.empty() && !options.function.empty()) {
@@ -324,12 +324,14 @@ KernelOptions with_parameters_of(const Kernel& kernel, KernelOptions options) {
 Kernel make_kernel_like(Context& context, const Program& optimized, const Kernel& input, const KernelOptions& options) {
   Kernel kernel;
   with_stack_for(depth_with_shapes(optimized, with_parameters_of(input, options)), [&] {
-    std::vector<Draft> drafts = find_drafts(optimized);
-    const auto found = std::ranges::find(drafts, input.name, [](const Draft& draft) { return draft.kernel.name; });
+    std::vector<SourceKernel> sources = find_source_kernels(optimized);
+    const auto found =
+        std::ranges::find(sources, input.name, [](const SourceKernel& source) { return source.kernel.name; });
     // Bare statements that were all dead leave nothing behind.
-    Draft draft = found != drafts.end() ? std::move(*found) : Draft{{.name = input.name, .location = input.location}};
+    SourceKernel source =
+        found != sources.end() ? std::move(*found) : SourceKernel{{.name = input.name, .location = input.location}};
     std::vector<std::string> notes;
-    kernel = Builder(context, options, notes, std::move(draft)).build_like(input);
+    kernel = Builder(context, options, notes, std::move(source)).build_like(input);
   });
   return kernel;
 }

@@ -20,31 +20,32 @@ bool holds_function(const Block& block) {
   return any_statement(block, [](const Stmt& stmt) { return stmt.as<FunctionDef>() != nullptr; });
 }
 
-std::vector<Stmt>& bare_statements(std::vector<Draft>& drafts, Location location) {
-  const auto found = std::ranges::find_if(drafts, [](const Draft& draft) { return draft.header == nullptr; });
-  Draft& draft = found != drafts.end() ? *found : drafts.emplace_back(Draft{{.name = "kernel", .location = location}});
-  return draft.kernel.body.stmts;
+std::vector<Stmt>& bare_statements(std::vector<SourceKernel>& sources, Location location) {
+  const auto found = std::ranges::find_if(sources, [](const SourceKernel& source) { return source.header == nullptr; });
+  SourceKernel& source =
+      found != sources.end() ? *found : sources.emplace_back(SourceKernel{{.name = "kernel", .location = location}});
+  return source.kernel.body.stmts;
 }
 
-void gather(const std::vector<Stmt>& stmts, std::vector<Draft>& drafts) {
+void gather(const std::vector<Stmt>& stmts, std::vector<SourceKernel>& sources) {
   for (const Stmt& stmt : stmts) {
     const auto* block = stmt.as<Block>();
     if (const auto* function = stmt.as<FunctionDef>()) {
-      drafts.push_back(
+      sources.push_back(
           {{.name = function->name, .body = function->body, .location = stmt.location}, &function->parameters});
     } else if (const auto* wrapper = stmt.as<Wrapper>()) {
-      gather(wrapper->body.stmts, drafts);
+      gather(wrapper->body.stmts, sources);
     } else if (block != nullptr && holds_function(*block)) {
-      gather(block->stmts, drafts);
+      gather(block->stmts, sources);
     } else {
-      bare_statements(drafts, stmt.location).push_back(stmt);
+      bare_statements(sources, stmt.location).push_back(stmt);
     }
   }
 }
 
 }  // namespace
 
-bool Draft::is_host_function() const {
+bool SourceKernel::is_host_function() const {
   return header != nullptr && any_statement(kernel.body, [](const Stmt& stmt) {
            bool calls = false;
            for_each_expr(stmt, [&](Expr expr) {
@@ -54,10 +55,10 @@ bool Draft::is_host_function() const {
          });
 }
 
-std::vector<Draft> find_drafts(const Program& program) {
-  std::vector<Draft> drafts;
-  gather(program.stmts, drafts);
-  return drafts;
+std::vector<SourceKernel> find_source_kernels(const Program& program) {
+  std::vector<SourceKernel> sources;
+  gather(program.stmts, sources);
+  return sources;
 }
 
 }  // namespace tc

@@ -7,7 +7,7 @@
 namespace tc {
 
 /// A kernel as the text gives it.
-struct Draft {
+struct SourceKernel {
   Kernel kernel;
   /// Null for the statements outside any function.
   const std::vector<Parameter>* header = nullptr;
@@ -17,6 +17,6 @@ struct Draft {
 };
 
 /// In source order. They point into `program`.
-std::vector<Draft> find_drafts(const Program& program);
+std::vector<SourceKernel> find_source_kernels(const Program& program);
 
 }  // namespace tc

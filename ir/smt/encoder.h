@@ -132,7 +132,7 @@ class Encoder {
   // Only the vectors own terms, so they are released in a fixed order. Z3 reuses their ids, and ids steer its search.
   Terms terms_;
   std::unordered_map<Expr, std::size_t> places_;
-  KnownShares shares_;
+  MixedTypes shares_;
   Terms axioms_;
   Terms divisors_;
   /// The applications of `&` and `pow2` that the bit laws are about.

@@ -62,7 +62,7 @@ struct Contents {
 };
 
 std::vector<Expr> expressions_of(const Theorem& theorem) {
-  std::vector<Expr> parts = theorem.premises;
+  std::vector<Expr> parts = theorem.facts;
   for (const auto& [left, right] : theorem.identities) parts.insert(parts.end(), {left, right});
   parts.push_back(theorem.left);
   if (theorem.right) parts.push_back(theorem.right);
@@ -156,15 +156,15 @@ class Trial {
  public:
   Trial(z3::context& z3, const Theorem& theorem, Encoding encoding)
       : z3_(z3), theorem_(theorem), encoder_(z3, encoding) {
-    for (const Expr premise : theorem.premises) premises_.conjuncts.push_back(encoder_.truth(premise));
+    for (const Expr fact : theorem.facts) facts_.conjuncts.push_back(encoder_.truth(fact));
     for (const auto& [left, right] : theorem.identities) {
       const z3::expr first = encoder_.term(left);
-      premises_.conjuncts.push_back(first == encoder_.term(right));
+      facts_.conjuncts.push_back(first == encoder_.term(right));
     }
-    premises_.conjuncts.insert(premises_.conjuncts.end(), encoder_.axioms().begin(), encoder_.axioms().end());
+    facts_.conjuncts.insert(facts_.conjuncts.end(), encoder_.axioms().begin(), encoder_.axioms().end());
     const auto known_axioms = static_cast<std::ptrdiff_t>(encoder_.axioms().size());
 
-    query_ = premises_;
+    query_ = facts_;
     const z3::expr left = encoder_.term(theorem.left);
     query_.conjuncts.push_back(theorem.right ? !(left == encoder_.term(theorem.right)) : !left);
     if (encoding.bit_laws) encoder_.add_bit_laws(expressions_of(theorem));
@@ -251,7 +251,7 @@ class Trial {
     return counted(search_directly(solver, query, rest_of(work_limit)));
   }
 
-  /// A vector multiplies and divides easily by a known number, and a premise may leave a constant few values to take.
+  /// A vector multiplies and divides easily by a known number, and a fact may leave a constant few values to take.
   Answer search_by_cases(unsigned work_limit) {
     for (const Expr constant : theorem_.constants) {
       if (!is_integer(constant.type())) continue;
@@ -272,9 +272,8 @@ class Trial {
   std::optional<std::vector<z3::expr>> few_values(const z3::expr& term, unsigned work_limit) {
     z3::solver solver = core_solver(z3_);
     std::vector<z3::expr> values;
-    if (!pay_for_building(goal_of(premises_), work_limit)) return std::nullopt;
-    for (Answer answer = counted(search_directly(solver, premises_, rest_of(work_limit)));
-         answer.result != z3::unsat;) {
+    if (!pay_for_building(goal_of(facts_), work_limit)) return std::nullopt;
+    for (Answer answer = counted(search_directly(solver, facts_, rest_of(work_limit))); answer.result != z3::unsat;) {
       if (!answer.model || values.size() == kMostCases) return std::nullopt;
       values.push_back(answer.model->eval(term, true));
       answer = counted(search_directly(solver, {{term != values.back()}}, rest_of(work_limit)));
@@ -285,7 +284,7 @@ class Trial {
   z3::context& z3_;
   const Theorem& theorem_;
   Encoder encoder_;
-  Query premises_;
+  Query facts_;
   Query query_;
   std::int64_t work_ = 0;
 };

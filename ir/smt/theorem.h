@@ -16,18 +16,18 @@ const char* z3_version();
 
 /// A claim in the total meaning.
 struct Theorem {
-  std::vector<Expr> premises;
+  std::vector<Expr> facts;
   /// The claim is that the two have the same bits. If `right` is null, it is that `left` is true.
   Expr left;
   Expr right;
   /// The variables and loads that a counterexample gives values for.
   std::vector<Expr> variables;
-  /// Those of them that are worth trying value by value, should the premises leave them few.
+  /// Those of them that are worth trying value by value, should the facts leave them few.
   std::vector<Expr> constants;
   bool over_reals = false;
   /// A pattern variable of int32 or int64 stands for any integer, and a typed one for those of its type.
   bool has_typed_variables = false;
-  /// More premises: pairs that have the same bits.
+  /// More facts: pairs that have the same bits.
   std::vector<std::pair<Expr, Expr>> identities;
 };
 

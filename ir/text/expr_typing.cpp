@@ -368,7 +368,7 @@ class Typer {
   }
 
   /// Arms of unknown type are taken to have one type, which a doubt about either leaves in doubt too. A spelling tells
-  /// `KnownShares` so.
+  /// `MixedTypes` so.
   Expr marked_if_mixed(Expr e) {
     if (!is_untyped_choice(e) || !has_doubted_type(e)) return e;
     const detail::ExprNode spelled{

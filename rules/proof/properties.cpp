@@ -81,11 +81,11 @@ std::int64_t work_per_input(const RuleInstance& instance, Match match) {
 
 PropertyTest test_instance(const RuleInstance& instance, Match match, int input_count) {
   const TestPoints points(instance);
-  rc::Random random(kSeed);
-  Dice dice(random);
+  rc::Random generator(kSeed);
+  RandomSource random(generator);
   PropertyTest test;
   for (int i = 0; i < input_count; ++i) {
-    const Point point = points.draw(dice, i % (kFullSize + 1));
+    const Point point = points.draw(random, i % (kFullSize + 1));
     const Comparison comparison = compare_sides(instance, point, match);
     test.met_condition |= comparison != Comparison::ConditionFails;
     if (comparison == Comparison::Agree) ++test.passed;
@@ -107,9 +107,9 @@ Point shrink(const RuleInstance& instance, Match match, Point point) {
   std::int64_t steps_left =
       kWorkOfShrinking / (work_per_input(instance, match) * kShrinksPerVariable * (std::ssize(point) + 1));
   const auto shrinks = [&](const Point& larger) {
-    rc::Random random(kSeed);
-    Dice dice(random);
-    return rc::seq::fromContainer(steps_left-- > 0 ? points.plainer_than(larger, dice) : std::vector<Point>());
+    rc::Random generator(kSeed);
+    RandomSource random(generator);
+    return rc::seq::fromContainer(steps_left-- > 0 ? points.plainer_than(larger, random) : std::vector<Point>());
   };
   const bool may_divide_by_zero = divides_by_zero(instance, point);
   const auto still_fails = [&](const Point& smaller) {

@@ -36,7 +36,7 @@ class InstanceProver {
  public:
   InstanceProver(SharedWork& shared, const RuleInstance& instance, bool fast_math)
       : shared_(shared), instance_(instance), fast_math_(fast_math), match_(rules::match_for(fast_math)) {
-    if (instance.condition) premises_.push_back(instance.condition);
+    if (instance.condition) facts_.push_back(instance.condition);
   }
 
   // The tests come first because they find most faults sooner than Z3, and because they check each proof from outside.
@@ -69,7 +69,7 @@ class InstanceProver {
   }
 
   smt::Finding decide(Expr left, Expr right = {}) {
-    const smt::Theorem theorem{premises_, left, right, instance_.variables, instance_.constants, fast_math_};
+    const smt::Theorem theorem{facts_, left, right, instance_.variables, instance_.constants, fast_math_};
     smt::Finding finding = shared_.z3.decide(theorem, shared_.proof_work_left);
     if (finding.is_at_finite_width && !is_at_finite_width_) is_at_finite_width_ = !condition_bounds_variables();
     return finding;
@@ -79,8 +79,8 @@ class InstanceProver {
     constexpr unsigned kLittleWork = 20'000;
     Context context;
     const Expr fit = rules::variables_fit(context, instance_);
-    if (!fit || premises_.empty()) return !fit;
-    const smt::Finding finding = shared_.z3.attempt({premises_, fit}, {smt::Method::Lemmas, kLittleWork});
+    if (!fit || facts_.empty()) return !fit;
+    const smt::Finding finding = shared_.z3.attempt({facts_, fit}, {smt::Method::Lemmas, kLittleWork});
     shared_.proof_work_left -= finding.work;
     return finding.verdict == Verdict::Proved;
   }
@@ -98,7 +98,7 @@ class InstanceProver {
     return finding.verdict != Verdict::Proved;
   }
 
-  /// Adds each lemma to the premises once it is proved. Says why, if one is not.
+  /// Adds each lemma to the facts once it is proved. Says why, if one is not.
   std::string assume_lemmas() {
     for (std::size_t i = 0; i < instance_.lemmas.size(); ++i) {
       const Verdict verdict = decide(instance_.lemmas[i]).verdict;
@@ -106,7 +106,7 @@ class InstanceProver {
         return fmt::format("'have' number {} {}", i + 1,
                            verdict == Verdict::Refuted ? "does not follow" : "is not proved");
       }
-      premises_.push_back(instance_.lemmas[i]);
+      facts_.push_back(instance_.lemmas[i]);
     }
     return {};
   }
@@ -154,7 +154,7 @@ class InstanceProver {
   const RuleInstance& instance_;
   bool fast_math_;
   rules::Match match_;
-  std::vector<Expr> premises_;
+  std::vector<Expr> facts_;
   rules::PropertyTest test_;
   bool is_at_finite_width_ = false;
 };

@@ -28,12 +28,13 @@ bool fits_int64(Wide number) { return number >= INT64_MIN && number <= INT64_MAX
 /// Changes a point, one variable at a time. No step is sure to succeed, or to keep what earlier ones reached.
 class Repair {
  public:
-  Repair(const RuleInstance& instance, const std::vector<TestValues>& values, Point point, Dice& dice, int size)
+  Repair(const RuleInstance& instance, const std::vector<TestValues>& values, Point point, RandomSource& random,
+         int size)
       : instance_(instance),
         values_(values),
         point_(std::move(point)),
         valuation_(valuation_at(instance, point_)),
-        dice_(dice),
+        random_(random),
         size_(size) {}
 
   Point meet_condition() && {
@@ -47,7 +48,7 @@ class Repair {
   void set_gap(Expr comparison, int gap) {
     std::size_t side = pick_operand(comparison);
     // Solving for a bare variable disturbs nothing else.
-    if (comparison[side].op() != Op::Var && comparison[1 - side].op() == Op::Var && !dice_.one_in(4)) side = 1 - side;
+    if (comparison[side].op() != Op::Var && comparison[1 - side].op() == Op::Var && !random_.one_in(4)) side = 1 - side;
     const Expr moved = comparison[side];
     const Expr fixed = comparison[1 - side];
     if (is_integer(moved.type())) {
@@ -85,7 +86,7 @@ class Repair {
     if (op == Op::Eq || op == Op::Ne) return redraw(predicate);
     const bool upward = (op == Op::Gt || op == Op::Ge) == truth;
     const bool strict = (op == Op::Lt || op == Op::Gt) == truth;
-    const int distance = (strict ? 1 : 0) + static_cast<int>(dice_.below(1 + dice_.below(8)));
+    const int distance = (strict ? 1 : 0) + static_cast<int>(random_.below(1 + random_.below(8)));
     set_gap(predicate, upward ? distance : -distance);
   }
 
@@ -97,8 +98,8 @@ class Repair {
     if (op == Op::Neg) return solve(expr[0], -target);
     if (op == Op::BitNot) return solve(expr[0], ~target);
     if (op == Op::Cast) return solve(expr[0], target);
-    if (op == Op::Select && !dice_.one_in(4)) return solve(expr[is(expr[0], true) ? 1 : 2], target);
-    if (op == Op::Call && expr.function() == Function::Abs) return solve(expr[0], dice_.one_in(2) ? target : -target);
+    if (op == Op::Select && !random_.one_in(4)) return solve(expr[is(expr[0], true) ? 1 : 2], target);
+    if (op == Op::Call && expr.function() == Function::Abs) return solve(expr[0], random_.one_in(2) ? target : -target);
     if (op == Op::Call && expr.function() == Function::Pow2) {
       return solve(expr[0], static_cast<int>(std::bit_width(static_cast<std::uint64_t>(target))) - 1);
     }
@@ -115,7 +116,7 @@ class Repair {
     if (op == Op::Add) return solve(expr[side], target - *other);
     if (op == Op::Sub) return solve(expr[side], side == 0 ? target + *other : *other - target);
     if (op == Op::BitXor) return solve(expr[side], target ^ *other);
-    if (op != Op::Mul) return dice_.one_in(2) ? solve(expr[side], target) : redraw(expr);
+    if (op != Op::Mul) return random_.one_in(2) ? solve(expr[side], target) : redraw(expr);
     return *other != 0 && target % *other == 0 ? solve(expr[side], target / *other) : redraw(expr);
   }
 
@@ -123,7 +124,7 @@ class Repair {
     const std::optional<Wide> divisor = number(expr[1]);
     const std::optional<Wide> dividend = number(expr[0]);
     const std::optional<Wide> result = number(expr);
-    if (!divisor || !dividend || !result || dice_.one_in(8)) return redraw(expr);
+    if (!divisor || !dividend || !result || random_.one_in(8)) return redraw(expr);
     const bool is_quotient = expr.op() == Op::Div || expr.op() == Op::FloorDiv;
     solve(expr[0], *dividend + ((target - *result) * (is_quotient ? *divisor : 1)));
   }
@@ -131,14 +132,14 @@ class Repair {
   /// An operand that has a variable, if there is one.
   std::size_t pick_operand(Expr expr) {
     const std::size_t count = expr.operands().size();
-    std::size_t side = dice_.below(count);
+    std::size_t side = random_.below(count);
     for (std::size_t tried = 1; tried < count && !has_variable(expr[side]); ++tried) side = (side + 1) % count;
     return side;
   }
 
   void redraw(Expr expr) {
     while (!expr.operands().empty()) expr = expr[pick_operand(expr)];
-    if (const std::size_t i = place_of(expr); i < point_.size()) assign(expr, values_[i].draw(dice_, size_));
+    if (const std::size_t i = place_of(expr); i < point_.size()) assign(expr, values_[i].draw(random_, size_));
   }
 
   void assign(Expr variable, Value value) {
@@ -155,7 +156,7 @@ class Repair {
   const std::vector<TestValues>& values_;
   Point point_;
   Valuation valuation_;
-  Dice& dice_;
+  RandomSource& random_;
   int size_;
 };
 
@@ -173,18 +174,18 @@ TestPoints::TestPoints(const RuleInstance& instance) : instance_(instance) {
   for (const Expr variable : instance.variables) values_.emplace_back(variable.type(), literals);
 }
 
-Point TestPoints::draw(Dice& dice, int size) const {
+Point TestPoints::draw(RandomSource& random, int size) const {
   Point point;
-  for (const TestValues& values : values_) point.push_back(values.draw(dice, size));
-  Repair repair(instance_, values_, std::move(point), dice, size);
-  while (!comparisons_.empty() && dice.one_in(2)) {
-    const Expr comparison = comparisons_[dice.below(comparisons_.size())];
-    repair.set_gap(comparison, dice.one_in(2) ? 0 : static_cast<int>(dice.below(3)) - 1);
+  for (const TestValues& values : values_) point.push_back(values.draw(random, size));
+  Repair repair(instance_, values_, std::move(point), random, size);
+  while (!comparisons_.empty() && random.one_in(2)) {
+    const Expr comparison = comparisons_[random.below(comparisons_.size())];
+    repair.set_gap(comparison, random.one_in(2) ? 0 : static_cast<int>(random.below(3)) - 1);
   }
   return std::move(repair).meet_condition();
 }
 
-std::vector<Point> TestPoints::plainer_than(const Point& point, Dice& dice) const {
+std::vector<Point> TestPoints::plainer_than(const Point& point, RandomSource& random) const {
   const double limit = weight(point);
   std::vector<Point> plainer;
   for (std::size_t i = 0; i < point.size(); ++i) {
@@ -192,7 +193,7 @@ std::vector<Point> TestPoints::plainer_than(const Point& point, Dice& dice) cons
       Point changed = point;
       changed[i] = value;
       for (int attempt = 0; attempt < kRepairsPerShrink; ++attempt) {
-        const Point repaired = Repair(instance_, values_, changed, dice, 0).meet_condition();
+        const Point repaired = Repair(instance_, values_, changed, random, 0).meet_condition();
         if (weight(repaired) < limit) plainer.push_back(repaired);
         if (repaired == changed) break;
       }

@@ -19,10 +19,10 @@ class TestPoints {
 
   /// A point that meets the condition, unless the repair fails. Half of them are first moved to where one of the
   /// rule's comparisons is about to change its outcome.
-  Point draw(Dice& dice, int size) const;
+  Point draw(RandomSource& random, int size) const;
 
   /// Points that are easier to read than `point`. Each has one plainer value, and the repairs that this calls for.
-  std::vector<Point> plainer_than(const Point& point, Dice& dice) const;
+  std::vector<Point> plainer_than(const Point& point, RandomSource& random) const;
 
  private:
   double weight(const Point& point) const;

@@ -53,7 +53,7 @@ Value nearest(Type type, std::int64_t number) {
 
 }  // namespace
 
-std::uint64_t Dice::bits() { return random_.next(); }
+std::uint64_t RandomSource::bits() { return random_.next(); }
 
 TestValues::TestValues(Type type, const std::vector<Value>& literals) : type_(type) {
   for (const Value wide : is_float(type) ? notable_floats(literals) : notable_integers(literals)) {
@@ -62,22 +62,22 @@ TestValues::TestValues(Type type, const std::vector<Value>& literals) : type_(ty
   }
 }
 
-Value TestValues::draw(Dice& dice, int size) const {
-  if (type_ == Type::Bool) return Value::boolean(dice.one_in(2));
+Value TestValues::draw(RandomSource& random, int size) const {
+  if (type_ == Type::Bool) return Value::boolean(random.one_in(2));
   // Most values stay small at any size: a fault usually needs all but one or two of them to be.
-  if (dice.below(std::size_t{3} * kFullSize) < static_cast<std::size_t>(size)) {
-    return dice.one_in(4) ? any_bits(dice) : notable_[dice.below(notable_.size())];
+  if (random.below(std::size_t{3} * kFullSize) < static_cast<std::size_t>(size)) {
+    return random.one_in(4) ? any_bits(random) : notable_[random.below(notable_.size())];
   }
-  const std::size_t reach = 2 + dice.below(2 + (static_cast<std::size_t>(size) / 5));
-  if (is_float(type_)) return notable_[dice.below(std::min(notable_.size(), reach * 3))];
-  const auto magnitude = static_cast<std::int64_t>(dice.below(reach + 1));
-  return nearest(type_, dice.one_in(is_signed(type_) ? 2 : 8) ? -magnitude : magnitude);
+  const std::size_t reach = 2 + random.below(2 + (static_cast<std::size_t>(size) / 5));
+  if (is_float(type_)) return notable_[random.below(std::min(notable_.size(), reach * 3))];
+  const auto magnitude = static_cast<std::int64_t>(random.below(reach + 1));
+  return nearest(type_, random.one_in(is_signed(type_) ? 2 : 8) ? -magnitude : magnitude);
 }
 
-Value TestValues::any_bits(Dice& dice) const {
-  const auto bits = static_cast<std::int64_t>(dice.bits());
-  if (!is_float(type_)) return nearest(type_, bits >> dice.below(64));
-  const double number = std::ldexp(static_cast<double>(bits), static_cast<int>(dice.below(24)) - 75);
+Value TestValues::any_bits(RandomSource& random) const {
+  const auto bits = static_cast<std::int64_t>(random.bits());
+  if (!is_float(type_)) return nearest(type_, bits >> random.below(64));
+  const double number = std::ldexp(static_cast<double>(bits), static_cast<int>(random.below(24)) - 75);
   return convert(Value::real(Type::Float64, number), type_).value_or(notable_.front());
 }
 

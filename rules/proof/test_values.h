@@ -17,9 +17,9 @@ namespace tc::rules {
 inline constexpr int kFullSize = 100;
 
 /// Random choices, from RapidCheck's generator.
-class Dice {
+class RandomSource {
  public:
-  explicit Dice(rc::Random& random) : random_(random) {}
+  explicit RandomSource(rc::Random& random) : random_(random) {}
   std::uint64_t bits();
   std::size_t below(std::size_t end) { return bits() % end; }
   bool one_in(std::size_t count) { return below(count) == 0; }
@@ -34,7 +34,7 @@ class TestValues {
   TestValues(Type type, const std::vector<Value>& literals);
 
   /// Small numbers at a small `size`. As it grows, also the edges of the type, the literals and any bit pattern.
-  Value draw(Dice& dice, int size) const;
+  Value draw(RandomSource& random, int size) const;
 
   /// How hard `value` is to read. Shrinking lowers it.
   double weight(Value value) const;
@@ -43,7 +43,7 @@ class TestValues {
   std::vector<Value> plainer_than(Value value) const;
 
  private:
-  Value any_bits(Dice& dice) const;
+  Value any_bits(RandomSource& random) const;
 
   Type type_;
   /// The plainest first.

@@ -9,7 +9,7 @@ namespace {
 bool bounds_prove(const std::string& claim, const std::string& facts = "", std::int64_t steps = 10'000) {
   Workbench bench(facts);
   const ClassId id = bench.load(claim);
-  return Bounds(bench.graph, bench.premises).check({id, false}, steps) == Outcome::Impossible;
+  return Bounds(bench.graph, bench.graph_facts).check({id, false}, steps) == Outcome::Impossible;
 }
 
 /// A true claim, and a false one that is as near to it as can be.
@@ -76,7 +76,7 @@ TEST(Bounds, GivesUpWithoutStepsAndMakesNoNodes) {
   const ClassId id = bench.load(claim);
   const std::uint32_t size = bench.graph.size();
   std::int64_t steps = 10'000;
-  EXPECT_EQ(Bounds(bench.graph, bench.premises).check({id, false}, steps), Outcome::Impossible);
+  EXPECT_EQ(Bounds(bench.graph, bench.graph_facts).check({id, false}, steps), Outcome::Impossible);
   EXPECT_EQ(bench.graph.size(), size);
 }
 

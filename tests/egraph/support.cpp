@@ -43,8 +43,8 @@ Workbench::Workbench(const std::string& facts, Effort effort) {
   loader.clear(level_of);
   ladder.start(context, effort);
   if (facts.empty()) return;
-  premises.assume({loader.load_truth(read(context, facts)), true});
-  premises.propagate();
+  graph_facts.assume({loader.load_truth(read(context, facts)), true});
+  graph_facts.propagate();
 }
 
 bool Workbench::is_same(const std::string& a, const std::string& b) {

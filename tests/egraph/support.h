@@ -52,8 +52,8 @@ struct Workbench {
   LevelOf level_of = [](Expr) { return std::uint8_t{0}; };
   EGraph graph;
   Loader loader{graph};
-  Premises premises{graph};
-  Ladder ladder{graph, loader, premises, statistics};
+  GraphFacts graph_facts{graph};
+  Ladder ladder{graph, loader, graph_facts, statistics};
 };
 
 }  // namespace tc::egraph

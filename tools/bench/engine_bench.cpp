@@ -49,11 +49,11 @@ class Stages {
   void clear() {
     graph_.clear();
     loader_.clear(level_of_);
-    premises_.clear();
+    graph_facts_.clear();
     ladder_.start(context_, options_.effort);
     statistics_ = {};
-    premises_.assume({loader_.load_truth(facts_), true});
-    premises_.propagate();
+    graph_facts_.assume({loader_.load_truth(facts_), true});
+    graph_facts_.propagate();
   }
 
   void insert() { root_ = loader_.load(input_); }
@@ -103,8 +103,8 @@ class Stages {
   LevelOf level_of_ = [](Expr) { return std::uint8_t{0}; };
   EGraph graph_;
   Loader loader_{graph_};
-  Premises premises_{graph_};
-  Ladder ladder_{graph_, loader_, premises_, statistics_};
+  GraphFacts graph_facts_{graph_};
+  Ladder ladder_{graph_, loader_, graph_facts_, statistics_};
   Runner runner_{graph_, ladder_, rules_, statistics_};
   CostModel model_;
   Extractor extractor_{graph_, loader_, ladder_, model_};

@@ -11,7 +11,7 @@
 // naming the version of memory that it reads.
 namespace tc::smt {
 
-struct Premise {
+struct Fact {
   enum class Kind : std::uint8_t {
     /// `term` is true in the total meaning.
     Given,
@@ -38,14 +38,14 @@ struct DeclaredBuffer {
 
 using Buffers = std::map<std::string, DeclaredBuffer, std::less<>>;
 
-/// Wherever the premises hold and `before` is defined, `after` is defined and has the same bits.
+/// Wherever the facts hold and `before` is defined, `after` is defined and has the same bits.
 struct Claim {
-  std::vector<Premise> premises;
+  std::vector<Fact> facts;
   /// Null if `after` need only be defined. Else both have one type, or both are int32 or int64.
   Expr before;
   Expr after;
-  /// Premises that may matter were left out, so values that meet the others show nothing.
-  bool lacks_premises = false;
+  /// Facts that may matter were left out, so values that meet the others show nothing.
+  bool lacks_facts = false;
   /// Only terms that are known to be defined were left out. They seldom matter, but may rule out a counterexample.
   bool lacks_evaluations = false;
   /// `after` may overflow, as a statement about numbers may.

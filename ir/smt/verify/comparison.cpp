@@ -11,7 +11,7 @@
 namespace tc::smt {
 namespace {
 
-using Kind = Premise::Kind;
+using Kind = Fact::Kind;
 
 bool have_one_name(const Let& a, const Let& b) {
   return unmarked(a.var.text()) == unmarked(b.var.text()) && static_cast<bool>(a.value) == static_cast<bool>(b.value);

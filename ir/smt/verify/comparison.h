@@ -46,7 +46,7 @@ class Comparison {
   void compare_trips(const For& before, const std::vector<Stmt>& after);
   Expr share_variable(Expr before, Expr after);
   void apply_effects(const Block& before);
-  void note(Premise::Kind kind, const Pair& pair);
+  void note(Fact::Kind kind, const Pair& pair);
 
   // reshaping.cpp: what an optimization makes of loops and branches. Each checks its own obligation.
   bool follow_reshaping(Cursor& before, Cursor& after);

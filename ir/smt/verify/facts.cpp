@@ -22,21 +22,21 @@ std::vector<std::string_view> names_in(const std::vector<Expr>& parts) {
 }
 
 /// Knowing that a value exists rules out little, so a first try can do without that.
-bool is_truth(const Premise& premise) {
-  return premise.kind == Premise::Kind::Names ? premise.term.op() == Op::Var : premise.kind <= Premise::Kind::Holds;
+bool is_truth(const Fact& fact) {
+  return fact.kind == Fact::Kind::Names ? fact.term.op() == Op::Var : fact.kind <= Fact::Kind::Holds;
 }
 
 }  // namespace
 
-void Facts::add(Premise premise) {
-  if (premise.kind == Premise::Kind::Evaluated && is_atom(premise.term.op())) return;
-  std::vector<Expr> roots = {premise.term};
-  if (premise.value) roots.push_back(premise.value);
-  entries_.push_back({premise, names_in(parts_of(roots))});
+void Facts::add(Fact fact) {
+  if (fact.kind == Fact::Kind::Evaluated && is_atom(fact.term.op())) return;
+  std::vector<Expr> roots = {fact.term};
+  if (fact.value) roots.push_back(fact.value);
+  entries_.push_back({fact, names_in(parts_of(roots))});
 }
 
 Claim Facts::claim(Expr before, Expr after, const Buffers& buffers, Evaluations evaluations) const {
-  Claim claim{.before = before, .after = after, .lacks_premises = entries_.size() > kMostCandidates};
+  Claim claim{.before = before, .after = after, .lacks_facts = entries_.size() > kMostCandidates};
   std::vector<std::size_t> candidates;
   for (std::size_t i = entries_.size(); i-- > 0;) {
     if (candidates.size() == kMostCandidates / 2) i = std::min(i, kMostCandidates / 2);
@@ -46,7 +46,7 @@ Claim Facts::claim(Expr before, Expr after, const Buffers& buffers, Evaluations 
   const std::vector<std::string_view> own = names_in(terms_of(claim, buffers));
   boost::unordered_flat_set<std::string_view> names(own.begin(), own.end());
   const auto is_linked = [&](const Entry& entry) {
-    if (entry.premise.kind == Premise::Kind::Names) return names.contains(entry.premise.term.text());
+    if (entry.fact.kind == Fact::Kind::Names) return names.contains(entry.fact.term.text());
     return entry.names.empty() || std::ranges::any_of(entry.names, [&](auto name) { return names.contains(name); });
   };
   std::vector<std::size_t> chosen;
@@ -55,11 +55,11 @@ Claim Facts::claim(Expr before, Expr after, const Buffers& buffers, Evaluations 
   const auto take = [&](std::size_t index) {
     const Entry& entry = entries_[index];
     if (!is_linked(entry)) return false;
-    if (is_truth(entry.premise) ? truths == kMostTruths : chosen.size() - truths == most_evaluations) {
-      (is_truth(entry.premise) ? claim.lacks_premises : claim.lacks_evaluations) = true;
+    if (is_truth(entry.fact) ? truths == kMostTruths : chosen.size() - truths == most_evaluations) {
+      (is_truth(entry.fact) ? claim.lacks_facts : claim.lacks_evaluations) = true;
       return false;
     }
-    truths += is_truth(entry.premise) ? 1 : 0;
+    truths += is_truth(entry.fact) ? 1 : 0;
     chosen.push_back(index);
     names.insert(entry.names.begin(), entry.names.end());
     return true;
@@ -68,12 +68,12 @@ Claim Facts::claim(Expr before, Expr after, const Buffers& buffers, Evaluations 
   }
   // A guard on other names matters too if it cannot hold: nothing under it ever runs.
   for (const std::size_t index : candidates) {
-    const Premise::Kind kind = entries_[index].premise.kind;
-    if (kind <= Premise::Kind::Holds && truths++ < kMostTruths) chosen.push_back(index);
+    const Fact::Kind kind = entries_[index].fact.kind;
+    if (kind <= Fact::Kind::Holds && truths++ < kMostTruths) chosen.push_back(index);
   }
 
   std::ranges::sort(chosen);
-  for (const std::size_t index : chosen) claim.premises.push_back(entries_[index].premise);
+  for (const std::size_t index : chosen) claim.facts.push_back(entries_[index].fact);
   return claim;
 }
 

@@ -7,7 +7,7 @@
 
 namespace tc::smt {
 
-/// The premises that hold at the current place of a walk, as a stack.
+/// The facts that hold at the current place of a walk, as a stack.
 class Facts {
  public:
   /// Takes back, on leaving, what was added since it was made.
@@ -25,14 +25,14 @@ class Facts {
 
   enum class Evaluations : std::uint8_t { Nearest, All };
 
-  void add(Premise premise);
+  void add(Fact fact);
 
-  /// A claim with the premises that can bear on it. There are only so many, which keeps the work linear.
+  /// A claim with the facts that can bear on it. There are only so many, which keeps the work linear.
   Claim claim(Expr before, Expr after, const Buffers& buffers, Evaluations evaluations = Evaluations::Nearest) const;
 
  private:
   struct Entry {
-    Premise premise;
+    Fact fact;
     /// Its variables and buffers.
     std::vector<std::string_view> names;
   };

@@ -88,7 +88,7 @@ void Obligations::check_events(const std::vector<Event>& before, const std::vect
     const Expr guard = guard_of(before[i]);
     const Pair guards{pair.before, pair.after, guard, guard_of(after[i])};
     record(judge(guards, {}), guards);
-    facts.add({Premise::Kind::Holds, guard});
+    facts.add({Fact::Kind::Holds, guard});
     for (std::size_t at = 0; at < before[i].operands.size(); ++at) {
       const Pair operands{pair.before, pair.after, before[i].operands[at], after[i].operands[at]};
       const bool are_cells = before[i].are_cells[at] && after[i].are_cells[at];
@@ -111,7 +111,7 @@ Judgement Obligations::judge_values(Expr before, Expr after) {
   const Expr is_kept = keeps_value(context, lossy, type);
   if (!is_kept) return converted_values;
   const Facts::Nested nested(facts);
-  facts.add({Premise::Kind::Evaluated, before});
+  facts.add({Fact::Kind::Evaluated, before});
   Judgement kept = decide(context.boolean(true), is_kept);
   kept.witness.outcome =
       fmt::format("the {} gives a number that the other's type, {}, cannot hold", lossy == before ? "first" : "second",
@@ -129,7 +129,7 @@ Judgement Obligations::decide(Expr before, Expr after) {
 Judgement Obligations::judge_cells(Expr before, Expr after) {
   if (!name_one_buffer(before, after)) diverge();
   const Facts::Nested nested(facts);
-  for (const Expr index : before.operands()) facts.add({Premise::Kind::Evaluated, index});
+  for (const Expr index : before.operands()) facts.add({Fact::Kind::Evaluated, index});
   Judgement judgement{Verdict::Proved};
   for (std::size_t i = 0; i < before.operands().size() && judgement.verdict != Verdict::Refuted; ++i) {
     judgement = worse(std::move(judgement), judge_values(before[i], after[i]));
@@ -176,7 +176,7 @@ Expr Obligations::require_defined(Expr after) {
   const Expr term = second.lower(after, memory);
   if (is_atom(term.op())) return term;
   record(judge_values({}, term), {.after = after, .second = term});
-  if (!givens.ignores_overflow) facts.add({Premise::Kind::Evaluated, term});
+  if (!givens.ignores_overflow) facts.add({Fact::Kind::Evaluated, term});
   return term;
 }
 
@@ -186,9 +186,9 @@ void Obligations::diverge() {
 }
 
 void Obligations::assume_given_facts(const std::vector<Stmt>& stmts, const std::vector<Parameter>& parameters) {
-  for (const Expr range : implicit_ranges(context, stmts, parameters, givens)) facts.add({Premise::Kind::Given, range});
+  for (const Expr range : implicit_ranges(context, stmts, parameters, givens)) facts.add({Fact::Kind::Given, range});
   for (const Expr assumption : givens.assumptions) {
-    if (!has_events(assumption)) facts.add({Premise::Kind::Given, first.lower(flatten(context, assumption), memory)});
+    if (!has_events(assumption)) facts.add({Fact::Kind::Given, first.lower(flatten(context, assumption), memory)});
   }
 }
 

@@ -30,9 +30,9 @@ Claim instantiated(Context& context, Claim claim, Type type) {
     if (e.op() != Op::Call) return context.with_operands(e, operands);
     return context.call(e.function(), common_type(operands[0].type(), operands[operands.size() - 1].type()), operands);
   });
-  for (Premise& premise : claim.premises) {
-    premise.term = retype(premise.term);
-    if (premise.value) premise.value = converted(context, retype(premise.value), premise.term.type());
+  for (Fact& fact : claim.facts) {
+    fact.term = retype(fact.term);
+    if (fact.value) fact.value = converted(context, retype(fact.value), fact.term.type());
   }
   claim.after = retype(claim.after);
   if (claim.before) {
@@ -69,8 +69,8 @@ class RefinementProver::Session {
  public:
   Session(RefinementProver& owner, const Claim& claim) : owner_(owner), context_(owner.context_), claim_(claim) {
     Definedness definedness(context_, owner.rules_.buffers, owner.rules_.is_unbounded, &owner.rivals_);
-    for (const Premise& premise : claim.premises) assume(definedness, premise);
-    if (claim.before) assume(definedness, {Premise::Kind::Evaluated, claim.before});
+    for (const Fact& fact : claim.facts) assume(definedness, fact);
+    if (claim.before) assume(definedness, {Fact::Kind::Evaluated, claim.before});
     for (const Condition& condition : definedness.requirements(claim.after)) {
       if (condition.kind != Condition::Kind::Overflow || !(owner.rules_.ignores_overflow || claim.ignores_overflow)) {
         requirements_.push_back(condition.holds);
@@ -81,7 +81,7 @@ class RefinementProver::Session {
       has_floats_ |= is_float(term.type());
       needs_bits_ |= needs_bits(term);
     }
-    if (!has_unknown_types_ && !claim.lacks_premises) full_.variables = leaves_of(claim, owner.rules_.buffers);
+    if (!has_unknown_types_ && !claim.lacks_facts) full_.variables = leaves_of(claim, owner.rules_.buffers);
   }
 
   Judgement decide() {
@@ -104,29 +104,29 @@ class RefinementProver::Session {
     Expr right;
   };
 
-  void assume(Definedness& definedness, const Premise& premise) {
-    if (premise.kind == Premise::Kind::Names) {
-      full_.identities.emplace_back(premise.term, premise.value);
-      if (premise.term.op() == Op::Var) light_.identities.emplace_back(premise.term, premise.value);
-    } else if (premise.kind != Premise::Kind::Evaluated) {
-      full_.premises.push_back(premise.term);
-      if (premise.kind != Premise::Kind::Bounds) light_.premises.push_back(premise.term);
+  void assume(Definedness& definedness, const Fact& fact) {
+    if (fact.kind == Fact::Kind::Names) {
+      full_.identities.emplace_back(fact.term, fact.value);
+      if (fact.term.op() == Op::Var) light_.identities.emplace_back(fact.term, fact.value);
+    } else if (fact.kind != Fact::Kind::Evaluated) {
+      full_.facts.push_back(fact.term);
+      if (fact.kind != Fact::Kind::Bounds) light_.facts.push_back(fact.term);
     }
-    if (premise.kind == Premise::Kind::Given || premise.kind == Premise::Kind::Bounds) return;
-    for (const Condition& condition : definedness.consequences(premise.term)) {
-      full_.premises.push_back(condition.holds);
-      if (condition.kind == Condition::Kind::Domain) light_.premises.push_back(condition.holds);
+    if (fact.kind == Fact::Kind::Given || fact.kind == Fact::Kind::Bounds) return;
+    for (const Condition& condition : definedness.consequences(fact.term)) {
+      full_.facts.push_back(condition.holds);
+      if (condition.kind == Condition::Kind::Domain) light_.facts.push_back(condition.holds);
     }
   }
 
-  /// Each cast is proved exact without the premises that still hold one, whose wrapping would slow the search.
+  /// Each cast is proved exact without the facts that still hold one, whose wrapping would slow the search.
   void remove_exact_casts() {
     constexpr std::size_t kMostCasts = 64;
     std::vector<Expr> casts = terms_of(claim_, owner_.rules_.buffers);
     std::erase_if(casts, [](Expr e) { return !ExactCasts::may_wrap(e); });
     if (casts.empty() || casts.size() > kMostCasts || has_unknown_types_) return;
-    // Those of the premises come first, so that the premises can then be used.
-    std::vector<Expr> ordered = parts_of(full_.premises);
+    // Those of the facts come first, so that the facts can then be used.
+    std::vector<Expr> ordered = parts_of(full_.facts);
     std::erase_if(ordered, [](Expr e) { return !ExactCasts::may_wrap(e); });
     std::ranges::copy_if(casts, std::back_inserter(ordered),
                          [&](Expr e) { return std::ranges::count(ordered, e) == 0; });
@@ -136,15 +136,15 @@ class RefinementProver::Session {
       if (goal.op() == Op::Literal || wraps(goal)) continue;
       for (const Theorem* known : {&light_, &full_}) {
         Theorem theorem{.left = goal, .has_typed_variables = true};
-        for (const Expr premise : known->premises) {
-          if (const Expr plain = casts_.removed_from(premise); !wraps(plain)) theorem.premises.push_back(plain);
+        for (const Expr fact : known->facts) {
+          if (const Expr plain = casts_.removed_from(fact); !wraps(plain)) theorem.facts.push_back(plain);
         }
         if (z3().attempt(theorem, {Method::Skeleton, kLittleWork / 4}).verdict != Verdict::Proved) continue;
         casts_.add(cast);
         break;
       }
     }
-    for (std::vector<Expr>* predicates : {&light_.premises, &full_.premises, &requirements_}) {
+    for (std::vector<Expr>* predicates : {&light_.facts, &full_.facts, &requirements_}) {
       for (Expr& predicate : *predicates) predicate = casts_.removed_from(predicate);
     }
   }
@@ -153,14 +153,13 @@ class RefinementProver::Session {
   void learn_equal_quotients(const std::vector<Expr>& roots) {
     const auto divides_by_variable = [](Expr e) { return is_division(e.op()) && e[1].op() != Op::Literal; };
     if (std::ranges::count_if(parts_of(roots), divides_by_variable) < 3) return;
-    Theorem theorem{.premises = light_.premises, .has_typed_variables = true};
-    std::erase_if(theorem.premises,
-                  [](Expr premise) { return std::ranges::any_of(parts_of(premise), is_division, &Expr::op); });
+    Theorem theorem{.facts = light_.facts, .has_typed_variables = true};
+    std::erase_if(theorem.facts, [](Expr fact) { return std::ranges::any_of(parts_of(fact), is_division, &Expr::op); });
     for (const auto& [first, second] : likely_equal_quotients(context_, roots)) {
       theorem.left = context_.binary(Op::Eq, first, second);
       if (z3().attempt(theorem, {Method::Lemmas, kMuchWork / 2}).verdict != Verdict::Proved) continue;
-      light_.premises.push_back(theorem.left);
-      full_.premises.push_back(theorem.left);
+      light_.facts.push_back(theorem.left);
+      full_.facts.push_back(theorem.left);
     }
   }
 
@@ -175,7 +174,7 @@ class RefinementProver::Session {
     const Finding finding = z3().attempt(theorem, how);
     if (finding.verdict == Verdict::Proved) return true;
     wasted_work_ += finding.verdict == Verdict::Refuted ? kLittleWork / 4 : std::min(how.work_limit, kMuchWork);
-    if (finding.verdict == Verdict::Refuted && !has_unknown_types_ && !claim_.lacks_premises) {
+    if (finding.verdict == Verdict::Refuted && !has_unknown_types_ && !claim_.lacks_facts) {
       witness_ = try_values(claim_, owner_.rules_, finding.values);
     }
     return false;
@@ -183,7 +182,7 @@ class RefinementProver::Session {
 
   /// Once for each claim.
   void look_for_witness() {
-    if (std::exchange(has_looked_, true) || witness_ || claim_.lacks_premises) return;
+    if (std::exchange(has_looked_, true) || witness_ || claim_.lacks_facts) return;
     if (!has_unknown_types_) {
       // Rounding errors can be as large as the result, so under fast math only a model over the reals is telling.
       if (!owner_.rules_.fast_math || !has_floats_) witness_ = try_samples(claim_, owner_.rules_);
@@ -234,7 +233,7 @@ class RefinementProver::Session {
     learn_equal_quotients({before, after});
     if (attempt(light_, goal, {Method::Skeleton, kLittleWork})) return true;
     const bool knows_more =
-        full_.premises.size() + full_.identities.size() > light_.premises.size() + light_.identities.size() ||
+        full_.facts.size() + full_.identities.size() > light_.facts.size() + light_.identities.size() ||
         !full_.variables.empty();
     if (knows_more && attempt(full_, goal, {Method::Skeleton, kLittleWork})) return true;
     look_for_witness();
@@ -247,17 +246,17 @@ class RefinementProver::Session {
   bool prove_operands_equal(Expr before, Expr after) {
     if (!apply_one_function(before, after)) return false;
     for (std::size_t i = 0; i < before.operands().size(); ++i) {
-      const std::pair sizes{light_.premises.size(), full_.premises.size()};
+      const std::pair sizes{light_.facts.size(), full_.facts.size()};
       if (is_guarded(before, i)) {
         const Expr guard = guard_truth(before, i) ? before[0] : context_.unary(Op::Not, before[0]);
-        light_.premises.push_back(guard);
-        full_.premises.push_back(guard);
+        light_.facts.push_back(guard);
+        full_.facts.push_back(guard);
       }
       // Going down to the difference is free, and failing on the way there is not.
       const bool are_equal =
           before[i] == after[i] || prove_operands_equal(before[i], after[i]) || prove_part_equal(before[i], after[i]);
-      light_.premises.resize(sizes.first);
-      full_.premises.resize(sizes.second);
+      light_.facts.resize(sizes.first);
+      full_.facts.resize(sizes.second);
       if (!are_equal) return false;
     }
     return true;
@@ -306,8 +305,8 @@ Judgement RefinementProver::decide(const Claim& claim) {
   return judgement;
 }
 
-bool RefinementProver::contradict(const std::vector<Premise>& premises) {
-  const Claim claim{.premises = premises, .after = context_.boolean(true), .lacks_premises = true};
+bool RefinementProver::contradict(const std::vector<Fact>& facts) {
+  const Claim claim{.facts = facts, .after = context_.boolean(true), .lacks_facts = true};
   bool is_proved = false;
   with_stack_for(8 * terms_of(claim, rules_.buffers).size(),
                  [&] { is_proved = Session(*this, claim).prove_contradiction(); });

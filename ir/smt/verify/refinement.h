@@ -23,8 +23,8 @@ class RefinementProver {
 
   Judgement decide(const Claim& claim);
 
-  /// Whether it is proved that nothing meets `premises`.
-  bool contradict(const std::vector<Premise>& premises);
+  /// Whether it is proved that nothing meets `facts`.
+  bool contradict(const std::vector<Fact>& facts);
 
  private:
   class Session;

@@ -7,7 +7,7 @@
 namespace tc::smt {
 namespace {
 
-using Kind = Premise::Kind;
+using Kind = Fact::Kind;
 
 /// Whether a statement of `block`, at any depth, has `origin`.
 bool holds(const Block& block, std::uint32_t origin) {

@@ -102,9 +102,9 @@ bool is_never_defined(Expr expr, const Givens& givens) {
   run_check(expr.depth(), givens, givens.ignores_overflow, [&](smt::Obligations& shared) {
     shared.assume_given_facts({}, {});
     const Expr term = shared.first.lower(smt::flatten(shared.context, expr), shared.memory);
-    std::vector<smt::Premise> premises = shared.facts.claim({}, term, shared.buffers).premises;
-    premises.push_back({smt::Premise::Kind::Evaluated, term});
-    is_proved = shared.prover.contradict(premises);
+    std::vector<smt::Fact> facts = shared.facts.claim({}, term, shared.buffers).facts;
+    facts.push_back({smt::Fact::Kind::Evaluated, term});
+    is_proved = shared.prover.contradict(facts);
   });
   return is_proved;
 }

@@ -23,7 +23,7 @@ namespace {
 using Cell = std::pair<std::string, std::vector<std::int64_t>>;
 
 /// The values of the variables, and of the cells that have been given one.
-struct World {
+struct Assignment {
   Valuation variables;
   std::map<Cell, Value> cells;
 };
@@ -64,20 +64,22 @@ Cell cell_of(Expr load, std::span<const Value> indices) {
   return cell;
 }
 
-/// An `--assume` has one type for a name that two functions may declare differently, and a World has one value for it.
+/// An `--assume` has one type for a name that two functions may declare differently, and a Assignment has one value for
+/// it.
 bool has_name_of_two_types(const std::vector<Expr>& terms) {
   std::set<std::string_view> names;
   return std::ranges::any_of(terms, [&](Expr e) { return e.op() == Op::Var && !names.insert(e.text()).second; });
 }
 
-/// One run of a claim. It fills in the cells that `world` lacks.
+/// One run of a claim. It fills in the cells that `assignment` lacks.
 class Run {
  public:
-  Run(const WitnessRules& rules, World& world, std::uint64_t seed) : rules_(rules), world_(world), random_(seed) {}
+  Run(const WitnessRules& rules, Assignment& assignment, std::uint64_t seed)
+      : rules_(rules), assignment_(assignment), random_(seed) {}
 
-  /// What goes wrong, if the premises hold and the claim does not.
+  /// What goes wrong, if the facts hold and the claim does not.
   std::optional<std::string> failure(const Claim& claim) {
-    if (!std::ranges::all_of(claim.premises, [&](const Premise& premise) { return establish(premise); })) return {};
+    if (!std::ranges::all_of(claim.facts, [&](const Fact& fact) { return establish(fact); })) return {};
     const Outcome before = claim.before ? result_of(claim.before, rules_.is_unbounded) : Outcome();
     if (claim.before && !is_defined(before)) return {};
     is_past_input_ = true;
@@ -90,7 +92,7 @@ class Run {
 
   void assign(Expr leaf, Value value) {
     if (leaf.op() == Op::Var) {
-      world_.variables[std::string(leaf.text())] = value;
+      assignment_.variables[std::string(leaf.text())] = value;
       return;
     }
     std::vector<Value> indices;
@@ -99,14 +101,14 @@ class Run {
       if (!found) return;
       indices.push_back(*found);
     }
-    world_.cells[cell_of(leaf, indices)] = value;
+    assignment_.cells[cell_of(leaf, indices)] = value;
   }
 
   const std::set<Cell>& cells_read() const { return read_; }
 
  private:
   Outcome value_of(Expr e, Meaning meaning = Meaning::Machine) {
-    return evaluate(e, world_.variables, meaning, [&](Expr load, auto indices) { return read(load, indices); });
+    return evaluate(e, assignment_.variables, meaning, [&](Expr load, auto indices) { return read(load, indices); });
   }
 
   /// The machine's meaning goes first, since it alone gives calls such as `exp` a value.
@@ -122,15 +124,15 @@ class Run {
     return outcome;
   }
 
-  bool establish(const Premise& premise) {
-    if (premise.kind == Premise::Kind::Names) {
-      const std::optional<Value> value = value_of(premise.value).value;
-      if (value) assign(premise.term, *value);
-      return value && value_of(premise.term).value;
+  bool establish(const Fact& fact) {
+    if (fact.kind == Fact::Kind::Names) {
+      const std::optional<Value> value = value_of(fact.value).value;
+      if (value) assign(fact.term, *value);
+      return value && value_of(fact.term).value;
     }
-    const Outcome outcome = premise.kind == Premise::Kind::Given ? value_of(premise.term, Meaning::Total)
-                                                                 : result_of(premise.term, rules_.is_unbounded);
-    return premise.kind == Premise::Kind::Evaluated ? is_defined(outcome) : outcome.value && is_true(*outcome.value);
+    const Outcome outcome = fact.kind == Fact::Kind::Given ? value_of(fact.term, Meaning::Total)
+                                                           : result_of(fact.term, rules_.is_unbounded);
+    return fact.kind == Fact::Kind::Evaluated ? is_defined(outcome) : outcome.value && is_true(*outcome.value);
   }
 
   bool differ(const Outcome& first, const Outcome& second) const {
@@ -165,14 +167,14 @@ class Run {
       return {{}, "it reads " + text_of(cell) + ", which the first does not, and which need not hold a value"};
     }
     read_.insert(cell);
-    const auto [place, is_new] = world_.cells.try_emplace(cell);
+    const auto [place, is_new] = assignment_.cells.try_emplace(cell);
     if (is_new) place->second = draw(load.type(), random_);
     is_in_doubt_ |= place->second.type != load.type();
     return {convert(place->second, load.type())};
   }
 
   const WitnessRules& rules_;
-  World& world_;
+  Assignment& assignment_;
   std::mt19937_64 random_;
   std::set<Cell> read_;
   std::map<std::string, std::size_t> ranks_;
@@ -191,40 +193,42 @@ std::vector<Value> plainer_than(Value value) {
   return values;
 }
 
-void shrink(const Claim& claim, const WitnessRules& rules, World& world) {
+void shrink(const Claim& claim, const WitnessRules& rules, Assignment& assignment) {
   constexpr int kMostRuns = 300;
   int runs = 0;
   const auto shrink_one = [&](const auto& place_in) {
-    for (const Value value : plainer_than(place_in(world))) {
-      World tried = world;
+    for (const Value value : plainer_than(place_in(assignment))) {
+      Assignment tried = assignment;
       place_in(tried) = value;
       if (++runs > kMostRuns || !Run(rules, tried, 0).failure(claim) || place_in(tried) != value) continue;
-      world = std::move(tried);
+      assignment = std::move(tried);
       return true;
     }
     return false;
   };
   for (bool has_changed = true; std::exchange(has_changed, false);) {
-    const World names = world;  // NOLINT(performance-unnecessary-copy-initialization): shrinking replaces `world`.
+    const Assignment names =
+        assignment;  // NOLINT(performance-unnecessary-copy-initialization): shrinking replaces `assignment`.
     for (const auto& entry : names.variables) {
-      has_changed |= shrink_one([&](World& in) -> Value& { return in.variables.at(entry.first); });
+      has_changed |= shrink_one([&](Assignment& in) -> Value& { return in.variables.at(entry.first); });
     }
     for (const auto& entry : names.cells) {
-      has_changed |= shrink_one([&](World& in) -> Value& { return in.cells.at(entry.first); });
+      has_changed |= shrink_one([&](Assignment& in) -> Value& { return in.cells.at(entry.first); });
     }
   }
 }
 
-std::optional<Witness> witness_in(const Claim& claim, const WitnessRules& rules, World world, std::uint64_t seed) {
-  if (!Run(rules, world, seed).failure(claim)) return std::nullopt;
+std::optional<Witness> witness_in(const Claim& claim, const WitnessRules& rules, Assignment assignment,
+                                  std::uint64_t seed) {
+  if (!Run(rules, assignment, seed).failure(claim)) return std::nullopt;
   if (has_name_of_two_types(terms_of(claim, rules.buffers))) return std::nullopt;
-  shrink(claim, rules, world);
-  Run run(rules, world, 0);
+  shrink(claim, rules, assignment);
+  Run run(rules, assignment, 0);
   const std::optional<std::string> outcome = run.failure(claim);
   if (!outcome) return std::nullopt;
   Witness witness{"", *outcome};
-  for (const auto& [name, value] : world.variables) witness.assignments.emplace_back(unmarked(name), value);
-  for (const Cell& cell : run.cells_read()) witness.assignments.emplace_back(text_of(cell), world.cells.at(cell));
+  for (const auto& [name, value] : assignment.variables) witness.assignments.emplace_back(unmarked(name), value);
+  for (const Cell& cell : run.cells_read()) witness.assignments.emplace_back(text_of(cell), assignment.cells.at(cell));
   for (const auto& [name, value] : witness.assignments) {
     witness.values += (witness.values.empty() ? "" : ", ") + name + " = " + text_of(value);
   }
@@ -237,9 +241,9 @@ std::optional<Witness> witness_in(const Claim& claim, const WitnessRules& rules,
 std::vector<Expr> terms_of(const Claim& claim, const Buffers& buffers) {
   std::vector<Expr> roots = {claim.after};
   if (claim.before) roots.push_back(claim.before);
-  for (const Premise& premise : claim.premises) {
-    roots.push_back(premise.term);
-    if (premise.value) roots.push_back(premise.value);
+  for (const Fact& fact : claim.facts) {
+    roots.push_back(fact.term);
+    if (fact.value) roots.push_back(fact.value);
   }
   for (const Expr part : parts_of(roots)) {
     const auto buffer = part.op() == Op::Load ? buffers.find(without_version(part.text())) : buffers.end();
@@ -260,10 +264,10 @@ std::vector<Expr> leaves_of(const Claim& claim, const Buffers& buffers) {
 std::optional<Witness> try_values(const Claim& claim, const WitnessRules& rules, std::span<const Value> values) {
   const std::vector<Expr> leaves = leaves_of(claim, rules.buffers);
   if (leaves.size() != values.size()) return std::nullopt;
-  World world;
-  Run setup(rules, world, 0);
+  Assignment assignment;
+  Run setup(rules, assignment, 0);
   for (std::size_t i = 0; i < leaves.size(); ++i) setup.assign(leaves[i], values[i]);
-  return witness_in(claim, rules, std::move(world), 0);
+  return witness_in(claim, rules, std::move(assignment), 0);
 }
 
 std::optional<Witness> try_samples(const Claim& claim, const WitnessRules& rules) {
@@ -282,11 +286,11 @@ std::optional<Witness> try_samples(const Claim& claim, const WitnessRules& rules
     return whole(type, static_cast<std::int64_t>(bits + (random() % 3) - 1));
   };
   for (std::size_t sample = 0; sample < std::min(kMostSamples, kMostSteps / terms.size()); ++sample) {
-    World world;
+    Assignment assignment;
     for (const Expr term : terms) {
-      if (term.op() == Op::Var) world.variables.emplace(term.text(), draw_variable(term.type()));
+      if (term.op() == Op::Var) assignment.variables.emplace(term.text(), draw_variable(term.type()));
     }
-    if (std::optional<Witness> witness = witness_in(claim, rules, std::move(world), random())) return witness;
+    if (std::optional<Witness> witness = witness_in(claim, rules, std::move(assignment), random())) return witness;
   }
   return std::nullopt;
 }

@@ -21,7 +21,7 @@ struct WitnessRules {
   const Buffers& buffers;
   /// The second may overflow.
   bool ignores_overflow = false;
-  /// So may the first and the premises: int32 and int64 operations are those of the mathematical integers.
+  /// So may the first and the facts: int32 and int64 operations are those of the mathematical integers.
   bool is_unbounded = false;
   /// Floats may differ by rounding.
   bool fast_math = false;

@@ -98,9 +98,9 @@ TEST_F(SolverTest, GivesUpAtTheLimitAndRecovers) {
 TEST_F(SolverTest, DoesNotTakeDozensOfDivisionsApartIntoBits) {
   smt::Theorem theorem{.left = parse("x == x"), .has_typed_variables = true};
   const auto verdict = [&] { return smt::TheoremProver().attempt(theorem, {smt::Method::Bits, kWorkLimit}).verdict; };
-  theorem.premises.push_back(parse("x / y > 0"));
+  theorem.facts.push_back(parse("x / y > 0"));
   EXPECT_EQ(verdict(), Verdict::Proved);
-  for (int i = 0; i < 30; ++i) theorem.premises.push_back(parse("x / y" + std::to_string(i) + " > 0"));
+  for (int i = 0; i < 30; ++i) theorem.facts.push_back(parse("x / y" + std::to_string(i) + " > 0"));
   EXPECT_EQ(verdict(), Verdict::Undecided);
 }
 

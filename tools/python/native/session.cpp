@@ -163,7 +163,7 @@ Compiled compile(const Unit& unit, Settings settings, const std::string& functio
 
 void Compiled::call(std::span<const BorrowedArgument> arguments) const {
   try {
-    code(BorrowedCall(kernel, premises, arguments).addresses());
+    code(BorrowedCall(kernel, facts, arguments).addresses());
   } catch (const Error& error) {
     if (error.location().line == 0) throw;
     throw Error(error.cause(), error.location(), *source);

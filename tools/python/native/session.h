@@ -63,7 +63,7 @@ struct Compiled {
   std::shared_ptr<const Source> source;
   /// As written: optimizing may drop the assumptions that a call has to check.
   Kernel kernel;
-  CallPremises premises;
+  CallFacts facts;
   CpuKernel code;
 
   void call(std::span<const BorrowedArgument> arguments) const;
