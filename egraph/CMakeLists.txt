@@ -50,17 +50,24 @@ tc_library(tc_egraph
     match/summands.cpp
     optimizer.cpp
     parallel.cpp
+    passes/cancel_divisions.cpp
     passes/flatten_accesses.cpp
     passes/inline_lets.cpp
+    passes/lower.cpp
+    passes/merge_branches.cpp
     passes/narrow.cpp
+    passes/pass_list.cpp
     passes/pipeline.cpp
+    passes/plain_form.cpp
     passes/remove_idle.cpp
+    passes/remove_unused_lets.cpp
     passes/share_and_hoist.cpp
+    passes/shift_to_zero.cpp
     passes/simplify.cpp
     passes/split_fused_loops.cpp
     passes/split_ranges.cpp
+    passes/write_portably.cpp
     program_cost.cpp
-    revise.cpp
     rule_set.cpp
     saturate/runner.cpp
     scope/expr_simplifier.cpp

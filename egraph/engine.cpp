@@ -9,6 +9,7 @@ void Engine::start(Context& context, const Options& options, Target target, cons
   context_ = &context;
   options_ = &options;
   level_of_ = &level_of;
+  use_rules(options.active_rules);
   ladder_.start(context, options.effort);
   loader_.expand_calls_in(context);
   loader_.hide_back_end_differences(options.portable);

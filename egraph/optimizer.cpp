@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <tc/egraph/parallel.h>
+#include <tc/egraph/passes/pass_list.h>
 #include <tc/egraph/passes/pipeline.h>
 #include <tc/egraph/scope/portable_writer.h>
 #include <tc/ir/check.h>
@@ -24,6 +25,9 @@ std::size_t depth_of(const std::vector<Expr>& exprs) {
 void check(const Context& context, const Options& options) {
   if (options.level < 0 || options.level > 2) throw Error("the level must be 0, 1 or 2");
   for (const Expr assumption : options.assumptions) tc::check(context, assumption);
+  for (const std::string& name : options.disabled_passes) {
+    if (const std::string reason = egraph::why_not_disabled(name); !reason.empty()) throw Error(reason);
+  }
 }
 
 }  // namespace
@@ -45,14 +49,14 @@ struct Optimizer::State {
                                     : std::make_unique<egraph::Tracer>(rules, context, options, target, level_of);
   }
 
-  void rewrite(Context& context, Program& program, Options options, Target target) {
+  void rewrite(Context& context, Program& program, const Options& options, Target target) {
     if (options.level == 0 && !options.portable) return;
     // Level 2 puts small values inside others, and adds casts.
     const std::size_t depth = std::max(depth_of(program), depth_of(options.assumptions));
     with_stack_for(options.level < 2 ? depth : 2 * depth, [&] {
       const std::unique_ptr<egraph::Tracer> tracer = start(context, options, target);
-      const egraph::PassContext pass{context, engine, scope, options, statistics, tracer.get()};
-      egraph::run_pipeline(pass, program, {target, lowers, options.active_rules});
+      egraph::PassContext pass{{context, engine, scope, options, statistics, tracer.get()}, target, lowers};
+      egraph::run_pipeline(pass, program);
     });
   }
 

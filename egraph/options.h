@@ -55,7 +55,9 @@ struct Options {
   bool flattens_accesses = false;
   /// Gives a result that means the same to CINN's back ends. See docs/portable.md.
   bool portable = false;
-  /// No part of the public API.
+  /// The passes to leave out, by name, as a way to find which one makes a change.
+  std::vector<std::string> disabled_passes;
+  /// For the lint, which tries a lowering rule by itself. No part of the public API.
   detail::Rules active_rules = detail::Rules::Usual;
 };
 

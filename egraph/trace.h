@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,8 @@ struct Trace {
     bool graphs = false;
     /// The rule to fill `attempts` for.
     std::string attempts_of;
+    /// The passes after which to print the program.
+    std::set<std::string> dumps_after;
   };
 
   struct Step {
@@ -109,10 +112,24 @@ struct Trace {
     std::vector<Node> nodes;
   };
 
+  /// One run of a pass on one function.
+  struct PassRun {
+    std::string pass;
+    bool has_changed = false;
+    /// `before` and `after` are there to show the change.
+    bool is_explained = false;
+    std::string before;
+    /// Also there if a dump is wanted.
+    std::string after;
+    /// How many explanations there were when it ended.
+    std::size_t explanations_so_far = 0;
+  };
+
   Wanted wanted;
 
   std::vector<Explanation> explanations;
   std::vector<Attempt> attempts;
+  std::vector<PassRun> passes;
   /// By name, for the rules that were tried.
   std::map<std::string, RuleWork> rules;
   /// Summed over the graphs that had that round. Entry 0 is the size as loaded.

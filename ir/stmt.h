@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -161,6 +162,8 @@ struct Program {
 struct Revision {
   Program before;
   Program after;
+  /// The name of the pass that made it.
+  std::string_view pass = {};
 };
 
 /// Visits the blocks directly under `stmt`.

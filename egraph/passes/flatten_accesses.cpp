@@ -52,6 +52,6 @@ class AccessFlattener : public ScopedWalk {
 
 }  // namespace
 
-bool flatten_accesses(const PassContext& pass, Program& program) { return AccessFlattener(pass).run(program); }
+bool flatten_accesses(PassContext& pass, Program& program) { return AccessFlattener(pass).run(program); }
 
 }  // namespace tc::egraph

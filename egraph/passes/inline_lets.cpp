@@ -59,8 +59,8 @@ std::unordered_map<std::string_view, RemoteUses> remote_uses(const std::vector<S
 
 class Inliner : public ScopedWalk {
  public:
-  Inliner(const PassContext& pass, const Program& program, const Plan& plan)
-      : ScopedWalk(pass), plan_(plan), uses_(remote_uses(program.stmts)) {}
+  Inliner(const PassContext& pass, const Program& program)
+      : ScopedWalk(pass), pass_(pass), uses_(remote_uses(program.stmts)) {}
 
  private:
   void handle(Stmt stmt, StatementList& list) override {
@@ -80,7 +80,7 @@ class Inliner : public ScopedWalk {
     if (!let.value || let.value.has_load() || has_events(let.value) || !is_known(type) || !is_known(let.value.type())) {
       return false;
     }
-    if (plan_.exported.contains(let.var.text())) return false;
+    if (pass_.exported.contains(let.var.text())) return false;
     if (let.value.operands().empty() && let.value.type() == type) return true;
     if ((!is_index(type) && type != Type::Bool) || printed_size(let.value, kLargestValue) == kLargestValue)
       return false;
@@ -92,15 +92,13 @@ class Inliner : public ScopedWalk {
     return !use.is_in_inner_loop || is_safe(converted(context_, let.value, type));
   }
 
-  const Plan& plan_;
+  const PassContext& pass_;
   std::unordered_map<std::string_view, RemoteUses> uses_;
   std::unordered_map<Expr, Expr> values_;
 };
 
 }  // namespace
 
-bool inline_lets(const PassContext& pass, Program& program, const Plan& plan) {
-  return Inliner(pass, program, plan).run(program);
-}
+bool inline_lets(PassContext& pass, Program& program) { return Inliner(pass, program).run(program); }
 
 }  // namespace tc::egraph

@@ -33,8 +33,8 @@ bool ignores_width(Expr e) {
 /// anyway.
 class Narrower : public ScopedWalk {
  public:
-  Narrower(const PassContext& pass, const Program& program, const Plan& plan)
-      : ScopedWalk(pass), plan_(plan), narrows_all_(plan.target == Target::Cuda) {
+  Narrower(const PassContext& pass, const Program& program)
+      : ScopedWalk(pass), pass_(pass), narrows_all_(pass.target == Target::Cuda) {
     const FunctionDef* function = program.stmts.size() == 1 ? program.stmts.front().as<FunctionDef>() : nullptr;
     for (const auto& [name, declaration] : free_names(program)) {
       const auto declares = [&](const Parameter& parameter) {
@@ -61,7 +61,7 @@ class Narrower : public ScopedWalk {
       return;
     }
     if (Let* let = stmt.as<Let>();
-        let != nullptr && let->value && let->value.type() == Type::Int64 && !plan_.exported.contains(let->var.text())) {
+        let != nullptr && let->value && let->value.type() == Type::Int64 && !pass_.exported.contains(let->var.text())) {
       retype(let->var, {&let->value}, counter);
     }
     ScopedWalk::handle(std::move(stmt), list);
@@ -157,7 +157,7 @@ class Narrower : public ScopedWalk {
     return e.op() == Op::Cast && quotients_.contains(e) ? e[0] : e;
   }
 
-  const Plan& plan_;
+  const PassContext& pass_;
   bool narrows_all_;
   /// Names that are int32 only because the text does not say. They may be wider, so no cast may rest on that.
   NameSet guessed_;
@@ -168,8 +168,6 @@ class Narrower : public ScopedWalk {
 
 }  // namespace
 
-bool narrow(const PassContext& pass, Program& program, const Plan& plan) {
-  return Narrower(pass, program, plan).run(program);
-}
+bool narrow(PassContext& pass, Program& program) { return Narrower(pass, program).run(program); }
 
 }  // namespace tc::egraph

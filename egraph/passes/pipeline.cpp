@@ -1,161 +1,120 @@
 #include <tc/egraph/passes/pipeline.h>
 
-#include <utility>
+#include <algorithm>
 
-#include <tc/egraph/passes/passes.h>
-#include <tc/egraph/passes/simplify.h>
-#include <tc/egraph/revise.h>
-#include <tc/egraph/scope/portable_writer.h>
-#include <tc/ir/cinn/portable.h>
+#include <tc/egraph/passes/pass_list.h>
+#include <tc/ir/transform/edit.h>
 #include <tc/ir/transform/plain_form.h>
 
+// The order of the passes. Level 1 only simplifies. Level 2 then changes the loops so that more simplifies, and last
+// makes the result cheap for the machine:
+//
+//   for i in 0..60: y[i / 6, i % 6] = select(i % 6 > 0, x[i / 6], 0)
+//   for i0 in 0..10: for i1 in 0..6: y[i0, i1] = select(i1 > 0, x[i0], 0)     split-fused-loops, cancel-divisions
+//   for i0 in 0..10: y[i0, 0] = 0; for i1 in 1..6: y[i0, i1] = x[i0]          split-ranges, simplify, remove-idle
+//   for i0 in 0..10: y[i0, 0] = 0; t0 = x[i0]; for i1 in 1..6: y[i0, i1] = t0 share-and-hoist
+//
+// Fused loops go first, since a guard is linear in a loop's variable only once the divisions are gone. Lowering,
+// narrowing and sharing go last, since shifts, casts and lets hide arithmetic from the rules. Every pass refines the
+// program by itself, so `--verify` checks each alone, and any but the required ones can be left out.
 namespace tc::egraph {
 namespace {
 
 /// Each round splits a fused loop once.
 constexpr int kMostRounds = 8;
 
-/// Applies the lowering rules, once, to each expression that may gain.
-class Lowerer : public ScopedWalk {
- public:
-  using ScopedWalk::ScopedWalk;
-
- private:
-  void change(Expr& e, Role role) override {
-    if (role == Role::Size) return;
-    const Expr lowered = role == Role::Cell ? simplifier_.simplify_operands(e) : simplifier_.simplify(e, Width::Same);
-    if (std::exchange(e, lowered) != lowered) note_change();
-  }
-
-  ExprSimplifier simplifier_{context_, engine_, scope_, tracer_};
-};
-
-/// Writes each expression and assumption as CINN would.
-class PortableWalk : public ScopedWalk {
- public:
-  PortableWalk(const PassContext& pass, Operands input) : ScopedWalk(pass), writer_(context_, engine_, scope_, input) {}
-
- private:
-  void handle(Stmt stmt, StatementList& list) override {
-    location_ = stmt.location;
-    if (auto* assumption = stmt.as<Assume>()) {
-      assumption->builtin = true;
-      change(assumption->condition, Role::Value);
-    }
-    if (auto* loop = stmt.as<PolyFor>()) loop->step = located([&] { return in_cinn_forms(context_, loop->step); });
-    ScopedWalk::handle(std::move(stmt), list);
-  }
-
-  void change(Expr& e, Role /*role*/) override {
-    const Expr written = located([&] { return writer_.write(e); });
-    if (std::exchange(e, written) != written) note_change();
-  }
-
-  Expr located(const std::function<Expr()>& work) const {
-    try {
-      return work();
-    } catch (const Error& error) {
-      throw Error(error.cause(), location_);
-    }
-  }
-
-  PortableWriter writer_;
-  Location location_;
-};
-
 class Pipeline {
  public:
-  Pipeline(const PassContext& pass, Program& program, const PipelineSetup& setup)
-      : pass_(pass), program_(program), setup_(setup), rewriter_(pass) {}
+  Pipeline(PassContext& pass, Program& program) : pass_(pass), options_(pass.options), program_(program) {}
 
-  void run() {
-    const std::vector<Expr> input = pass_.options.portable ? exprs_in(program_.stmts) : std::vector<Expr>();
-    if (pass_.options.level > 0) optimize();
-    if (pass_.options.portable) step([&] { return PortableWalk(pass_, input).run(program_); });
+  void run_all() {
+    if (options_.portable) pass_.input = exprs_in(program_.stmts);
+    if (options_.level > 0) optimize();
+    if (options_.portable) run(write_portably);
   }
 
  private:
+  using Step = decltype(Pass::run);
+
   void optimize() {
-    rewrite();
-    if (pass_.options.level < 2 || !has_plain_form(program_)) {
-      if (step([&] { return merge_implied_branches(pass_, program_); })) rewrite();
+    run(simplify);
+    if (options_.level < 2 || !is_enabled(listed(put_in_plain_form)) || !has_plain_form(program_)) {
+      if (run(merge_implied_branches)) run(simplify);
       return;
     }
-    // Starting Z3 takes longer than all the steps together, and the bounds procedure settles what they ask.
-    if (pass_.options.effort != Effort::Max) pass_.engine.ladder().set_z3_calls_left(0);
+    // Starting Z3 takes longer than all the passes together, and the bounds procedure settles what they ask.
+    if (options_.effort != Effort::Max) pass_.engine.ladder().set_z3_calls_left(0);
     const Statistics in_place = pass_.statistics;
-    Plan plan{NamePool(program_, pass_.options.assumptions), setup_.target};
-    for (const Stmt& stmt : program_.stmts) {
-      if (const auto* let = stmt.as<Let>()) plan.exported.insert(let->var.text());
-    }
-    step([&] {
-      make_plain(pass_.context, program_, pass_.options.assumptions, plan.names);
-      return true;
-    });
-    rewriter_.keep_settled();
-    restructure(plan);
-    lower(plan);
+    run(put_in_plain_form);
+    pass_.keeps_settled = true;
+    restructure();
+    // Narrowing relies on guards, and on how an int32 literal converts beside a uint32.
+    if (pass_.has_lowering_rules) run(lower);
+    if (pass_.has_lowering_rules && !options_.portable) run(narrow);
+    run(share_and_hoist);
     pass_.statistics.cost_before = in_place.cost_before;
     pass_.statistics.cost_after = in_place.cost_after;
   }
 
-  bool step(const std::function<bool()>& pass) { return revise(program_, pass_.options, pass); }
-  bool rewrite() {
-    return step([&] { return rewriter_.run(program_); });
-  }
-
-  bool tidy(const Plan& plan) {
-    bool has_changed = step([&] { return remove_unused_lets(program_, plan); });
-    has_changed |= step([&] { return remove_idle(pass_, program_); });
-    return step([&] { return inline_lets(pass_, program_, plan); }) || has_changed;
-  }
-
-  /// Rewriting and tidying each give the other more to do.
-  void settle(const Plan& plan) {
-    rewrite();
-    for (int round = 0; round < kMostRounds && tidy(plan); ++round) rewrite();
-  }
-
-  void restructure(Plan& plan) {
-    tidy(plan);
-    if (pass_.options.flattens_accesses) step([&] { return flatten_accesses(pass_, program_); });
-    for (int round = 0; round < kMostRounds && step([&] { return split_fused_loops(pass_, program_, plan); });
-         ++round) {
-      step([&] { return cancel_divisions(pass_, program_, plan); });
-      step([&] { return inline_lets(pass_, program_, plan); });
+  void restructure() {
+    tidy();
+    if (options_.flattens_accesses) run(flatten_accesses);
+    for (int round = 0; round < kMostRounds && run(split_fused_loops); ++round) {
+      run(cancel_divisions);
+      run(inline_lets);
     }
-    settle(plan);
-    if (step([&] { return split_ranges(pass_, program_, plan); })) {
-      rewriter_.revisit_all();
-      rewrite();
-      rewriter_.keep_settled();
-      settle(plan);
-      if (pass_.options.portable && step([&] { return shift_pieces_to_zero(pass_, program_, plan); })) rewrite();
+    settle();
+    if (run(split_ranges)) {
+      // The pieces have new facts, so what was settled may simplify further.
+      pass_.keeps_settled = false;
+      run(simplify);
+      pass_.keeps_settled = true;
+      settle();
+      if (options_.portable && run(shift_pieces_to_zero)) run(simplify);
     }
-    if (step([&] { return merge_branches(pass_, program_); })) rewrite();
+    if (run(merge_branches)) run(simplify);
   }
 
-  void lower(Plan& plan) {
-    if (setup_.has_lowering_rules) {
-      const auto usual = std::exchange(setup_.active_rules, tc::detail::Rules::Lowering);
-      step([&] { return Lowerer(pass_).run(program_); });
-      setup_.active_rules = usual;
-      // Narrowing relies on guards, and on how an int32 literal converts beside a uint32.
-      if (!pass_.options.portable) step([&] { return narrow(pass_, program_, plan); });
-    }
-    step([&] { return share_and_hoist(pass_, program_, plan); });
+  /// Simplifying and tidying each give the other more to do.
+  void settle() {
+    run(simplify);
+    for (int round = 0; round < kMostRounds && tidy(); ++round) run(simplify);
   }
 
-  const PassContext& pass_;
+  bool tidy() {
+    bool has_changed = run(remove_unused_lets);
+    has_changed |= run(remove_idle);
+    return run(inline_lets) || has_changed;
+  }
+
+  static const Pass& listed(Step step) { return *std::ranges::find(all_passes(), step, &Pass::run); }
+  bool is_enabled(const Pass& pass) const { return std::ranges::count(options_.disabled_passes, pass.name) == 0; }
+
+  bool run(Step step) {
+    const Pass& pass = listed(step);
+    if (!is_enabled(pass)) return false;
+    const auto work = [&] { return options_.revisions != nullptr ? run_revised(pass) : pass.run(pass_, program_); };
+    if (pass_.tracer == nullptr) return work();
+    return pass_.tracer->run_pass(pass.name, pass.kind == Pass::Kind::Rules, program_, work);
+  }
+
+  /// Numbers the statements, so that the verifier can tell what each became.
+  bool run_revised(const Pass& pass) {
+    std::uint32_t count = 0;
+    edit_all(program_.stmts, [&](Stmt& stmt) { stmt.origin = ++count; });
+    Program before = program_;
+    if (!pass.run(pass_, program_)) return false;
+    options_.revisions->push_back({std::move(before), program_, pass.name});
+    return true;
+  }
+
+  PassContext& pass_;
+  const Options& options_;
   Program& program_;
-  const PipelineSetup& setup_;
-  ProgramRewriter rewriter_;
 };
 
 }  // namespace
 
-void run_pipeline(const PassContext& pass, Program& program, const PipelineSetup& setup) {
-  Pipeline(pass, program, setup).run();
-}
+void run_pipeline(PassContext& pass, Program& program) { Pipeline(pass, program).run_all(); }
 
 }  // namespace tc::egraph

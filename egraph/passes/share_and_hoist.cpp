@@ -38,8 +38,8 @@ bool is_certain(Expr e, std::size_t operand) { return !is_defined_call(e) && !is
 
 class SharerAndHoister : public ScopedWalk {
  public:
-  SharerAndHoister(const PassContext& pass, const Program& program, Plan& plan)
-      : ScopedWalk(pass), plan_(plan), uses_(count_uses(program.stmts)) {}
+  SharerAndHoister(PassContext& pass, const Program& program)
+      : ScopedWalk(pass), pass_(pass), uses_(count_uses(program.stmts)) {}
 
   /// A value that looked shared may have its other uses in scopes apart. It goes back where it was. The others get
   /// their names.
@@ -58,7 +58,7 @@ class SharerAndHoister : public ScopedWalk {
             return;
           }
           ++(is_hoisted ? statistics_.values_hoisted : statistics_.values_shared);
-          const Expr name = context_.var(plan_.names.fresh("t"), let->var.type());
+          const Expr name = context_.var(pass_.names.fresh("t"), let->var.type());
           replacements.emplace(std::exchange(let->var, name), name);
         }
         list.add(std::move(stmt));
@@ -284,7 +284,7 @@ class SharerAndHoister : public ScopedWalk {
            });
   }
 
-  Plan& plan_;
+  PassContext& pass_;
   std::unordered_map<Expr, int> uses_;
   std::unordered_map<Expr, bool> guessed_;
   AvailableValues available_;
@@ -295,8 +295,8 @@ class SharerAndHoister : public ScopedWalk {
 
 }  // namespace
 
-bool share_and_hoist(const PassContext& pass, Program& program, Plan& plan) {
-  SharerAndHoister sharer(pass, program, plan);
+bool share_and_hoist(PassContext& pass, Program& program) {
+  SharerAndHoister sharer(pass, program);
   if (!sharer.run(program)) return false;
   sharer.finish(program);
   return true;

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <bit>
 #include <tuple>
 
 #include <tc/egraph/passes/passes.h>
@@ -48,19 +47,9 @@ struct Split {
   bool needs_fallback = false;
 };
 
-/// What `e` divides its first operand by, if anything. `x >> 3` and `x & 7` count as divisions by 8.
-Expr divisor_of(Context& context, Expr e) {
-  if (!is_index(e.type()) || e.operands().size() != 2) return {};
-  if (is_division(e.op())) return e[1];
-  const std::int64_t number = constant_in(e[1]).value_or(0);
-  if (e.op() == Op::Shr && number > 0 && number < 31) return context.integer(Type::Int32, std::int64_t{1} << number);
-  const bool is_mask = number > 0 && number < (1 << 30) && std::has_single_bit(static_cast<std::uint64_t>(number) + 1);
-  return e.op() == Op::BitAnd && is_mask ? context.integer(Type::Int32, number + 1) : Expr();
-}
-
 class FusedLoopSplitter : public ScopedWalk {
  public:
-  FusedLoopSplitter(const PassContext& pass, Plan& plan) : ScopedWalk(pass), plan_(plan) {}
+  explicit FusedLoopSplitter(PassContext& pass) : ScopedWalk(pass), pass_(pass) {}
 
  private:
   void handle(Stmt stmt, StatementList& list) override {
@@ -80,8 +69,8 @@ class FusedLoopSplitter : public ScopedWalk {
     If choice;
     if (split.needs_fallback) {
       For fallback = std::get<For>(stmt.node);
-      fallback.body = duplicate(context_, fallback.body, plan_.names);
-      plan_.whole.insert(fallback.var.text());
+      fallback.body = duplicate(context_, fallback.body, pass_.names);
+      pass_.whole.insert(fallback.var.text());
       choice.otherwise = Block{{made_from(stmt, std::move(fallback))}};
     }
     for (const Expr size : split.open_sizes) {
@@ -119,7 +108,7 @@ class FusedLoopSplitter : public ScopedWalk {
   std::optional<Split> choose_split(const For& loop) {
     const bool is_plain =
         loop.kind != LoopKind::ThreadBind && is_index(loop.var.type()) && constant_in(loop.begin) == 0;
-    if (plan_.whole.contains(loop.var.text()) || made_now_.contains(loop.var.text())) return {};
+    if (pass_.whole.contains(loop.var.text()) || made_now_.contains(loop.var.text())) return {};
     if (!is_plain || loop.end.has_load() || has_events(loop.end)) return {};
     std::vector<Division> divisions = divisions_in(loop);
     if (divisions.empty() || !is_rearrangeable(loop.body.stmts)) return {};
@@ -128,7 +117,7 @@ class FusedLoopSplitter : public ScopedWalk {
       std::optional<Split> split = split_at(loop, divisions[i]);
       if (!split || !cancels(loop, divisions[i], *split) || !can_afford(loop, *split)) continue;
       name_digits(loop, split->digits);
-      if (loop.kind == LoopKind::Parallel) plan_.whole.insert(split->digits.outer.text());
+      if (loop.kind == LoopKind::Parallel) pass_.whole.insert(split->digits.outer.text());
       return split;
     }
     return {};
@@ -204,69 +193,32 @@ class FusedLoopSplitter : public ScopedWalk {
   bool can_afford(const For& loop, const Split& split) {
     if (!split.needs_fallback) return true;
     const std::size_t size = printed_size(loop.body.stmts, kLargestFallback);
-    if (size == kLargestFallback || size > plan_.growth_left) return false;
-    plan_.growth_left -= size;
+    if (size == kLargestFallback || size > pass_.growth_left) return false;
+    pass_.growth_left -= size;
     return true;
   }
 
   /// A digit that is split again leaves its name to the outer loop, so the names run in order down the nest.
   void name_digits(const For& loop, Digits& digits) {
     const auto fresh = [&] {
-      const Expr var = context_.var(plan_.names.fresh("i"), loop.var.type());
-      plan_.digits.insert(var.text());
+      const Expr var = context_.var(pass_.names.fresh("i"), loop.var.type());
+      pass_.digits.insert(var.text());
       return var;
     };
     const bool is_short = digits.inner_end != digits.radix;
-    digits.outer = plan_.digits.contains(loop.var.text()) ? loop.var : fresh();
+    digits.outer = pass_.digits.contains(loop.var.text()) ? loop.var : fresh();
     digits.inner = fresh();
     if (is_short) digits.inner_end = short_end(loop, digits);
   }
 
-  Plan& plan_;
+  PassContext& pass_;
   /// The variables of the loops that this run made. They are not split again until their divisions have been cancelled.
   NameSet made_now_;
   ExprSimplifier simplifier_{context_, engine_, scope_, nullptr};
 };
 
-/// Simplifies each division of a digit by itself. Rewriting a whole guard while its divisions are yet to cancel would
-/// mix the digits.
-class DivisionCanceller : public ScopedWalk {
- public:
-  DivisionCanceller(const PassContext& pass, const Plan& plan) : ScopedWalk(pass), plan_(plan) {}
-
- private:
-  void change(Expr& root, Role role) override {
-    if (role == Role::Size || has_events(root)) return;
-    done_.clear();
-    root = cancelled(root);
-  }
-
-  Expr cancelled(Expr e) {
-    if (e.operands().empty()) return e;
-    if (const auto found = done_.find(e); found != done_.end()) return found->second;
-    if (divisor_of(context_, e) && !e.has_load() && mentions_any(e, plan_.digits)) {
-      const Expr simple = simplifier_.simplify(e, Width::Same);
-      if (simple != e) note_change();
-      return done_[e] = simple;
-    }
-    std::vector<Expr> operands;
-    for (const Expr operand : e.operands()) operands.push_back(cancelled(operand));
-    return done_[e] = context_.with_operands(e, operands);
-  }
-
-  const Plan& plan_;
-  ExprSimplifier simplifier_{context_, engine_, scope_, tracer_};
-  std::unordered_map<Expr, Expr> done_;
-};
-
 }  // namespace
 
-bool cancel_divisions(const PassContext& pass, Program& program, const Plan& plan) {
-  return DivisionCanceller(pass, plan).run(program);
-}
-
-bool split_fused_loops(const PassContext& pass, Program& program, Plan& plan) {
-  return FusedLoopSplitter(pass, plan).run(program);
-}
+bool split_fused_loops(PassContext& pass, Program& program) { return FusedLoopSplitter(pass).run(program); }
 
 }  // namespace tc::egraph

@@ -124,7 +124,7 @@ bool is_one_guard(const Block& body) {
 
 class RangeSplitter : public ScopedWalk {
  public:
-  RangeSplitter(const PassContext& pass, Plan& plan) : ScopedWalk(pass), plan_(plan) {}
+  explicit RangeSplitter(PassContext& pass) : ScopedWalk(pass), pass_(pass) {}
 
  private:
   /// Inner loops run more often, so they have the first claim on the growth that is allowed.
@@ -135,13 +135,13 @@ class RangeSplitter : public ScopedWalk {
     visit(stmt);
     const std::size_t size = points.empty() ? 0 : printed_size(loop->body.stmts, kLargestResult);
     const std::size_t growth = size * points.size();
-    if (growth == 0 || size + growth > kLargestResult || growth > plan_.growth_left ||
+    if (growth == 0 || size + growth > kLargestResult || growth > pass_.growth_left ||
         stores_in(stmt) * (points.size() + 1) > kMostCopies * stores_before) {
       list.add(std::move(stmt));
       return;
     }
-    plan_.growth_left -= growth;
-    for (Stmt& piece : split_range(context_, std::move(stmt), points, plan_.names)) list.add(std::move(piece));
+    pass_.growth_left -= growth;
+    for (Stmt& piece : split_range(context_, std::move(stmt), points, pass_.names)) list.add(std::move(piece));
     ++statistics_.ranges_split;
     note_change();
   }
@@ -151,7 +151,7 @@ class RangeSplitter : public ScopedWalk {
     if (loop.kind == LoopKind::ThreadBind || !holds_its_bounds(loop) || !is_plain(loop.begin) || !is_plain(loop.end)) {
       return false;
     }
-    if (plan_.whole.contains(loop.var.text())) return false;
+    if (pass_.whole.contains(loop.var.text())) return false;
     const bool is_short = trips_of(loop).value_or(kWindowTrips) <= kUnrolledTrips;
     return !is_short || is_one_guard(loop.body) || !std::ranges::all_of(loop.body.stmts, is_unrolled);
   }
@@ -246,46 +246,22 @@ class RangeSplitter : public ScopedWalk {
                                 Width::Same) == arm;
   }
 
-  Plan& plan_;
+  PassContext& pass_;
   ExprSimplifier simplifier_{context_, engine_, scope_, nullptr};
-};
-
-bool starts_at_zero(const For& loop) { return constant_in(loop.begin) == 0; }
-
-class RangeShifter : public ScopedWalk {
- public:
-  RangeShifter(const PassContext& pass, const Plan& plan) : ScopedWalk(pass), plan_(plan) {}
-
- private:
-  /// A piece of a loop from 0 starts between 0 and its end, or at 0 if that is negative. So its length fits its type.
-  void handle(Stmt stmt, StatementList& list) override {
-    For* loop = stmt.as<For>();
-    if (loop != nullptr && !starts_at_zero(*loop) && !plan_.whole.contains(loop->var.text())) {
-      shift_to_zero(context_, *loop);
-      note_change();
-    }
-    ScopedWalk::handle(std::move(stmt), list);
-  }
-
-  const Plan& plan_;
 };
 
 }  // namespace
 
-bool split_ranges(const PassContext& pass, Program& program, Plan& plan) {
+bool split_ranges(PassContext& pass, Program& program) {
   // The length of a loop that starts elsewhere may not fit its type, and its pieces could then not be shifted.
   const auto keep_whole = [&](const Stmt& stmt) {
-    if (const For* loop = stmt.as<For>(); loop != nullptr && !starts_at_zero(*loop))
-      plan.whole.insert(loop->var.text());
+    if (const For* loop = stmt.as<For>(); loop != nullptr && constant_in(loop->begin) != 0)
+      pass.whole.insert(loop->var.text());
   };
   if (pass.options.portable) {
     for (const Stmt& stmt : program.stmts) walk(stmt, keep_whole);
   }
-  return RangeSplitter(pass, plan).run(program);
-}
-
-bool shift_pieces_to_zero(const PassContext& pass, Program& program, const Plan& plan) {
-  return RangeShifter(pass, plan).run(program);
+  return RangeSplitter(pass).run(program);
 }
 
 }  // namespace tc::egraph

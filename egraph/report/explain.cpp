@@ -44,13 +44,26 @@ std::string describe(const Trace::Explanation& change, std::string_view name) {
   return text + fmt::format("  result: {}\n", elided(change.output));
 }
 
+/// The hunks of a diff, without the names of its two sides.
+std::string describe(const Trace::PassRun& run, std::string_view name) {
+  const std::string diff = unified_diff(name, run.before, run.after);
+  return diff.empty() ? "" : fmt::format("{}: pass {}{}", name, run.pass, diff.substr(diff.find("\n@@")));
+}
+
 }  // namespace
 
 std::string explain(const NamedTrace& input) {
   std::string text;
-  for (const Trace::Explanation& change : input.trace.explanations) {
-    text += (text.empty() ? "" : "\n") + describe(change, input.name);
+  const auto add = [&](const std::string& entry) { text += text.empty() || entry.empty() ? entry : '\n' + entry; };
+  std::size_t shown = 0;
+  const auto add_explanations = [&](std::size_t end) {
+    for (; shown < end; ++shown) add(describe(input.trace.explanations[shown], input.name));
+  };
+  for (const Trace::PassRun& run : input.trace.passes) {
+    add_explanations(run.explanations_so_far);
+    if (run.is_explained) add(describe(run, input.name));
   }
+  add_explanations(input.trace.explanations.size());
   return text.empty() ? input.name + ": no expression was rewritten\n" : text;
 }
 

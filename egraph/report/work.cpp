@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <tc/egraph/passes/pass_list.h>
 #include <tc/egraph/report/report.h>
 #include <tc/egraph/report/text.h>
 
@@ -64,6 +65,34 @@ std::vector<std::int64_t> nodes_after_round(const std::vector<NamedTrace>& input
   return total;
 }
 
+struct PassRow {
+  std::string_view name;
+  int runs = 0;
+  int changes = 0;
+};
+
+/// The passes that ran, in the order of their list.
+std::vector<PassRow> pass_rows(const std::vector<NamedTrace>& inputs) {
+  std::vector<PassRow> rows;
+  for (const egraph::Pass& pass : egraph::all_passes()) rows.push_back({pass.name});
+  for (const NamedTrace& input : inputs) {
+    for (const Trace::PassRun& run : input.trace.passes) {
+      PassRow& row = *std::ranges::find(rows, run.pass, &PassRow::name);
+      ++row.runs;
+      row.changes += run.has_changed ? 1 : 0;
+    }
+  }
+  std::erase_if(rows, [](const PassRow& row) { return row.runs == 0; });
+  return rows;
+}
+
+std::string pass_table(const std::vector<PassRow>& rows) {
+  constexpr std::string_view kLine = "{:<24} {:>9} {:>9}\n";
+  std::string text = rows.empty() ? "" : '\n' + fmt::format(kLine, "pass", "runs", "changes");
+  for (const auto& [name, runs, changes] : rows) text += fmt::format(kLine, name, runs, changes);
+  return text;
+}
+
 using RuleRow = std::pair<std::string, Trace::RuleWork>;
 
 /// The busiest first. The order rests on counts alone, so it is the same on every run.
@@ -118,12 +147,17 @@ std::string statistics_as_text(const Statistics& statistics, const std::vector<N
   if (const std::vector<std::int64_t> sizes = nodes_after_round(inputs); !sizes.empty()) {
     text += fmt::format("nodes as loaded and after each round: {}\n", fmt::join(sizes, ", "));
   }
-  return text + rule_table(rule_rows(inputs));
+  return text + pass_table(pass_rows(inputs)) + rule_table(rule_rows(inputs));
 }
 
 std::string statistics_as_json(const Statistics& statistics, const std::vector<NamedTrace>& inputs) {
   std::string text = "{";
   for (const auto& [name, field] : kCounters) text += fmt::format(R"("{}": {}, )", name, statistics.*field);
+  std::vector<std::string> passes;
+  for (const auto& [name, runs, changes] : pass_rows(inputs)) {
+    passes.push_back(fmt::format(R"("{}": {{"runs": {}, "changes": {}}})", name, runs, changes));
+  }
+  text += fmt::format(R"("passes": {{{}}}, )", fmt::join(passes, ", "));
   std::vector<std::string> rules;
   for (const auto& [name, work] : rule_rows(inputs)) {
     rules.push_back(fmt::format(R"({}: {{"matches": {}, "firings": {}, "applications": {}, "micros": {:.3f}}})",

@@ -111,7 +111,7 @@ void Runner::run_late_rules() {
 bool Runner::can_match(const RuleSet::Index::Entry& rule, const Summary& below) const {
   const OpMask missing = (rule.near & ~below.near) | (rule.twice & ~below.twice) | (rule.deep & ~below.deep);
   return missing == 0 && (!rule.fast_math || options_->fast_math) &&
-         (rule.strategy == Strategy::Lowering) == (options_->active_rules == tc::detail::Rules::Lowering);
+         (rule.strategy == Strategy::Lowering) == (active_rules_ == tc::detail::Rules::Lowering);
 }
 
 /// Merges the class with a constant if the ladder proves that it has only one value. Returns whether it is constant.

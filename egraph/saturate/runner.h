@@ -19,6 +19,9 @@ class Runner {
   void run(ClassId root, const Options& options, Observer* observer = nullptr,
            std::span<const ClassId> other_roots = {});
 
+  void use_rules(tc::detail::Rules rules) { active_rules_ = rules; }
+  tc::detail::Rules active_rules() const { return active_rules_; }
+
  private:
   /// What lies in and below a class.
   struct Summary {
@@ -68,6 +71,7 @@ class Runner {
   IdMap<std::int64_t> applications_;
 
   const Options* options_ = nullptr;
+  tc::detail::Rules active_rules_ = tc::detail::Rules::Usual;
   Observer* observer_ = nullptr;
   std::span<const ClassId> other_roots_;
   Budget budget_ = Budget::of(Effort::Default);

@@ -10,8 +10,8 @@
 
 namespace tc::egraph {
 
-/// What every pass over one program works with.
-struct PassContext {
+/// What a walk asks its questions with.
+struct WalkContext {
   Context& context;
   Engine& engine;
   Scope& scope;
@@ -25,13 +25,13 @@ struct PassContext {
 /// it knows those facts.
 class ScopedWalk {
  public:
-  explicit ScopedWalk(const PassContext& pass)
-      : context_(pass.context),
-        engine_(pass.engine),
-        scope_(pass.scope),
-        options_(pass.options),
-        statistics_(pass.statistics),
-        tracer_(pass.tracer) {}
+  explicit ScopedWalk(const WalkContext& walk)
+      : context_(walk.context),
+        engine_(walk.engine),
+        scope_(walk.scope),
+        options_(walk.options),
+        statistics_(walk.statistics),
+        tracer_(walk.tracer) {}
   ScopedWalk(const ScopedWalk&) = delete;
   ScopedWalk& operator=(const ScopedWalk&) = delete;
   virtual ~ScopedWalk() = default;

@@ -7,6 +7,8 @@
 #include <tc/egraph/trace/explanation.h>
 #include <tc/egraph/trace/snapshot.h>
 #include <tc/egraph/trace/work_counter.h>
+#include <tc/ir/analysis/walk.h>
+#include <tc/ir/text/printer.h>
 
 namespace tc::egraph {
 
@@ -22,8 +24,22 @@ Tracer::Tracer(const RuleSet& rules, Context& context, const Options& options, T
   }
 }
 
+bool Tracer::run_pass(std::string_view name, bool shows_rules, const Program& program,
+                      const std::function<bool()>& work) {
+  // What is left of a file around its functions has nothing to show.
+  if (exprs_in(program.stmts).empty()) return work();
+  const bool is_explained = trace_.wanted.explanations && !shows_rules;
+  Trace::PassRun run{.pass = std::string(name), .before = is_explained ? to_string(program) : ""};
+  run.has_changed = work();
+  run.explanations_so_far = trace_.explanations.size();
+  run.is_explained = is_explained && run.has_changed;
+  if (run.is_explained || trace_.wanted.dumps_after.contains(run.pass)) run.after = to_string(program);
+  return trace_.passes.emplace_back(std::move(run)).has_changed;
+}
+
 Expr Tracer::rewrite(Engine& engine, Expr e, std::span<const Fact> facts, Width width) {
   const int z3_calls = engine.ladder().z3_calls_left();
+  replayer_.use_rules(engine.active_rules());
   WorkCounter counter(trace_);
   const Expr output = engine.rewrite(e, facts, width, trace_.wanted.work ? &counter : nullptr);
   const Replay replay{replayer_, context_, e, output, {facts.begin(), facts.end()}, width, z3_calls};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <string_view>
 #include <vector>
 
 #include <tc/egraph/engine.h>
@@ -14,6 +16,10 @@ class Tracer {
   Tracer(const RuleSet& rules, Context& context, const Options& options, Target target, const LevelOf& level_of);
 
   Expr rewrite(Engine& engine, Expr e, std::span<const Fact> facts, Width width);
+
+  /// Records `work`, which runs a pass on `program` and returns whether that changed it. If the pass `shows_rules`,
+  /// the explanations of its expressions say what it did.
+  bool run_pass(std::string_view name, bool shows_rules, const Program& program, const std::function<bool()>& work);
 
   void move_to(Location statement) {
     location_ = statement;

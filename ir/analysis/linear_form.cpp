@@ -1,6 +1,7 @@
 #include <tc/ir/analysis/linear_form.h>
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 
 #include <tc/ir/analysis/measures.h>
@@ -107,6 +108,15 @@ Expr Product::to_expr(Context& context, Type type) const {
   const Expr scale = context.integer(type, coefficient);
   if (!whole) return scale;
   return coefficient == 1 ? whole : context.binary(Op::Mul, whole, scale);
+}
+
+Expr divisor_of(Context& context, Expr e) {
+  if (!is_index(e.type()) || e.operands().size() != 2) return {};
+  if (is_division(e.op())) return e[1];
+  const std::int64_t number = constant_in(e[1]).value_or(0);
+  if (e.op() == Op::Shr && number > 0 && number < 31) return context.integer(Type::Int32, std::int64_t{1} << number);
+  const bool is_mask = number > 0 && number < (1 << 30) && std::has_single_bit(static_cast<std::uint64_t>(number) + 1);
+  return e.op() == Op::BitAnd && is_mask ? context.integer(Type::Int32, number + 1) : Expr();
 }
 
 }  // namespace tc

@@ -39,4 +39,7 @@ struct Product {
   Expr to_expr(Context& context, Type type) const;
 };
 
+/// What `e` divides its first operand by, as a division, a shift or a mask. Null if it is none of those.
+Expr divisor_of(Context& context, Expr e);
+
 }  // namespace tc

@@ -14,6 +14,8 @@ namespace tc {
 /// Makes names that occur nowhere in a program.
 class NamePool {
  public:
+  NamePool() = default;
+
   /// `others` are more expressions over the program's names.
   NamePool(const Program& program, Operands others);
 

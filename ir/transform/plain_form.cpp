@@ -52,6 +52,8 @@ class Renamer {
   /// A buffer that is declared under `name` is no alias.
   void reserve_buffer(std::string_view name) { buffers_.insert(kept(name)); }
 
+  bool has_changed() const { return has_renamed_ || has_dissolved_; }
+
   void rename(Block& block) {
     ++depth_;
     const Meanings::Scope scope(meanings_);
@@ -137,6 +139,7 @@ class Renamer {
       list.add(std::move(stmt));
       return;
     }
+    has_dissolved_ = true;
     Block inner = std::move(*body);
     inner.stmts.insert(inner.stmts.begin(), lets.begin(), lets.end());
     list.splice(std::move(stmt), std::move(inner), is_alone);
@@ -150,6 +153,7 @@ class Renamer {
   NameSet buffers_;
   int depth_ = 0;
   bool has_renamed_ = false;
+  bool has_dissolved_ = false;
 };
 
 bool may_refer_to(Expr e, const NameSet& declared, const NameSet& buffers) {
@@ -192,7 +196,7 @@ bool has_plain_form(const Program& program) {
          std::ranges::none_of(parts_of(exprs_in(stmts)), [&](Expr e) { return may_refer_to(e, declared, buffers); });
 }
 
-void make_plain(Context& context, Program& program, Operands others, NamePool& names) {
+bool make_plain(Context& context, Program& program, Operands others, NamePool& names) {
   Renamer renamer(context, names);
   for (const auto& [name, declaration] : free_names(program)) {
     renamer.reserve(name);
@@ -201,6 +205,7 @@ void make_plain(Context& context, Program& program, Operands others, NamePool& n
   for (const std::string_view name : outermost_names(program)) renamer.reserve(name);
   for (const Expr part : parts_of(others)) renamer.reserve(part.text());
   edit_as_block(program, [&](Block& block) { renamer.rename(block); });
+  return renamer.has_changed();
 }
 
 }  // namespace tc

@@ -12,6 +12,7 @@ namespace tc {
 bool has_plain_form(const Program& program);
 
 /// `others` are as for NamePool.
-void make_plain(Context& context, Program& program, Operands others, NamePool& names);
+/// Returns whether it renamed anything or dissolved a block.
+bool make_plain(Context& context, Program& program, Operands others, NamePool& names);
 
 }  // namespace tc

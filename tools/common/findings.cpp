@@ -18,7 +18,8 @@ std::string list_sides(const Counterexample& counterexample) {
 std::vector<std::string> accept_verification(const Verification& verification, const Source& source,
                                              std::string_view option) {
   if (const std::optional<Counterexample>& found = verification.counterexample) {
-    throw Error(fmt::format("{} refutes a rewrite; {}\n{}", option, describe(*found), list_sides(*found)),
+    const std::string maker = found->pass.empty() ? "" : "\nIt was made by the pass '" + found->pass + "'.";
+    throw Error(fmt::format("{} refutes a rewrite; {}\n{}{}", option, describe(*found), list_sides(*found), maker),
                 found->location, source);
   }
   std::vector<std::string> notes;

@@ -1,5 +1,7 @@
 #include <tc/tools/tc-rewrite/command_line.h>
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -10,6 +12,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include <tc/egraph/passes/pass_list.h>
 #include <tc/tools/tc-rewrite/files.h>
 
 namespace tc::cli {
@@ -97,7 +100,7 @@ void add_list(CLI::App& app, const std::string& name, const std::string& value, 
   add_value(app, name, value, help, [&list](const std::string& word) { list.push_back(word); });
 }
 
-/// `names` are those of the values 0, 1, ... of the enumeration. A field that is a set gathers all the choices.
+/// `names` are those of the values 0, 1, ... of the enumeration.
 template <class Enum, class Field>
 void add_choice(CLI::App& app, const std::string& name, const std::vector<std::string>& names, const std::string& help,
                 Field& field) {
@@ -105,12 +108,7 @@ void add_choice(CLI::App& app, const std::string& name, const std::vector<std::s
   add_value(app, name, all, help, [=, &field](const std::string& word) {
     const auto found = std::ranges::find(names, word);
     if (found == names.end()) throw UsageError(name + " takes " + all + ", not '" + word + "'");
-    const auto choice = static_cast<Enum>(found - names.begin());
-    if constexpr (std::is_same_v<Field, std::set<Enum>>) {
-      field.insert(choice);
-    } else {
-      field = choice;
-    }
+    field = static_cast<Enum>(found - names.begin());
   });
 }
 
@@ -168,12 +166,24 @@ void add_shared_options(CLI::App& app, Request& request) {
             [&options](const std::string& word) { options.block = parse_launch_size("--block", word); });
 }
 
+std::string list_of_passes() {
+  std::string text = "\nThe passes are:";
+  for (const egraph::Pass& pass : egraph::all_passes()) text += fmt::format("\n  {:<24}{}", pass.name, pass.summary);
+  return text;
+}
+
 void add_optimizer_options(CLI::App& app, Request& request) {
   add_switch(app, "--verify", "Have Z3 check each change, and write nothing if it refutes one", request.verify);
   add_switch(app, "--portable", "Write only what means the same to CINN's back ends", request.options.portable);
   add_choice<int>(app, "-O", {"0", "1", "2"},
                   "0 reads and prints; 1 rewrites in place; 2 (default) also splits loops and hoists",
                   request.options.level);
+  add_value(app, "--disable-pass", "PASS", "Leave out a pass; --stats names those that ran",
+            [&request](const std::string& word) {
+              const std::string reason = egraph::why_not_disabled(word);
+              if (!reason.empty()) throw UsageError(reason + list_of_passes());
+              request.options.disabled_passes.push_back(word);
+            });
   add_choice<Target>(app, "--target", {"generic", "cpu", "cuda"}, "The cost model (default: to suit input and output)",
                      request.options.target);
   add_value(app, "--cost", "FILE", "Change the cost model as FILE says",
@@ -182,14 +192,26 @@ void add_optimizer_options(CLI::App& app, Request& request) {
             [&request](const std::string& word) { request.options.jobs = parse_jobs(word); });
 }
 
+void add_dump(const std::string& word, Request& request) {
+  const std::vector<std::string> stages = {"parse", "saturate", "optimize", "kernel", "all"};
+  if (const auto found = std::ranges::find(stages, word); found != stages.end()) {
+    request.dumps.insert(static_cast<Stage>(found - stages.begin()));
+  } else if (egraph::pass_named(word) != nullptr) {
+    request.dumped_passes.insert(word);
+  } else {
+    throw UsageError("--dump-after takes " + CLI::detail::join(stages, "|") + " or a pass, not '" + word + "'" +
+                     list_of_passes());
+  }
+}
+
 void add_inspection_options(CLI::App& app, Request& request) {
   app.option_defaults()->group("Seeing what happened");
   add_switch(app, "--diff", "Print a unified diff of input and output, in place of the IR", request.diff);
   add_switch(app, "--explain", "Show each change's steps, with their rules and facts", request.explain);
   add_value(app, "--why-not", "RULE", "Show where RULE matched, and what became of each match",
             [&request](const std::string& word) { request.why_not = word; });
-  add_choice<Stage>(app, "--dump-after", {"parse", "saturate", "optimize", "kernel", "all"},
-                    "Show the IR or the e-graphs after a stage", request.dumps);
+  add_value(app, "--dump-after", "STAGE|PASS", "Show the IR after parse|saturate|optimize|kernel|all, or after a pass",
+            [&request](const std::string& word) { add_dump(word, request); });
   add_stats(app, request.stats);
 }
 
@@ -357,6 +379,10 @@ void check_inspection(const Request& request) {
   refuse_in_batch(request.why_not.has_value(), "--why-not");
   refuse_in_batch(!request.dumps.empty(), "--dump-after");
   refuse_in_batch(request.emits_graphs(), "--emit");
+  if (request.command == Command::Simplify &&
+      (!request.dumped_passes.empty() || !request.options.disabled_passes.empty())) {
+    throw UsageError("passes work on files, and an expression goes through none");
+  }
   if (request.command == Command::Simplify && request.dumps.contains(Stage::Kernel)) {
     throw UsageError("an expression has no kernel stage; --dump-after takes parse|saturate|optimize|all here");
   }

@@ -12,11 +12,14 @@
 namespace tc::cli {
 namespace {
 
-template <class Ir>
-std::string lines_of(const Ir& ir) {
-  std::string text = to_string(ir);
+std::string ending_a_line(std::string text) {
   if (!text.empty() && text.back() != '\n') text += '\n';
   return text;
+}
+
+template <class Ir>
+std::string lines_of(const Ir& ir) {
+  return ending_a_line(to_string(ir));
 }
 
 void dump(std::string_view stage, const std::string& name, const std::string& text) {
@@ -52,11 +55,12 @@ Trace::Wanted wanted_by(const Request& request) {
       .explanations = request.explain,
       .work = request.stats != StatsFormat::None,
       .graphs = request.emits_graphs() || request.dumps.contains(Stage::Saturate) || request.dumps.contains(Stage::All),
-      .attempts_of = request.why_not.value_or("")};
+      .attempts_of = request.why_not.value_or(""),
+      .dumps_after = request.dumped_passes};
 }
 
 bool wants_more_than_work(const Trace::Wanted& wanted) {
-  return wanted.explanations || wanted.graphs || !wanted.attempts_of.empty();
+  return wanted.explanations || wanted.graphs || !wanted.attempts_of.empty() || !wanted.dumps_after.empty();
 }
 
 }  // namespace
@@ -92,6 +96,9 @@ template <class Ir>
 void Inspector::after_optimize(std::size_t input, const Ir& before, const Ir& after) {
   const report::NamedTrace& traced = traces_[input];
   if (dumps(Stage::Saturate)) dump("saturate", traced.name, report::graphs_as_text({traced}));
+  for (const Trace::PassRun& run : traced.trace.passes) {
+    if (request_.dumped_passes.contains(run.pass)) dump(run.pass, traced.name, ending_a_line(run.after));
+  }
   if (dumps(Stage::Optimize)) dump("optimize", traced.name, lines_of(after));
   if (request_.explain) std::cerr << report::explain(traced);
   if (request_.diff) {

@@ -55,6 +55,7 @@ struct Request {
   bool diff = false;
   std::optional<std::string> why_not;
   std::set<Stage> dumps;
+  std::set<std::string> dumped_passes;
 
   // The default command.
   std::string output = "-";

@@ -83,7 +83,10 @@ Verification verify(const Program& before, const Program& after, const Givens& g
 Verification verify(const std::vector<Revision>& revisions, const Givens& givens) {
   Verification all;
   for (const Revision& revision : revisions) {
-    if (!all.counterexample) all += verify_by(smt::Pairing::ByOrigin, revision.before, revision.after, givens);
+    all += verify_by(smt::Pairing::ByOrigin, revision.before, revision.after, givens);
+    if (!all.counterexample) continue;
+    all.counterexample->pass = revision.pass;
+    break;
   }
   return all;
 }

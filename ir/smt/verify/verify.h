@@ -26,6 +26,8 @@ struct Counterexample {
   std::string outcome;
   /// The variables and cells of `values`, one by one.
   std::vector<std::pair<std::string, Value>> assignments = {};
+  /// The pass that made the change, if the steps of an optimization were checked.
+  std::string pass = {};
 };
 
 /// Expressions that are the same on both sides are not counted. The first counterexample ends the check.
