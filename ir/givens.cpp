@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <tc/ir/analysis/walk.h>
+#include <tc/ir/analysis/measures.h>
 #include <tc/ir/cinn/names.h>
 
 namespace tc {
@@ -13,14 +13,24 @@ struct Interval {
   std::optional<std::int64_t> hi;
 };
 
-std::optional<Interval> range_of_name(std::string_view name, const Givens& givens) {
+/// The greatest constant end of a loop that is bound to `axis`, or 0.
+std::int64_t longest_loop_on(std::string_view axis, const std::vector<Stmt>& stmts) {
+  std::int64_t longest = 0;
+  const auto include = [&](const Stmt& stmt) {
+    const For* loop = stmt.as<For>();
+    if (loop != nullptr && loop->argument == axis) longest = std::max(longest, constant_in(loop->end).value_or(0));
+  };
+  for (const Stmt& outer : stmts) walk(outer, include);
+  return longest;
+}
+
+std::optional<Interval> range_of_name(std::string_view name, const std::vector<Stmt>& stmts, const Givens& givens) {
   if (is_size_name(name)) return Interval{0, std::nullopt};
-  const std::size_t axis = name.empty() ? std::string_view::npos : std::string_view("xyz").find(name.back());
-  if (axis == std::string_view::npos) return std::nullopt;
-  name.remove_suffix(1);
-  if (name == "threadIdx.") return Interval{0, (givens.block ? (*givens.block)[axis] : kLargestBlock) - 1};
-  if (name == "blockIdx.") return Interval{0, (givens.grid ? (*givens.grid)[axis] : kLargestGrid) - 1};
-  return std::nullopt;
+  if (!is_thread_index_name(name)) return std::nullopt;
+  const auto axis = static_cast<std::size_t>(name.back() - 'x');
+  const std::int64_t threads = std::max(kLargestBlock, longest_loop_on(name, stmts));
+  if (name.starts_with("thread")) return Interval{0, (givens.block ? (*givens.block)[axis] : threads) - 1};
+  return Interval{0, (givens.grid ? (*givens.grid)[axis] : kLargestGrid) - 1};
 }
 
 }  // namespace
@@ -35,7 +45,7 @@ std::vector<Expr> implicit_ranges(Context& context, const std::vector<Stmt>& stm
   std::vector<Expr> ranges;
   for (const Expr e : parts_of(roots)) {
     if (e.op() != Op::Var || !is_index(e.type())) continue;
-    const std::optional<Interval> range = range_of_name(e.text(), givens);
+    const std::optional<Interval> range = range_of_name(e.text(), stmts, givens);
     const auto declares = [e](const Parameter& parameter) {
       return parameter.name == e.text() && parameter.type != Type::Unknown;
     };

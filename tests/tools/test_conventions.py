@@ -108,6 +108,14 @@ class ThreadIndices(Conventions):
             message = self.rejects("run", "--device=interpreter", "-", "--arg", f"S0={largest + 1}", stdin=text)
             self.assertIn(f"break the assumption (S0 <= {largest}ll)", message)
 
+    def test_a_loop_may_show_a_larger_block(self):
+        text = "thread_bind[threadIdx.x] for (i, 0, 2048) { A[i] = threadIdx.x / 1024 + threadIdx.x / 2048 }"
+        self.assertRegex(self.optimized(text, "-O1"), r"A\[i\] = \(threadIdx.x / 1024\) }")
+
+    def test_generated_code_says_what_it_requires(self):
+        notes = self.tool("--emit=header", "-", stdin="if (threadIdx.x < S0) { A[threadIdx.x] = 1 }").stderr
+        self.assertIn("must not pass 1024", notes)
+
     def test_each_kernel_has_its_own_target(self):
         host = "function h (float32 y[64]) { for (i, 0ll, 64ll) { y[i * 3ll % 64ll] = 1.0f } }\n"
         device = (
@@ -146,6 +154,16 @@ function f (int32 A[1], int32 A__reduce_init[1], int32 B[1])
     def test_a_local_captures_no_alias_after_its_block(self):
         text = "{\nint32 A[1]\nA[0] = 1\nB[0] = A[0]\n}\nA__reduce_init[0] = 2"
         self.assertIn("A[1] = {2.0", self.interpreted(text).stdout)
+
+    def test_a_new_name_captures_no_alias(self):
+        text = "{\nint32 A[1]\nA[0] = 1\nA_0__reduce_init[0] = 3\nB[0] = A[0]\n}\nA[0] = 7"
+        self.assertIn("B[1] = {1", self.interpreted(text).stdout)
+
+    def test_an_alias_has_the_type_of_its_buffer(self):
+        text = "A__reduce_init[0] = 5\nB[0] = A[0]"
+        self.assertIn("int8 A[1] = {", self.interpreted(text, "--type", "A__reduce_init=int8").stdout)
+        message = self.rejects("-", "--type", "A__reduce_init=int8", "--type", "A=float32", stdin=text)
+        self.assertIn("'A' is given two types", message)
 
     def test_a_loop_captures_no_alias(self):
         text = "for (i, 0, 2) { for (i, 0, 3) { i__reduce_init[i] = 2 } }"

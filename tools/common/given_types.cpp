@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <optional>
 
+#include <tc/ir/cinn/names.h>
 #include <tc/ir/text/lexer.h>
 #include <tc/ir/text/printer.h>
 #include <tc/tools/common/input_names.h>
@@ -42,10 +43,13 @@ Declarations read_types(Context& context, const OptionTexts& types, Declarations
     const Source source = types.source_of(text);
     parse_declaration(context, source, declarations);
     const std::string name = declared_name(text);
-    const Declaration& given = declarations.at(name);
+    const Declaration given = declarations.at(name);
+    // An alias and its buffer are one memory, with one type.
+    const std::string memory(memory_named(name));
+    declarations[memory] = given;
     const std::string spelling = spelling_of(given.type, given.shape);
-    if (const std::string& first = spellings.emplace(name, spelling).first->second; first != spelling) {
-      throw Error(fmt::format("'{}' is given two types, {} and {}", name, first, spelling), {1, 1}, source);
+    if (const std::string& first = spellings.emplace(memory, spelling).first->second; first != spelling) {
+      throw Error(fmt::format("'{}' is given two types, {} and {}", memory, first, spelling), {1, 1}, source);
     }
   }
   return declarations;
