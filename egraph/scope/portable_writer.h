@@ -1,7 +1,5 @@
 #pragma once
 
-#include <unordered_set>
-
 #include <tc/egraph/engine.h>
 
 namespace tc::egraph {
@@ -22,8 +20,8 @@ class PortableWriter {
   Context& context_;
   Engine& engine_;
   Scope& scope_;
-  /// The input's remainders, unless all of them have constant divisors already.
-  std::unordered_set<Expr> remainders_;
+  /// The input has a remainder by a variable. What that becomes may look just like one that the input has elsewhere.
+  bool may_gain_masks_;
 };
 
 }  // namespace tc::egraph

@@ -66,6 +66,11 @@ TEST(Portable, ARemainderDoesNotBecomeAMask) {
   }
 }
 
+TEST(Portable, AMaskElsewhereInTheInputExcusesNoNewOne) {
+  const std::string result = optimized("if (n == 8) { B[x % n] = 0 }\nB[x % 8] = 1", {.portable = true});
+  EXPECT_THAT(result, HasSubstr("B[(x - ((x / 8) * 8))] = 0"));
+}
+
 TEST(Portable, WritesAUint32AsACast) {
   EXPECT_EQ(portable("uint32(1) + uint32(2)"), "uint32(3)");
   EXPECT_EQ(portable("uint32(1) - uint32(2)"), "uint32(4294967295ll)");
