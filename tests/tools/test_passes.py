@@ -80,7 +80,9 @@ class Passes(ToolCase):
 
     def test_a_refutation_names_its_pass(self):
         self.write("false.rules", "trusted rule miss(x: float32): abs(log(x) - 7.25f) < 0.0001f => false\n")
-        self.write("a.ir", "function f (bool y[1], float32 x) { y[0] = abs(log(x) - 7.25f) < 0.0001f }")
+        self.write(
+            "a.ir", "function f (bool y[1], int32 n) { y[0] = abs(log(float32(n) + 1408.1f) - 7.25f) < 0.0001f }"
+        )
         self.assertIn("by the pass 'simplify'", self.rejects("a.ir", "--rules", "false.rules", "--verify"))
 
 
