@@ -202,7 +202,11 @@ class Typer {
   }
 
   Type variable_type(const Syntax& node) const {
-    if (const Symbol* symbol = environment_.scope.find(node.text)) return symbol->type;
+    if (const Symbol* symbol = environment_.scope.find(node.text)) {
+      if (!symbol->is_loose) return symbol->type;
+      fail(node, fmt::format("'{}' is bound by a schedule block that has ended; put braces around the block's body",
+                             node.text));
+    }
     if (const Declaration* declaration = given(node.text)) return declaration->type;
     if (environment_.dialect == Dialect::Expression) return Type::Int32;
     const std::optional<Type> convention = conventional_type(node.text);

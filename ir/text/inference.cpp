@@ -13,6 +13,7 @@
 #include <tc/ir/cinn/names.h>
 #include <tc/ir/functions.h>
 #include <tc/ir/support/deep_stack.h>
+#include <tc/ir/text/lexer.h>
 #include <tc/ir/text/operators.h>
 
 // A type is guessed where one use suggests it and no use suggests another.
@@ -40,6 +41,12 @@ struct Name {
   bool seems_integer = false;
   /// Some use suggests an integer type other than int32.
   bool has_other_width = false;
+  /// It meets an int64, itself or through other names whose width is guessed.
+  bool meets_int64 = false;
+  /// Some of that arithmetic could overflow once it is regrouped, if the name were an int32 after all.
+  bool needs_width = false;
+  /// For a declared variable: it has the width of an undeclared one, as a loop's has that of its bounds.
+  bool follows_guess = false;
   /// For a buffer: the types of the float literals right beside its loads.
   TypeSet spelled = 0;
   /// The types that its values are cast to, which they would not be if they had them.
@@ -48,6 +55,8 @@ struct Name {
   TypeSet meets = 0;
   /// The groups that a variable is in. For a declared one, those that its value comes from.
   std::vector<std::size_t> groups;
+  /// The groups that a declared variable is in.
+  std::vector<std::size_t> uses;
 };
 
 /// The leaves of a run of arithmetic, which CINN gives one kind of type. Names are positions in the survey.
@@ -57,6 +66,13 @@ struct Group {
   std::vector<std::size_t> declared_integers;
   /// The groups whose integer values flow into this one, as the operands of `%` do.
   std::vector<std::size_t> inner;
+  /// The groups whose integers convert to one width with its own.
+  std::vector<std::size_t> peers;
+  /// How many of its leaves, literals aside, may have fewer than 64 bits.
+  std::size_t narrow_leaves = 0;
+  bool has_guess = false;
+  /// The declared variable that takes its value, if any.
+  std::size_t derived = kNone;
   /// Those of the other leaves. Unknown stands for a load or a call that may be a float.
   TypeSet types = 0;
   /// That of the place where the value goes, if it is known.
@@ -121,6 +137,7 @@ class Survey {
   InferredTypes finish() && {
     spread_integers();
     spread_widths();
+    spread_int64();
     boost::disjoint_sets_with_storage<> ties(names_.size());
     for (const Group& group : groups_) tie(group, ties);
     const auto meets = [&](std::size_t name) -> TypeSet& { return names_[ties.find_set(name)].meets; };
@@ -139,8 +156,9 @@ class Survey {
       const Name& name = names_[position];
       if (!name.seems_integer) continue;
       const bool may_be_float = (meets(position) & kNoIntegers) != 0 || (name.cast_to & ~kFloats) != 0;
-      const bool is_doubted = name.has_other_width || (may_be_float && !name.must_be_integer);
-      inferred.variables.emplace(text, is_doubted ? Type::Unknown : Type::Int32);
+      const bool is_doubted = name.has_other_width || (name.must_be_integer ? name.needs_width : may_be_float);
+      const Type width = name.meets_int64 ? Type::Int64 : Type::Int32;
+      inferred.variables.emplace(text, is_doubted ? Type::Unknown : width);
     }
     for (const auto& [text, position] : buffers_) {
       const Name& name = names_[position];
@@ -165,13 +183,20 @@ class Survey {
   template <class Kind>
   void read_own(const Kind& /*node*/) {}
 
-  void read_own(const For& loop) {
-    for (const Expr bound : {loop.begin, loop.end}) derive(loop.var, read_integer(bound));
-  }
+  void read_own(const For& loop) { read_range(loop.var, loop.begin, loop.end); }
 
   void read_own(const PolyFor& loop) {
-    for (const Expr part : {loop.begin, loop.step}) derive(loop.var, read_integer(part));
+    read_range(loop.var, loop.begin, loop.step);
     read_condition(loop.condition);
+  }
+
+  void read_range(Expr var, Expr first, Expr second) {
+    const std::size_t one = read_integer(first);
+    const std::size_t other = read_integer(second);
+    derive(var, one);
+    derive(var, other);
+    groups_[one].peers.push_back(other);
+    groups_[other].peers.push_back(one);
   }
 
   void read_own(const ScheduleBlock& block) {
@@ -199,7 +224,12 @@ class Survey {
       groups_[group].buffers.push_back(buffer(store.target));
   }
 
-  void derive(Expr declared, std::size_t group) { names_[variable(declared)].groups.push_back(group); }
+  void derive(Expr declared, std::size_t group) {
+    Name& name = names_[variable(declared)];
+    name.groups.push_back(group);
+    name.follows_guess |= groups_[group].has_guess && declared.type() == Type::Int32;
+    groups_[group].derived = variable(declared);
+  }
 
   // Expressions
 
@@ -216,6 +246,8 @@ class Survey {
     if (destination != Type::Unknown) group.destination = only(destination);
     collect_combined(members, group);
     for (const std::size_t name : group.variables) names_[name].groups.push_back(groups_.size());
+    for (const std::size_t name : group.declared_integers) names_[name].uses.push_back(groups_.size());
+    for (const std::size_t peer : group.peers) groups_[peer].peers.push_back(groups_.size());
     groups_.push_back(std::move(group));
     return groups_.size() - 1;
   }
@@ -228,6 +260,8 @@ class Survey {
     const Op op = e.op();
     if (op == Op::Var && is_undeclared(e)) {
       group.variables.push_back(variable(e));
+      group.has_guess = true;
+      ++group.narrow_leaves;
     } else if (op == Op::Select) {
       read_condition(e[0]);
       collect_pair({e.operands().begin() + 1, 2}, group);
@@ -254,6 +288,9 @@ class Survey {
     groups_[inner].must_be_integer = true;
     groups_[inner].has_other_width |= shifts && reaches(e[1], bit_width(Type::Int32));
     group.inner.push_back(inner);
+    group.peers.push_back(inner);
+    group.narrow_leaves += groups_[inner].narrow_leaves;
+    group.has_guess |= groups_[inner].has_guess;
     group.types |= only(Type::Int32);
     group.has_integer = true;
   }
@@ -263,8 +300,10 @@ class Survey {
     const Op op = e.op();
     group.types |= only(e.type());
     group.has_other_width |= reaches(e, std::numeric_limits<std::int32_t>::max());
+    if (op != Op::Literal && e.type() != Type::Int64) ++group.narrow_leaves;
     if (op == Op::Var && is_integer(e.type())) {
       group.declared_integers.push_back(variable(e));
+      group.has_guess |= names_[group.declared_integers.back()].follows_guess;
       group.has_integer = true;
     } else if (op == Op::Load) {
       if (e.type() == Type::Unknown) group.buffers.push_back(buffer(e));
@@ -283,10 +322,44 @@ class Survey {
       // `isnan` and its kin ask about a float of any width.
       const std::size_t inner = read_group(e.operands(), operand_type(e));
       if (e.type() == Type::Bool) groups_[inner].types |= only(Type::Unknown);
+    } else if (op == Op::Verbatim) {
+      read_form(e, group.destination == only(Type::Int32));
     } else {
-      // A suffix such as `_fp16` is also the type of the arguments.
+      // A suffix such as `_fp16` is also the type of the arguments, or else of the floats inside them.
       const Type taken = op == Op::Extern && is_float(e.type()) ? e.type() : Type::Unknown;
-      for (const Expr& operand : e.operands()) read_group({&operand, 1}, is_logical(op) ? Type::Bool : taken);
+      const bool takes_floats = op == Op::Extern && is_float(type_suffix(e.text()).value_or(Type::Unknown));
+      for (const Expr& operand : e.operands()) {
+        const std::size_t inner = read_group({&operand, 1}, is_logical(op) ? Type::Bool : taken);
+        if (takes_floats && taken == Type::Unknown) groups_[inner].types |= only(Type::Unknown);
+      }
+    }
+  }
+
+  /// What goes into a vector or a struct may be a float, unless it ends up in an index.
+  void read_form(Expr form, bool is_in_index) {
+    const std::string_view text = form.text();
+    if (form.operands().empty()) read_unparsed(text);
+    const bool is_vector = text.starts_with("Ramp(") || text.starts_with("Broadcast(");
+    const bool takes_indices = text.ends_with(']') || text.ends_with("])") || (is_vector && is_in_index);
+    for (const Expr& operand : form.operands()) {
+      const std::size_t inner = read_group({&operand, 1}, takes_indices ? Type::Int32 : Type::Unknown);
+      if (!takes_indices) groups_[inner].types |= only(Type::Unknown);
+    }
+  }
+
+  /// A form that is kept as text may use its names in any way.
+  void read_unparsed(std::string_view text) {
+    const Source source{"", std::string(text)};
+    for (TokenCursor tokens(source); !tokens.at_end();) {
+      const Token& token = tokens.next();
+      if (token.kind != TokenKind::Name) continue;
+      const std::string_view name = text.substr(token.text.data() - source.text.data(), token.text.size());
+      Group& group = groups_.emplace_back(Group{.types = only(Type::Opaque)});
+      if (tokens.at("[")) {
+        group.buffers.push_back(position_of(memory_named(name), buffers_));
+      } else {
+        group.variables.push_back(position_of(name, variables_));
+      }
     }
   }
 
@@ -356,6 +429,36 @@ class Survey {
     });
   }
 
+  /// An int64 holds each value of a name that meets one, so no result takes the name for narrower than it is.
+  void spread_int64() {
+    const auto has_int64 = [](const Group& group) {
+      return ((group.types | group.destination) & only(Type::Int64)) != 0;
+    };
+    const auto shows_width = [](const Group& group) {
+      return group.narrow_leaves > 1 || group.cast_to == only(Type::Int64);
+    };
+    mark_same_width(groups_where(has_int64), &Name::meets_int64);
+    mark_same_width(groups_where(shows_width), &Name::needs_width);
+    for (Name& name : names_) name.needs_width &= name.meets_int64;
+  }
+
+  /// Marks the names of guessed width in the groups `first`, and all such names that they meet in turn.
+  void mark_same_width(std::vector<std::size_t> first, bool Name::* mark) {
+    flood(std::move(first), [&](const Group& group, std::vector<std::size_t>& pending) {
+      const auto reach = [&](Name& name) {
+        if (std::exchange(name.*mark, true)) return;
+        pending.insert(pending.end(), name.groups.begin(), name.groups.end());
+        pending.insert(pending.end(), name.uses.begin(), name.uses.end());
+      };
+      pending.insert(pending.end(), group.peers.begin(), group.peers.end());
+      if (group.derived != kNone && names_[group.derived].follows_guess) reach(names_[group.derived]);
+      for (const std::size_t position : group.variables) reach(names_[position]);
+      for (const std::size_t position : group.declared_integers) {
+        if (names_[position].follows_guess) reach(names_[position]);
+      }
+    });
+  }
+
   /// Makes the names of a group share their doubts. A variable that must be an integer has none about that.
   void tie(const Group& group, boost::disjoint_sets_with_storage<>& ties) {
     std::size_t first = kNone;
@@ -415,7 +518,7 @@ std::optional<std::string_view> guess_doubted_by(Expr assumption, const Program&
   }
   const auto is_guess = [&](Expr var) {
     const std::string_view name = var.text();
-    return var.type() == Type::Int32 && !typed.contains(name) && !declared.contains(name) && !conventional_type(name);
+    return is_index(var.type()) && !typed.contains(name) && !declared.contains(name) && !conventional_type(name);
   };
   Survey uses(is_guess);
   uses.read(program.stmts);

@@ -25,7 +25,7 @@ InferredTypes infer_types(Expr expr);
 /// Does not enter the functions among `stmts`: each has names of its own.
 InferredTypes infer_types(const std::vector<Stmt>& stmts);
 
-/// A variable that `assumption` uses as a float, although `program` has it as an int32 that only a guess supports.
+/// A variable that `assumption` uses as a float, although `program` has it as an integer that only a guess supports.
 /// `declared` holds the names whose types the user gave.
 std::optional<std::string_view> guess_doubted_by(Expr assumption, const Program& program, const Declarations& declared);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include <tc/ir/expr.h>
 #include <tc/ir/support/limits.h>
@@ -185,26 +186,26 @@ void TokenCursor::skip_line() {
 }
 
 void TokenCursor::drop_comment_margin() {
-  // A line may also start with `*` to continue a product, but not the first line, and not before a brace.
-  bool has_margin = at("*") || (at("/") && at("*", 1));
-  for (std::size_t i = 0; i < tokens_.size() && !has_margin; ++i) {
-    has_margin = peek(i).starts_line && at("*", i) && (at("{", i + 1) || at("}", i + 1));
+  std::size_t begin = 0;
+  if (at("/") && at("*", 1) && is_joined(1)) begin = at("*", 2) && is_joined(2) ? 3 : 2;
+  std::size_t end = tokens_.size() - 1;
+  if (end >= begin + 2 && at("*", end - 2) && at("/", end - 1) && is_joined(end - 1)) end -= 2;
+  // One line without the margin makes the others commented-out code, or the factors of a product.
+  const auto lacks_margin = [](const Token& token) { return token.starts_line && token.text != "*"; };
+  const auto has_own_line = [&](const Comment& comment) {
+    return !std::ranges::binary_search(tokens_, comment.location.line, {},
+                                       [](const Token& token) { return token.location.line; });
+  };
+  const std::span<const Token> inside = std::span(tokens_).subspan(begin, end - begin);
+  if (inside.empty() || !inside.front().starts_line || std::ranges::any_of(inside, lacks_margin) ||
+      std::ranges::any_of(comments_, has_own_line)) {
+    return;
   }
-  if (!has_margin) return;
   std::vector<Token> kept;
-  for (std::size_t i = 0; i < tokens_.size();) {
-    std::size_t end = i;
-    if (peek(i).starts_line) {
-      if (at("/", i) && at("*", i + 1)) ++end;
-      if (at("*", end)) ++end;
-      while (end > i && (at("*", end) || at("/", end)) && is_joined(end)) ++end;
-    }
-    if (end == i) {
-      kept.push_back(tokens_[i++]);
-    } else if (i = end; !peek(i).starts_line) {
-      kept.emplace_back(tokens_[i++]).starts_line = true;
-    }
+  for (std::size_t i = begin; i < end; ++i) {
+    if (!tokens_[i].starts_line) kept.emplace_back(tokens_[i]).starts_line = tokens_[i - 1].starts_line;
   }
+  kept.push_back(tokens_.back());
   tokens_ = std::move(kept);
 }
 
@@ -223,6 +224,10 @@ std::vector<Comment> TokenCursor::take_comments() {
 void TokenCursor::fail(const std::string& cause, Location location) const { throw Error(cause, location, *source_); }
 
 void TokenCursor::fail_expected(std::string_view what) const {
+  for (const Token* token : {&previous(), &peek()}) {
+    if (token->text == "/" && source_->text.compare(token->text.data() - source_->text.data(), 2, "/*") == 0)
+      fail("a '/*' comment cannot be read; start each of its lines with '//'", token->location);
+  }
   const auto comment = std::ranges::lower_bound(comments_, previous().location.line - 1, {},
                                                 [](const Comment& each) { return each.location.line; });
   for (auto near = comment; near != comments_.end() && near->text.data() < peek().text.data(); ++near) {

@@ -57,7 +57,7 @@ class TokenCursor {
   /// Consumes that. Call `take_comments` first, or those above the line are dropped.
   void skip_line();
 
-  /// Removes the ` * ` before each line of a text that was copied from a C comment. Call it before reading anything.
+  /// Removes the ` * ` before each line, if the whole text was copied from a C comment. Call it before reading.
   void drop_comment_margin();
 
   /// For a text that cannot have comments, where `//` is more likely Python's division. Throws Error if it has one.

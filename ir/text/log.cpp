@@ -35,11 +35,12 @@ class DumpReader {
     int line = dump.first_line;
     for (std::size_t i = 0; i <= dump.seams.size(); ++i) {
       const bool is_last = i == dump.seams.size();
-      const std::size_t begin = i == 0 ? 0 : dump.seams[i - 1];
-      const std::string part = dump.text.substr(begin, is_last ? std::string::npos : dump.seams[i] - begin);
-      const std::optional<text::Damage> damage = is_last && dump.damage ? dump.damage : parse(part, line);
-      if (damage) skip(*damage);
-      line += static_cast<int>(std::ranges::count(part, '\n'));
+      const Part part = cut(dump, i == 0 ? 0 : dump.seams[i - 1], is_last ? dump.text.size() : dump.seams[i], line);
+      if (is_last && dump.damage) {
+        skip(*dump.damage);
+      } else if (parse(part.text, part.line)) {
+        read_around_fragments(dump, part);
+      }
     }
   }
 
@@ -47,6 +48,43 @@ class DumpReader {
   std::vector<text::Damage> skipped;
 
  private:
+  struct Part {
+    std::string text;
+    std::size_t offset = 0;
+    int line = 0;
+  };
+
+  /// `line` is that of `begin`, and becomes that of `end`.
+  static Part cut(const text::Dump& dump, std::size_t begin, std::size_t end, int& line) {
+    Part part{dump.text.substr(begin, end - begin), begin, line};
+    line += static_cast<int>(std::ranges::count(part.text, '\n'));
+    return part;
+  }
+
+  /// Skips each statement that is not IR even on its own, and reads the runs between those as dumps.
+  void read_around_fragments(const text::Dump& dump, const Part& whole) {
+    Part run{.line = whole.line};
+    const auto read_run = [&] {
+      if (const std::optional<text::Damage> damage = parse(run.text, run.line)) skip(*damage);
+    };
+    const std::size_t end = whole.offset + whole.text.size();
+    int line = whole.line;
+    for (std::size_t at = whole.offset; at < end;) {
+      const auto next = std::ranges::upper_bound(dump.starts, at);
+      const Part statement = cut(dump, at, next == dump.starts.end() ? end : std::min(*next, end), line);
+      at += statement.text.size();
+      if (const std::optional<text::Damage> damage =
+              DumpReader(context_, declarations_).parse(statement.text, statement.line)) {
+        read_run();
+        skip(*damage);
+        run = {.line = line};
+      } else {
+        run.text += statement.text;
+      }
+    }
+    read_run();
+  }
+
   std::optional<text::Damage> parse(const std::string& dump, int first_line) {
     try {
       const Source source{"", dump};

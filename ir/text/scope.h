@@ -20,6 +20,8 @@ struct Symbol {
   Type type = Type::Unknown;
   /// Present for a buffer.
   std::optional<std::size_t> rank;
+  /// It was bound by a schedule block without braces, which has ended. A use may have been meant to lie inside.
+  bool is_loose = false;
 };
 
 /// The names that are visible at one place. A later one hides an earlier one. It does not own their text.

@@ -251,7 +251,18 @@ class StatementParser {
     } else {
       out.bodies.emplace_back().push_back(bare_body());
     }
+    if (!is_braced) note_loose_bindings(out);
     return node;
+  }
+
+  /// `i = axis.bind(i)` means the same inside the block and after it.
+  static void note_loose_bindings(StmtSyntax& block) {
+    block.loose_bindings = block.bodies.back().back().loose_bindings;
+    for (std::size_t i = 0; i < block.names.size(); ++i) {
+      const Syntax& value = *block.exprs[i];
+      if (value.kind != SyntaxKind::Name || value.text != block.names[i].text)
+        block.loose_bindings.push_back(block.names[i].text);
+    }
   }
 
   bool at_binding() const {
@@ -317,7 +328,7 @@ class StatementParser {
 
   Block body(StmtSyntax& out) {
     if (tokens_.at("{")) return rest_of_block(out, tokens_.next());
-    out.bodies.emplace_back().push_back(bare_body());
+    out.loose_bindings = out.bodies.emplace_back().emplace_back(bare_body()).loose_bindings;
     return Block{.braced = false};
   }
 

@@ -20,6 +20,8 @@ struct StmtSyntax {
   std::vector<Token> names;
   std::vector<const Syntax*> exprs;
   std::vector<std::vector<StmtSyntax>> bodies;
+  /// The bindings of the schedule blocks that end with it, where no brace shows that they do.
+  std::vector<std::string_view> loose_bindings;
 };
 
 struct ProgramSyntax {

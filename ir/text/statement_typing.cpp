@@ -53,6 +53,7 @@ class StatementTyper {
     stmts.reserve(body.size());
     for (const StmtSyntax& syntax : body) {
       std::visit([&](auto& node) { fill(node, syntax); }, stmts.emplace_back(syntax.stmt).node);
+      for (const std::string_view name : syntax.loose_bindings) environment_.scope.add(name, {.is_loose = true});
     }
     return stmts;
   }
@@ -66,7 +67,10 @@ class StatementTyper {
     node.begin = bound(*syntax.exprs[0]);
     node.end = bound(*syntax.exprs[1]);
     const Symbols::Scope level(environment_.scope);
-    node.var = declare_derived(syntax.names[0], common_type(node.begin.type(), node.end.type()));
+    // The survey has yet to type the other bound, but no guess is wider than an int64.
+    const bool is_wide = pass_ == Pass::Survey && (node.begin.type() == Type::Int64 || node.end.type() == Type::Int64);
+    const Type type = common_type(node.begin.type(), node.end.type());
+    node.var = declare_derived(syntax.names[0], is_wide && type == Type::Unknown ? Type::Int64 : type);
     fill(node.body, syntax);
   }
 

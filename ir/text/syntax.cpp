@@ -155,18 +155,18 @@ class ExpressionParser {
 
   /// A name that can also be a variable, such as `half` or `void`, is a type where no variable could stand.
   bool at_c_cast() const {
-    const std::size_t length = tokens_.at("(") ? type_length(tokens_, 1) : 0;
-    if (length == 0 || !tokens_.at(")", length + 1)) return false;
+    if (!tokens_.at("(")) return false;
+    const std::size_t length = type_length(tokens_, 1);
+    if (!tokens_.at(")", std::max<std::size_t>(length, 1) + 1)) return false;
     const Token& name = tokens_.peek(1);
     if (length > 1 || is_scalar_type_word(name.text) || is_struct_type(name.text)) return true;
-    if (!scalar_type_spelled(name.text) || !continues(3)) return false;
-    if ((tokens_.at("-", 3) || tokens_.at("+", 3)) && tokens_.is_joined(4)) {
-      tokens_.fail(
-          fmt::format("'{0}' may be a type or a variable here; write {0}(x) for a cast, or drop the parentheses",
-                      name.text),
-          name.location);
+    if (name.kind != TokenKind::Name || !continues(3)) return false;
+    if ((tokens_.at("-", 3) || tokens_.at("+", 3)) && tokens_.is_joined(4) && resembles_type(name.text)) {
+      tokens_.fail(fmt::format("'{}' may be a type or a variable here; write a cast as {}(x), or drop the parentheses",
+                               name.text, scalar_type_spelled(name.text) ? name.text : "int32"),
+                   name.location);
     }
-    return starts_operand(3);
+    return scalar_type_spelled(name.text) && starts_operand(3);
   }
 
   Syntax* literal() {

@@ -23,7 +23,10 @@ constexpr auto kCTypes = std::to_array<Alias>({
     {"long long int", Type::Int64},
     {"signed", Type::Int32},
     {"unsigned", Type::UInt32},
+    {"uchar", Type::UInt8},
+    {"ushort", Type::UInt16},
     {"uint", Type::UInt32},
+    {"ulong", Type::UInt64},
     {"size_t", Type::UInt64},
     {"ssize_t", Type::Int64},
     {"ptrdiff_t", Type::Int64},
@@ -67,7 +70,9 @@ std::size_t name_length(const TokenCursor& tokens, std::size_t ahead) {
 }  // namespace
 
 std::optional<Type> scalar_type_spelled(std::string_view spelling) {
-  if (!remove_prefix(spelling, "std::")) remove_prefix(spelling, "cinn::common::");
+  for (const std::string_view space : {"std::", "cinn::common::", "phi::dtype::"}) {
+    if (remove_prefix(spelling, space)) break;
+  }
   if (const std::optional<Type> own = type_named(spelling)) return own;
   if (spelling.ends_with("_t")) {
     const std::optional<Type> sized = type_named(spelling.substr(0, spelling.size() - 2));
@@ -81,7 +86,14 @@ std::optional<Type> scalar_type_spelled(std::string_view spelling) {
 }
 
 bool is_scalar_type_word(std::string_view name) {
-  return name != "half" && name != "uint" && scalar_type_spelled(name).has_value();
+  constexpr auto kAlsoNames = std::to_array<std::string_view>({"half", "uchar", "ushort", "uint", "ulong"});
+  return std::ranges::count(kAlsoNames, name) == 0 && scalar_type_spelled(name).has_value();
+}
+
+bool resembles_type(std::string_view name) {
+  const std::string_view element = name.substr(0, name.find_last_not_of("0123456789") + 1);
+  return is_base_type(name) || scalar_type_spelled(element) || name.find("::") != std::string_view::npos ||
+         name.starts_with("__") || name.ends_with("_t");
 }
 
 bool is_struct_type(std::string_view name) {

@@ -14,8 +14,11 @@ namespace tc::text {
 /// The scalar type that `spelling` names in the IR or in C, as `int32`, `int32_t` and `signed int` do.
 std::optional<Type> scalar_type_spelled(std::string_view spelling);
 
-/// Whether `name` is a scalar type or a word of one, and so never a variable. `half` and `uint` may be either.
+/// Whether `name` is a scalar type or a word of one, and so never a variable. `half` or `uint` may be either.
 bool is_scalar_type_word(std::string_view name);
+
+/// Whether C code could well mean a type by `name`, as by `ulong`, `half2`, `index_t` or `at::Half`.
+bool resembles_type(std::string_view name);
 
 /// One of CINN's accumulators, such as `welford_fp32` or `argidx_fp32_i64`.
 bool is_struct_type(std::string_view name);

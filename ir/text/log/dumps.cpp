@@ -46,6 +46,11 @@ bool starts_with_operator(std::string_view code) {
          code.starts_with("or ");
 }
 
+/// Markdown's bullets and its quotes, which are operators too.
+bool starts_list_or_quote(std::string_view code) {
+  return code.starts_with("- ") || code.starts_with("* ") || code.starts_with("+ ") || code.starts_with('>');
+}
+
 /// Whether `code` is plain words, which no line of IR with all its brackets closed could be.
 bool is_plain_prose(std::string_view code) {
   return !code.empty() && code.find_first_of("()[]{}=") == kNone && !starts_with_operator(code) &&
@@ -62,12 +67,16 @@ class Finder {
 
   void run() {
     while (!at_end() && !found_.excess) {
+      if (starts_message()) is_in_c_ = follows_c_header_ = false;
       const std::optional<Head> head = rest().empty() || at_comment() ? std::nullopt : find_head(rest(), next_line());
       if (head && is_other_block(*head)) continue;
       if (head && is_statement(*head)) {
         read_statement(*head);
-      } else if (at_comment() || (continues_dump() && is_call(rest()) && has_ir_syntax({"", std::string(rest())}))) {
+      } else if (at_commented_code()) {
+        skip_commented_code();
+      } else if (at_comment() || at_call_in_dump()) {
         if (!continues_dump()) begin_dump(false);
+        if (!at_comment()) dump_.starts.push_back(dump_.text.size());
         has_code_ = has_code_ || !at_comment();
         keep(kNone);
       } else {
@@ -84,6 +93,28 @@ class Finder {
   bool at_comment() const { return without_indent(rest()).starts_with("//"); }
   bool starts_message() const { return column_ == 0 && !line().site.empty(); }
   bool continues_dump() const { return dump_.first_line != 0 && !starts_message(); }
+
+  /// No blank line stands before this one. The lines of other tests may.
+  bool is_adjacent() const {
+    if (row_ == 0) return false;
+    const auto is_own = [&](const LogLine& between) { return between.test == line().test; };
+    return std::none_of(lines_[row_ - 1] + 1, lines_[row_], is_own);
+  }
+  /// Here a statement that ends with `;` is C's.
+  bool is_within_c() const { return is_in_c_ || follows_c_header_; }
+
+  /// Apart from a dump, a comment with a margin may quote one, and a comment of one line is prose.
+  bool at_commented_code() const {
+    if (!code_of(rest()).starts_with("/*")) return false;
+    if (has_code_ && continues_dump()) return true;
+    return !is_within_c() && rest().find("*/") == kNone && row_ + 1 < lines_.size() && !lines_[row_ + 1]->had_margin;
+  }
+
+  /// A call alone is a lone expression, but not next to other statements.
+  bool at_call_in_dump() const {
+    const bool leads = column_ == 0 && line().site.empty() && !is_within_c() && is_simple_statement(next_line());
+    return (continues_dump() || leads) && is_call(rest()) && has_ir_syntax({"", std::string(rest())});
+  }
 
   Location location() const {
     return {line().number, static_cast<int>(line().offset + line().text.size() - without_indent(rest()).size()) + 1};
@@ -136,6 +167,36 @@ class Finder {
     end_dump();
   }
 
+  /// Says why the line is no part of the dump above it.
+  void note_skipped(std::string cause) {
+    found_.dumps.push_back({.first_line = line().number,
+                            .last_line = line().number,
+                            .has_test = !line().test.empty(),
+                            .damage = Damage{std::move(cause), location()}});
+  }
+
+  /// For the prose that ends a dump, which may have been meant as its next line.
+  void note_if_code(std::string_view prose) {
+    if (starts_with_operator(prose)) {
+      const bool is_apart =
+          code_of(lines_[row_ - 1]->text).ends_with('}') || (starts_list_or_quote(prose) && !is_adjacent());
+      if (!is_apart && has_ir_syntax({"", "x " + std::string(prose)}))
+        note_skipped("to continue the statement above, this line must come right below it, indented");
+    } else if (is_adjacent() && prose.find('=') != kNone && has_ir_syntax({"", std::string(prose)})) {
+      note_skipped("this line follows a dump, but stores to no buffer");
+    }
+  }
+
+  void skip_commented_code() {
+    note_skipped("this is a '/*' comment");
+    found_.has_prose = true;
+    do {
+      const std::size_t end = rest().find("*/");
+      advance(end == kNone ? kNone : end + 2);
+      if (end != kNone) return;
+    } while (!at_end() && !starts_message());
+  }
+
   void skip_prose() {
     const std::string_view prose = is_annotation(rest()) ? std::string_view() : code_of(rest());
     const bool is_own_line = column_ == 0 && line().site.empty();
@@ -148,8 +209,12 @@ class Finder {
       row_ = end_of_block(row_ + 1, 0);
       return;
     }
+    if (is_own_line && has_code_) note_if_code(prose);
+    const bool is_c = is_within_c() || is_c_header(prose);
     open_in_prose_ += static_cast<int>(std::ranges::count(prose, '{') - std::ranges::count(prose, '}'));
     open_in_prose_ = std::max(open_in_prose_, 0);
+    is_in_c_ = is_c && open_in_prose_ > 0;
+    follows_c_header_ = is_c_header(prose);
     found_.has_prose = found_.has_prose || !resembles_code(rest());
     end_dump();
     advance(kNone);
@@ -159,6 +224,7 @@ class Finder {
   bool is_statement(const Head& head) const {
     if (head.kind != HeadKind::Simple) return true;
     const std::string_view text = rest().substr(head.position);
+    if (is_within_c() && code_of(text).ends_with(';')) return false;
     if (line().site.empty() && without_indent(rest()).size() == text.size()) return true;
     Nesting nesting;
     nesting.read(text);
@@ -183,6 +249,8 @@ class Finder {
     for (std::size_t row = first; row < lines_.size() && (row == first || lines_[row]->site.empty()); ++row) {
       const std::string_view text = std::string_view(lines_[row]->text).substr(row == first ? column : 0);
       if (is_certainly_ir(text, row + 1 < lines_.size() ? std::string_view(lines_[row + 1]->text) : "")) return true;
+      if (!is_within_c() && (is_simple_statement(text) || (is_call(text) && has_ir_syntax({"", std::string(text)}))))
+        return true;
       is_other = is_other || is_other_language(text);
       if (nesting.read(text) != kNone) break;
     }
@@ -196,6 +264,7 @@ class Finder {
     if (is_ir_block(row_, start)) return false;
     end_dump();
     found_.has_prose = true;
+    follows_c_header_ = false;
     // `} else {` ends one block and begins the next.
     for (row_ = end_of_block(row_, start); code_of(lines_[row_ - 1]->text).ends_with("else {") && !at_end();) {
       if (!line().site.empty()) break;
@@ -215,6 +284,8 @@ class Finder {
     found_.has_prose = found_.has_prose || (follows_prose && (head.is_introduced || !resembles_code(rest())));
     if (follows_prose || !continues_dump()) begin_dump(true);
     has_code_ = true;
+    follows_c_header_ = false;
+    dump_.starts.push_back(dump_.text.size());
     // Some programs log each line as a message of its own.
     const std::string site = follows_prose ? "" : line().site;
     column_ += head.position;
@@ -223,6 +294,7 @@ class Finder {
     if (is_function) dump_.seams.push_back(dump_.text.size());
     const std::size_t indent = indent_of(line().text);
     nesting_ = {};
+    last_indent_ = indent;
     ends_with_line_ = head.kind == HeadKind::Simple;
     while (!read_part()) {
       if (at_end()) return abandon("the log ends before the dump that begins here does", start);
@@ -251,6 +323,7 @@ class Finder {
     if (nesting_.others != 0 || code.starts_with("else") || code.find("= axis.bind(") != kNone) return true;
     const std::optional<Head> body = find_head(code, next_line());
     const bool has_head = body && body->position == 0;
+    last_indent_ = indent_of(line().text);
     ends_with_line_ = !has_head || body->kind == HeadKind::Simple;
     return has_head || is_call(code);
   }
@@ -267,10 +340,16 @@ class Finder {
     return !at_else();
   }
 
-  /// A bullet or a rule of dashes also starts with an operator, but is no operand and is not indented.
+  /// A bullet, a quote or a rule of dashes also starts with an operator. It is set apart by a blank line, is not
+  /// indented beyond the statement, or is no operand.
   bool at_continuation() const {
-    if (at_end() || starts_message() || !starts_with_operator(code_of(rest()))) return false;
-    return indent_of(rest()) > 0 || has_ir_syntax({"", "x " + std::string(rest())});
+    if (at_end() || starts_message()) return false;
+    const std::string_view code = code_of(rest());
+    if (!starts_with_operator(code) || !is_adjacent() || code.starts_with("/*") || code.starts_with("*/")) return false;
+    const bool is_indented = indent_of(rest()) > last_indent_;
+    if (!is_indented && starts_list_or_quote(code)) return false;
+    const bool may_go_on = code.find_first_of("([") != kNone || ends_in_operator(code);
+    return (is_indented && (may_go_on || !starts_list_or_quote(code))) || has_ir_syntax({"", "x " + std::string(code)});
   }
 
   /// Keeps the line through the brace that ends at `closed`, and a comma after it if a statement follows.
@@ -296,6 +375,9 @@ class Finder {
   std::size_t row_ = 0;
   std::size_t column_ = 0;
   int open_in_prose_ = 0;
+  /// The braces that are open in the prose are those of C code.
+  bool is_in_c_ = false;
+  bool follows_c_header_ = false;
   int statements_in_line_ = 0;
 
   /// The dump that the next statement would join. Comments alone make none.
@@ -306,6 +388,8 @@ class Finder {
   Nesting nesting_;
   /// The statement that is being read has no braces to wait for.
   bool ends_with_line_ = false;
+  /// That of the line where its innermost statement begins.
+  std::size_t last_indent_ = 0;
 };
 
 /// A line that has lost its test's number would otherwise pass for a dump of its own, and be missing from its own.

@@ -23,6 +23,8 @@ struct Dump {
   bool has_test = false;
   /// The offsets in `text` where a function begins or ends. Each part between them can be read without the others.
   std::vector<std::size_t> seams;
+  /// The offsets in `text` where its outermost statements begin.
+  std::vector<std::size_t> starts;
   /// What is wrong with the last part that parsing it would not show.
   std::optional<Damage> damage;
 };

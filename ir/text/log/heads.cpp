@@ -86,12 +86,20 @@ bool assigns(std::string_view rest) {
   return rest.starts_with('=') && !rest.starts_with("==");
 }
 
+/// What follows the first word of a type, such as `<4>* p = q`, `long n = 1` or `tile[32]`.
+bool completes_declaration(std::string_view rest, bool needs_value) {
+  take_brackets(rest, '<', '>');
+  rest.remove_prefix(std::min(rest.find_first_not_of("* "), rest.size()));
+  std::string_view name = take_word(rest);
+  while (is_scalar_type_word(name)) name = take_word(rest);
+  return !name.empty() && (assigns(rest) || rest.starts_with('[') || (!needs_value && (rest.empty() || rest == ";")));
+}
+
 bool is_simple(std::string_view rest) {
-  if (rest.ends_with(';')) return false;
   std::string_view word = take_word(rest);
   if (word == "assume" || word == "__builtin_assume") return rest.starts_with('(');
   if (word == "shared" || word == "const") word = take_word(rest);
-  if (type_named(word) || is_struct_type(word)) return take_name(rest) && (assigns(rest) || rest.starts_with('['));
+  if ((is_base_type(word) || scalar_type_spelled(word)) && completes_declaration(rest, !type_named(word))) return true;
   return !word.empty() && take_brackets(rest, '[', ']') && assigns(rest);
 }
 
@@ -129,8 +137,23 @@ std::optional<Head> find_head(std::string_view line, std::string_view next) {
 
 bool is_certainly_ir(std::string_view line, std::string_view next) {
   line = code_of(line);
-  return is_compound(line, code_of(next), false) || is_simple(line) || is_annotation(line) ||
+  return is_compound(line, code_of(next), false) || (is_simple(line) && !line.ends_with(';')) || is_annotation(line) ||
          line.find("= axis.bind(") != kNone;
+}
+
+bool is_simple_statement(std::string_view line) { return is_simple(code_of(line)); }
+
+bool is_c_header(std::string_view line) {
+  line = code_of(line);
+  if (line.ends_with('{')) line = code_of(line.substr(0, line.size() - 1));
+  if (line.starts_with("extern \"C\"") || line.starts_with("namespace ")) return true;
+  if (!line.ends_with(')')) return false;
+  const std::size_t open = line.find('(');
+  // The parameters of a function may wrap.
+  if (open == kNone) return line.find_first_of("*&") != kNone || is_scalar_type_word(take_word(line));
+  const std::string_view first = take_word(line);
+  return first == "while" || (first == "for" && line.find(';') != kNone) || first.starts_with("__") ||
+         first == "void" || first == "static" || first == "inline" || is_scalar_type_word(first);
 }
 
 bool is_other_language(std::string_view line) {

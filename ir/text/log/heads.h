@@ -32,6 +32,12 @@ std::optional<Head> find_head(std::string_view line, std::string_view next);
 /// Whether `line` begins with what can only be IR.
 bool is_certainly_ir(std::string_view line, std::string_view next);
 
+/// Whether `line` begins with a store, a declaration or an assumption. With a `;`, it may be C as well.
+bool is_simple_statement(std::string_view line);
+
+/// Whether `line` introduces the body of a function or a loop of C.
+bool is_c_header(std::string_view line);
+
 /// Whether `line` is from C, JSON, a protocol buffer or Paddle's graph IR.
 bool is_other_language(std::string_view line);
 

@@ -122,13 +122,13 @@ LogLine read_line(std::string_view written, int number) {
 /// The width of the ` *` that begins a line of a C comment, or 0.
 std::size_t margin_of(const LogLine& line) {
   const std::size_t star = line.text.find_first_not_of(" \t");
-  return star != std::string::npos && line.text[star] == '*' ? star + 1 : 0;
+  return star != std::string::npos && line.text[star] == '*' && line.text[star + 1] != '/' ? star + 1 : 0;
 }
 
-/// A run of such lines that holds no brace may be a list, or the factors of a product.
+/// A run of such lines that opens no brace may be a list, or the factors of a product.
 void drop_comment_margins(std::vector<LogLine>& lines) {
   const auto has_margin = [](const LogLine& line) { return margin_of(line) > 0; };
-  const auto has_brace = [](const LogLine& line) { return line.text.ends_with('{') || line.text.ends_with('}'); };
+  const auto has_brace = [](const LogLine& line) { return line.text.find('{') != std::string::npos; };
   for (auto first = lines.begin(); (first = std::find_if(first, lines.end(), has_margin)) != lines.end();) {
     const auto last = std::find_if_not(first, lines.end(), has_margin);
     const bool is_comment = std::any_of(first, last, has_brace);
@@ -136,6 +136,7 @@ void drop_comment_margins(std::vector<LogLine>& lines) {
       const std::size_t margin = is_comment ? margin_of(*first) : 0;
       first->text.erase(0, margin);
       first->offset += margin;
+      first->had_margin = is_comment;
     }
   }
 }

@@ -20,6 +20,8 @@ struct LogLine {
   std::string site;
   /// It has a prefix or a colour code.
   bool is_marked = false;
+  /// The ` *` of a C comment has been removed from it.
+  bool had_margin = false;
 };
 
 inline constexpr std::size_t kMaxLogLines = 4'000'000;

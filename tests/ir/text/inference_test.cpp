@@ -31,8 +31,36 @@ TEST(Inference, AVariableThatMayBeAFloatHasNoType) {
   }
 }
 
+TEST(Inference, AVariableInsideAFormMayBeAFloat) {
+  for (const char* use : {"C[i] = Broadcast(t, 4) * Broadcast(0.5f, 4)", "C[i] = Ramp(t, 0.5f, 4)",
+                          "C[i] = IterSplit(t * 0.5f)", "C[i] = welford_fp32(t)", "C[i] = float32<4>(t + 1)",
+                          "C[i] = Reduce(sum, t, 0.0f)", "C[i] = cinn_block_reduce_sum_welford_fp32(t)"}) {
+    expect_guess("t", "B[i] = t < i + 1", use, Type::Unknown);
+  }
+}
+
+TEST(Inference, AnIntegerThatMeetsAnInt64IsNoInt32) {
+  for (const char* use : {"C[i] = n == S0", "C[i] = n + 0ll", "for (k, 0ll, n) C[k] = k / 65536ll", "int64 m = n",
+                          "for (k, n, S0) C[k] = 1", "for (k, 0, n) C[k] = k < S0", "C[i] = S0 % 4 + n",
+                          "C[i] = n % 4 + S0", "for (k, 0ll, 4ll) C[k] = k < n", "poly_for (k, 0ll, k < 4, n) g()"}) {
+    expect_guess("n", "B[n] = 1", use, Type::Int64);
+  }
+  expect_guess("t", "B[i] = t < i + 1", "C[i] = t < S0", Type::Int64);
+  expect_guess("t", "for (k, 0, n) B[k] = t < k", "C[i] = n < S0", Type::Int64);
+  // Only the cast meets it.
+  expect_guess("n", "B[n] = 1", "C[int64(n) * S0] = 1", Type::Int32);
+}
+
+TEST(Inference, AnIndexWhoseArithmeticDependsOnItsWidthHasNoType) {
+  for (const char* use : {"C[(n + 0ll) * m] = 1", "C[n * 1ll + i] = 1", "C[int64(n) * 4] = n < S0",
+                          "for (k, 0, n) C[(k + 0ll) * i] = 1", "C[n % 4ll * m] = 1"}) {
+    expect_guess("n", "B[n] = 1", use, Type::Unknown);
+  }
+}
+
 TEST(Inference, AVariableKeepsAGuessThatNothingDoubts) {
-  for (const char* use : {"C[i] = t + 1", "C[i] = float32(t) * 0.5f", "N[i] = t", "g(t)", "C[i] = t < S0"}) {
+  for (const char* use : {"C[i] = t + 1", "C[i] = float32(t) * 0.5f", "N[i] = t", "g(t)",
+                          "C[Ramp(t, 1, 4)] = Broadcast(0.5f, 4)", "C[i] = i * 8ll"}) {
     expect_guess("t", "B[i] = t < i + 1", use, Type::Int32);
   }
   // An index is an integer, whatever else it meets.

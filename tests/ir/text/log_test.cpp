@@ -43,10 +43,15 @@ constexpr const char* kDumps[] = {
     "if ((n < 4)) {\n  A[0] = 1\n} else {\n  A[0] = 2\n}\n",
     "ScheduleBlock(B)\n{\n  B[0] = 1\n}, ScheduleBlock(C)\n{\n  C[0] = 1\n}\n",
     "int32 n = 1\nA[n] = (2 +\n 3)\n__syncthreads()\n",
-    "A[0] += a\n     - b\n* c\nwelford_fp32 w = A[0]\n",
+    "A[0] += a\n     - b\n * c\nwelford_fp32 w = A[0]\n",
     "serial for (i, 0, 4) {\n  A[i] = (float)i;\n};\n",
     "ScheduleBlock(B)\n  i0 = axis.bind(i)\n  write_buffers(_B[i0(0:4),\n    j(0:4)])\n  B[i0] = 1\n  C[i0] = 2\n",
     " * function f (_A)\n * {\n *   A[0] = a\n *     * b\n *\n * }\n",
+    "float32 s[1];\ns[0] = 0.0f;\nfor (i, 0, 4) {\n  s[0] += B[i];\n}\nC[0] = s[0];\n",
+    "if (x > 0) {\nB[0] = 2 * 1;\n}\n",
+    "if (x > 0) {\n__syncthreads();\n}\n",
+    "{\n  B[0] = 1;\n}\n",
+    "unsigned int n = 1;\nfloat32<4>* p = q\nint64 m\nfloat t[2]\nt[n] = 1\n",
     "if (a)\n  A[0] = 1\nelse\n  A[0] = 2\n",
 };
 
@@ -192,6 +197,53 @@ TEST(Log, AFragmentThatIsNotIrDoesNotRefuseThePage) {
   EXPECT_THAT(dumps_in(unclosed), ElementsAre(clean(kFunction)));
   EXPECT_THAT(notes_on(unclosed), ElementsAre(HasSubstr("line 4: this text cuts off the dump that begins on line 2")));
   EXPECT_THAT(dumps_in("Result:\nA[0] = 1\n- it is wrong\n-----\n"), ElementsAre("A[0] = 1\n"));
+}
+
+TEST(Log, AListOrAQuoteAfterAStoreIsProse) {
+  const std::string store = "A[0] = (x + 1)\n";
+  for (const std::string mark : {"- ", "* ", "+ ", "> ", ">"}) {
+    for (const std::string gap : {"\n", "\n  ", ""}) {
+      const std::string page = ("The store is:\n" + store).append(gap).append(mark).append("TODO\n");
+      EXPECT_THAT(dumps_in(page), ElementsAre(store)) << page;
+      EXPECT_THAT(dumps_in(on_each_line("67: ", page)), ElementsAre(store)) << page;
+      // Right below the store, it might have been an operand.
+      EXPECT_EQ(notes_on(page).size(), gap.empty() ? 1 : 0) << page;
+    }
+  }
+  EXPECT_THAT(dumps_in("It is:\n  " + store + "  - TODO\n"), ElementsAre(store));
+  EXPECT_THAT(dumps_in("It is:\n" + store + "  - it is wrong\n"), ElementsAre(store));
+  EXPECT_THAT(notes_on("It is:\n" + store + "\n  && y\n"), ElementsAre(HasSubstr("line 4: to continue")));
+}
+
+TEST(Log, AFragmentTakesNoStatementWithIt) {
+  for (const std::string fragment :
+       {"if (you like) { do it }\n", "if (ok) {\n  x = 3\n}\n", "C[0] = p->x;\n", "sum += 1\n"}) {
+    const std::string page = "dump:\nA[0] = 1\n" + fragment + "int32 n = 2\nB[n] = 2\n";
+    EXPECT_THAT(dumps_in(page), ElementsAre("A[0] = 1\n", "int32 n = 2\nB[n] = 2\n")) << page;
+    EXPECT_THAT(notes_on(page), ElementsAre(StartsWith("skipped a fragment"))) << page;
+  }
+  EXPECT_THAT(dumps_in("dump:\n__syncthreads()\nA[0] = 1\n"), ElementsAre("__syncthreads()\nA[0] = 1\n"));
+}
+
+TEST(Log, TheStatementsOfACFunctionAreNoDumps) {
+  for (const std::string code :
+       {"void k(float* A) {\n  int n = 1;\n  if (n > 0) {\n    A[0] = 1;\n  }\n}\n",
+        "__global__ void k(int n,\n  float* A)\n{\n  A[0] = 1;\n}\n", "for (int i = 0; i < 4; ++i)\n  A[i] = 1;\n"}) {
+    EXPECT_THAT(dumps_in("In C:\n" + code + "In IR:\nB[0] = 2;\n"), ElementsAre("B[0] = 2\n")) << code;
+  }
+}
+
+TEST(Log, ACommentInADumpIsNotRead) {
+  const std::string page = "dump:\nA[0] = 1\n/*\n * if (x > 0) {\n *   A[0] = 2\n * }\n */\nA[1] = 3\n";
+  EXPECT_THAT(dumps_in(page), ElementsAre("A[0] = 1\n\nA[1] = 3\n"));
+  EXPECT_THAT(notes_on(page), ElementsAre(HasSubstr("line 3: this is a '/*' comment")));
+  for (const std::string text :
+       {"A[0] = 1\n\n/*\nA[0] = 2\n*/\n", "/*\nA[0] = 2\n*/\nA[0] = 1\n", "It is:\n/* Off.\nA[0] = 2 */\nA[0] = 1\n"}) {
+    EXPECT_THAT(dumps_in(text), ElementsAre("A[0] = 1\n")) << text;
+  }
+  EXPECT_THAT(dumps_in(glog("/*\n") + glog("ir: A[0] = 1\n")), ElementsAre("A[0] = 1\n"));
+  EXPECT_THAT(dumps_in("It says:\n/*\n * {\n *   A[0] = 1\n * }\n */\n"), ElementsAre(clean("{ A[0] = 1 }")));
+  EXPECT_THAT(dumps_in("dump:\n{\n  A[0] = a\n  * b }\n"), ElementsAre(clean("{ A[0] = a * b }")));
 }
 
 TEST(Log, ErrorsShowTheLogsOwnLineAndColumn) {

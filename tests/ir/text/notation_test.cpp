@@ -109,7 +109,13 @@ TEST_F(Notation, ATypeIsNoVariable) {
   }
   expect_bad_program("for (double, 0, 4) {}", "cannot be used as a name");
   EXPECT_EQ(expr("-half - half * 2"), "(-(half) - (half * 2))");
-  expect_bad_expr("(half)-x", "may be a type or a variable");
+  for (const std::string name : {"half", "ulong", "ushort", "uchar", "half2", "index_t", "at::Half", "__fp16"}) {
+    expect_bad_expr('(' + name + ")-x + x", "may be a type or a variable");
+    expect_bad_program("A[0] = (" + name + ")+x", "may be a type or a variable");
+  }
+  EXPECT_EQ(expr("(phi::dtype::float16)-f"), "float16(-(f))");
+  EXPECT_EQ(expr("(ushort)x + ulong(x)"), "(uint16(x) + uint64(x))");
+  EXPECT_EQ(expr("(a)-x - -ulong - x_t"), "(((a - x) - -(ulong)) - x_t)");
 }
 
 TEST_F(Notation, ALineThatStartsWithAnOperatorContinues) {
@@ -151,10 +157,36 @@ TEST_F(Notation, Semicolons) {
 
 TEST_F(Notation, ADumpFromAComment) {
   const std::string plain = program("for (i, 0, 4) {\n  A[i] = a * b\n}");
-  for (const std::string start : {" * ", "/*\n * ", "/**\n *\n * ", ""}) {
+  for (const std::string start : {" * ", "/*\n * ", "/**\n *\n * "}) {
     EXPECT_EQ(program(start + "for (i, 0, 4) {\n *   A[i] = a\n *     * b\n * }\n */\n"), plain) << start;
   }
   EXPECT_EQ(program(" * A[0] = 1\n * A[1] = 2"), "A[0] = 1\nA[1] = 2\n");
+  EXPECT_EQ(program(" * A[0] = a  // c\n\n ** b */"), program("A[0] = a  // c\n * b"));
+}
+
+TEST_F(Notation, CommentedOutCodeIsNeverRead) {
+  expect_bad_program("{\n A[0] = 1\n /*\n  * if (x > 0) {\n  *   A[0] = 2\n  * }\n  */\n}",
+                     "p:3:2: error: a '/*' comment");
+  for (const char* text :
+       {"/* A[0] = 2\n */\nA[1] = 1", "/*\n */\nY[0] = a\n * b", "/* A[0] = 2 */", "A[0] = 1 /* + 2 */",
+        "/*\n * A[0] = 2\n */\nA[1] = 1", "// Off.\n/*\n * A[0] = 2\n */", "/*\nA[0] = 2\n*/"}) {
+    expect_bad_program(text, "a '/*' comment cannot be read");
+  }
+  expect_bad_program("A[0] = 1\n * if (x > 0) {\n *   A[0] = 2\n * }", "error");
+}
+
+TEST_F(Notation, ABindingIsNotUsedAfterABlockWithoutBraces) {
+  const std::string block = "ScheduleBlock(a)\ni0 = axis.bind(i)\nB[i0] = 1\n";
+  expect_bad_program("for (i, 0, 4) {\n" + block + "C[i0] = 2\n}", "p:5:3: error: 'i0' is bound by a schedule block");
+  for (const std::string& text :
+       {block + "\tC[i0] = 2", block + "C[0] = 2\nif (x) { C[i0] = 2 }", "for (i, 0, 4)\n" + block + "C[i0] = 2",
+        "int32 i0 = 1\n" + block + "C[i0] = 2", "ScheduleBlock(root)\n" + block + "C[i0] = 2"}) {
+    expect_bad_program(text, "put braces around");
+  }
+  const std::string braced = "ScheduleBlock(a) {\ni0 = axis.bind(i)\nB[i0] = 1\n}\n";
+  EXPECT_EQ(program(block + block + "for (i0, 0, 4) C[i0] = 2"), program(braced + braced + "for (i0, 0, 4) C[i0] = 2"));
+  EXPECT_EQ(program("{\n" + block + "}\nC[i0] = 2"), program("{\n" + braced + "}\nC[i0] = 2"));
+  EXPECT_THAT(program("ScheduleBlock(a)\ni = axis.bind(i)\nB[i] = 1\nC[i] = 2"), HasSubstr("}\nC[i] = 2"));
 }
 
 TEST_F(Notation, ScheduleBlocks) {
