@@ -192,7 +192,7 @@ class Converter {
 
 void Simplify(Expr* expr) {
   tc::Options options;
-  options.level = 1;  // Level 2 would add lets, which this IR lacks.
+  options.level = 1;        // Level 2 would add lets, which this IR lacks.
   options.portable = true;  // CINN needs this at every level: see docs/portable.md.
   options.target = tc::Target::Generic;
 

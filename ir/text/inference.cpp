@@ -156,7 +156,7 @@ class Survey {
       const Name& name = names_[position];
       if (!name.seems_integer) continue;
       const bool may_be_float = (meets(position) & kNoIntegers) != 0 || (name.cast_to & ~kFloats) != 0;
-      const bool is_doubted = name.has_other_width || (name.must_be_integer ? name.needs_width : may_be_float);
+      const bool is_doubted = name.has_other_width || name.needs_width || (!name.must_be_integer && may_be_float);
       const Type width = name.meets_int64 ? Type::Int64 : Type::Int32;
       inferred.variables.emplace(text, is_doubted ? Type::Unknown : width);
     }

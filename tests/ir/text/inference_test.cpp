@@ -45,17 +45,18 @@ TEST(Inference, AnIntegerThatMeetsAnInt64IsNoInt32) {
                           "C[i] = n % 4 + S0", "for (k, 0ll, 4ll) C[k] = k < n", "poly_for (k, 0ll, k < 4, n) g()"}) {
     expect_guess("n", "B[n] = 1", use, Type::Int64);
   }
-  expect_guess("t", "B[i] = t < i + 1", "C[i] = t < S0", Type::Int64);
-  expect_guess("t", "for (k, 0, n) B[k] = t < k", "C[i] = n < S0", Type::Int64);
   // Only the cast meets it.
   expect_guess("n", "B[n] = 1", "C[int64(n) * S0] = 1", Type::Int32);
 }
 
-TEST(Inference, AnIndexWhoseArithmeticDependsOnItsWidthHasNoType) {
+TEST(Inference, AnIntegerWhoseArithmeticDependsOnItsWidthHasNoType) {
   for (const char* use : {"C[(n + 0ll) * m] = 1", "C[n * 1ll + i] = 1", "C[int64(n) * 4] = n < S0",
                           "for (k, 0, n) C[(k + 0ll) * i] = 1", "C[n % 4ll * m] = 1"}) {
     expect_guess("n", "B[n] = 1", use, Type::Unknown);
   }
+  expect_guess("t", "B[i] = t < i + 1", "C[i] = t < S0", Type::Unknown);
+  expect_guess("t", "for (k, 0, n) B[k] = t < k", "C[i] = n < S0", Type::Unknown);
+  expect_guess("n", "B[i] = n + i", "C[i] = (n + 0ll) * m", Type::Unknown);
 }
 
 TEST(Inference, AVariableKeepsAGuessThatNothingDoubts) {
