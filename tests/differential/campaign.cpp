@@ -18,6 +18,7 @@ Campaign::Campaign(Subject subject, RuleSet rules, std::vector<Executor> executo
     : subject_(subject), optimizer_(std::move(rules)), executors_(std::move(executors)) {}
 
 Case Campaign::generate(Choices& choices) const {
+  if (subject_ == Subject::BarrierPrograms) return generate_barrier_program(choices);
   return subject_ == Subject::Programs ? generate_program(choices) : generate_expression(choices);
 }
 

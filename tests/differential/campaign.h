@@ -8,7 +8,7 @@
 
 namespace tc::differential {
 
-enum class Subject : std::uint8_t { Expressions, Programs };
+enum class Subject : std::uint8_t { Expressions, Programs, BarrierPrograms };
 
 struct Failure {
   std::uint64_t seed = 0;

@@ -32,6 +32,8 @@ struct Case {
   bool no_alias = false;
   /// It has free thread indices, and is launched with kGrid and kBlock.
   bool has_free_threads = false;
+  /// The threads of a block share buffers and wait for each other.
+  bool has_barriers = false;
 };
 
 inline constexpr std::array<std::int64_t, 3> kGrid = {3, 1, 1};
@@ -43,6 +45,8 @@ std::vector<Name> scalar_inputs();
 Case generate_expression(Choices& choices);
 /// One function that is free of data races.
 Case generate_program(Choices& choices);
+/// The same, with barriers, shared buffers and often sibling thread loops.
+Case generate_barrier_program(Choices& choices);
 
 /// Whether `text` holds `name` as a whole word, or as the start of `name__reduce_init`.
 bool mentions(std::string_view text, std::string_view name);

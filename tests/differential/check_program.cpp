@@ -37,7 +37,7 @@ class ProgramCheck {
     compare(output, [&](std::span<Argument* const> arguments) { interpret(output, arguments, kMostOutputSteps); });
     check_flat_accesses(optimizer);
     for (const Executor& executor : executors) {
-      if (trial_.seed % executor.every_program != 0) continue;
+      if (trial_.seed % executor.every_program != 0 || (subject_.has_barriers && !executor.runs_barriers)) continue;
       verdict_.stage = executor.name + " on the input";
       compare(input, executor.compile(input));
       verdict_.stage = executor.name + " on the output";
@@ -98,7 +98,9 @@ class ProgramCheck {
       Point end = start;
       try {
         interpret(input, end.arguments_for(input), kMostSteps);
-      } catch (const UndefinedBehavior&) {
+      } catch (const UndefinedBehavior& undefined) {
+        // The generator rules these out, so either it or the interpreter is wrong.
+        if (mentions(undefined.cause(), "data race") || mentions(undefined.cause(), "divergent")) throw;
         continue;
       } catch (const TooManySteps&) {
         continue;

@@ -33,6 +33,7 @@ void expect_agreement(Subject subject, int count, int least_percent_changed) {
 
 TEST(Differential, ExpressionsKeepTheirValues) { expect_agreement(Subject::Expressions, 1440, 30); }
 TEST(Differential, ProgramsKeepTheirEffects) { expect_agreement(Subject::Programs, 144, 55); }
+TEST(Differential, ProgramsWithBarriersKeepTheirEffects) { expect_agreement(Subject::BarrierPrograms, 72, 55); }
 
 TEST(Differential, SeedsCoverEveryLevelTargetAndEffort) {
   std::set<std::tuple<int, std::optional<Target>, Effort>> seen;
@@ -57,6 +58,19 @@ TEST(Differential, ProgramsHoldEveryConstruct) {
     EXPECT_NE(all.find(construct), std::string::npos) << construct;
   }
   for (const Name& scalar : scalar_inputs()) EXPECT_TRUE(mentions(all, type_name(scalar.type))) << scalar.name;
+}
+
+TEST(Differential, ProgramsWithBarriersComeWithAndWithoutSiblingLoops) {
+  constexpr int kCount = 72;
+  int with_siblings = 0;
+  for (std::uint64_t seed = 0; seed < kCount; ++seed) {
+    Choices choices(seed);
+    const std::string text = generate_barrier_program(choices).text;
+    EXPECT_THAT(text, testing::AllOf(HasSubstr("shared int32 U[4]"), HasSubstr("__syncthreads()")));
+    with_siblings += text.find("thread_bind[threadIdx.x]") != text.rfind("thread_bind[threadIdx.x]") ? 1 : 0;
+  }
+  EXPECT_GE(with_siblings * 3, kCount);
+  EXPECT_LE(with_siblings * 3, kCount * 2);
 }
 
 Failure first_failure(Campaign campaign) {
@@ -93,7 +107,7 @@ TEST(Differential, FindsAndShrinksABadRuleInAProgram) {
 
 TEST(Differential, FindsAnExecutorThatDisagrees) {
   const Executor idle = {"an idle executor", [](const Kernel&) { return [](std::span<Argument* const>) {}; }};
-  for (const Subject subject : {Subject::Expressions, Subject::Programs}) {
+  for (const Subject subject : {Subject::Expressions, Subject::Programs, Subject::BarrierPrograms}) {
     EXPECT_THAT(first_failure({subject, builtin_rules(), {idle}}).verdict.stage, HasSubstr(idle.name));
   }
 }

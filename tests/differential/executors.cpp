@@ -47,7 +47,7 @@ Runner interpret_narrowed(const Kernel& kernel) {
 
 std::vector<Executor> available_executors() {
   std::vector<Executor> all;
-  if (has_llvm()) all.push_back({"the LLVM JIT", compile_with_llvm});
+  if (has_llvm()) all.push_back({.name = "the LLVM JIT", .compile = compile_with_llvm, .runs_barriers = false});
   // The C++ compiler is slow, and so is interpreting a whole batch for each run. A prime, so that the sample has all
   // the options that a seed picks.
   constexpr std::uint64_t kEvery = 13;

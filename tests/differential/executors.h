@@ -21,6 +21,7 @@ struct Executor {
   /// A slow one takes only the programs, and the batches of expressions, whose first seed these divide.
   std::uint64_t every_program = 1;
   std::uint64_t every_batch = 1;
+  bool runs_barriers = true;
 };
 
 /// Those that this build has.

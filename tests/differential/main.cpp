@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <iostream>
 #include <optional>
@@ -29,8 +30,8 @@ std::int64_t cpu_seconds() {
 
 /// Returns whether all passed.
 bool run(Subject subject, std::uint64_t count, std::uint64_t seed, std::uint64_t compile_every) {
-  const bool is_programs = subject == Subject::Programs;
-  const std::uint64_t stride = is_programs ? 100 : 5000;
+  constexpr std::array kTitles = {"expressions: ", "programs: ", "programs with barriers: "};
+  const std::uint64_t stride = subject == Subject::Expressions ? 5000 : 100;
   Campaign campaign(subject, builtin_rules(), available_executors());
   campaign.compile_every(compile_every);
   const Tally& tally = campaign.tally();
@@ -38,7 +39,7 @@ bool run(Subject subject, std::uint64_t count, std::uint64_t seed, std::uint64_t
   for (std::uint64_t done = 0; done < count; done += stride) {
     campaign.run(seed + done, std::min(stride, count - done));
     for (; shown < tally.failures.size(); ++shown) std::cout << describe(tally.failures[shown]);
-    std::cout << (is_programs ? "programs: " : "expressions: ") << describe(tally) << "; " << cpu_seconds()
+    std::cout << kTitles.at(static_cast<std::size_t>(subject)) << describe(tally) << "; " << cpu_seconds()
               << " s of CPU\n"
               << std::flush;
   }
@@ -65,5 +66,7 @@ int main(int argc, char** argv) {
   for (const Executor& executor : available_executors()) std::cout << ", " << executor.name;
   std::cout << "\n";
   const bool expressions_pass = run(Subject::Expressions, *expressions, *seed, every);
-  return run(Subject::Programs, *programs, *seed, every) && expressions_pass ? 0 : 1;
+  const bool programs_pass = run(Subject::Programs, *programs, *seed, every);
+  const bool barriers_pass = run(Subject::BarrierPrograms, (*programs + 1) / 2, *seed, every);
+  return expressions_pass && programs_pass && barriers_pass ? 0 : 1;
 }

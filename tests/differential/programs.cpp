@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include <tc/tests/differential/expressions.h>
@@ -13,11 +14,14 @@ namespace {
 
 enum class Form : std::uint8_t { Typed, Dump, DumpWithHeader };
 
+constexpr const char* kBarrier = "__syncthreads()\n";
+
 class ProgramWriter {
  public:
   explicit ProgramWriter(Choices& choices) : choices_(choices) {}
 
-  Case write() && {
+  Case write(bool has_barriers) && {
+    made_.has_barriers = has_barriers;
     const std::size_t kind = choices_.below(8);
     const Form form = kind < 4 ? Form::Typed : kind < 6 ? Form::Dump : Form::DumpWithHeader;
     made_.is_dump = visible_.is_dump = form != Form::Typed;
@@ -34,7 +38,10 @@ class ProgramWriter {
     if (made_.is_dump) visible_.buffers.push_back({"A__reduce_init", Type::Int32, {"8"}});
     place_.writable = visible_.buffers;
 
-    const std::string body = scoped([&] { return choices_.one_in(6) ? threads() : block(3); });
+    const std::string body = scoped([&] {
+      if (has_barriers) return cooperating_threads();
+      return choices_.one_in(6) ? threads() : block(3);
+    });
     list_inputs(body, buffers);
     made_.text = header(form) + body + "\n";
     return std::move(made_);
@@ -46,6 +53,9 @@ class ProgramWriter {
     std::vector<Name> writable;
     /// Where trips run at once, the cell of `O` and `G` that belongs to this one.
     std::string own_cell;
+    /// In a program with barriers: the name of the thread's index, and whether a loop over it is open.
+    std::string thread;
+    bool is_in_thread_loop = false;
   };
 
   void list_inputs(const std::string& body, const std::vector<Name>& buffers) {
@@ -145,11 +155,12 @@ class ProgramWriter {
   }
 
   /// Folds a value into a checksum, where no later store hides it.
-  std::string observe() {
+  std::string checksum(const std::string& value) const {
     const std::string sum = place_.own_cell.empty() ? "H[0]" : join({"O[", place_.own_cell, "]"});
-    const std::string value = choices_.one_in(3) ? expr_.condition(1) : expr_.index(2);
     return fmt::format("{0} = uint64({0}) * 31ull + uint64({1})", sum, value);
   }
+
+  std::string observe() { return checksum(choices_.one_in(3) ? expr_.condition(1) : expr_.index(2)); }
 
   std::string value_for(Type type) {
     return is_index(type) ? fmt::format("{}({})", type_name(type), expr_.index(2)) : expr_.typed(type, 2);
@@ -182,15 +193,20 @@ class ProgramWriter {
     return choices_.one_of({"assume ", "__builtin_assume"}) + fact;
   }
 
+  /// Nothing that is written from here on mentions the buffer.
+  void hide(const std::string& buffer) {
+    for (std::vector<Name>* buffers : {&visible_.buffers, &place_.writable}) {
+      std::erase_if(*buffers, [&](const Name& other) { return other.name == buffer; });
+    }
+    for (std::vector<std::string>* texts : {&visible_.terms, &visible_.conditions}) {
+      std::erase_if(*texts, [&](const std::string& text) { return mentions(text, buffer); });
+    }
+  }
+
   /// It may hide the parameter `B`, and may have a cell that is written only under a condition.
   std::string local_buffer() {
     const Name local = {choices_.one_of({"t", "B"}), Type::Int32, {choices_.one_of({"1", "2", "8"})}};
-    for (std::vector<Name>* buffers : {&visible_.buffers, &place_.writable}) {
-      std::erase_if(*buffers, [&](const Name& other) { return other.name == local.name; });
-    }
-    for (std::vector<std::string>* texts : {&visible_.terms, &visible_.conditions}) {
-      std::erase_if(*texts, [&](const std::string& text) { return mentions(text, local.name); });
-    }
+    hide(local.name);
     const std::string first = expr_.index(1);
     const std::string fill =
         fmt::format("serial for (c, 0, {1}) {{\n{0}[c] = c + {2}\n}}", local.name, local.shape[0], first);
@@ -378,6 +394,119 @@ class ProgramWriter {
         blocks, inner, block(2));
   }
 
+  /// Any thread may read any cell of the shared buffers `U` and `V`, except within an `exchange`. Either one thread
+  /// loop holds all the steps, or each step has sibling loops of its own.
+  std::string cooperating_threads() {
+    const bool uses_axes = choices_.one_in(2);
+    const std::string outer = uses_axes ? "blockIdx.x" : "p";
+    const std::string inner = uses_axes ? "threadIdx.x" : "q";
+    const std::string blocks = choices_.one_of({"1", "3", "S0"});
+    declare(outer, blocks == "S0" ? Type::Int64 : Type::Int32);
+    visible_.digits = {{outer, blocks}};
+    start_sharing(join({"(", outer, " * 4 + ", inner, ")"}));
+    place_.thread = inner;
+
+    constexpr std::array kTypes = {Type::Int32, Type::Int64, Type::Float32};
+    shared_ = {{"U", Type::Int32, {"4"}}, {"V", kTypes.at(choices_.below(kTypes.size())), {"4"}}};
+    const auto body = [&] {
+      const std::string fill = in_threads("4", [&] { return join({publish(shared_[0]), publish(shared_[1])}); });
+      visible_.buffers.insert(visible_.buffers.end(), shared_.begin(), shared_.end());
+      return join({fill, kBarrier, steps(2), read_shared()});
+    };
+    return fmt::format("{{\nthread_bind[blockIdx.x] for ({}, 0, {}) {{\nshared {}\nshared {}\n{}}}\n}}", outer, blocks,
+                       spell_type(shared_[0], " U"), spell_type(shared_[1], " V"),
+                       choices_.one_in(2) ? in_threads("4", body) : body());
+  }
+
+  /// Opens a thread loop, unless one is open.
+  std::string in_threads(const std::string& extent, const std::function<std::string()>& make) {
+    if (place_.is_in_thread_loop) return make();
+    return scoped([&] {
+      place_.is_in_thread_loop = true;
+      declare(place_.thread, Type::Int32);
+      visible_.digits.push_back({place_.thread, "4"});
+      offer(place_.own_cell);
+      offer_edges(place_.thread);
+      return join({"thread_bind[threadIdx.x] for (", place_.thread, ", 0, ", extent, ") {\n", make(), "}\n"});
+    });
+  }
+
+  /// What a short loop knows of the thread's index is false in its siblings.
+  std::string sibling_extent() { return choices_.one_of({"4", "3", "4", "2", "1", "int32(min(S1, 4))"}); }
+
+  std::string steps(int depth) {
+    std::string text;
+    for (std::size_t left = 1 + choices_.below(3); left > 0; --left) text += choices_.part([&] { return step(depth); });
+    return text;
+  }
+
+  /// All threads of a block reach a step, or none does.
+  std::string step(int depth) {
+    // clang-format off
+    switch (choices_.below(depth <= 0 ? 6 : 9)) {
+      case 0: return read_shared();
+      case 1: case 2: return exchange();
+      case 3: case 4: return load_across_exchange();
+      case 5: return in_threads(sibling_extent(), [&] { return statements(1); });
+      case 6: return scoped([&] { return uniform_branch(depth); });
+      default: return scoped([&] { return uniform_loop(depth); });
+    }
+    // clang-format on
+  }
+
+  std::string publish(const Name& buffer) {
+    return join({buffer.name, "[", place_.thread, "] = ", value_for(buffer.type), "\n"});
+  }
+
+  /// The same few terms each time, so that they stand on both sides of a barrier.
+  std::string read_shared() {
+    return in_threads(sibling_extent(), [&] {
+      const std::string term =
+          choices_.one_of({"U[3 - {0}]", "(U[0] < 4)", "(U[({0} + 1) % 4] / 3)", "(U[1] / 3 + U[2] / 5)", "U[{0}]"});
+      return join({checksum(fmt::format(fmt::runtime(term), place_.thread)), "\n", observe(), "\n"});
+    });
+  }
+
+  /// Between two barriers, threads write their own cells of one shared buffer, and read none of its others.
+  std::string exchange() {
+    const Name buffer = shared_.at(choices_.one_in(3) ? 1 : 0);
+    const auto write = [&] {
+      hide(buffer.name);
+      if (is_index(buffer.type)) offer(join({buffer.name, "[", place_.thread, "]"}));
+      if (!choices_.one_in(3)) return publish(buffer);
+      return join({"if (", expr_.condition(0), ") {\n", publish(buffer), "}\n"});
+    };
+    const auto writers = [&] { return scoped([&] { return in_threads(sibling_extent(), write); }); };
+    return join({kBarrier, writers(), choices_.one_in(4) ? writers() : "", kBarrier});
+  }
+
+  /// The name keeps the old value of a cell that another thread then changes.
+  std::string load_across_exchange() {
+    const std::string cell = place_.is_in_thread_loop ? join({"U[3 - ", place_.thread, "]"}) : "U[1]";
+    const std::string name = fmt::format("old{}", loads_kept_++);
+    const std::string before = join({"int32 ", name, " = ", cell, "\n", exchange()});
+    declare(name, Type::Int32);
+    return before + in_threads(sibling_extent(), [&] { return checksum(join({name, " != ", cell})) + "\n"; });
+  }
+
+  /// A test of a shared cell holds only until the next exchange.
+  std::string uniform_branch(int depth) {
+    const std::string test = choices_.one_of({"(U[0] < 4)", "(U[0] < 4)", "(U[3] != 0)", "(S1 > 2)"});
+    visible_.conditions.push_back(test);
+    return join({"if ", test, " {\n", steps(depth - 1), in_threads("4", [&] { return checksum(test) + "\n"; }), "}\n"});
+  }
+
+  std::string uniform_loop(int depth) {
+    const std::string name = fmt::format("r{}", depth);
+    declare(name, Type::Int32);
+    const std::string end =
+        choices_.one_in(3) ? fuse(name, Type::Int32, "2", "2") : choices_.one_of({"2", "3", "1", "int32(min(S1, 3))"});
+    offer_edges(name);
+    return join({"serial for (", name, ", 0, ", end, ") {\n", read_shared(), steps(depth - 1), "}\n"});
+  }
+
+  std::vector<Name> shared_;
+  int loads_kept_ = 0;
   Choices& choices_;
   Visible visible_;
   ExpressionWriter expr_{choices_, visible_};
@@ -387,6 +516,7 @@ class ProgramWriter {
 
 }  // namespace
 
-Case generate_program(Choices& choices) { return ProgramWriter(choices).write(); }
+Case generate_program(Choices& choices) { return ProgramWriter(choices).write(false); }
+Case generate_barrier_program(Choices& choices) { return ProgramWriter(choices).write(true); }
 
 }  // namespace tc::differential
