@@ -6,6 +6,7 @@ tc_library(tc_ir_smt
     encode_integers.cpp
     encode_vectors.cpp
     encoder.cpp
+    fraction_lemmas.cpp
     linearizer.cpp
     polynomial.cpp
     product_lemmas.cpp

@@ -8,6 +8,7 @@
 #include <tc/ir/definition.h>
 #include <tc/ir/smt/circuit_size.h>
 #include <tc/ir/smt/encoder.h>
+#include <tc/ir/smt/fraction_lemmas.h>
 #include <tc/ir/smt/search.h>
 #include <tc/ir/transform/rewrite.h>
 
@@ -34,6 +35,14 @@ constexpr unsigned kNonlinearWork = 50'000;
 
 /// Above this, one step of the search over the reals can take minutes.
 constexpr unsigned kHighestRealDegree = 4;
+/// The same, where the roots that it has to find are simple ones.
+constexpr unsigned kHighestSimpleDegree = 12;
+
+/// Above this, a Groebner basis is not looked for.
+constexpr unsigned kHighestBasisDegree = 8;
+
+/// How many products of terms take as long as one unit of a nonlinear search.
+constexpr std::int64_t kProductsPerUnit = 10;
 
 /// Whatever the caller has left.
 constexpr unsigned kAllWork = std::numeric_limits<int>::max();
@@ -75,7 +84,7 @@ Contents contents_of(const Theorem& theorem) {
   return contents;
 }
 
-/// A quotient is an unknown of its own. It stops counting above `kHighestRealDegree`.
+/// A quotient is an unknown of its own. It stops counting above `kHighestSimpleDegree`.
 unsigned degree_of(const Theorem& theorem) {
   Context bodies;
   std::unordered_map<Expr, unsigned> degrees;
@@ -86,11 +95,36 @@ unsigned degree_of(const Theorem& theorem) {
       for (const Expr operand : e.operands()) degree = std::max(degree, degrees[operand]);
       const bool multiplies = e.op() == Op::Mul || (e.op() == Op::Call && e.function() == Function::Fma);
       if (multiplies) degree = std::max(degree, degrees[e[0]] + degrees[e[1]]);
-      degrees[e] = std::min(degree, kHighestRealDegree + 1);
+      degrees[e] = std::min(degree, kHighestSimpleDegree + 1);
       highest = std::max(highest, degree);
     }
   }
   return highest;
+}
+
+/// Whether the search over the reals can take `theorem`. Its roots are simple in one variable, or if all that is asked
+/// of a product is its sign.
+bool has_tractable_roots(const Theorem& theorem) {
+  const unsigned degree = degree_of(theorem);
+  if (degree <= kHighestRealDegree || degree > kHighestSimpleDegree) return degree <= kHighestRealDegree;
+  Context bodies;
+  std::vector<Expr> roots = expressions_of(theorem);
+  for (Expr& root : roots) root = expand_calls(bodies, root);
+  const std::vector<Expr> parts = parts_of(roots);
+  const auto is_unknown = [](Expr e) {
+    return e.op() == Op::Var || e.op() == Op::Load || (e.op() == Op::Call && e.function() != Function::Abs);
+  };
+  const auto is_zero = [](Expr e) { return e.op() == Op::Literal && is_float(e.type()) && e.value().as_double() == 0; };
+  const auto needs_only_signs = [&](Expr e) {
+    const Op op = e.op();
+    if (is_comparison(op) || op == Op::Min || op == Op::Max) {
+      return is_zero(e[0]) || is_zero(e[1]) || (e[0].operands().empty() && e[1].operands().empty());
+    }
+    if (op == Op::Call) return e.function() == Function::Abs || e.function() == Function::Sqrt;
+    return e.operands().empty() || e.type() == Type::Bool || op == Op::Mul || op == Op::Div || op == Op::Neg ||
+           op == Op::Select;
+  };
+  return std::ranges::count_if(parts, is_unknown) == 1 || std::ranges::all_of(parts, needs_only_signs);
 }
 
 /// A constant has at most 64 bits.
@@ -108,7 +142,6 @@ std::int64_t weight_of(Method method, const Contents& contents) {
 }
 
 std::vector<Attempt> attempts_for(const Theorem& theorem, const Contents& contents) {
-  if (theorem.over_reals && degree_of(theorem) > kHighestRealDegree) return {{Method::Nonlinear, kNonlinearWork}};
   if (theorem.over_reals) return {{Method::Reals, kWorkOnReals}, {Method::Nonlinear, kNonlinearWork}};
   if (!contents.needs_bits) return {{Method::Lemmas, 5'000'000}, {Method::Nonlinear, kNonlinearWork}};
   if (contents.float_operations > kMostFloatOperations) return {};
@@ -170,7 +203,7 @@ class Trial {
     if (encoding.bit_laws) encoder_.add_bit_laws(expressions_of(theorem));
     query_.conjuncts.insert(query_.conjuncts.end(), encoder_.axioms().begin() + known_axioms, encoder_.axioms().end());
     query_.divisors = encoder_.divisors();
-    query_.is_long = !theorem.has_typed_variables;
+    query_.is_long = true;
   }
 
   Finding run(Attempt attempt) {
@@ -220,19 +253,31 @@ class Trial {
   Answer search(Attempt attempt) {
     if (attempt.method == Method::Bits) return search_bits(query_, attempt.work_limit);
     if (attempt.method == Method::BitsByCases) return search_by_cases(attempt.work_limit);
+    if (attempt.method == Method::Nonlinear) return search_nonlinear(attempt.work_limit);
     z3::solver solver = attempt.method == Method::Reals ? solver_for(z3::tactic(z3_, "qfnra-nlsat")) : core_solver(z3_);
-    if (query_.is_long && attempt.method == Method::Nonlinear) {
-      solver = older_solver(z3_);
-      // Z3 does not count the growth of a Groebner basis.
-      solver.set("arith.nl.grobner", false);
-    }
     // The core solver takes floats apart into bits too.
-    if (query_.is_long && attempt.method == Method::Lemmas && contents_of(theorem_).float_operations > 0) {
+    if (attempt.method == Method::Lemmas && contents_of(theorem_).float_operations > 0) {
       const z3::tactic to_vectors = z3::tactic(z3_, "fpa2bv") & z3::tactic(z3_, "simplify");
       if (!pay_for_building(to_vectors(goal_of(query_))[0], attempt.work_limit)) return {};
     }
     const auto search = attempt.method <= Method::Lemmas ? search_with_lemmas : search_directly;
     return counted(search(solver, query_, rest_of(attempt.work_limit)));
+  }
+
+  Answer search_nonlinear(unsigned work_limit) {
+    const unsigned degree = degree_of(theorem_);
+    z3::solver solver = older_solver(z3_);
+    // Z3 does not count the growth of a Groebner basis, and a rule would pay for it in each of its instances.
+    solver.set("arith.nl.grobner", theorem_.has_typed_variables && degree <= kHighestBasisDegree);
+    std::int64_t products = 0;
+    for (const z3::expr& lemma : fraction_lemmas(query_.conjuncts, products)) solver.add(lemma);
+    work_ += products / kProductsPerUnit;
+    Answer answer = counted(search_directly(solver, query_, rest_of(std::min(work_limit, kNonlinearWork))));
+    const bool has_short_numbers = theorem_.has_typed_variables && !theorem_.over_reals && degree <= 2;
+    if (answer.result != z3::unknown || !has_short_numbers) return answer;
+    // The default simplex proves a little more.
+    solver = core_solver(z3_);
+    return counted(search_directly(solver, query_, rest_of(work_limit)));
   }
 
   z3::solver solver_for(const z3::tactic& tactic) {
@@ -246,7 +291,7 @@ class Trial {
     for (const char* step : {"propagate-values", "solve-eqs", "fpa2bv", "simplify", "ackermannize_bv"}) {
       steps = steps & z3::tactic(z3_, step);
     }
-    if (query.is_long && !pay_for_building(steps(goal_of(query))[0], work_limit)) return {};
+    if (!pay_for_building(steps(goal_of(query))[0], work_limit)) return {};
     z3::solver solver = solver_for(steps & z3::tactic(z3_, "qfbv"));
     return counted(search_directly(solver, query, rest_of(work_limit)));
   }
@@ -305,6 +350,10 @@ Finding TheoremProver::attempt(const Theorem& theorem, Attempt attempt) {
                     .real_floats = theorem.over_reals,
                     .opaque_arithmetic = attempt.method <= Method::BitLaws,
                     .bit_laws = attempt.method == Method::BitLaws};
+  if (attempt.method == Method::Reals) {
+    if (!has_tractable_roots(theorem)) return {};
+    attempt.work_limit = std::min(attempt.work_limit, kWorkOnReals);
+  }
   if (attempt.method >= Method::Bits) {
     const std::vector<Expr> parts = expressions_of(theorem);
     encoding.variable_width = theorem.has_typed_variables ? 0 : variable_width_for(parts);

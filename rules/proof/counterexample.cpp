@@ -80,9 +80,18 @@ Comparison compare_sides(const RuleInstance& instance, const Point& point, Match
   if (left->bits == right->bits) return Comparison::Agree;
   if (match == Match::SameBits && !evaluation.is_inexact()) return Comparison::Differ;
 
-  const double tolerance = rounding_error(instance.left, valuation) + rounding_error(instance.right, valuation);
+  const double left_error = rounding_error(instance.left, valuation);
+  const double right_error = rounding_error(instance.right, valuation);
+  const double tolerance = left_error + right_error;
   const bool holds_over_reals = !instance.condition || rounding_error(instance.condition, valuation) == 0;
-  if (match == Match::WithinRounding) {
+  const bool over_reals = match == Match::WithinRounding;
+  if (holds_over_reals && !std::isfinite(tolerance)) {
+    const bool makes_nan = std::isfinite(left_error) && is_surely_nan(instance.right, valuation, over_reals);
+    // Over the reals, a rule may give a value to what had none.
+    const bool hides_nan = !over_reals && std::isfinite(right_error) && is_surely_nan(instance.left, valuation, false);
+    if (makes_nan || hides_nan) return Comparison::Differ;
+  }
+  if (over_reals) {
     if (!std::isfinite(tolerance)) return Comparison::Skipped;
     if (is_float(left->type) && std::abs(left->as_double() - right->as_double()) <= tolerance) return Comparison::Agree;
     if (!holds_over_reals) return Comparison::Skipped;

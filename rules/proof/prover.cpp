@@ -34,8 +34,12 @@ struct SharedWork {
 
 class InstanceProver {
  public:
-  InstanceProver(SharedWork& shared, const RuleInstance& instance, bool fast_math)
-      : shared_(shared), instance_(instance), fast_math_(fast_math), match_(rules::match_for(fast_math)) {
+  InstanceProver(SharedWork& shared, const RuleInstance& instance, const Rule& rule)
+      : shared_(shared),
+        instance_(instance),
+        fast_math_(rule.fast_math),
+        runs_both_ways_(rule.two_way),
+        match_(rules::match_for(rule.fast_math)) {
     if (instance.condition) facts_.push_back(instance.condition);
   }
 
@@ -52,7 +56,14 @@ class InstanceProver {
   rules::PropertyTest test(std::int64_t length) const {
     const std::int64_t affordable = shared_.test_work_each / rules::work_per_input(instance_, match_);
     const std::int64_t count = std::min(length * rules::usual_input_count(instance_), affordable);
-    return rules::test_instance(instance_, match_, static_cast<int>(count));
+    if (!fast_math_ || !runs_both_ways_) return rules::test_instance(instance_, match_, static_cast<int>(count));
+    // Over the reals, one direction may give a value to what had none. The other then takes it away.
+    RuleInstance reversed = instance_;
+    std::swap(reversed.left, reversed.right);
+    const auto each = static_cast<int>(std::min(count, affordable / 2));
+    rules::PropertyTest result = rules::test_instance(instance_, match_, each);
+    if (!result.counterexample) result.counterexample = rules::test_instance(reversed, match_, each).counterexample;
+    return result;
   }
 
   RuleProof prove() {
@@ -153,6 +164,7 @@ class InstanceProver {
   SharedWork& shared_;
   const RuleInstance& instance_;
   bool fast_math_;
+  bool runs_both_ways_;
   rules::Match match_;
   std::vector<Expr> facts_;
   rules::PropertyTest test_;
@@ -177,7 +189,7 @@ RuleProof prove_rule_with_share(const Rule& rule, std::int64_t shares) {
   std::int64_t inputs_passed = 0;
   for (const RuleInstance& instance : rule.instances) {
     if (rules::is_covered_by_others(instance)) continue;
-    RuleProof proof = InstanceProver(shared, instance, rule.fast_math).check();
+    RuleProof proof = InstanceProver(shared, instance, rule).check();
     is_at_finite_width |= proof.is_at_finite_width;
     inputs_passed += proof.inputs_passed;
     if (proof.verdict == RuleVerdict::NeverApplies) {

@@ -94,7 +94,49 @@ Estimate estimate(Expr expr, const Valuation& valuation) {
   return {result, carried_error(expr, a, b, result) + own + flushed};
 }
 
+bool is_nan(std::optional<Value> value) { return value && is_float(value->type) && std::isnan(value->as_double()); }
+
+/// Whether the call has no value wherever its arguments lie within their errors.
+bool is_outside_domain(Expr call, const Valuation& valuation) {
+  const std::size_t arity = call.function() == Function::Pow ? 2 : 1;
+  if (call.operands().size() != arity) return false;
+  const Estimate a = estimate(call[0], valuation);
+  const Estimate b = estimate(call[arity - 1], valuation);
+  // Between the ends, a domain may hold the numbers around 0, or a whole exponent.
+  if (a.error + least_normal(call.type()) >= std::abs(a.value) || !std::isfinite(b.error)) return false;
+  if (arity == 2 && std::abs(b.value - std::round(b.value)) <= b.error) return false;
+  return std::ranges::all_of(std::array{a.value - a.error, a.value + a.error}, [&](double end) {
+    const std::array arguments = {Value::real(Type::Float64, end), Value::real(Type::Float64, b.value)};
+    return is_nan(tc::apply(call.function(), Type::Float64, std::span(arguments).first(arity)));
+  });
+}
+
+bool stays_nan(Expr expr, const Valuation& valuation, bool over_reals) {
+  if (!is_nan(best_value(expr, valuation))) return false;
+  if (!over_reals && evaluate(expr, valuation, Meaning::Total).value) return true;
+  const auto stays = [&](Expr operand) { return stays_nan(operand, valuation, over_reals); };
+  if (expr.op() == Op::Select) {
+    const Estimate condition = estimate(expr[0], valuation);
+    return condition.error == 0 && stays(expr[condition.value != 0 ? 1 : 2]);
+  }
+  if (expr.op() == Op::Call && is_outside_domain(expr, valuation)) return true;
+  if (expr.op() == Op::Call && expr.function() == Function::Pow) {
+    // `pow(1, NaN)` and `pow(NaN, 0)` are 1.
+    const auto differs = [&](Expr operand, double number) {
+      const Estimate x = estimate(operand, valuation);
+      return std::abs(x.value - number) > x.error;
+    };
+    return stays(expr[0]) ? differs(expr[1], 0) : differs(expr[0], 1) && stays(expr[1]);
+  }
+  return std::ranges::any_of(expr.operands(), stays);
+}
+
 }  // namespace
+
+bool is_surely_nan(Expr expr, const Valuation& valuation, bool over_reals) {
+  Context bodies;
+  return stays_nan(expand_calls(bodies, expr), valuation, over_reals);
+}
 
 double rounding_error(Expr expr, const Valuation& valuation) {
   Context bodies;

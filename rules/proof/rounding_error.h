@@ -9,4 +9,8 @@ namespace tc::rules {
 /// the outcome of a comparison or the sign of a divisor. For an integer or a bool it is 0 or infinite.
 double rounding_error(Expr expr, const Valuation& valuation);
 
+/// Whether `expr` is NaN under any math library, because it uses a function well outside its domain, as in `log(-1)`.
+/// Unless `over_reals`, a NaN that exact operations give counts too. One that comes of an inexact overflow never does.
+bool is_surely_nan(Expr expr, const Valuation& valuation, bool over_reals);
+
 }  // namespace tc::rules

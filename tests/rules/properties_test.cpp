@@ -84,8 +84,9 @@ TEST(Properties, AGrossDifferenceRefutesThoughItRestsOnAnInexactCall) {
 
 TEST(Properties, AnIllConditionedIdentityIsNotRefuted) {
   for (const std::string equation :
-       {"log(exp(x)) + y => x + y", "exp(x) / exp(y) => exp(x - y)", "log(x) - log(y) => log(x / y)",
-        "sin(x + y) => sin(x) * cos(y) + cos(x) * sin(y)", "cosh(x) * cosh(x) - sinh(x) * sinh(x) + y => 1.0 + y",
+       {"log(exp(x)) + y => x + y", "exp(x) / exp(y) => exp(x - y)", "log(x) - log(y) => log(x / y) if y > 0.0",
+        "sin(x + y) => sin(x) * cos(y) + cos(x) * sin(y)",
+        "cosh(x) * cosh(x) - sinh(x) * sinh(x) + y => 1.0 + y if x == x",
         "(1.0 - cos(x)) * y => 2.0 * sin(x * 0.5) * sin(x * 0.5) * y", "tan(x + y) => sin(x + y) / cos(x + y)",
         "tanh(x) * y => (exp(x + x) - 1.0) / (exp(x + x) + 1.0) * y", "pow(x, y) => exp(y * log(x)) if x > 0.0",
         "sigmoid(x - 90.0) * y => exp(x - 90.0) / (1.0 + exp(x - 90.0)) * y", "atanh(tanh(x)) * y => x * y",

@@ -49,6 +49,14 @@ INSTANTIATE_TEST_SUITE_P(OtherTypes, TrueRule, testing::ValuesIn(parse(R"(
   fast_math rule divide_twice(x: float, y: float, z: float): x / y / z => x / (y * z)
   fast_math rule high_degree(x: float, y: float):
     x * x * x * x * x * (x * x * x * x + y) => x * x * x * x * x * x * x * x * x + y * x * x * x * x * x
+  fast_math rule cancel_power(x: float): x * x * x * x * x / x => x * x * x * x
+  fast_math rule cancel_product(x: float, y: float): (x * x * x * y * y) / (x * y) => x * x * y
+  fast_math rule cancel_across(x: float, y: float, z: float):
+    (x * x * x / y) * (y * y * z / x) => x * x * y * z if x != 0.0 and y != 0.0
+  fast_math rule cancel_sum(x: float32, y: float32): (x * x * x * x * x - y * y * y * y * y) / (x - y) =>
+    x * x * x * x + x * x * x * y + x * x * y * y + x * y * y * y + y * y * y * y if x != y
+  fast_math rule root_of_powers(x: float32, y: float32): sqrt(x * x * x * x * y * y) => x * x * abs(y)
+  fast_math rule odd_powers(x: float32): x * x * x * x * x + x > 0.0 => x > 0.0
   fast_math rule around_a_call(x: float, y: float):
     exp(x + y) * (x + y) / 2.0 => exp(y + x) * x * 0.5 + y * exp(x + y) / 2.0
   fast_math rule root_squared(x: float): sqrt(x) * sqrt(x) => x  if x >= 0.0
@@ -135,11 +143,35 @@ TEST(Prover, ShowsSmallValuesAndBothSides) {
 
 TEST(Prover, LeavesUndecidedWhatTheEvaluatorCannotShow) {
   for (const char* rule :
-       {"rule r(x: float32): exp(log(x)) => x", "rule r(x: float32): pow(x, 2.0) => x * x",
+       {"rule r(x: float32): exp(log(x)) => x if x > 0.0", "rule r(x: float32): pow(x, 2.0) => x * x",
         "fast_math rule r(x: float32): log(exp(x)) => x", "rule r(x: int): x >> 63 => 0 if x >= 0",
         "rule r(x: int): (x >> 63) & 1 => 0 if x >= 0", "rule r(x: int, n: int): (x - x) << n => 0"}) {
     EXPECT_EQ(prove(rule).verdict, RuleVerdict::Undecided) << rule;
   }
+}
+
+TEST(Prover, CancelsAFractionOnlyWhereItsDivisorIsNotZero) {
+  const std::string rule = "fast_math rule r(x: float32, y: float32): x * x * x * x * (y - 7.5) / (y - 7.5) => x*x*x*x";
+  EXPECT_NE(prove(rule).verdict, RuleVerdict::Proved);
+  EXPECT_EQ(prove(rule + " if y > 8.0").verdict, RuleVerdict::Proved);
+}
+
+TEST(Prover, ANanAgainstANumberRefutes) {
+  EXPECT_THAT(prove("trusted rule r(x: float32): log(x * x) => 2.0 * log(x)").detail,
+              testing::StartsWith("x = -1.0: the left side is 0.0 and the right side is "));
+  const auto verdict = [](const std::string& mark, const std::string& equation) {
+    return prove("trusted " + mark + " rule r(x: float32, y: float32): " + equation).verdict;
+  };
+  for (const char* equation : {"log(x * y) => log(x) + log(y)", "pow(x * y, 0.5) => pow(x, 0.5) * pow(y, 0.5)",
+                               "sqrt(x * y) => sqrt(x) * sqrt(y)", "log(x) + log(y) <=> log(x * y)"}) {
+    EXPECT_EQ(verdict("", equation), RuleVerdict::Refuted) << equation;
+    EXPECT_EQ(verdict("fast_math", equation), RuleVerdict::Refuted) << equation;
+  }
+  for (const char* equation : {"exp(log(x)) + y => x + y", "exp(x) * 0.0 + y => y + 0.0"}) {
+    EXPECT_EQ(verdict("", equation), RuleVerdict::Refuted) << equation;
+    EXPECT_NE(verdict("fast_math", equation), RuleVerdict::Refuted) << equation;
+  }
+  EXPECT_EQ(verdict("", "log(x * y) => log(x) + log(y) if x > 0.0 and y > 0.0"), RuleVerdict::Undecided);
 }
 
 using RunawayRule = testing::TestWithParam<Rule>;
@@ -152,6 +184,8 @@ INSTANTIATE_TEST_SUITE_P(Rules, RunawayRule, testing::ValuesIn(parse(R"(
   rule wide_divider(x: int, y: int): (x ^ y) / (x * x * x * x * x + 1) => 0 if x > 30000
   fast_math rule shapiro(a: float, b: float, c: float, d: float):
     a / (b + c) + b / (c + d) + c / (d + a) + d / (a + b) >= 2.0 => true if a > 0.0 and b > 0.0 and c > 0.0 and d > 0.0
+  fast_math rule quintics(a: float64, b: float64): a * b == 0.3 => false
+    if a * a * a * a * a * 0.3 + b * b * b * b * a * 0.7 == 0.123 and b * b * b * b * b * 0.1 + a * a * a * b == 0.77
   fast_math rule cubics(a: float64, b: float64, c: float64): a * b * c == 0.3 => false
     if a * a * a * 0.3 + b * b * c * 0.7 == 0.123 and b * b * b * 0.1 + c * c * a * 0.9 == 0.77
 )")),

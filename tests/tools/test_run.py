@@ -48,9 +48,10 @@ class Interpreter(ToolCase):
         self.assertRegex(report, r"\ninput: +[\d.]+ ms.*\noptimized: +[\d.]+ ms")
 
     def test_compare_catches_a_false_rule(self) -> None:
-        self.write("false.rules", "trusted rule untrue(x: float): exp(log(x)) => x\n")
+        self.write("false.rules", "trusted rule untrue(x: float): log(exp(x)) => x\n")
         words = ["run", self.device, "-", "--rules", "false.rules", "--compare", "--out", "results"]
-        self.assertIn("results differ", self.rejects(*words, stdin=SCALE.replace("x[(i % n)]", "exp(log(x[i]))")))
+        overflowing = SCALE.replace("x[(i % n)]", "log(exp(x[i] * 1000.0f))")
+        self.assertIn("results differ", self.rejects(*words, stdin=overflowing))
         self.assertFalse((self.folder / "results").exists())
 
     def test_an_index_out_of_bounds_is_located(self) -> None:

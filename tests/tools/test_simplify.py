@@ -154,7 +154,7 @@ class CheckRules(ToolCase):
                 )
 
     def test_a_rule_on_an_inexact_function_is_undecided(self) -> None:
-        self.write("r.rules", "rule a(x: float): pow(x, 2.0) => x * x\nrule b(x: float): exp(log(x)) => x\n")
+        self.write("r.rules", "rule a(x: float): pow(x, 2.0) => x * x\nrule b(x: float): log(exp(x)) => x\n")
         report = self.tool("check-rules", "r.rules", status=3).stdout
         self.assertIn("2 rules: 2 undecided", report)
         self.assertNotIn("counterexample", report)

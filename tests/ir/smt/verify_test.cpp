@@ -53,6 +53,21 @@ TEST_F(Verify, ValuesMustAgreeUnderTheFacts) {
   EXPECT_EQ(outcome(exprs("x == 123456789", "false")), "x = 123456789: the first gives true and the second false");
 }
 
+// Each of these leads one of Z3's searches into work that it does not count.
+TEST_F(Verify, EndsOnHardNonlinearClaims) {
+  givens_.ignores_overflow = true;
+  Expr nested = read("x");
+  for (int i = 0; i < 10; ++i) nested = context_.binary(Op::Add, context_.binary(Op::Mul, nested, nested), nested);
+  EXPECT_FALSE(verify(context_.binary(Op::Mod, nested, read("2")), read("0"), givens_).counterexample);
+  EXPECT_NE(outcome(exprs("x * x - 61 * y * y == 1", "false", {"y > 0"})), "proved");
+}
+
+TEST_F(Verify, ProvesPolynomialClaims) {
+  EXPECT_EQ(outcome(exprs("x * x + y * y >= 2 * x * y", "true")), "proved");
+  givens_.fast_math = true;
+  EXPECT_EQ(outcome(exprs("(f * f * f * g * g) / (f * g)", "f * f * g")), "proved");
+}
+
 TEST_F(Verify, NewOverflowIsAFaultUnlessIgnored) {
   EXPECT_THAT(outcome(exprs("x / 4 < y", "x < y * 4", {"x >= 0"})), HasSubstr("int32 overflow in `(y * 4)`"));
   EXPECT_EQ(outcome(exprs("x / 4 < y", "x < y * 4", {"x >= 0", "y > -1000 and y < 1000"})), "proved");
