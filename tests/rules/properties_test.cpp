@@ -93,7 +93,7 @@ TEST(Properties, AnIllConditionedIdentityIsNotRefuted) {
         "pow(pow(x, y), y) => pow(x, y * y) if x > 0.0", "log(x) / 0.693147 * y => log2(x) * y",
         "exp(x) < exp(y) => x < y"}) {
     for (const std::string mark : {"", "fast_math "}) {
-      const Rule rule = parse(mark + "rule r(x: float, y: float): " + equation);
+      const Rule rule = parse((mark + "rule r(x: float, y: float): ").append(equation));
       for (const RuleInstance& instance : rule.instances) {
         const auto found = test_instance(instance, match_for(rule.fast_math), 2000).counterexample;
         EXPECT_FALSE(found) << mark << equation << ": " << describe_counterexample(instance, *found);

@@ -207,8 +207,8 @@ void shrink(const Claim& claim, const WitnessRules& rules, Assignment& assignmen
     return false;
   };
   for (bool has_changed = true; std::exchange(has_changed, false);) {
-    const Assignment names =
-        assignment;  // NOLINT(performance-unnecessary-copy-initialization): shrinking replaces `assignment`.
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): shrinking replaces `assignment`.
+    const Assignment names = assignment;
     for (const auto& entry : names.variables) {
       has_changed |= shrink_one([&](Assignment& in) -> Value& { return in.variables.at(entry.first); });
     }
