@@ -6,4 +6,4 @@ foreach(case IN LISTS cases)
   set_tests_properties(text.${name} PROPERTIES LABELS text)
 endforeach()
 
-tc_tool_test(test_docs.py LABEL text CLASSES Tutorial RuleReference Links)
+tc_tool_test(test_docs.py LABEL text CLASSES Tutorial RuleReference Walkthroughs Links)

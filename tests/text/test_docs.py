@@ -74,6 +74,14 @@ class RuleReference(Page):
         self.run_page("rules.md")
 
 
+class Walkthroughs(Page):
+    def test_architecture(self) -> None:
+        self.run_page("architecture.md")
+
+    def test_inspecting(self) -> None:
+        self.run_page("inspecting.md")
+
+
 class Links(ToolCase):
     def test_each_leads_to_a_file_and_a_heading(self) -> None:
         for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:

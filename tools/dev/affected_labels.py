@@ -32,6 +32,8 @@ READERS = (
     ("tests/text/*.ir", "fuzz unit"),
     ("tests/rules/*.rules", "fuzz"),
     ("tests/*", ""),
+    ("docs/architecture.md", "text"),
+    ("docs/inspecting.md", "text"),
     ("docs/command-line.md", "unit"),
     ("docs/cpp.md", "package"),
     ("docs/python.md", "python"),
