@@ -83,7 +83,11 @@ nb::object print(const Node& node) { return to_python(to_string(node.expr)); }
 void bind_expr(nb::module_& module) {
   nb::class_<Node>(module, "Expr", nb::is_final(),
                    "A read-only expression. It is hashable, and equal to any other of the same structure.")
-      .def_prop_ro("op", [](const Node& node) { return std::string(op_info(node.expr.op()).name); })
+      .def_prop_ro("op",
+                   [](const Node& node) {
+                     const std::string_view name = op_info(node.expr.op()).name;
+                     return nb::str(name.data(), name.size());
+                   })
       .def_prop_ro("type", [](const Node& node) { return to_python(type_name(node.expr.type())); })
       .def_prop_ro("operands", [](const Node& node) { return nodes_of(node.tree, node.expr.operands()); })
       .def_prop_ro("name",
