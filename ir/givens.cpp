@@ -28,9 +28,9 @@ std::optional<Interval> range_of_name(std::string_view name, const std::vector<S
   if (is_size_name(name)) return Interval{0, std::nullopt};
   if (!is_thread_index_name(name)) return std::nullopt;
   const auto axis = static_cast<std::size_t>(name.back() - 'x');
-  const std::int64_t threads = std::max(kLargestBlock, longest_loop_on(name, stmts));
-  if (name.starts_with("thread")) return Interval{0, (givens.block ? (*givens.block)[axis] : threads) - 1};
-  return Interval{0, (givens.grid ? (*givens.grid)[axis] : kLargestGrid) - 1};
+  if (name.starts_with("block")) return Interval{0, (givens.grid ? (*givens.grid)[axis] : kLargestGrid) - 1};
+  return Interval{0,
+                  (givens.block ? (*givens.block)[axis] : std::max(kLargestBlock, longest_loop_on(name, stmts))) - 1};
 }
 
 }  // namespace

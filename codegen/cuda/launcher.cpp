@@ -50,12 +50,8 @@ class Launcher {
   std::array<std::string, kAxisCount> launch_sizes() {
     std::vector<Expr> extents;
     std::ranges::copy_if(kernel_.launch.extents, std::back_inserter(extents), [](Expr extent) { return bool(extent); });
-    bool divides = false;
-    for (const Expr part : parts_of(extents)) {
-      divides = divides || may_divide_by_zero(part);
-    }
     std::array<std::string, kAxisCount> sizes;
-    if (!divides) {
+    if (std::ranges::none_of(parts_of(extents), may_divide_by_zero)) {
       for (std::size_t axis = 0; axis < kAxisCount; ++axis) sizes[axis] = size_of(axis);
       return sizes;
     }

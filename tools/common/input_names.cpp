@@ -5,18 +5,11 @@
 
 #include <tc/ir/analysis/free_names.h>
 #include <tc/ir/cinn/names.h>
-#include <tc/ir/support/deep_stack.h>
 #include <tc/ir/text/parser.h>
 #include <tc/ir/transform/rewrite.h>
 
 namespace tc {
 namespace {
-
-std::vector<Expr> all_parts(Expr root) {
-  std::vector<Expr> parts;
-  with_stack_for(root.depth(), [&] { parts = parts_of(root); });
-  return parts;
-}
 
 /// The names in `part` itself. A form such as `A[Ramp(i, 1, 4)]` or `Tensor(A, [8])` has them in its text.
 std::vector<std::string_view> own_names(Expr part) {
@@ -35,9 +28,9 @@ std::vector<std::string_view> own_names(Expr part) {
 
 }  // namespace
 
-NameSet names_in(Expr expr) {
-  NameSet names;
-  for (const Expr part : all_parts(expr)) {
+SortedNames names_in(Expr expr) {
+  SortedNames names;
+  for (const Expr part : parts_of(expr)) {
     for (const std::string_view name : own_names(part)) names.emplace(name);
   }
   return names;
@@ -81,7 +74,7 @@ void InputNames::add_declarations(const Stmt& stmt) {
 }
 
 void InputNames::add_uses(Expr root) {
-  for (const Expr part : all_parts(root)) {
+  for (const Expr part : parts_of(root)) {
     for (const std::string_view name : own_names(part)) {
       if (part.op() == Op::Verbatim) {
         free.emplace(name);

@@ -9,10 +9,10 @@
 
 namespace tc {
 
-using NameSet = std::set<std::string, std::less<>>;
+using SortedNames = std::set<std::string, std::less<>>;
 
 /// The variables and buffers of `expr`.
-NameSet names_in(Expr expr);
+SortedNames names_in(Expr expr);
 
 /// The names by which an option can speak of an input.
 struct InputNames {
@@ -22,7 +22,7 @@ struct InputNames {
   bool is_handle(std::string_view name) const;
 
   /// The parameters, and the variables and buffers that are used without a declaration.
-  NameSet free;
+  SortedNames free;
   /// What lets, loops, bindings and allocations declare.
   std::map<std::string, std::set<Type>, std::less<>> local;
 
@@ -31,9 +31,9 @@ struct InputNames {
   void add_uses(Expr root);
 
   /// Those that are declared with a type, indexed, or computed with.
-  NameSet values_;
+  SortedNames values_;
   /// Those that an unknown call gets, which may be values or handles.
-  NameSet arguments_;
+  SortedNames arguments_;
 };
 
 }  // namespace tc

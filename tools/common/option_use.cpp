@@ -14,7 +14,7 @@ void OptionUse::add(const Program& input, const Declarations& declarations, std:
   if (types_.texts.empty() && assumptions_.texts.empty()) return;
   InputNames names;
   names.add(input);
-  NameSet spellings = names.free;
+  SortedNames spellings = names.free;
   for (const std::string& name : names.free) {
     if (names.is_handle(name)) spellings.insert(name.substr(1));
   }
@@ -32,7 +32,7 @@ void OptionUse::add(Expr input, const Declarations& declarations, std::span<cons
   if (!types_.texts.empty() || !assumptions_.texts.empty()) add_names(names_in(input), declarations, assumptions);
 }
 
-void OptionUse::add_names(NameSet names, const Declarations& declarations, std::span<const Expr> assumptions) {
+void OptionUse::add_names(SortedNames names, const Declarations& declarations, std::span<const Expr> assumptions) {
   free_.insert(names.begin(), names.end());
   for (const std::string& name : names) {
     if (!declarations.contains(name)) untyped_.insert(name);
@@ -41,14 +41,14 @@ void OptionUse::add_names(NameSet names, const Declarations& declarations, std::
     if (!given.shape || !names.contains(name)) continue;
     for (const Expr extent : *given.shape) names.merge(names_in(extent));
   }
-  std::vector<std::pair<std::size_t, NameSet>> unlinked;
+  std::vector<std::pair<std::size_t, SortedNames>> unlinked;
   for (std::size_t i = 0; i < assumptions.size(); ++i) {
-    const NameSet& assumed = unlinked.emplace_back(i, names_in(assumptions[i])).second;
+    const SortedNames& assumed = unlinked.emplace_back(i, names_in(assumptions[i])).second;
     applied_.insert(assumed.begin(), assumed.end());
     if (i < assumed_.size()) assumed_[i] = assumed;
   }
   // `m > 0` bears on `n` if `n > m` is assumed too.
-  const auto link = [&](const std::pair<std::size_t, NameSet>& assumption) {
+  const auto link = [&](const std::pair<std::size_t, SortedNames>& assumption) {
     const auto& [number, assumed] = assumption;
     if (std::ranges::none_of(assumed, [&](const std::string& name) { return names.contains(name); })) return false;
     names.insert(assumed.begin(), assumed.end());

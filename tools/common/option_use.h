@@ -36,20 +36,20 @@ class OptionUse {
   std::vector<std::string> idle_assumptions(std::size_t first = 0) const;
 
  private:
-  void add_names(NameSet names, const Declarations& declarations, std::span<const Expr> assumptions);
+  void add_names(SortedNames names, const Declarations& declarations, std::span<const Expr> assumptions);
   [[noreturn]] void reject_type(const std::string& text) const;
   std::string suggestion_for(const std::string& name) const;
 
   OptionTexts types_;
   OptionTexts assumptions_;
-  NameSet free_;
+  SortedNames free_;
   /// Those of them that were given no type.
-  NameSet untyped_;
-  NameSet local_;
+  SortedNames untyped_;
+  SortedNames local_;
   /// The names that a given type applies to.
-  NameSet applied_;
+  SortedNames applied_;
   /// By assumption: the names in it, and whether they lead to an input's.
-  std::vector<NameSet> assumed_ = std::vector<NameSet>(assumptions_.texts.size());
+  std::vector<SortedNames> assumed_ = std::vector<SortedNames>(assumptions_.texts.size());
   std::set<std::size_t> bearing_;
 };
 

@@ -67,11 +67,8 @@ class Narrower {
   }
 
   static bool are_over_sizes(const std::vector<Expr>& extents) {
-    bool all = true;
-    for (const Expr part : parts_of(extents)) {
-      all = all && (part.op() != Op::Var || part.text().ends_with("#32"));
-    }
-    return all;
+    return std::ranges::all_of(parts_of(extents),
+                               [](Expr part) { return part.op() != Op::Var || part.text().ends_with("#32"); });
   }
 
   /// Makes `var` one of `type` that lies in `range`.

@@ -183,7 +183,8 @@ bool Comparison::skip_branch(Cursor& cursor, Lowering& lowering, bool is_first) 
     const Expr constant = context_.boolean(truth);
     if (!(is_first ? shared_.proves(condition, constant) : shared_.proves(constant, condition))) continue;
     // The longest loop on an axis sets the number of threads, whether it runs or not.
-    if (!is_first && binds_threads((truth ? *branch->otherwise : branch->then).stmts)) return false;
+    if (!is_first && std::ranges::any_of((truth ? *branch->otherwise : branch->then).stmts, binds_threads))
+      return false;
     shared_.result.proved += condition == constant ? 0 : 1;
     shared_.facts.add({Kind::Evaluated, condition});
     cursor.advance();

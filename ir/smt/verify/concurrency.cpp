@@ -3,15 +3,14 @@
 #include <algorithm>
 #include <set>
 
+#include <tc/ir/cinn/names.h>
 #include <tc/ir/kernel/kernel.h>
 #include <tc/ir/transform/edit.h>
 
 namespace tc::smt {
 namespace {
 
-enum class FreeIndices : std::uint8_t { Count, Ignore };
-
-std::set<std::string_view> axes_of(const std::vector<Stmt>& stmts, FreeIndices free = FreeIndices::Count) {
+std::set<std::string_view> axes_of(const std::vector<Stmt>& stmts) {
   std::set<std::string_view> axes;
   std::vector<Expr> roots;
   for (const Stmt& outer : stmts) {
@@ -19,11 +18,11 @@ std::set<std::string_view> axes_of(const std::vector<Stmt>& stmts, FreeIndices f
     walk(outer, [&](const Stmt& stmt) {
       const auto* loop = stmt.as<For>();
       if (loop != nullptr && loop->kind == LoopKind::ThreadBind) axes.insert(loop->argument);
-      if (free == FreeIndices::Count) for_each_expr(stmt, [&](Expr e) { roots.push_back(e); });
+      for_each_expr(stmt, [&](Expr e) { roots.push_back(e); });
     });
   }
   for (const Expr part : parts_of(roots)) {
-    if (part.op() == Op::Var && std::ranges::count(kAxisNames, part.text()) != 0) axes.insert(part.text());
+    if (part.op() == Op::Var && is_thread_index_name(part.text())) axes.insert(part.text());
   }
   return axes;
 }
@@ -36,8 +35,6 @@ bool is_barrier(const Stmt& stmt) {
 }  // namespace
 
 bool has_threads(const std::vector<Stmt>& stmts) { return !axes_of(stmts).empty(); }
-
-bool binds_threads(const std::vector<Stmt>& stmts) { return !axes_of(stmts, FreeIndices::Ignore).empty(); }
 
 bool adds_threads(const std::vector<Stmt>& before, const std::vector<Stmt>& after) {
   return !std::ranges::includes(axes_of(before), axes_of(after));

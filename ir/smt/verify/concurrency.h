@@ -11,9 +11,6 @@ namespace tc::smt {
 /// Whether `stmts` bind a loop to a thread axis or read a thread index. The functions among them do not count.
 bool has_threads(const std::vector<Stmt>& stmts);
 
-/// Whether a loop among `stmts`, at any depth, is bound to a thread axis.
-bool binds_threads(const std::vector<Stmt>& stmts);
-
 /// Whether `after` has threads on an axis on which `before` has none.
 bool adds_threads(const std::vector<Stmt>& before, const std::vector<Stmt>& after);
 
