@@ -1,3 +1,11 @@
+// Each instance of a rule is property-tested, and then goes to Z3 in the first theory that suits it:
+//  - Unbounded integers. A division becomes a quotient with a bounded remainder and a product a symbol of its own, and
+//    lemmas about products are added until the linear problem has no model. Wrapping types are wrapped, and bit
+//    operators get laws.
+//  - Bit-vectors and IEEE arithmetic. An `int` variable has 8 bits more than all the literals together, and at least
+//    72; the vectors have enough more that nothing wraps. Over 512 bits, or with huge multipliers, it is not tried.
+//  - For `fast_math`, the reals. Above degree 4 the sides are multiplied out over a common denominator.
+
 #include <tc/rules/prover.h>
 
 #include <fmt/format.h>

@@ -1,4 +1,15 @@
-// The long differential run. docs/contributing.md describes it.
+// The long differential run: `tc-differential EXPRESSIONS PROGRAMS FIRST_SEED [COMPILE_EVERY]`. It also checks half as
+// many programs with barriers, which the LLVM JIT does not take. Compiling takes most of the time, so COMPILE_EVERY
+// gives only one batch in that many to the back ends. To compare another back end, add it to executors.cpp.
+//
+// What is generated:
+//  - expressions of every type and operator, exact math functions, repeated terms, guarded loads and divisions;
+//  - loops of every kind: symbolic, empty, fused, padded, at the limits of int32, and perfect thread nests;
+//  - stores between loads, lets, bindings, branches, assumptions, local buffers, shadowed names and unknown calls;
+//  - dumps, with free thread indices and two undeclared names that are one memory unless `--no-alias` is given;
+//  - shared buffers written between barriers, and sibling thread loops of different extents.
+// Programs are free of races by construction, so a race in an input is a failure too.
+// Left out: reductions across threads, inexact math, `--fast-math` and `--overflow=ignore`.
 
 #include <sys/resource.h>
 

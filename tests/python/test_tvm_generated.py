@@ -1,4 +1,7 @@
-"""Seeded PrimFuncs, built and run by TVM with and without the pass. `test_tvm_generated.py COUNT FIRST` runs others."""
+"""Seeded PrimFuncs, built and run by TVM with and without the pass. `test_tvm_generated.py COUNT FIRST` runs others.
+
+On odd seeds TVM's simplifier runs first. It can introduce a division by 0, so check the pass's input when a case fails.
+"""
 
 import random
 import sys

@@ -1,3 +1,8 @@
+// A mutant is a built-in rule with part of its condition dropped, a number moved by 1, or an operator swapped for a
+// close relative. Each well-formed one must be refuted or proved, or have a condition that never holds. The property
+// tests alone must catch 95% of the refuted ones. TC_MUTANTS=all takes many minutes, and fails on a few mutants of the
+// `join_*` rules that Z3 cannot decide.
+
 #include <gmock/gmock.h>
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-"""Puts the contenders' results into words and tables."""
+"""Puts the contenders' results into tables."""
 
 from contenders import BASELINE
 from markdown_tables import table
@@ -14,28 +14,22 @@ def suites_of(results: list[Result]) -> list[str]:
 
 def cell(score: Score | None) -> str:
     if score is None:
-        return "not read"
+        return "n/a"
     ratio = score.time_ratio
     time = f"{score.p99_micros / 1e3:.2f} ms" if ratio is None else f"{ratio:.{2 if ratio < 10 else 0}f}x"
     return f"{score.reach:.1f}%, {time}"
 
 
-def blemishes(result: Result, suites: list[str]) -> str:
-    kinds = {"faults": "faulted", "unanswered": "unanswered", "grew": "grown"}
-    found = []
-    for field, label in kinds.items():
-        counts = {suite: getattr(result.scores[suite], field) for suite in suites if suite in result.scores}
-        if listed := ", ".join(f"{count} in `{suite}`" for suite, count in counts.items() if count):
-            found.append(f"{label}: {listed}")
-    return f"- **{result.name}**, {'; '.join(found) or 'none'}."
+def row(result: Result, suites: list[str]) -> list[str]:
+    failed = sum(score.faults + score.unanswered for score in result.scores.values())
+    grown = sum(score.grew for score in result.scores.values())
+    return [result.name, *(cell(result.scores.get(suite)) for suite in suites), f"{failed:,}", f"{grown:,}"]
 
 
 def full(results: list[Result]) -> str:
     suites = suites_of(results)
-    rows = [[each.name, each.version, *(cell(each.scores.get(suite)) for suite in suites)] for each in results]
-    notes = "\n".join(blemishes(result, suites) for result in results)
-    header = ["Simplifier", "Version", *(f"`{suite}`" for suite in suites)]
-    return f"{table(header, rows)}\n\nAnswers that the scorer faults, that are missing, or that grew:\n\n{notes}"
+    header = ["Simplifier", *(f"`{suite}`" for suite in suites), "Failed", "Grown"]
+    return table(header, [row(result, suites) for result in results])
 
 
 def headline(results: list[Result]) -> str:

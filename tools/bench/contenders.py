@@ -2,7 +2,6 @@
 
 import importlib.metadata
 import shlex
-import subprocess
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,7 +16,6 @@ KEYS = (*OWN_KEYS, BASELINE, "halide-new", "tvm", "z3")
 class Contender:
     key: str
     name: str
-    version: str
     command: list[str]
     environment: dict[str, str] = field(default_factory=dict)
     # The suites that it can read have names that begin so.
@@ -31,39 +29,31 @@ class Contender:
         return self.key in OWN_KEYS
 
 
-def output_of(*command: str) -> str:
-    """Empty if the command fails or is missing."""
-    try:
-        return subprocess.run(command, capture_output=True, text=True, cwd=ROOT, check=True).stdout.strip()
-    except (OSError, subprocess.CalledProcessError):
-        return ""
-
-
 def wheel_halide_flags() -> str:
     folder = Path(str(importlib.metadata.distribution("halide").locate_file("halide")))
     library = next(folder.glob("lib*/libHalide.so"))
     return shlex.join([f"-I{folder / 'include'}", str(library), f"-Wl,-rpath,{library.parent}"])
 
 
+def named(name: str, package: str, digits: int) -> str:
+    return f"{name} {'.'.join(importlib.metadata.version(package).split('.')[:digits])}"
+
+
 def all_contenders(tool: Path, corpus_tools: Path) -> list[Contender]:
-    revision = output_of("git", "rev-parse", "--short", "HEAD") or "unknown"
     batch = [str(tool), "simplify", "--batch", "-"]
     unsafe = [*batch, "--overflow=ignore"]
     halide = [sys.executable, str(corpus_tools / "peers/halide")]
-    debian = output_of("dpkg-query", "-W", "-f", "${source:Upstream-Version}", "libhalide14-0-dev") or "14"
-    version = importlib.metadata.version
-    newer = version("halide")
     flags = {"HALIDE_FLAGS": wheel_halide_flags()}
 
     def peer(script: str) -> list[str]:
         return [sys.executable, str(ROOT / "tools/peers" / script)]
 
     return [
-        Contender("default", "tc-rewrite", revision, unsafe),
-        Contender("fast", "tc-rewrite, fast", revision, [*unsafe, "--effort=fast"]),
-        Contender("safe", "tc-rewrite, safe", revision, batch, is_overflow_safe=True),
-        Contender(BASELINE, "Halide 14", debian, halide, suite_prefix="pipeline-"),
-        Contender("halide-new", f"Halide {newer.split('.')[0]}", newer, halide, flags, suite_prefix="pipeline-"),
-        Contender("tvm", "TVM", version("apache-tvm"), peer("tvm_peer.py"), rounds=1),
-        Contender("z3", "Z3 alone", version("z3-solver"), peer("z3_peer.py"), rounds=1),
+        Contender("default", "tc-rewrite", unsafe),
+        Contender("fast", "tc-rewrite, fast", [*unsafe, "--effort=fast"]),
+        Contender("safe", "tc-rewrite, safe", batch, is_overflow_safe=True),
+        Contender(BASELINE, "Halide 14", halide, suite_prefix="pipeline-"),
+        Contender("halide-new", named("Halide", "halide", 1), halide, flags, suite_prefix="pipeline-"),
+        Contender("tvm", named("TVM", "apache-tvm", 2), peer("tvm_peer.py"), rounds=1),
+        Contender("z3", named("Z3", "z3-solver", 2), peer("z3_peer.py"), rounds=1),
     ]

@@ -70,11 +70,13 @@ def report(tool: Path, folder: Path) -> str:
     kernels = sorted(folder.glob("*.ir"))
     if not kernels:
         raise SystemExit(f"bench: there is no *.ir in {folder}")
-    rows = []
-    for kernel in kernels:
-        (before, *_), after = entries(tool, kernel, "-O0"), entries(tool, kernel, "-O2")
-        figures = [(c.instructions, c.registers, c.wide_divisions, c.spilled_bytes) for c in (before, after[-1])]
-        rows.append([f"`{kernel.stem}`", str(len(after)), *(f"{a} → {b}" for a, b in zip(*figures, strict=True))])
-    header = ["Kernel", "Entries at `-O2`", "Instructions", "Registers", "64-bit `div` and `rem`", "Bytes spilled"]
+    ends = {kernel.stem: (entries(tool, kernel, "-O0")[0], entries(tool, kernel, "-O2")[-1]) for kernel in kernels}
+    columns = {"Instructions": "instructions", "Registers": "registers", "64-bit `div` and `rem`": "wide_divisions"}
+    rows = [
+        [f"`{name}`", *(f"{getattr(before, field)} → {getattr(after, field)}" for field in columns.values())]
+        for name, (before, after) in ends.items()
+    ]
+    spills = " → ".join(str(sum(counts.spilled_bytes for counts in end)) for end in zip(*ends.values(), strict=True))
     version = re.findall(r"release ([\d.]+)", output_of(str(PTXAS), "--version"))[0]
-    return f"{table(header, rows)}\n\nCompiled for `sm_90` with CUDA {version}."
+    note = f"Compiled for `sm_90` with CUDA {version}. Bytes spilled in all: {spills}."
+    return f"{table(['Kernel', *columns], rows)}\n\n{note}"

@@ -101,10 +101,15 @@ def measure_function(tool: Path, shape: str, statements: int) -> Usage | None:
 
 
 def row(name: str, small: Usage | None, large: Usage | None, overhead: float = 0) -> list[str]:
-    times = [f"{(use.seconds - overhead) * 1e3:,.1f} ms" if use else f"over {MOST_SECONDS} s" for use in (small, large)]
     if small is None or large is None:
-        return [name, *times, "", ""]
-    return [name, *times, f"{(large.seconds - overhead) / (small.seconds - overhead):.1f}", f"{large.megabytes:.0f} MB"]
+        return [name, f"over {MOST_SECONDS} s", "", ""]
+    seconds = large.seconds - overhead
+    return [
+        name,
+        f"{seconds * 1e3:,.1f} ms",
+        f"{seconds / (small.seconds - overhead):.1f}",
+        f"{large.megabytes:.0f} MB",
+    ]
 
 
 def start_up_seconds(tool: Path) -> float:
@@ -125,7 +130,7 @@ def report(tool: Path) -> str:
         small, large = (measure_function(tool, shape, size) for size in (STATEMENTS // 10, STATEMENTS))
         rows.append(row(f"Function: {shape}", small, large, empty.seconds if empty else 0))
     start_up = f"`tc-rewrite simplify 'x + 0'` takes {start_up_seconds(tool) * 1e3:.0f} ms as a whole process."
-    return f"{table(['Input', 'A tenth of the size', 'Full size', 'Ratio', 'Peak memory'], rows)}\n\n{start_up}"
+    return f"{table(['Input', 'Full size', 'Ratio to a tenth', 'Peak memory'], rows)}\n\n{start_up}"
 
 
 def main() -> None:

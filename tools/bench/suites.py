@@ -45,7 +45,6 @@ class Score:
 class Result:
     key: str
     name: str
-    version: str
     scores: dict[str, Score]
 
     def save(self, cache: Path) -> None:
@@ -54,7 +53,7 @@ class Result:
     @staticmethod
     def load(path: Path) -> "Result":
         saved = json.loads(path.read_text())
-        return Result(**saved | {"scores": {suite: Score(**score) for suite, score in saved["scores"].items()}})
+        return Result(saved["key"], saved["name"], {suite: Score(**score) for suite, score in saved["scores"].items()})
 
 
 class Suite:
@@ -139,7 +138,7 @@ def measure(contenders: list[Contender], corpus: Path, scorer: Path, cache: Path
                 report = suite.judge(contender, replies, scorer, cache)
                 scores[suite.name] = score_of(report, replies, race.get(BASELINE))
         print(f"judged {contender.name}", file=sys.stderr)
-        return Result(contender.key, contender.name, contender.version, scores)
+        return Result(contender.key, contender.name, scores)
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         return list(pool.map(result_of, contenders))

@@ -5,6 +5,7 @@ import gc
 import os
 import sys
 import time
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -22,13 +23,14 @@ from tc_rewrite.tvm import InPipeline, Optimize
 
 T = TypeVar("T")
 TARGETS = {"CPU": lowering.CPU, "GPU": lowering.GPU}
-HEADER = ["Model", "Converted", "Cheaper", "Dearer", "Cost", "Div and mod", "Pass, s", "Build, s", "Share", "Run, ms"]
+HEADER = ["Model", "Cheaper", "Cost", "Div and mod", "Pass, s", "Share of build", "Run, ms"]
 
 
 @dataclass
 class Row:
     cells: list[str]
     faults: list[str]
+    functions: Counter[str]
 
 
 def timed(work: Callable[[], T]) -> tuple[T, float]:
@@ -76,19 +78,18 @@ def measure(name: str, network: networks.Network, device: str, repeats: int, ste
     before, after = zip(*recorder.censuses(), strict=True)
     for reason, count in optimize.report.skipped.items():
         tqdm.write(f"{name}, {device}: {count} skipped for {reason}")
+    changes = [new.cost - old.cost for old, new in zip(before, after, strict=True)]
     cells = [
         f"{name}, {device}",
-        f"{optimize.report.converted} of {len(before)}",
-        str(sum(new.cost < old.cost for old, new in zip(before, after, strict=True))),
-        str(sum(new.cost > old.cost for old, new in zip(before, after, strict=True))),
-        " → ".join(f"{sum(census.cost for census in side):,}" for side in (before, after)),
+        f"{sum(change < 0 for change in changes)}/{len(changes)}",
+        f"{sum(changes) / sum(census.cost for census in before):+.1%}",
         " → ".join(f"{sum(census.divisions for census in side):,}" for side in (before, after)),
         f"{recorder.seconds:.2f}",
-        f"{scheduling + building:.1f}",
         f"{recorder.seconds / (scheduling + building):.1%}",
         " → ".join(f"{seconds * 1000:,.0f}" for seconds in times),
     ]
-    return Row(cells, [f"{name}, {device}: {fault}" for fault in faults])
+    counts = Counter(all=len(changes), converted=optimize.report.converted, dearer=sum(each > 0 for each in changes))
+    return Row(cells, [f"{name}, {device}: {fault}" for fault in faults], counts)
 
 
 def main() -> None:
@@ -116,6 +117,8 @@ def main() -> None:
             gc.freeze()  # Otherwise both sides are charged for sweeps over PyTorch's objects.
             rows += [measure(name, network, device, options.repeats, step) for device in TARGETS]
     text = table(HEADER, [row.cells for row in rows])
+    totals = sum((row.functions for row in rows), Counter[str]())
+    text += "\n\nOf {all} functions, {converted} were converted and {dearer} became dearer.".format_map(totals)
     if faults := [fault for row in rows for fault in row.faults]:
         sys.exit("\n".join([text, *(f"bench: {fault}" for fault in faults)]))
     if options.names:
