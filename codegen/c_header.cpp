@@ -13,8 +13,6 @@
 namespace tc {
 namespace {
 
-bool is_half(Type type) { return type == Type::Float16 || type == Type::BFloat16; }
-
 std::string c_type(Type type) {
   if (type == Type::Bool) return "bool";
   if (is_integer(type)) return fmt::format("{}_t", type_name(type));

@@ -9,6 +9,7 @@
 #include <tc/egraph/passes/pass_list.h>
 #include <tc/egraph/passes/pipeline.h>
 #include <tc/egraph/scope/portable_writer.h>
+#include <tc/ir/analysis/walk.h>
 #include <tc/ir/check.h>
 #include <tc/ir/cinn/portable.h>
 #include <tc/ir/support/deep_stack.h>
@@ -52,7 +53,7 @@ struct Optimizer::State {
   void rewrite(Context& context, Program& program, const Options& options, Target target) {
     if (options.level == 0 && !options.portable) return;
     // Level 2 puts small values inside others, and adds casts.
-    const std::size_t depth = std::max(depth_of(program), depth_of(options.assumptions));
+    const std::size_t depth = std::max(nesting_depth(program.stmts), depth_of(options.assumptions));
     with_stack_for(options.level < 2 ? depth : 2 * depth, [&] {
       const std::unique_ptr<egraph::Tracer> tracer = start(context, options, target);
       egraph::PassContext pass{{context, engine, scope, options, statistics, tracer.get()}, target, lowers};

@@ -2,6 +2,7 @@
 
 #include <tc/egraph/parallel.h>
 #include <tc/egraph/scope/scoped_walk.h>
+#include <tc/ir/analysis/walk.h>
 #include <tc/ir/support/deep_stack.h>
 #include <tc/ir/transform/copier.h>
 
@@ -29,7 +30,7 @@ ProgramCost cost_of(Program program, std::optional<Target> target) {
   Context context;
   Copier(context).copy(program.stmts);
   const Options options{.target = target};
-  const std::size_t depth = depth_of(program);
+  const std::size_t depth = nesting_depth(program.stmts);
   std::vector<egraph::Part> parts;
   egraph::split_program(std::move(program), options, parts);
 

@@ -54,7 +54,7 @@ Type result_type(Op op, Operands operands, Type declared) {
 
 /// Whether the text of `e` only says how it was written. Among unknown types, a suffix such as `_int64` says more.
 bool has_idle_spelling(Expr e) {
-  const bool is_name = e.op() == Op::Var || e.op() == Op::Load || e.op() >= Op::Extern;
+  const bool is_name = e.op() == Op::Var || e.op() == Op::Load || is_foreign(e.op());
   if (is_name || e.text().empty() || (e.op() == Op::Call && e.operands().empty())) return false;
   return is_known(operand_type(e));
 }

@@ -133,6 +133,22 @@ inline Type operand_type(Expr e) {
   return e.op() == Op::Call && e.type() == Type::Bool ? e[0].type() : e.type();
 }
 
+/// The operands of `e` but for the condition of a `select`.
+inline Operands value_operands(Expr e) {
+  return e.op() == Op::Select ? Operands(e.operands().begin() + 1, 2) : e.operands();
+}
+
+inline bool is_call_of(Expr e, Function function) { return e.op() == Op::Call && e.function() == function; }
+
+// These count the functions that are undefined on the same integers as the operators.
+inline bool is_dividing(Expr e) {
+  return is_division(e.op()) || is_call_of(e, Function::Mod) || is_call_of(e, Function::Remainder);
+}
+inline bool is_shifting(Expr e) { return is_shift(e.op()) || is_call_of(e, Function::LogicalShr); }
+inline bool may_overflow(Expr e) {
+  return can_overflow(e.op()) || is_call_of(e, Function::Abs) || is_call_of(e, Function::Pow);
+}
+
 }  // namespace tc
 
 template <>

@@ -5,7 +5,8 @@
 #include <cstdint>
 #include <string_view>
 
-// The operators, and the one table of what they are like. What each computes is in the interpreter.
+// The operators, and the one table of what they are like. What each computes is in the interpreter. Ask the functions
+// below what kind an operator is: the order of `Op` means nothing.
 namespace tc {
 
 enum class Op : std::uint8_t {
@@ -65,7 +66,7 @@ struct OpInfo {
 
 namespace op_traits {
 
-inline constexpr unsigned kAtom = 1U << 0U;
+inline constexpr unsigned kLeaf = 1U << 0U;
 inline constexpr unsigned kRing = 1U << 1U;
 inline constexpr unsigned kDivides = 1U << 2U;
 inline constexpr unsigned kBitwise = 1U << 3U;
@@ -75,19 +76,20 @@ inline constexpr unsigned kLogical = 1U << 6U;
 inline constexpr unsigned kLazy = 1U << 7U;
 inline constexpr unsigned kCommutes = 1U << 8U;
 inline constexpr unsigned kNoFloats = 1U << 9U;
+inline constexpr unsigned kGrows = 1U << 10U;
 
 // clang-format off
 inline constexpr std::array<OpInfo, static_cast<std::size_t>(Op::Verbatim) + 1> kTable = {{
-    {Op::Literal,  "literal",  "",    "",            0, 0,  kAtom},
-    {Op::Var,      "var",      "",    "",            0, 0,  kAtom},
+    {Op::Literal,  "literal",  "",    "",            0, 0,  kLeaf},
+    {Op::Var,      "var",      "",    "",            0, 0,  kLeaf},
     {Op::Load,     "load",     "",    "",            0, 0,  0},
     {Op::Cast,     "cast",     "",    "",            0, 0,  0},
-    {Op::Neg,      "neg",      "-",   "",            1, 0,  kRing},
+    {Op::Neg,      "neg",      "-",   "",            1, 0,  kRing | kGrows},
     {Op::Not,      "not",      "!",   "",            1, 0,  kLogical},
     {Op::BitNot,   "bit_not",  "~",   "bitwise_not", 1, 0,  kBitwise},
-    {Op::Add,      "add",      "+",   "",            2, 9,  kRing | kCommutes},
-    {Op::Sub,      "sub",      "-",   "",            2, 9,  kRing},
-    {Op::Mul,      "mul",      "*",   "",            2, 10, kRing | kCommutes},
+    {Op::Add,      "add",      "+",   "",            2, 9,  kRing | kGrows | kCommutes},
+    {Op::Sub,      "sub",      "-",   "",            2, 9,  kRing | kGrows},
+    {Op::Mul,      "mul",      "*",   "",            2, 10, kRing | kGrows | kCommutes},
     {Op::Div,      "div",      "/",   "",            2, 10, kDivides},
     {Op::Mod,      "rem",      "%",   "",            2, 10, kDivides | kNoFloats},
     {Op::FloorDiv, "floordiv", "",    "floordiv",    2, 0,  kDivides | kNoFloats},
@@ -97,7 +99,7 @@ inline constexpr std::array<OpInfo, static_cast<std::size_t>(Op::Verbatim) + 1> 
     {Op::BitAnd,   "bit_and",  "&",   "bitwise_and", 2, 5,  kBitwise | kCommutes},
     {Op::BitOr,    "bit_or",   "|",   "bitwise_or",  2, 3,  kBitwise | kCommutes},
     {Op::BitXor,   "bit_xor",  "^",   "bitwise_xor", 2, 4,  kBitwise | kCommutes},
-    {Op::Shl,      "shl",      "<<",  "left_shift",  2, 8,  kShifts},
+    {Op::Shl,      "shl",      "<<",  "left_shift",  2, 8,  kShifts | kGrows},
     {Op::Shr,      "shr",      ">>",  "right_shift", 2, 8,  kShifts},
     {Op::Eq,       "eq",       "==",  "",            2, 6,  kCompares | kCommutes},
     {Op::Ne,       "ne",       "!=",  "",            2, 6,  kCompares | kCommutes},
@@ -125,8 +127,9 @@ static_assert(is_in_order(), "the table needs a row for each operator, in the or
 
 constexpr const OpInfo& op_info(Op op) { return op_traits::kTable[static_cast<std::size_t>(op)]; }
 
-/// A literal or a variable.
-constexpr bool is_atom(Op op) { return op_traits::has(op, op_traits::kAtom); }
+constexpr bool is_literal_or_var(Op op) { return op_traits::has(op, op_traits::kLeaf); }
+/// An unknown call, or a form without meaning here.
+constexpr bool is_foreign(Op op) { return op == Op::Extern || op == Op::Verbatim; }
 constexpr bool is_unary(Op op) { return op_info(op).arity == 1; }
 constexpr bool is_binary(Op op) { return op_info(op).arity == 2; }
 
@@ -147,10 +150,17 @@ constexpr bool is_commutative(Op op) { return op_traits::has(op, op_traits::kCom
 
 /// `<`, `<=`, `>` and `>=`.
 constexpr bool is_ordering(Op op) { return is_comparison(op) && !is_commutative(op); }
+constexpr bool is_min_or_max(Op op) { return op == Op::Min || op == Op::Max; }
+/// The divisions that round down, and those that give what is left.
+constexpr bool is_floor(Op op) { return op == Op::FloorDiv || op == Op::FloorMod; }
+constexpr bool is_remainder(Op op) { return op == Op::Mod || op == Op::FloorMod; }
+/// A unary or binary operator whose result has the type that its operands convert to.
+constexpr bool is_numeric(Op op) { return (is_unary(op) || is_binary(op)) && !is_comparison(op) && !is_logical(op); }
 constexpr bool works_on_bits(Op op) { return is_bitwise(op) || is_shift(op); }
-constexpr bool is_arithmetic(Op op) { return is_ring_operation(op) || is_division(op) || is_shift(op); }
+/// These count a bool as an int32.
+constexpr bool is_arithmetic(Op op) { return is_numeric(op) && !is_bitwise(op) && !is_min_or_max(op); }
 /// Whether the result may be larger than the operands, `MIN / -1` aside.
-constexpr bool can_overflow(Op op) { return is_ring_operation(op) || op == Op::Shl; }
+constexpr bool can_overflow(Op op) { return op_traits::has(op, op_traits::kGrows); }
 /// Operators that have no meaning on floats.
 constexpr bool needs_integers(Op op) { return works_on_bits(op) || op_traits::has(op, op_traits::kNoFloats); }
 

@@ -1,7 +1,5 @@
 #include <tc/ir/stmt.h>
 
-#include <algorithm>
-
 #include <tc/ir/transform/edit.h>
 
 namespace tc {
@@ -27,25 +25,11 @@ void for_each_expr(const Stmt& stmt, const std::function<void(Expr)>& visit) {
 
 void walk(const Stmt& stmt, const std::function<void(const Stmt&)>& visit) {
   visit(stmt);
-  for_each_block(stmt, [&](const Block& block) {
-    for (const Stmt& inner : block.stmts) walk(inner, visit);
-  });
+  for_each_block(stmt, [&](const Block& block) { walk(block.stmts, visit); });
 }
 
-std::size_t depth_of(const Program& program) {
-  std::size_t depth = 0;
-  const auto note = [&](Expr e) { depth = std::max<std::size_t>(depth, e.depth()); };
-  for (const Stmt& outer : program.stmts) {
-    walk(outer, [&](const Stmt& stmt) {
-      for_each_expr(stmt, note);
-      const auto* function = stmt.as<FunctionDef>();
-      if (function == nullptr) return;
-      for (const Parameter& parameter : function->parameters) {
-        if (parameter.shape) std::ranges::for_each(*parameter.shape, note);
-      }
-    });
-  }
-  return depth;
+void walk(const std::vector<Stmt>& stmts, const std::function<void(const Stmt&)>& visit) {
+  for (const Stmt& stmt : stmts) walk(stmt, visit);
 }
 
 }  // namespace tc

@@ -174,8 +174,6 @@ TC_EXPORT void for_each_expr(const Stmt& stmt, const std::function<void(Expr)>& 
 
 /// Visits `stmt` and then all statements under it, in source order.
 TC_EXPORT void walk(const Stmt& stmt, const std::function<void(const Stmt&)>& visit);
-
-/// The greatest depth of an expression in `program`.
-std::size_t depth_of(const Program& program);
+TC_EXPORT void walk(const std::vector<Stmt>& stmts, const std::function<void(const Stmt&)>& visit);
 
 }  // namespace tc

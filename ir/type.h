@@ -34,10 +34,17 @@ constexpr bool is_signed(Type type) { return type >= Type::Int8 && type <= Type:
 constexpr bool is_unsigned(Type type) { return type >= Type::UInt8 && type <= Type::UInt64; }
 constexpr bool is_integer(Type type) { return is_signed(type) || is_unsigned(type); }
 constexpr bool is_float(Type type) { return type >= Type::Float16 && type <= Type::Float64; }
+constexpr bool is_half(Type type) { return type == Type::Float16 || type == Type::BFloat16; }
 constexpr bool is_known(Type type) { return type < Type::Unknown; }
 
 /// int32 and int64: the types whose overflow is undefined. All other integers wrap.
 constexpr bool is_index(Type type) { return type == Type::Int32 || type == Type::Int64; }
+
+/// The unsigned type as wide as a signed one. Any other type is its own.
+constexpr Type unsigned_of(Type type) {
+  constexpr int kDistance = static_cast<int>(Type::UInt8) - static_cast<int>(Type::Int8);
+  return is_signed(type) ? static_cast<Type>(static_cast<int>(type) + kDistance) : type;
+}
 
 /// 1 for bool; 0 for a type that is not known.
 constexpr int bit_width(Type type) {

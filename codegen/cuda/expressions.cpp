@@ -18,9 +18,7 @@ std::optional<Value> literal_as(Expr expr, Type type) {
 }  // namespace
 
 bool may_divide_by_zero(Expr expr) {
-  const bool is_remainder =
-      expr.op() == Op::Call && (expr.function() == Function::Mod || expr.function() == Function::Remainder);
-  if (!(is_division(expr.op()) || is_remainder) || is_float(expr.type())) return false;
+  if (!is_dividing(expr) || is_float(expr.type())) return false;
   const std::optional<Value> divisor = literal_as(expr[1], expr.type());
   return !divisor || divisor->bits == 0;
 }
@@ -48,7 +46,7 @@ bool Expressions::is_input(Expr expr) {
     const Memory* memory = buffers.find(std::string(expr.text()));
     return memory != nullptr && memory->is_input;
   }
-  if (op != Op::Cast && op != Op::Neg && (op < Op::Add || op > Op::Div)) return false;
+  if (op != Op::Cast && op != Op::Div && !is_ring_operation(op)) return false;
   bool has_input = false;
   for (const Expr inner : expr.operands()) {
     if (inner.op() == Op::Literal) continue;
@@ -110,14 +108,14 @@ Code Expressions::spell(Expr expr) {
   if (op == Op::Literal) return scalars_.literal(expr.value());
   if (op == Op::Load) return element(expr);
   if (op == Op::Cast) return operand(expr[0], expr.type());
-  if (op == Op::Extern || op == Op::Verbatim) throw Error("an expression has no meaning in CUDA");
+  if (is_foreign(op)) throw Error("an expression has no meaning in CUDA");
   if (op == Op::Var) {
     const Variable* found = variables.find(expr.text());
     if (found == nullptr) throw Error("'" + std::string(expr.text()) + "' is not declared");
     return scalars_.convert({found->name}, found->type, expr.type());
   }
   if (is_ordering(op)) return order(expr, Expr());
-  if (op == Op::Min || op == Op::Max) return order(expr, expr[op == Op::Min ? 1 : 0]);
+  if (is_min_or_max(op)) return order(expr, expr[op == Op::Min ? 1 : 0]);
   const Type type = operand_type(expr);
   if (op == Op::Select) {
     const Code condition = is_ordering(expr[0].op()) ? order(expr[0], expr[2]) : operand(expr[0], Type::Bool);

@@ -28,8 +28,8 @@ Code combined(const Reduction& reduction, Scalars& scalars, const Code& a, const
   constexpr std::array kOps = {Op::Add, Op::Mul, Op::Max, Op::Min, Op::BitAnd, Op::BitOr};
   const Op op = kOps[static_cast<std::size_t>(reduction.combiner)];
   const Type type = reduction.type;
-  if (!is_index(type) || op > Op::Mul) return scalars.binary(op, type, a, b);
-  const Type wrapping = type == Type::Int32 ? Type::UInt32 : Type::UInt64;
+  if (!is_index(type) || !can_overflow(op)) return scalars.binary(op, type, a, b);
+  const Type wrapping = unsigned_of(type);
   const Code result =
       scalars.binary(op, wrapping, scalars.convert(a, type, wrapping), scalars.convert(b, type, wrapping));
   return scalars.convert(result, wrapping, type);

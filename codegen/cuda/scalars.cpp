@@ -13,15 +13,8 @@
 namespace tc::cuda {
 namespace {
 
-bool is_half(Type type) { return is_float(type) && bit_width(type) == 16; }
-
 /// C++ promotes these to int.
 bool is_narrow(Type type) { return !is_float(type) && bit_width(type) < 32; }
-
-Type unsigned_of(Type type) {
-  constexpr int kDistance = static_cast<int>(Type::UInt8) - static_cast<int>(Type::Int8);
-  return is_signed(type) ? static_cast<Type>(static_cast<int>(type) + kDistance) : type;
-}
 
 Code applied(const std::string& function, const Code& x) { return {function + '(' + x.text + ')'}; }
 Code applied(const std::string& function, const Code& x, const Code& y) {
@@ -199,7 +192,7 @@ Code Scalars::float_binary(Op op, Type type, const Code& x, const Code& y) {
   if (op == Op::Mod) return applied(math_name("fmod", type), x, y);
   if (op == Op::FloorMod) return float_call(Function::Mod, type, x, y);
   if (op == Op::FloorDiv) return float_call(Function::Floor, type, infix(x, "/", y), {});
-  if (op > Op::Div) throw Error("a bit operation needs integers");
+  if (needs_integers(op)) throw Error("a bit operation needs integers");
   if (fast_math_ || op == Op::Mul || op == Op::Div) return infix(x, symbol_of(op), y);
   // These never fuse with a product, whatever flags the source is compiled with.
   return applied(intrinsic(fmt::format("{}{}_rn", type == Type::Float32 ? 'f' : 'd', op == Op::Add ? "add" : "sub")), x,

@@ -25,11 +25,6 @@ namespace {
 
 constexpr std::size_t kMostProofs = 100;
 
-bool calls(Expr e, Function function) { return e.op() == Op::Call && e.function() == function; }
-bool is_dividing(Expr e) { return is_division(e.op()) || calls(e, Function::Mod); }
-bool is_shifting(Expr e) { return is_shift(e.op()) || calls(e, Function::LogicalShr); }
-bool may_overflow(Expr e) { return can_overflow(e.op()) || calls(e, Function::Abs); }
-
 }  // namespace
 
 void Safety::start(Expr root, std::span<const Expr> evaluated, const Options& options) {
@@ -238,11 +233,10 @@ bool Safety::allows(Expr made, ClassId value, std::span<const ClassId> operands,
   const auto repeats = [&] { return repeats_input(made, value, operands, place); };
   if (made.op() == Op::Load || (must_be_portable_ && !is_portable(made, operands, place))) return repeats();
   if (is_defined_call(made)) return repeats() || can_call(made, operands, place);
-  if (is_float(type) || type == Type::Bool)
-    return !(type == Type::Bool && (is_dividing(made) || is_shifting(made))) || repeats();
+  if (is_float(type) || type == Type::Bool) return true;
   if (made.op() == Op::Cast) return is_integer(made[0].type()) || made[0].type() == Type::Bool || repeats();
   // There is no precondition to prove for these on integers, so only the input's own calls are allowed.
-  if (is_integer(type) && (calls(made, Function::Pow) || calls(made, Function::Remainder))) return repeats();
+  if (is_integer(type) && (is_call_of(made, Function::Pow) || is_call_of(made, Function::Remainder))) return repeats();
   if (!is_known(type)) return !(may_overflow(made) || is_dividing(made) || is_shifting(made)) || repeats();
   // A back end that evaluates both arms of a select gives a division no guard.
   if (is_dividing(made)) return can_divide(made, operands, must_be_portable_ ? kTrue : place) || repeats();

@@ -59,9 +59,6 @@ inline bool divides(std::int64_t divisor, std::int64_t n) {
   return divisor == -1 ? n != std::numeric_limits<std::int64_t>::min() : n % divisor == 0;
 }
 
-constexpr bool is_floor(Op op) { return op == Op::FloorDiv || op == Op::FloorMod; }
-constexpr bool is_remainder(Op op) { return op == Op::Mod || op == Op::FloorMod; }
-
 inline Wide total_division(Op op, Wide a, Wide b) {
   if (b == 0) return is_remainder(op) ? a : 0;
   const Wide quotient = is_floor(op) ? floor_div(a, b) : trunc_div(a, b);

@@ -170,7 +170,7 @@ Range range_of(Op op, const Range& a, const Range& b) {
     case Op::Shr:
       return shifted(op, a, b);
     default:
-      return bitwise(op, a, b);
+      return is_bitwise(op) ? bitwise(op, a, b) : Range();
   }
 }
 

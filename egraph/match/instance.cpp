@@ -21,11 +21,7 @@ std::optional<std::int64_t> Instance::constant(TemplateId id) const {
     operands[i] = *operand;
     if (i == 0 && step.shape.op == (*operand != 0 ? Op::Or : Op::And)) return operand;
   }
-  if (step.shape.op < Op::Neg || step.shape.op > Op::Or || (step.shape.domain != kInt && step.shape.op < Op::And)) {
-    return evaluate(step.shape, {operands.data(), step.arity});
-  }
-  const std::optional<Wide> value = total_value(step.shape.op, operands[0], operands[1]);
-  return value && fits_int64(*value) ? std::optional(static_cast<std::int64_t>(*value)) : std::nullopt;
+  return evaluate(step.shape, {operands.data(), step.arity});
 }
 
 Form Instance::build(TemplateId id) {

@@ -128,9 +128,9 @@ class SharerAndHoister : public ScopedWalk {
   }
 
   bool is_worth_naming(Expr e) {
-    if (is_atom(e.op()) || !is_known(e.type()) || has_events(e)) return false;
+    if (is_literal_or_var(e.op()) || !is_known(e.type()) || has_events(e)) return false;
     if (options_.portable && may_skip_wrapping(e)) return false;
-    if (e.op() == Op::Cast && is_atom(e[0].op()) && is_integer(e.type())) return false;
+    if (e.op() == Op::Cast && is_literal_or_var(e[0].op()) && is_integer(e.type())) return false;
     if (e.op() == Op::Cast && is_integer(e.type()) && is_unsigned(e.type()) && is_index(e[0].type())) return false;
     return !is_integer(e.type()) || !has_guessed_type(e);
   }
@@ -150,7 +150,7 @@ class SharerAndHoister : public ScopedWalk {
   }
 
   Expr with_names(Expr e, std::unordered_map<Expr, Expr>& done) {
-    if (is_atom(e.op())) return e;
+    if (is_literal_or_var(e.op())) return e;
     if (const Expr name = available_.name_of(e)) {
       note_change();
       return name;
@@ -182,7 +182,7 @@ class SharerAndHoister : public ScopedWalk {
   void name_shared(Expr root, bool may_name_root, StatementList& list, bool is_root_sure = true) {
     std::array<std::unordered_set<Expr>, 2> seen;
     const std::function<void(Expr, bool)> search = [&](Expr e, bool is_sure) {
-      if (is_atom(e.op()) || available_.name_of(e) || !seen[is_sure ? 1 : 0].insert(e).second) return;
+      if (is_literal_or_var(e.op()) || available_.name_of(e) || !seen[is_sure ? 1 : 0].insert(e).second) return;
       for (std::size_t i = 0; i < e.operands().size(); ++i) search(e[i], is_sure && is_certain(e, i));
       if (uses_[e] < 2 || (e == root && !may_name_root) || !is_worth_naming(e)) return;
       // Under a guard, only integer arithmetic is cheap enough to do in vain.
@@ -258,7 +258,7 @@ class SharerAndHoister : public ScopedWalk {
   }
 
   void hoist_value(Expr e, bool is_sure, Hoist& hoist) {
-    if (is_atom(e.op()) || !(is_sure ? hoist.searched : hoist.searched_under_guards).insert(e).second) return;
+    if (is_literal_or_var(e.op()) || !(is_sure ? hoist.searched : hoist.searched_under_guards).insert(e).second) return;
     if (is_invariant(e, hoist)) {
       if (available_.name_of(e)) return;
       if (is_worth_naming(e) && (!e.has_load() || hoist.loads_left > 0) && (is_sure || is_safe(with_names(e)))) {

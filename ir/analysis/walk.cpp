@@ -86,11 +86,16 @@ bool is_parallel_loop(const Stmt& stmt) {
   return loop != nullptr && loop->parallel;
 }
 
+const For* as_bound_loop(const Stmt& stmt) {
+  const auto* loop = stmt.as<For>();
+  return loop != nullptr && loop->kind == LoopKind::ThreadBind ? loop : nullptr;
+}
+
+bool is_shared_buffer(const Stmt& stmt) { return stmt.as<Allocate>() != nullptr && stmt.as<Allocate>()->shared; }
+
 bool binds_threads(const Stmt& stmt) {
   bool found = false;
-  walk(stmt, [&](const Stmt& inner) {
-    found |= inner.as<For>() != nullptr && inner.as<For>()->kind == LoopKind::ThreadBind;
-  });
+  walk(stmt, [&](const Stmt& inner) { found |= as_bound_loop(inner) != nullptr; });
   return found;
 }
 

@@ -30,6 +30,11 @@ bool any_statement(const Block& block, const std::function<bool(const Stmt&)>& t
 
 bool is_parallel_loop(const Stmt& stmt);
 
+/// Null unless `stmt` is a thread-bound loop.
+const For* as_bound_loop(const Stmt& stmt);
+
+bool is_shared_buffer(const Stmt& stmt);
+
 /// Whether `stmt` is or holds a thread-bound loop.
 bool binds_threads(const Stmt& stmt);
 

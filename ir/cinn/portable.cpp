@@ -33,22 +33,20 @@ bool is_narrow(Type type) { return is_integer(type) && bit_width(type) < 32; }
 
 /// C compares and divides these by value, where here the signed one converts first.
 bool mixes_narrow_signs(Expr e) {
-  if (e.op() < Op::Add || e.op() > Op::Call || e.op() == Op::And || e.op() == Op::Or) return false;
+  if (is_logical(e.op()) || (op_info(e.op()).arity < 2 && e.op() != Op::Call)) return false;
   const Type type = operand_type(e);
-  return is_narrow(type) && is_unsigned(type) &&
-         std::any_of(e.operands().begin() + (e.op() == Op::Select ? 1 : 0), e.operands().end(),
-                     [](Expr operand) { return is_signed(operand.type()); });
+  return is_narrow(type) && is_unsigned(type) && std::ranges::any_of(value_operands(e), is_signed, &Expr::type);
 }
 
 /// Whether `e` is seen, within `depth` levels, to lie in its type's range although C computes it in `int`.
 bool stays_in_range(Expr e, int depth) {
   const Op op = e.op();
-  if (!is_narrow(e.type()) || op <= Op::Cast || op >= Op::Extern) return true;
-  if (op <= Op::Mul || op == Op::Shl || op == Op::Call || mixes_narrow_signs(e)) return false;
+  if (!is_narrow(e.type()) || (op_info(op).arity == 0 && op != Op::Call)) return true;
+  if (can_overflow(op) || op == Op::BitNot || op == Op::Call || mixes_narrow_signs(e)) return false;
   const bool may_be_minus_one = e[1].op() != Op::Literal || e[1].value().as_int() == -1;
   if (op == Op::Div && is_signed(e.type()) && may_be_minus_one) return false;
-  return depth > 0 && std::all_of(e.operands().begin() + (op == Op::Select ? 1 : 0), e.operands().end(),
-                                  [&](Expr operand) { return stays_in_range(operand, depth - 1); });
+  return depth > 0 &&
+         std::ranges::all_of(value_operands(e), [&](Expr operand) { return stays_in_range(operand, depth - 1); });
 }
 
 bool is_ambiguous_call(Expr e) {

@@ -52,9 +52,7 @@ Value read_value(Type type, const std::byte* bytes) {
 
 void write_value(Value value, std::byte* bytes) {
   if (value.type == Type::Float32) return write(static_cast<float>(value.as_double()), bytes);
-  if (value.type == Type::Float16 || value.type == Type::BFloat16) {
-    return write(encode_half(value.type, value.as_double()), bytes);
-  }
+  if (is_half(value.type)) return write(encode_half(value.type, value.as_double()), bytes);
   // clang-format off
   switch (byte_width(value.type)) {
     case 1: return write(static_cast<std::uint8_t>(value.bits), bytes);

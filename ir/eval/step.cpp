@@ -14,17 +14,15 @@ namespace {
 constexpr std::uint32_t kMaxQuotedDepth = 6;
 
 std::string fault(Expr expr, std::span<const Value> operands) {
-  const auto calls = [&](Function function) { return expr.op() == Op::Call && expr.function() == function; };
   const std::string_view type = type_name(expr.type());
   const Value last = convert(operands.back(), expr.type()).value_or(operands.back());
-  const bool divides = is_division(expr.op()) || calls(Function::Mod) || calls(Function::Remainder);
-  if (divides && last.bits == 0) return "division by zero";
-  const bool shifts = is_shift(expr.op()) || calls(Function::LogicalShr);
-  if (shifts && last.bits >= static_cast<std::uint64_t>(bit_width(expr.type()))) {
+  if (is_dividing(expr) && last.bits == 0) return "division by zero";
+  if (is_shifting(expr) && last.bits >= static_cast<std::uint64_t>(bit_width(expr.type()))) {
     return fmt::format("a shift count outside the width of {}", type);
   }
-  const bool overflows = expr.op() != Op::Call || divides || calls(Function::Abs) || calls(Function::Gcd) ||
-                         (calls(Function::Pow) && last.as_int() >= 0);
+  const bool overflows = is_call_of(expr, Function::Pow)
+                             ? last.as_int() >= 0
+                             : may_overflow(expr) || is_dividing(expr) || is_call_of(expr, Function::Gcd);
   return overflows && is_index(expr.type()) ? fmt::format("{} overflow", type) : "an operand outside the domain";
 }
 

@@ -60,7 +60,7 @@ class Finder {
   }
 
   void enter(const Stmt& stmt, Axes head) {
-    if (const auto* loop = stmt.as<For>()) variables_.add(loop->var.text(), head | bound_axis(*loop));
+    if (const auto* loop = stmt.as<For>()) variables_.add(loop->var.text(), head | enter_axis(*loop));
     if (const auto* loop = stmt.as<PolyFor>()) variables_.add(loop->var.text(), head);
     if (const auto* branch = stmt.as<If>()) pin(branch->condition);
     if (const auto* block = stmt.as<ScheduleBlock>()) {
@@ -71,7 +71,7 @@ class Finder {
     }
   }
 
-  Axes bound_axis(const For& loop) {
+  Axes enter_axis(const For& loop) {
     const std::optional<std::size_t> axis =
         loop.kind == LoopKind::ThreadBind ? axis_named(loop.argument) : std::nullopt;
     if (!axis) return {};

@@ -16,8 +16,6 @@
 namespace tc {
 namespace {
 
-bool is_barrier(Expr expr) { return expr.op() == Op::Extern && expr.text() == kBarrier && expr.operands().empty(); }
-
 /// Whether an untyped operand of `expr` must be an integer, given whether `expr` must.
 bool operand_needs_integer(Expr expr, std::size_t position, bool needs_integer) {
   const Op op = expr.op();

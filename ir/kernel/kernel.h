@@ -37,6 +37,11 @@ inline constexpr std::array<std::string_view, kAxisCount> kAxisNames = {"blockId
 
 std::optional<std::size_t> axis_named(std::string_view name);
 
+/// Empty unless `loop` is bound to one of those axes.
+inline std::optional<std::size_t> bound_axis(const For& loop) {
+  return loop.kind == LoopKind::ThreadBind ? axis_named(loop.argument) : std::nullopt;
+}
+
 /// The threads of a kernel. On each, a loop bound to an axis runs the one trip where its variable is the thread's index
 /// on that axis, if the loop has such a trip. Every thread runs what lies outside such loops.
 struct Launch {
@@ -55,6 +60,11 @@ struct Launch {
 
 /// The callee of a block-wide barrier.
 inline constexpr std::string_view kBarrier = "__syncthreads";
+
+inline bool is_barrier(Expr e) { return e.op() == Op::Extern && e.text() == kBarrier && e.operands().empty(); }
+inline bool is_barrier(const Stmt& stmt) {
+  return stmt.as<Evaluate>() != nullptr && is_barrier(stmt.as<Evaluate>()->value);
+}
 
 /// What a dump leaves out, besides its parameters. A kernel's body already holds all this.
 struct Inferred {

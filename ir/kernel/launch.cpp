@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <tc/ir/analysis/walk.h>
 #include <tc/ir/cinn/names.h>
 #include <tc/ir/kernel/accesses.h>
 #include <tc/ir/kernel/range_walk.h>
@@ -13,11 +14,6 @@
 
 namespace tc {
 namespace {
-
-const For* as_bound_loop(const Stmt& stmt) {
-  const auto* loop = stmt.as<For>();
-  return loop != nullptr && loop->kind == LoopKind::ThreadBind ? loop : nullptr;
-}
 
 std::size_t axis_of(std::string_view name) {
   return static_cast<std::size_t>(std::ranges::find(kAxisNames, name) - kAxisNames.begin());

@@ -37,11 +37,6 @@ std::optional<Reduction> reduction_in(const Stmt& stmt) {
   return let != nullptr ? as_reduction(let->value) : std::nullopt;
 }
 
-bool is_barrier(const Stmt& stmt) {
-  const auto* call = stmt.as<Evaluate>();
-  return call != nullptr && call->value.has_extern();
-}
-
 void check_has_threads(const Reduction& reduction, const Launch& launch, Location location) {
   const auto has = [&](std::size_t axis) { return static_cast<bool>(launch.extents[kFirstBlockAxis + axis]); };
   const std::size_t axis = reduction.scope == ReductionScope::AlongY ? 1 : 0;

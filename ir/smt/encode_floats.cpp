@@ -48,7 +48,7 @@ z3::expr Encoder::float_to_integer(const z3::expr& value, Type from, Type to) {
 }
 
 z3::expr Encoder::float_operate(Op op, Type type, const z3::expr& a, const z3::expr& b) {
-  if (encoding_.opaque_arithmetic && op >= Op::Add && op <= Op::FloorMod) return approximate(op, type, {a, b});
+  if (encoding_.opaque_arithmetic && is_binary(op) && is_arithmetic(op)) return approximate(op, type, {a, b});
   const z3::expr nearest = wrap(Z3_mk_fpa_rne(z3_));
   // clang-format off
   switch (op) {

@@ -121,7 +121,8 @@ z3::expr Encoder::exact_operate(Op op, const z3::expr& a, const z3::expr& b) {
 z3::expr Encoder::integer_operate(Op op, Type type, const z3::expr& a, const z3::expr& b) {
   if (is_shift(op)) return integer_shift(op, type, a, b);
   const z3::expr exact = exact_operate(op, a, b);
-  const bool may_leave_range = op <= Op::Mul || (is_signed(type) && (op == Op::Div || op == Op::FloorDiv));
+  const bool may_leave_range =
+      can_overflow(op) || op == Op::BitNot || (is_signed(type) && (op == Op::Div || op == Op::FloorDiv));
   return may_leave_range && !is_index(type) ? integer_wrap(exact, type) : exact;
 }
 

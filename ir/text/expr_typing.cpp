@@ -161,7 +161,7 @@ class Typer {
            fmt::format("'a {0} b {1} c' differs between C and Python; write 'a {0} b and b {1} c', or add parentheses",
                        first.text, node.text));
     }
-    for (std::size_t i = 0; i < 2 && node.op >= Op::BitAnd && node.op <= Op::BitXor; ++i) {
+    for (std::size_t i = 0; i < 2 && is_bitwise(node.op) && is_binary(node.op); ++i) {
       if (!is_bare_comparison(*node.operands[i]) || operands[1 - i].type() == Type::Bool) continue;
       fail(node, fmt::format("'{}' binds tighter than '{}' in C, and less tightly in Python; add parentheses",
                              node.operands[i]->text, node.text));

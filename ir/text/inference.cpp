@@ -264,10 +264,10 @@ class Survey {
       ++group.narrow_leaves;
     } else if (op == Op::Select) {
       read_condition(e[0]);
-      collect_pair({e.operands().begin() + 1, 2}, group);
+      collect_pair(value_operands(e), group);
     } else if (takes_only_integers(e)) {
       collect_integer_operation(e, group);
-    } else if (op == Op::Neg || (op >= Op::BitNot && op <= Op::BitXor)) {
+    } else if (is_numeric(op)) {
       collect_pair(e.operands(), group);
     } else if (op == Op::Call && e.type() == Type::Unknown) {
       if (function_info(e.function()).domain == Domain::Float) group.types |= only(Type::Unknown);
@@ -284,9 +284,8 @@ class Survey {
 
   void collect_integer_operation(Expr e, Group& group) {
     const std::size_t inner = read_group(e.operands(), Type::Int32);
-    const bool shifts = is_shift(e.op()) || (e.op() == Op::Call && e.function() == Function::LogicalShr);
     groups_[inner].must_be_integer = true;
-    groups_[inner].has_other_width |= shifts && reaches(e[1], bit_width(Type::Int32));
+    groups_[inner].has_other_width |= is_shifting(e) && reaches(e[1], bit_width(Type::Int32));
     group.inner.push_back(inner);
     group.peers.push_back(inner);
     group.narrow_leaves += groups_[inner].narrow_leaves;

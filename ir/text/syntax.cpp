@@ -396,7 +396,7 @@ class ExpressionParser {
 bool at_compound_assignment(const TokenCursor& tokens) {
   if (!tokens.at("=", 1) || !tokens.is_joined(1)) return false;
   const OpInfo* infix = infix_at(tokens);
-  return infix != nullptr && infix->op < Op::Eq;
+  return infix != nullptr && is_numeric(infix->op);
 }
 
 const Syntax& parse_compound_value(TokenCursor& tokens, SyntaxArena& arena, const Syntax& target) {

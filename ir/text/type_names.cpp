@@ -54,10 +54,6 @@ bool remove_prefix(std::string_view& text, std::string_view prefix) {
   return true;
 }
 
-Type unsigned_of(Type type) {
-  return static_cast<Type>(static_cast<int>(type) - static_cast<int>(Type::Int8) + static_cast<int>(Type::UInt8));
-}
-
 /// The number of tokens in the type's name alone.
 std::size_t name_length(const TokenCursor& tokens, std::size_t ahead) {
   const std::string_view first = tokens.peek(ahead).text;

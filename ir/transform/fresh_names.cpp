@@ -35,10 +35,7 @@ std::string NamePool::fresh(std::string_view stem) {
 }
 
 void substitute(Context& context, std::vector<Stmt>& stmts, const std::unordered_map<Expr, Expr>& replacements) {
-  Rebuilder replace([&](Expr original, Operands operands) {
-    const auto found = replacements.find(original);
-    return found != replacements.end() ? found->second : context.with_operands(original, operands);
-  });
+  Rebuilder replace = substitution(context, replacements);
   edit_all(stmts, [&](Stmt& stmt) { edit_exprs(stmt, [&](Expr& e) { e = replace(e); }); });
 }
 

@@ -10,11 +10,15 @@ Expr Rebuilder::operator()(Expr e) {
   return made_[e] = make_(e, operands);
 }
 
-Expr substitute(Context& context, Expr e, const std::unordered_map<Expr, Expr>& replacements) {
+Rebuilder substitution(Context& context, const std::unordered_map<Expr, Expr>& replacements) {
   return Rebuilder([&](Expr original, Operands operands) {
     const auto found = replacements.find(original);
     return found != replacements.end() ? found->second : context.with_operands(original, operands);
-  })(e);
+  });
+}
+
+Expr substitute(Context& context, Expr e, const std::unordered_map<Expr, Expr>& replacements) {
+  return substitution(context, replacements)(e);
 }
 
 Expr flat_offset(Context& context, Operands indices, Operands shape) {

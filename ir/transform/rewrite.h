@@ -16,16 +16,24 @@ class Rebuilder {
   /// Makes the new form of `original`, whose operands have become `operands`.
   using Make = std::function<Expr(Expr original, Operands operands)>;
 
-  explicit Rebuilder(Make make) : make_(std::move(make)) {}
+  /// Parts that differ only in spelling become one, unless it `keeps_spellings`.
+  explicit Rebuilder(Make make, bool keeps_spellings = false)
+      : make_(std::move(make)), made_(0, std::hash<Expr>(), Same{keeps_spellings}) {}
 
   Expr operator()(Expr e);
 
  private:
+  struct Same {
+    bool by_spelling;
+    bool operator()(Expr a, Expr b) const { return by_spelling ? is_identical(a, b) : a == b; }
+  };
+
   Make make_;
-  std::unordered_map<Expr, Expr> made_;
+  std::unordered_map<Expr, Expr, std::hash<Expr>, Same> made_;
 };
 
-/// `e` with each key of `replacements` replaced by its value. Nothing is replaced inside a replacement.
+/// Replaces each key of `replacements`, which must outlive it, by its value. Nothing is replaced inside a replacement.
+Rebuilder substitution(Context& context, const std::unordered_map<Expr, Expr>& replacements);
 Expr substitute(Context& context, Expr e, const std::unordered_map<Expr, Expr>& replacements);
 
 /// The row-major offset of a cell, in int64.

@@ -16,35 +16,15 @@ constexpr auto kMarks =
 constexpr auto kKeywords = std::to_array<std::string_view>(
     {"rule", "example", "have", "include", "function", "fast_math", "trusted", "final", "explore", "late", "lowering"});
 
-// A spelling comes before those that are a prefix of it.
-constexpr auto kOperators = std::to_array<OperatorChoice>({{"+", Op::Add},
-                                                           {"-", Op::Sub},
-                                                           {"*", Op::Mul},
-                                                           {"/", Op::Div},
-                                                           {"%", Op::Mod},
-                                                           {"floordiv", Op::FloorDiv},
-                                                           {"floormod", Op::FloorMod},
-                                                           {"min", Op::Min},
-                                                           {"max", Op::Max},
-                                                           {"<<", Op::Shl},
-                                                           {">>", Op::Shr},
-                                                           {"<=", Op::Le},
-                                                           {">=", Op::Ge},
-                                                           {"<", Op::Lt},
-                                                           {">", Op::Gt},
-                                                           {"==", Op::Eq},
-                                                           {"!=", Op::Ne},
-                                                           {"and", Op::And},
-                                                           {"or", Op::Or},
-                                                           {"&", Op::BitAnd},
-                                                           {"|", Op::BitOr},
-                                                           {"^", Op::BitXor}});
-
+/// The binary operator with the longest spelling that `text` starts with. One without a symbol goes by its name.
 std::optional<OperatorChoice> operator_starting(std::string_view text) {
-  for (const OperatorChoice& choice : kOperators) {
-    if (text.starts_with(choice.spelling)) return choice;
+  std::optional<OperatorChoice> longest;
+  for (const OpInfo& info : op_traits::kTable) {
+    const std::string_view spelling = info.symbol.empty() ? info.name : info.symbol;
+    if (info.arity != 2 || !text.starts_with(spelling)) continue;
+    if (!longest || spelling.size() > longest->spelling.size()) longest = {spelling, info.op};
   }
-  return std::nullopt;
+  return longest;
 }
 
 bool is_member(Type type, std::string_view set) {

@@ -104,7 +104,7 @@ class Repair {
       return solve(expr[0], static_cast<int>(std::bit_width(static_cast<std::uint64_t>(target))) - 1);
     }
     if (is_division(op)) return solve_division(expr, target);
-    if (op < Op::Add || op > Op::BitXor) return redraw(expr);
+    if (!is_binary(op) || !(is_ring_operation(op) || is_min_or_max(op) || is_bitwise(op))) return redraw(expr);
     solve_binary(expr, target);
   }
 

@@ -21,8 +21,7 @@ llvm::Type* parameter_type(llvm::IRBuilder<>& builder, const KernelParameter& pa
   if (parameter.shape) return builder.getPtrTy();
   // Both travel in the same register. To move a `bfloat` between blocks, LLVM would call a function that GCC 12's
   // runtime lacks. Where a `half` would bring in such calls too, it is the low end of a `float` in that register.
-  const bool is_half = parameter.type == Type::Float16 || parameter.type == Type::BFloat16;
-  if (is_half && converts_float16) return builder.getHalfTy();
+  if (is_half(parameter.type) && converts_float16) return builder.getHalfTy();
   return Scalars(builder, converts_float16).register_type(parameter.type);
 }
 

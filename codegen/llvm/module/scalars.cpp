@@ -11,8 +11,6 @@ namespace {
 using Intrinsic = llvm::Intrinsic::IndependentIntrinsics;
 using Predicate = llvm::CmpInst::Predicate;
 
-bool is_half(Type type) { return is_float(type) && bit_width(type) == 16; }
-
 /// The fraction bits that float32 has and float16 lacks, and the difference of their exponents' biases, in place.
 constexpr int kExtraDigits = 13;
 constexpr std::uint32_t kExtraBias = (127 - 15) << 23;

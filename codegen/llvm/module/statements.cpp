@@ -57,7 +57,7 @@ class Statements {
       const KernelParameter& parameter = parameters[i];
       if (parameter.shape) continue;
       llvm::Value* value = function_.getArg(i);
-      if (parameter.type == Type::Float16 || parameter.type == Type::BFloat16) {
+      if (is_half(parameter.type)) {
         llvm::Value* bits = b_.CreateBitCast(value, b_.getIntNTy(value->getType()->getScalarSizeInBits()));
         value = scalars_.from_memory(b_.CreateTrunc(bits, b_.getInt16Ty()), parameter.type);
       }

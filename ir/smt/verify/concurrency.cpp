@@ -27,11 +27,6 @@ std::set<std::string_view> axes_of(const std::vector<Stmt>& stmts) {
   return axes;
 }
 
-bool is_barrier(const Stmt& stmt) {
-  const auto* call = stmt.as<Evaluate>();
-  return call != nullptr && call->value.op() == Op::Extern && call->value.text() == kBarrier;
-}
-
 }  // namespace
 
 bool has_threads(const std::vector<Stmt>& stmts) { return !axes_of(stmts).empty(); }

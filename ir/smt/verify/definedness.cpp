@@ -15,12 +15,6 @@ namespace {
 /// Sharing under guards can put a term in exponentially many places.
 constexpr std::size_t kMostVisits = 100'000;
 
-bool calls(Expr e, Function function) { return e.op() == Op::Call && e.function() == function; }
-bool divides(Expr e) { return is_division(e.op()) || calls(e, Function::Mod) || calls(e, Function::Remainder); }
-bool shifts(Expr e) { return is_shift(e.op()) || calls(e, Function::LogicalShr); }
-
-bool grows(Expr e) { return can_overflow(e.op()) || calls(e, Function::Abs) || calls(e, Function::Pow); }
-
 std::int64_t greatest(Type type) {
   return type == Type::Int32 ? std::numeric_limits<std::int32_t>::max() : std::numeric_limits<std::int64_t>::max();
 }
@@ -52,9 +46,9 @@ void Definedness::visit(Expr e, Expr guard) {
     add_for_load(e);
   } else if (!is_known(e.type())) {
     // The type that the text leaves out may be one in which the operation can fail.
-    if (!divides(e) && !shifts(e) && !grows(e)) return;
+    if (!is_dividing(e) && !is_shifting(e) && !may_overflow(e)) return;
     const std::string name = fmt::format("defined {} {}", static_cast<int>(e.op()), e.value().bits);
-    add(divides(e) || shifts(e) ? Condition::Kind::Domain : Condition::Kind::Overflow,
+    add(is_dividing(e) || is_shifting(e) ? Condition::Kind::Domain : Condition::Kind::Overflow,
         unknown_predicate(name, e.operands()));
   } else if (!is_float(e.type())) {
     if (e.op() == Op::Cast || e.op() == Op::Call) {
@@ -103,7 +97,7 @@ void Definedness::add_for_integer(Expr e) {
   const Type type = e.type();
   const auto last = [&] { return converted(context_, e[e.operands().size() - 1], type); };
   const auto compare = [&](Op op, Expr a, std::int64_t b) { return context_.binary(op, a, context_.integer(type, b)); };
-  if (divides(e)) {
+  if (is_dividing(e)) {
     const bool is_plain = e[1].op() == Op::Literal && is_index(type) && is_index(e[1].type()) &&
                           e[1].value().as_int() != 0 && e[1].value().as_int() != -1;
     if (is_plain) return;
@@ -112,14 +106,14 @@ void Definedness::add_for_integer(Expr e) {
     const Expr is_above_least = compare(Op::Ge, converted(context_, e[0], type), -greatest(type));
     add(Condition::Kind::Overflow, context_.binary(Op::Or, is_above_least, compare(Op::Ne, last(), -1)));
   }
-  if (shifts(e) && is_unbounded_ && is_index(type) && e.op() != Op::Call) {
+  if (is_shifting(e) && is_unbounded_ && is_index(type) && e.op() != Op::Call) {
     add(Condition::Kind::Domain, compare(Op::Ge, last(), 0));
     if (!are_required_ && e[1].op() != Op::Literal) add_for_long_shift(e, last());
-  } else if (shifts(e)) {
+  } else if (is_shifting(e)) {
     add(Condition::Kind::Domain, both(compare(Op::Ge, last(), 0), compare(Op::Le, last(), bit_width(type) - 1)));
   }
-  if (calls(e, Function::Pow)) add(Condition::Kind::Domain, compare(Op::Ge, last(), 0));
-  if (grows(e) && is_index(type)) add_fit(e, type);
+  if (is_call_of(e, Function::Pow)) add(Condition::Kind::Domain, compare(Op::Ge, last(), 0));
+  if (may_overflow(e) && is_index(type)) add_fit(e, type);
 }
 
 /// The total meaning leaves a shift by 64 or more open. It keeps the sign, and goes at least as far as one by 63.

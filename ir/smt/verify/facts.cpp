@@ -29,7 +29,7 @@ bool is_truth(const Fact& fact) {
 }  // namespace
 
 void Facts::add(Fact fact) {
-  if (fact.kind == Fact::Kind::Evaluated && is_atom(fact.term.op())) return;
+  if (fact.kind == Fact::Kind::Evaluated && is_literal_or_var(fact.term.op())) return;
   std::vector<Expr> roots = {fact.term};
   if (fact.value) roots.push_back(fact.value);
   entries_.push_back({fact, names_in(parts_of(roots))});

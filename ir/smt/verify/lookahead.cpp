@@ -31,7 +31,8 @@ class Lookahead {
  private:
   Expr evaluate(Expr e, Expr guard, Memory& memory) {
     const Expr term = lowering_.lower(e, memory);
-    if (!is_atom(term.op())) terms_.push_back(guard ? context_.select(guard, term, context_.boolean(false)) : term);
+    if (!is_literal_or_var(term.op()))
+      terms_.push_back(guard ? context_.select(guard, term, context_.boolean(false)) : term);
     return term;
   }
 

@@ -33,9 +33,9 @@ class Lowering::Walk {
 
  private:
   static bool is_event(Expr e) {
-    if (e.op() <= Op::Load) return e.op() == Op::Var && e.type() == Type::Opaque;
+    if (is_literal_or_var(e.op()) || e.op() == Op::Load) return e.op() == Op::Var && e.type() == Type::Opaque;
     const auto is_opaque = [](Expr part) { return part.type() == Type::Opaque; };
-    return e.op() >= Op::Extern || is_opaque(e) || std::ranges::any_of(e.operands(), is_opaque);
+    return is_foreign(e.op()) || is_opaque(e) || std::ranges::any_of(e.operands(), is_opaque);
   }
 
   /// The guard of the operand that follows `done`.

@@ -174,7 +174,7 @@ void Obligations::require(Expr predicate, const std::string& failure) {
 Expr Obligations::require_defined(Expr after) {
   if (has_events(after)) diverge();
   const Expr term = second.lower(after, memory);
-  if (is_atom(term.op())) return term;
+  if (is_literal_or_var(term.op())) return term;
   record(judge_values({}, term), {.after = after, .second = term});
   if (!givens.ignores_overflow) facts.add({Fact::Kind::Evaluated, term});
   return term;

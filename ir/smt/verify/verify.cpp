@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <tc/ir/analysis/walk.h>
 #include <tc/ir/smt/verify/comparison.h>
 #include <tc/ir/smt/verify/flatten.h>
 #include <tc/ir/smt/verify/units.h>
@@ -37,7 +38,7 @@ Verification verify_as(Expr before, Expr after, Type type, const Givens& givens)
 Verification verify_by(smt::Pairing pairing, const Program& before, const Program& after, const Givens& givens) {
   // The optimizer's promise is for inputs that do not overflow, whatever it allows its output.
   const bool is_unbounded = givens.ignores_overflow && pairing == smt::Pairing::ByMeaning;
-  return run_check(std::max(depth_of(before), depth_of(after)), givens, is_unbounded,
+  return run_check(std::max(nesting_depth(before.stmts), nesting_depth(after.stmts)), givens, is_unbounded,
                    [&](smt::Obligations& obligations) {
                      std::size_t next_number = 0;
                      const std::vector<Stmt> first = smt::flatten(obligations.context, before.stmts, next_number);
