@@ -6,6 +6,7 @@
 
 #include <tc/egraph/graph/folding.h>
 #include <tc/ir/definition.h>
+#include <tc/ir/eval/exact.h>
 #include <tc/ir/eval/operations.h>
 
 namespace tc::egraph {
@@ -28,7 +29,7 @@ std::int64_t wrapping_multiply_add(std::int64_t sum, std::int64_t a, std::int64_
 }
 
 std::int64_t divide_lane(Op op, std::int64_t a, std::int64_t b) {
-  if (b <= 0) return static_cast<std::int64_t>(total_division(op, a, b));
+  if (b <= 0) return static_cast<std::int64_t>(total_division<Wide>(op, a, b));
   const std::int64_t quotient = (a / b) - static_cast<std::int64_t>(is_floor(op) && a % b < 0);
   return is_remainder(op) ? wrapping_multiply_add(a, -b, quotient) : quotient;
 }

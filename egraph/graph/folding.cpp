@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include <tc/ir/eval/exact.h>
 #include <tc/ir/eval/operations.h>
 
 namespace tc::egraph {
@@ -28,9 +29,8 @@ std::optional<Value> evaluate_typed(const Shape& shape, std::span<const std::int
 std::optional<std::int64_t> evaluate(const Shape& shape, std::span<const std::int64_t> operands) {
   if (!is_known(shape.sort) || !is_known(shape.domain) || shape.is_leaf()) return std::nullopt;
   if (shape.op == Op::Select) return operands[operands[0] != 0 ? 1 : 2];
-  const bool is_logic = shape.op == Op::Not || shape.op == Op::And || shape.op == Op::Or;
-  if (is_logic || (shape.domain == kInt && shape.op != Op::Cast && shape.op != Op::Call)) {
-    const std::optional<Wide> value = total_value(shape.op, operands.front(), operands.back());
+  if (is_logical(shape.op) || (shape.domain == kInt && shape.op != Op::Cast && shape.op != Op::Call)) {
+    const std::optional<Wide> value = exact_value<Wide>(shape.op, operands.front(), operands.back());
     return value && fits_int64(*value) ? std::optional(static_cast<std::int64_t>(*value)) : std::nullopt;
   }
   const std::optional<Value> value = evaluate_typed(shape, operands);

@@ -59,43 +59,4 @@ inline bool divides(std::int64_t divisor, std::int64_t n) {
   return divisor == -1 ? n != std::numeric_limits<std::int64_t>::min() : n % divisor == 0;
 }
 
-inline Wide total_division(Op op, Wide a, Wide b) {
-  if (b == 0) return is_remainder(op) ? a : 0;
-  const Wide quotient = is_floor(op) ? floor_div(a, b) : trunc_div(a, b);
-  return is_remainder(op) ? a - (quotient * b) : quotient;
-}
-
-/// An operator from Neg to Or in the total meaning, with truth as 0 and 1. A unary one ignores `b`.
-/// Empty where that meaning is an unknown function.
-inline std::optional<Wide> total_value(Op op, std::int64_t a, std::int64_t b) {
-  const bool is_shift_count = b >= 0 && b < 64;
-  switch (op) {
-      // clang-format off
-    case Op::Neg: return -Wide{a};
-    case Op::Not: return a == 0;
-    case Op::BitNot: return ~a;
-    case Op::Add: return Wide{a} + b;
-    case Op::Sub: return Wide{a} - b;
-    case Op::Mul: return Wide{a} * b;
-    case Op::Div: case Op::Mod: case Op::FloorDiv: case Op::FloorMod: return total_division(op, a, b);
-    case Op::Min: return a < b ? a : b;
-    case Op::Max: return a < b ? b : a;
-    case Op::BitAnd: return a & b;
-    case Op::BitOr: return a | b;
-    case Op::BitXor: return a ^ b;
-    case Op::Shl: return is_shift_count ? std::optional(a * (Wide{1} << b)) : std::nullopt;
-    case Op::Shr: return is_shift_count ? std::optional<Wide>(a >> b) : std::nullopt;
-    case Op::Eq: return a == b;
-    case Op::Ne: return a != b;
-    case Op::Lt: return a < b;
-    case Op::Le: return a <= b;
-    case Op::Gt: return a > b;
-    case Op::Ge: return a >= b;
-    case Op::And: return a != 0 && b != 0;
-    case Op::Or: return a != 0 || b != 0;
-    default: return std::nullopt;
-      // clang-format on
-  }
-}
-
 }  // namespace tc::egraph

@@ -1,4 +1,5 @@
 #include <tc/egraph/graph/range.h>
+#include <tc/ir/eval/exact.h>
 
 #include <algorithm>
 #include <bit>
@@ -30,7 +31,7 @@ Range product(const Range& a, const Range& b) {
 Range quotient_by_one_sign(Op op, const Range& x, Wide lo, Wide hi) {
   const auto divide = [op](Wide n, Wide d) {
     if (magnitude(n) == kUnbounded) return d > 0 ? n : -n;
-    return total_division(op, n, d);
+    return total_division<Wide>(op, n, d);
   };
   if (lo != hi) {
     const auto [least, most] = std::minmax({divide(x.lo, lo), divide(x.lo, hi), divide(x.hi, lo), divide(x.hi, hi)});

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include <tc/ir/eval/exact.h>
 #include <tc/ir/eval/floats.h>
 
 namespace tc {
@@ -36,55 +37,19 @@ Result arithmetic(Type type, Wide number) { return is_index(type) ? if_fits(type
 
 Value rounded(Type type, double number) { return Value::real(type, round_to(type, number)); }
 
-bool truth(Value value) { return is_float(value.type) ? value.as_double() != 0 : value.bits != 0; }
-
-template <class Number>
-bool compare(Op op, Number a, Number b) {
-  // clang-format off
-  switch (op) {
-    case Op::Eq: return a == b;
-    case Op::Ne: return a != b;
-    case Op::Lt: return a < b;
-    case Op::Le: return a <= b;
-    case Op::Gt: return a > b;
-    default: return a >= b;
-  }
-  // clang-format on
-}
-
-Result divide(Op op, Type type, Wide a, Wide b) {
-  if (b == 0) return std::nullopt;
-  Wide quotient = a / b;
-  // The remainder is undefined wherever the quotient is.
-  if (!arithmetic(type, quotient)) return std::nullopt;
-  const bool floors = op == Op::FloorDiv || op == Op::FloorMod;
-  if (floors && quotient * b != a && (a < 0) != (b < 0)) --quotient;
-  return wrap(type, op == Op::Div || op == Op::FloorDiv ? quotient : a - (quotient * b));
-}
-
 bool is_shift_count(Type type, Wide count) { return count >= 0 && count < bit_width(type); }
 
-Result integer_binary(Op op, Value left, Value right) {
+Result integer_operation(Op op, Value left, Value right) {
   const Type type = left.type;
   const Wide a = widen(left);
   const Wide b = widen(right);
-  if (is_comparison(op)) return Value::boolean(compare(op, a, b));
-  if (is_division(op)) return divide(op, type, a, b);
-  // clang-format off
-  switch (op) {
-    case Op::Add: return arithmetic(type, a + b);
-    case Op::Sub: return arithmetic(type, a - b);
-    case Op::Mul: return arithmetic(type, is_signed(type) ? a * b : Wide{std::uint64_t{left.bits * right.bits}});
-    case Op::Min: return a < b ? left : right;
-    case Op::Max: return a < b ? right : left;
-    case Op::BitAnd: return wrap(type, a & b);
-    case Op::BitOr: return wrap(type, a | b);
-    case Op::BitXor: return wrap(type, a ^ b);
-    case Op::Shl: return is_shift_count(type, b) ? arithmetic(type, a * (Wide{1} << b)) : std::nullopt;
-    case Op::Shr: return is_shift_count(type, b) ? Result(wrap(type, a >> b)) : std::nullopt;
-    default: return std::nullopt;
-  }
-  // clang-format on
+  // The remainder is undefined wherever the quotient is.
+  if (is_division(op) && (b == 0 || (b == -1 && !arithmetic(type, -a)))) return std::nullopt;
+  if (is_shift(op) && !is_shift_count(type, b)) return std::nullopt;
+  if (op == Op::Mul && type == Type::UInt64) return Value{type, left.bits * right.bits};
+  const std::optional<Wide> exact = exact_value(op, a, b);
+  if (!exact) return std::nullopt;
+  return is_comparison(op) ? Value::boolean(*exact != 0) : arithmetic(type, *exact);
 }
 
 double floor_mod(double a, double b) {
@@ -93,13 +58,14 @@ double floor_mod(double a, double b) {
 }
 
 // A double has more than twice the digits of any narrower float, so rounding through it is the same as rounding once.
-Result float_binary(Op op, Value left, Value right) {
+Result float_operation(Op op, Value left, Value right) {
   const Type type = left.type;
   const double a = left.as_double();
   const double b = right.as_double();
   if (is_comparison(op)) return Value::boolean(compare(op, a, b));
   // clang-format off
   switch (op) {
+    case Op::Neg: return Value::real(type, -a);
     case Op::Add: return rounded(type, a + b);
     case Op::Sub: return rounded(type, a - b);
     case Op::Mul: return rounded(type, a * b);
@@ -112,14 +78,6 @@ Result float_binary(Op op, Value left, Value right) {
     default: return std::nullopt;
   }
   // clang-format on
-}
-
-Result binary(Op op, Value a, Value b) { return is_float(a.type) ? float_binary(op, a, b) : integer_binary(op, a, b); }
-
-Result unary(Op op, Value a) {
-  if (op == Op::Not) return Value::boolean(!truth(a));
-  if (is_float(a.type)) return op == Op::Neg ? Result(Value::real(a.type, -a.as_double())) : std::nullopt;
-  return op == Op::Neg ? arithmetic(a.type, -widen(a)) : wrap(a.type, ~widen(a));
 }
 
 template <class Real>
@@ -180,9 +138,9 @@ Result integer_power(Value base, Wide exponent) {
   if (exponent < 0) return std::nullopt;
   if (exponent == 0) return Value::integer(base.type, 1);
   if (exponent == 1) return base;
-  const Result square = integer_binary(Op::Mul, base, base);
+  const Result square = integer_operation(Op::Mul, base, base);
   const Result even_part = square ? integer_power(*square, exponent / 2) : std::nullopt;
-  return even_part && exponent % 2 == 1 ? integer_binary(Op::Mul, *even_part, base) : even_part;
+  return even_part && exponent % 2 == 1 ? integer_operation(Op::Mul, *even_part, base) : even_part;
 }
 
 Result integer_call(Function function, Value x, Value y) {
@@ -196,8 +154,8 @@ Result integer_call(Function function, Value x, Value y) {
     case Function::Abs: return arithmetic(type, magnitude(x));
     case Function::Floor: case Function::Ceil: case Function::Round: case Function::Trunc: return x;
     case Function::Pow: return integer_power(x, b);
-    case Function::Remainder: return divide(Op::Mod, type, a, b);
-    case Function::Mod: return divide(Op::FloorMod, type, a, b);
+    case Function::Remainder: return integer_operation(Op::Mod, x, y);
+    case Function::Mod: return integer_operation(Op::FloorMod, x, y);
     case Function::LogicalShr: return is_shift_count(type, b) ? Result(wrap(type, pattern >> y.bits)) : std::nullopt;
     case Function::Clz: return wrap(type, bit_width(type) - length);
     case Function::Popc: return wrap(type, std::popcount(pattern));
@@ -220,7 +178,7 @@ Value classify(Function function, Value x) {
 std::optional<Value> convert(Value value, Type type) {
   if (!is_known(type) || !is_known(value.type)) return std::nullopt;
   if (value.type == type) return value;
-  if (type == Type::Bool) return Value::boolean(truth(value));
+  if (type == Type::Bool) return Value::boolean(is_true(value));
   if (!is_float(value.type)) {
     if (!is_float(type)) return wrap(type, widen(value));
     return Value::real(type, round_to(type, widen(value) < 0, magnitude(value)));
@@ -235,7 +193,8 @@ std::optional<Value> apply(Op op, std::span<const Value> operands) {
   const Result a = convert(operands.front(), type);
   const Result b = convert(operands.back(), type);
   if (!a || !b) return std::nullopt;
-  return is_unary(op) ? unary(op, *a) : binary(op, *a, *b);
+  if (op == Op::Not) return Value::boolean(!is_true(*a));
+  return is_float(type) ? float_operation(op, *a, *b) : integer_operation(op, *a, *b);
 }
 
 std::optional<Value> apply(Function function, Type result, std::span<const Value> arguments) {

@@ -5,7 +5,6 @@
 
 #include <vector>
 
-#include <tc/ir/eval/operations.h>
 #include <tc/ir/text/printer.h>
 
 namespace tc {

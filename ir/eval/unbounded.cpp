@@ -4,7 +4,7 @@
 #include <limits>
 #include <vector>
 
-#include <tc/ir/eval/operations.h>
+#include <tc/ir/eval/exact.h>
 #include <tc/ir/eval/step.h>
 
 namespace tc {
@@ -20,37 +20,11 @@ bool fits(const BigInt& number) {
   return number >= std::numeric_limits<Int>::min() && number <= std::numeric_limits<Int>::max();
 }
 
-BigInt floor_div(const BigInt& a, const BigInt& b) { return (a / b) - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0); }
-BigInt floor_mod(const BigInt& a, const BigInt& b) { return a - (floor_div(a, b) * b); }
+BigInt floor_mod(const BigInt& a, const BigInt& b) { return total_division(Op::FloorMod, a, b); }
 BigInt power_of_two(const BigInt& exponent) { return BigInt(1) << exponent.convert_to<unsigned>(); }
 
 std::optional<TotalValue> lifted(std::optional<Value> value) {
   return value ? std::optional(TotalValue(*value)) : std::nullopt;
-}
-
-Number unbounded_operator(Op op, const BigInt& a, const BigInt& b) {
-  const bool is_count = b >= 0 && b < 64;
-  // clang-format off
-  switch (op) {
-    case Op::Neg: return -a;
-    case Op::BitNot: return -a - 1;
-    case Op::Add: return a + b;
-    case Op::Sub: return a - b;
-    case Op::Mul: return a * b;
-    case Op::Div: return b == 0 ? b : a / b;
-    case Op::Mod: return b == 0 ? a : a % b;
-    case Op::FloorDiv: return b == 0 ? b : floor_div(a, b);
-    case Op::FloorMod: return b == 0 ? a : floor_mod(a, b);
-    case Op::Min: return a < b ? a : b;
-    case Op::Max: return a < b ? b : a;
-    case Op::BitAnd: return a & b;
-    case Op::BitOr: return a | b;
-    case Op::BitXor: return a ^ b;
-    case Op::Shl: return is_count ? Number(a * power_of_two(b)) : std::nullopt;
-    case Op::Shr: return is_count ? Number(floor_div(a, power_of_two(b))) : std::nullopt;
-    default: return std::nullopt;
-  }
-  // clang-format on
 }
 
 Number unbounded_call(Function function, const BigInt& a, const BigInt& b) {
@@ -75,9 +49,7 @@ std::optional<TotalValue> bounded_step(Expr expr, const TotalValue& a, const Tot
     if (!value || (type == Type::Int32 && !fits<std::int32_t>(operand->number))) return std::nullopt;
     values.push_back({type, value->bits});
   }
-  if (is_division(expr.op()) && !is_float(expr.type()) && values[1].bits == 0) {
-    return expr.op() == Op::Div || expr.op() == Op::FloorDiv ? b : a;
-  }
+  if (is_division(expr.op()) && !is_float(expr.type()) && values[1].bits == 0) return is_remainder(expr.op()) ? a : b;
   return lifted(step(expr, std::span<const Value>(values)));
 }
 
@@ -107,7 +79,7 @@ std::optional<TotalValue> step(Expr expr, std::span<const TotalValue> operands) 
   if (op == Op::Cast) return convert(operands[0], expr.type());
   const Type type = operand_type(expr);
   if (op == Op::Call && !is_exact(expr.function())) return std::nullopt;
-  if (op == Op::Call && expr.function() == Function::Fma) {
+  if (is_call_of(expr, Function::Fma)) {
     std::array<Value, 3> values;
     for (std::size_t i = 0; i < values.size(); ++i) {
       const std::optional<TotalValue> operand = convert(operands[i], type);
@@ -120,12 +92,9 @@ std::optional<TotalValue> step(Expr expr, std::span<const TotalValue> operands) 
   const std::optional<TotalValue> b = convert(operands.back(), type);
   if (!a || !b) return std::nullopt;
   if (!is_index(type)) return bounded_step(expr, *a, *b);
-  if (is_comparison(op)) {
-    const std::array order = {Value::integer(type, a->number.compare(b->number)), Value::integer(type, 0)};
-    return lifted(tc::apply(op, order));
-  }
-  Number number = op == Op::Call ? unbounded_call(expr.function(), a->number, b->number)
-                                 : unbounded_operator(op, a->number, b->number);
+  if (is_comparison(op)) return TotalValue(Value::boolean(compare(op, a->number, b->number)));
+  Number number =
+      op == Op::Call ? unbounded_call(expr.function(), a->number, b->number) : exact_value(op, a->number, b->number);
   if (!number) return bounded_step(expr, *a, *b);
   if (*number != 0 && msb(abs(*number)) > kMaxBits) return std::nullopt;
   return TotalValue(type, std::move(*number));

@@ -6,6 +6,7 @@
 
 #include <tc/ir/eval/floats.h>
 #include <tc/ir/text/parser.h>
+#include <tc/ir/text/printer.h>
 
 namespace tc {
 namespace {
@@ -26,6 +27,21 @@ TEST(Evaluate, FollowsTheIntegerRules) {
        "int8(-128) / int8(-1) == -128", "int32(4294967297ll) == 1", "logical_right_shift(-1, 28) == 15", "clz(1) == 31",
        "popc(int8(-1)) == 8", "pow(-2, 31) == -top - 1", "select(top > 0, 1, 1 / 0) == 1", "top > 0 or 1 / 0 == 0"},
       Meaning::Machine);
+}
+
+TEST(Evaluate, KnowsEveryOperatorOfTheTable) {
+  Context context;
+  const Expr a = context.integer(Type::Int32, -7);
+  const Expr b = context.integer(Type::Int32, 2);
+  for (const OpInfo& info : op_traits::kTable) {
+    if (!is_unary(info.op) && !is_binary(info.op)) continue;
+    const Expr e = is_unary(info.op) ? context.unary(info.op, a) : context.binary(info.op, a, b);
+    EXPECT_EQ(parse_expr(context, {"test", to_string(e)}), e) << info.name;
+    const std::optional<Value> machine = evaluate(e).value;
+    const std::optional<Value> total = evaluate(e, {}, Meaning::Total).value;
+    ASSERT_TRUE(machine && total) << info.name;
+    EXPECT_EQ(machine->as_int(), total->as_int()) << info.name;
+  }
 }
 
 TEST(Evaluate, FollowsTheFloatRules) {
