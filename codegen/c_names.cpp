@@ -4,18 +4,17 @@
 #include <set>
 
 #include <tc/codegen/reserved_names.h>
+#include <tc/ir/support/lines.h>
 
 namespace tc {
 namespace {
 
 bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_alphanumeric(char c) { return (c >= 'a' && c <= 'z') || is_upper(c) || is_digit(c); }
 
 /// Of the right characters, and outside what C leaves to the implementation.
 std::string identifier(std::string_view name) {
   std::string safe(name);
-  std::ranges::replace_if(safe, [](char c) { return !is_alphanumeric(c); }, '_');
+  std::ranges::replace_if(safe, [](char c) { return !is_letter(c) && !is_digit(c); }, '_');
   const bool is_implementations = safe.size() > 1 && safe[0] == '_' && (safe[1] == '_' || is_upper(safe[1]));
   return safe.empty() || is_digit(safe[0]) || is_implementations ? 'v' + safe : safe;
 }

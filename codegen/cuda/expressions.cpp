@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include <tc/ir/analysis/measures.h>
 #include <tc/ir/error.h>
 #include <tc/ir/eval/operations.h>
 
@@ -33,7 +34,7 @@ Code Expressions::cell(Expr access) {
   return element(access);
 }
 
-bool Expressions::fits_line(Expr expr) { return tree_size(expr) <= kMostNodesInLine; }
+bool Expressions::fits_line(Expr expr) { return printed_size(expr, kMostNodesInLine + 1) <= kMostNodesInLine; }
 
 bool Expressions::is_input(Expr expr) {
   const Op op = expr.op();
@@ -43,7 +44,7 @@ bool Expressions::is_input(Expr expr) {
     return variable != nullptr && variable->is_input;
   }
   if (op == Op::Load) {
-    const Memory* memory = buffers.find(std::string(expr.text()));
+    const Memory* memory = buffers.find(expr.text());
     return memory != nullptr && memory->is_input;
   }
   if (op != Op::Cast && op != Op::Div && !is_ring_operation(op)) return false;
@@ -54,14 +55,6 @@ bool Expressions::is_input(Expr expr) {
     has_input = true;
   }
   return has_input;
-}
-
-std::size_t Expressions::tree_size(Expr expr) {
-  if (expr.depth() > kMostNodesInLine) return kMostNodesInLine + 1;
-  if (const auto found = tree_sizes_.find(expr); found != tree_sizes_.end()) return found->second;
-  std::size_t size = 1;
-  for (const Expr inner : expr.operands()) size += tree_size(inner);
-  return tree_sizes_[expr] = std::min(size, kMostNodesInLine + 1);
 }
 
 Code Expressions::operand(Expr expr, Type type) {
@@ -126,7 +119,7 @@ Code Expressions::spell(Expr expr) {
   Code y = is_binary ? operand(expr[1], type) : Code{};
   if (check_divisor && may_divide_by_zero(expr)) y = check_divisor(y);
   if (op == Op::And || op == Op::Or) return infix(x, op == Op::And ? "&&" : "||", y);
-  if (op == Op::Call && expr.function() == Function::Fma) return scalars_.fma(type, x, y, operand(expr[2], type));
+  if (is_call_of(expr, Function::Fma)) return scalars_.fma(type, x, y, operand(expr[2], type));
   if (op == Op::Call) return scalars_.call(expr.function(), type, x, y);
   return is_binary ? scalars_.binary(op, type, x, y) : scalars_.unary(op, type, x);
 }
@@ -140,7 +133,7 @@ Code Expressions::order(Expr expr, Expr otherwise) {
   const std::size_t smaller = op == Op::Gt || op == Op::Ge ? 1 : 0;
   const bool is_plain =
       !is_float(type) || is_folded_rightly(expr[smaller], expr[1 - smaller], op != Op::Le && op != Op::Ge, otherwise);
-  return is_plain ? scalars_.binary(op, type, x, y) : scalars_.opaque_order(op, type, x, y);
+  return scalars_.binary(op, type, x, y, !is_plain);
 }
 
 // NVIDIA's compilers fold a comparison with a constant, and the select or `if` that it steers, into one instruction.
@@ -160,7 +153,7 @@ bool Expressions::is_folded_rightly(Expr smaller, Expr larger, bool is_strict, E
 }
 
 Code Expressions::element(Expr access) {
-  const Memory* memory = buffers.find(std::string(access.text()));
+  const Memory* memory = buffers.find(access.text());
   if (memory == nullptr) throw Error("'" + std::string(access.text()) + "' is not a buffer");
   if (access.operands().size() == 1 && access[0].type() == Type::Int32) {
     return {memory->name + '[' + operand(access[0], Type::Int32).text + ']'};

@@ -2,7 +2,6 @@
 
 #include <functional>
 #include <optional>
-#include <unordered_map>
 #include <vector>
 
 #include <tc/codegen/cuda/scalars.h>
@@ -41,7 +40,7 @@ class Expressions {
   Code cell(Expr access);
 
   /// Whether `code` writes no lines for `expr`.
-  bool fits_line(Expr expr);
+  static bool fits_line(Expr expr);
 
   /// Whether `expr` is float arithmetic on the kernel's float inputs. A compiler can then reduce it neither to a
   /// constant nor to a `min` or `max`.
@@ -62,13 +61,11 @@ class Expressions {
   Code element(Expr access);
   std::string step(Expr expr);
   std::string lazy_step(Expr expr);
-  std::size_t tree_size(Expr expr);
 
   Writer& writer_;
   Scalars& scalars_;
   /// The temporaries that are certain to have been computed here, within the current expression.
   Steps steps_;
-  std::unordered_map<Expr, std::size_t> tree_sizes_;
 };
 
 }  // namespace tc::cuda

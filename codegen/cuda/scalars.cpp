@@ -25,27 +25,10 @@ std::string math_name(std::string_view name, Type type) {
   return "::" + std::string(name) + (type == Type::Float32 ? "f" : "");
 }
 
-const char* symbol_of(Op op) {
-  // clang-format off
-  switch (op) {
-    case Op::Add: return "+";
-    case Op::Sub: return "-";
-    case Op::Mul: return "*";
-    case Op::Div: case Op::FloorDiv: return "/";
-    case Op::Mod: case Op::FloorMod: return "%";
-    case Op::BitAnd: return "&";
-    case Op::BitOr: return "|";
-    case Op::BitXor: return "^";
-    case Op::Shl: return "<<";
-    case Op::Shr: return ">>";
-    case Op::Eq: return "==";
-    case Op::Ne: return "!=";
-    case Op::Lt: return "<";
-    case Op::Le: return "<=";
-    case Op::Gt: return ">";
-    default: return ">=";
-  }
-  // clang-format on
+/// For an operator that C++ writes as the IR does.
+Code operation(const Code& x, Op op, const Code& y) {
+  if (op_info(op).precedence == 0) throw Error(fmt::format("CUDA has no '{}' here", op_info(op).name));
+  return infix(x, op_info(op).symbol, y);
 }
 
 constexpr int kComparison = 2;
@@ -65,12 +48,13 @@ Code signed_literal(std::int64_t number, std::int64_t least, const char* suffix)
 
 }  // namespace
 
-Code infix(const Code& x, const char* symbol, const Code& y) {
+Code infix(const Code& x, std::string_view symbol, const Code& y) {
   const int binding = binding_of(symbol);
   const bool is_chain = x.binding == binding && binding != kComparison;
   const bool is_x_bare = binding != 0 && (x.binding > binding || is_chain);
   const bool is_y_bare = binding != 0 && y.binding > binding;
-  return {(is_x_bare ? x.text : x.operand()) + ' ' + symbol + ' ' + (is_y_bare ? y.text : y.operand()), true, binding};
+  return {(is_x_bare ? x.text : x.operand()) + ' ' + std::string(symbol) + ' ' + (is_y_bare ? y.text : y.operand()),
+          true, binding};
 }
 
 std::string Scalars::type(Type type) {
@@ -108,10 +92,7 @@ Code Scalars::literal(Value value) {
 
 Code Scalars::cast(Type to, const Code& x) { return {'(' + type(to) + ')' + x.operand()}; }
 
-Code Scalars::wrapped(Type type, const Code& promoted) {
-  if (type == Type::Bool) return cast(type, infix(promoted, "&", {"1"}));
-  return is_narrow(type) ? cast(type, promoted) : promoted;
-}
+Code Scalars::wrapped(Type type, const Code& promoted) { return is_narrow(type) ? cast(type, promoted) : promoted; }
 
 Code Scalars::helper(Helper needed, const char* name, const Code& x) {
   helpers_.insert(needed);
@@ -148,28 +129,24 @@ Code Scalars::convert(const Code& x, Type from, Type to) {
 
 Code Scalars::unary(Op op, Type type, const Code& x) {
   if (is_half(type)) return convert(unary(op, Type::Float32, convert(x, type, Type::Float32)), Type::Float32, type);
-  if (op != Op::Neg && type == Type::Bool) return {'!' + x.operand()};
+  if (type == Type::Bool) return {'!' + x.operand()};
   return wrapped(type, {(op == Op::Neg ? '-' : '~') + x.operand(), true});
 }
 
-Code Scalars::binary(Op op, Type type, const Code& x, const Code& y) {
+Code Scalars::binary(Op op, Type type, const Code& x, const Code& y, bool hides_order) {
   if (is_half(type) && op == Op::FloorDiv) return call(Function::Floor, type, binary(Op::Div, type, x, y), {});
   if (is_half(type)) {
-    const Code result = binary(op, Type::Float32, convert(x, type, Type::Float32), convert(y, type, Type::Float32));
+    const Code result =
+        binary(op, Type::Float32, convert(x, type, Type::Float32), convert(y, type, Type::Float32), hides_order);
     return is_comparison(op) ? result : convert(result, Type::Float32, type);
   }
-  if (is_comparison(op)) return infix(x, symbol_of(op), y);
-  if (op == Op::Min || op == Op::Max) return helper(Helper::MinMax, op == Op::Min ? "min" : "max", x, y);
+  if (hides_order && side_ == Side::Device) return opaque_order(op, x, y);
+  if (is_comparison(op)) return operation(x, op, y);
+  if (is_min_or_max(op)) return helper(Helper::MinMax, op == Op::Min ? "min" : "max", x, y);
   return is_float(type) ? float_binary(op, type, x, y) : integer_binary(op, type, x, y);
 }
 
-Code Scalars::opaque_order(Op op, Type type, const Code& x, const Code& y) {
-  if (side_ == Side::Host) return binary(op, type, x, y);
-  if (is_half(type)) {
-    const Code result =
-        opaque_order(op, Type::Float32, convert(x, type, Type::Float32), convert(y, type, Type::Float32));
-    return is_comparison(op) ? result : convert(result, Type::Float32, type);
-  }
+Code Scalars::opaque_order(Op op, const Code& x, const Code& y) {
   if (!is_comparison(op)) return helper(Helper::OpaqueOrder, op == Op::Min ? "exact_min" : "exact_max", x, y);
   const char* name = op == Op::Lt || op == Op::Gt ? "less" : "less_equal";
   return op == Op::Lt || op == Op::Le ? helper(Helper::OpaqueOrder, name, x, y)
@@ -177,23 +154,23 @@ Code Scalars::opaque_order(Op op, Type type, const Code& x, const Code& y) {
 }
 
 Code Scalars::integer_binary(Op op, Type type, const Code& x, const Code& y) {
-  if (is_signed(type) && (op == Op::FloorDiv || op == Op::FloorMod)) {
+  if (is_floor(op) && is_signed(type))
     return helper(Helper::FloorDivision, op == Op::FloorDiv ? "floordiv" : "floormod", x, y);
-  }
+  if (is_floor(op)) op = is_remainder(op) ? Op::Mod : Op::Div;
   // Promoted to int, these could overflow; and C++17 does not shift a negative number left.
   if (is_narrow(type) && (op == Op::Mul || op == Op::Shl)) {
-    return wrapped(type, infix(cast(Type::UInt32, x), symbol_of(op), y));
+    return wrapped(type, operation(cast(Type::UInt32, x), op, y));
   }
   if (is_index(type) && op == Op::Shl) return cast(type, infix(cast(unsigned_of(type), x), "<<", y));
-  return wrapped(type, infix(x, symbol_of(op), y));
+  return wrapped(type, operation(x, op, y));
 }
 
 Code Scalars::float_binary(Op op, Type type, const Code& x, const Code& y) {
   if (op == Op::Mod) return applied(math_name("fmod", type), x, y);
   if (op == Op::FloorMod) return float_call(Function::Mod, type, x, y);
   if (op == Op::FloorDiv) return float_call(Function::Floor, type, infix(x, "/", y), {});
-  if (needs_integers(op)) throw Error("a bit operation needs integers");
-  if (fast_math_ || op == Op::Mul || op == Op::Div) return infix(x, symbol_of(op), y);
+  if (needs_integers(op)) throw Error(fmt::format("'{}' needs integers", op_info(op).name));
+  if (fast_math_ || op == Op::Mul || op == Op::Div) return operation(x, op, y);
   // These never fuse with a product, whatever flags the source is compiled with.
   return applied(intrinsic(fmt::format("{}{}_rn", type == Type::Float32 ? 'f' : 'd', op == Op::Add ? "add" : "sub")), x,
                  y);
@@ -224,11 +201,9 @@ Code Scalars::integer_call(Function function, Type type, const Code& x, const Co
   // clang-format off
   switch (function) {
     case Function::Abs: return is_signed(type) ? helper(Helper::IntegerAbs, "abs", x) : x;
-    case Function::Floor: case Function::Ceil: case Function::Round: case Function::Trunc: return x;
     case Function::IsNan: case Function::IsInf: return {"false"};
     case Function::IsFinite: return {"true"};
     case Function::Pow: return cast(type, helper(Helper::IntegerPow, "pow", x, y));
-    case Function::Remainder: return integer_binary(Op::Mod, type, x, y);
     case Function::Mod: return integer_binary(Op::FloorMod, type, x, y);
     case Function::LogicalShr: return cast(type, infix(bits, ">>", y));
     case Function::Clz: return cast(type, leading_zeros());

@@ -20,7 +20,7 @@ struct Code {
   std::string operand() const { return compound ? '(' + text + ')' : text; }
 };
 
-Code infix(const Code& x, const char* symbol, const Code& y);
+Code infix(const Code& x, std::string_view symbol, const Code& y);
 
 /// Where code runs. The host has none of the device's intrinsics.
 enum class Side : std::uint8_t { Device, Host };
@@ -35,10 +35,10 @@ class Scalars {
   Code convert(const Code& x, Type from, Type to);
 
   Code unary(Op op, Type type, const Code& x);
-  /// An operator from Add to Ge, on operands of `type`.
-  Code binary(Op op, Type type, const Code& x, const Code& y);
-  /// The same for Min, Max and Lt to Ge on floats, with the comparison hidden from the device's compiler.
-  Code opaque_order(Op op, Type type, const Code& x, const Code& y);
+  /// On operands of `type`. An ordering, a `min` or a `max` of floats that `hides_order` keeps its comparison from the
+  /// device's compiler.
+  Code binary(Op op, Type type, const Code& x, const Code& y, bool hides_order = false);
+
   /// A function of one argument ignores `y`.
   Code call(Function function, Type type, const Code& x, const Code& y);
   Code fma(Type type, const Code& x, const Code& y, const Code& z);
@@ -56,6 +56,7 @@ class Scalars {
   /// The function that the device calls `__name`.
   std::string intrinsic(const std::string& name);
   Code float_literal(Type type, double number);
+  Code opaque_order(Op op, const Code& x, const Code& y);
   Code integer_binary(Op op, Type type, const Code& x, const Code& y);
   Code float_binary(Op op, Type type, const Code& x, const Code& y);
   Code integer_call(Function function, Type type, const Code& x, const Code& y);

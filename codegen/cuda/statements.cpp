@@ -128,10 +128,7 @@ class Statements {
     const VariableScope scope(expressions_.variables);
     const Code begin = expressions_.code(loop.begin, type);
     const Code end = expressions_.code(loop.end, type);
-    if (loop.kind == LoopKind::ThreadBind) {
-      if (const std::optional<std::size_t> axis = axis_named(loop.argument))
-        return write_bound(loop, *axis, begin, end);
-    }
+    if (const std::optional<std::size_t> axis = bound_axis(loop)) return write_bound(loop, *axis, begin, end);
     writer_.scoped([&] {
       const std::string name = bind(loop.var);
       std::string start = fmt::format("{} {} = {}", scalars_.type(type), name, begin.text);
@@ -181,7 +178,7 @@ class Statements {
       const std::string name = bind(loop.var);
       const std::string start = fmt::format("{} {} = {}", scalars_.type(type), name, begin.text);
       const auto condition = [&] { return expressions_.code(loop.condition, Type::Bool); };
-      if (expressions_.fits_line(loop.condition) && expressions_.fits_line(loop.step)) {
+      if (Expressions::fits_line(loop.condition) && Expressions::fits_line(loop.step)) {
         return write(loop.body,
                      fmt::format("for ({}; {}; {} = {})", start, condition().text, name, next_value(loop).text));
       }
@@ -207,7 +204,7 @@ class Statements {
 
   void write(const Let& let) {
     const Type type = let.var.type();
-    if (const std::optional<Reduction> reduction = let.value ? as_reduction(let.value) : std::nullopt) {
+    if (const std::optional<Reduction> reduction = as_reduction(let.value)) {
       require_all_threads(reduction->is_barrier(), "reduction");
       const std::int64_t bytes = scratch_bytes(*reduction);
       if (scratch_.emplace(type, bytes).second) scratch_bytes_ += bytes;
@@ -264,8 +261,7 @@ class Statements {
 
   /// Any other expression is pure, and so does nothing.
   void write(const Evaluate& evaluate) {
-    if (!evaluate.value.has_extern()) return;
-    if (evaluate.value.text() != kBarrier) throw Error("this statement has no meaning in CUDA", location_);
+    if (!is_barrier(evaluate.value)) return;
     require_all_threads(true, "barrier");
     writer_.line("__syncthreads();");
   }
@@ -286,8 +282,7 @@ class Statements {
     });
   }
 
-  void write(const FunctionDef& /*function*/) const { throw Error("a function cannot hold another", location_); }
-  void write(const Wrapper& wrapper) { write(wrapper.body); }
+  void write(const auto& /*other*/) { throw Error("a kernel's body cannot hold a function or a module", location_); }
 
   const Kernel& kernel_;
   Scalars& scalars_;

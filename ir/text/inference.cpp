@@ -16,7 +16,16 @@
 #include <tc/ir/text/lexer.h>
 #include <tc/ir/text/operators.h>
 
-// A type is guessed where one use suggests it and no use suggests another.
+// Guesses the types of a dump's undeclared names. CINN casts between kinds of type explicitly, so the leaves of one run
+// of arithmetic, a group, are of one kind. The survey gathers the groups and the evidence in each: an index, a loop
+// bound or a `%` needs integers, and a float literal's spelling names a width. Evidence then floods from group to group
+// through the names that they share.
+//
+// A type is guessed only where one use suggests it and no use suggests another. Every other name stays Unknown, and is
+// rewritten only in ways that hold for every type.
+//
+// For example, in `B[i + n] = A[i] * 2.0f + x` the index makes `i` and `n` int32, and the literal beside the load makes
+// `A` float32. Nothing names the type of `x`. With `n * 0.5f` somewhere, `n` is still an integer, since it must be one.
 namespace tc::text {
 namespace {
 
@@ -505,16 +514,14 @@ std::optional<std::string_view> guess_doubted_by(Expr assumption, const Program&
                                                  const Declarations& declared) {
   std::set<std::string_view> typed;
   std::vector<const FunctionDef*> functions;
-  for (const Stmt& outer : program.stmts) {
-    walk(outer, [&](const Stmt& stmt) {
-      const auto* function = stmt.as<FunctionDef>();
-      if (function == nullptr) return;
-      functions.push_back(function);
-      for (const Parameter& parameter : function->parameters) {
-        if (is_known(parameter.type)) typed.insert(parameter.name);
-      }
-    });
-  }
+  walk(program.stmts, [&](const Stmt& stmt) {
+    const auto* function = stmt.as<FunctionDef>();
+    if (function == nullptr) return;
+    functions.push_back(function);
+    for (const Parameter& parameter : function->parameters) {
+      if (is_known(parameter.type)) typed.insert(parameter.name);
+    }
+  });
   const auto is_guess = [&](Expr var) {
     const std::string_view name = var.text();
     return is_index(var.type()) && !typed.contains(name) && !declared.contains(name) && !conventional_type(name);

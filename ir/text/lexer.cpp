@@ -18,10 +18,7 @@ constexpr std::array<std::string_view, 10> kLongSymbols = {"<=>", "=>", "<=", ">
 constexpr std::size_t kLongestQuote = 40;
 constexpr const char* kNoFloorDivision = "'//' does not divide; write floordiv(a, b), or a / b to round toward zero";
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
 bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
-bool continues_word(char c) { return is_letter(c) || is_digit(c) || c == '.'; }
 
 /// Printed at the start of a file, a string with zero bytes would pass for UTF-16 or UTF-32.
 bool is_barred_from_strings(char c) { return c == '\0' || c == kHole; }
@@ -36,7 +33,7 @@ std::size_t blank_length(std::string_view rest) {
 std::size_t name_length(std::string_view rest) {
   std::size_t n = 1;
   while (true) {
-    while (n < rest.size() && continues_word(rest[n])) ++n;
+    while (n < rest.size() && is_word_part(rest[n])) ++n;
     if (n + 2 >= rest.size() || rest.substr(n, 2) != "::" || !is_letter(rest[n + 2])) return n;
     n += 2;
   }
@@ -49,7 +46,7 @@ std::size_t number_length(std::string_view rest) {
     return !is_hex && (rest[i] == '+' || rest[i] == '-') && (rest[i - 1] == 'e' || rest[i - 1] == 'E');
   };
   std::size_t n = 1;
-  while (n < rest.size() && (continues_word(rest[n]) || signs_exponent(n))) ++n;
+  while (n < rest.size() && (is_word_part(rest[n]) || signs_exponent(n))) ++n;
   return n;
 }
 

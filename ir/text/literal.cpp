@@ -9,6 +9,7 @@
 #include <cmath>
 #include <limits>
 
+#include <tc/ir/eval/floats.h>
 #include <tc/ir/eval/operations.h>
 #include <tc/ir/text/printer.h>
 
@@ -131,14 +132,6 @@ Literal read_real(const TokenCursor& tokens, const Token& token, bool negative) 
   return {read_real_as<double>(Type::Float64, tokens, token, negative), {}, true};
 }
 
-double decode_float16(std::uint64_t bits) {
-  const int exponent = static_cast<int>(bits >> 10) & 0x1F;
-  const auto fraction = static_cast<double>(bits & 0x3FF);
-  double magnitude = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
-  if (exponent == 0x1F) magnitude = fraction == 0 ? kInfinity : kNan;
-  return (bits >> 15) != 0 ? -magnitude : magnitude;
-}
-
 std::optional<Type> bit_pattern_type(std::string_view callee) {
   if (callee == kFloat32Bits) return Type::Float32;
   if (callee == kFloat16Bits) return Type::Float16;
@@ -161,8 +154,8 @@ std::optional<Match> match_bit_pattern(const TokenCursor& tokens, std::size_t at
   }
   const Type pattern = *type == Type::Float32 ? Type::UInt32 : Type::UInt16;
   const std::uint64_t bits = read_integer(tokens, number, false, pattern).value.bits;
-  const auto single = static_cast<std::uint32_t>(*type == Type::BFloat16 ? bits << 16 : bits);
-  const double real = *type == Type::Float16 ? decode_float16(bits) : std::bit_cast<float>(single);
+  const double real = is_half(*type) ? decode_half(*type, static_cast<std::uint16_t>(bits))
+                                     : std::bit_cast<float>(static_cast<std::uint32_t>(bits));
   return Match{{Value::real(*type, real), {}, false}, 4};
 }
 

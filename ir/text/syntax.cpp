@@ -42,6 +42,11 @@ bool runs_on(Op first, Op second) {
   return (ascends(first) && ascends(second)) || (descends(first) && descends(second));
 }
 
+/// Precedence climbing over the table of operators: `chain` reads an operand, and then takes each operator that binds
+/// at least as tightly as its caller allows, with a right side that binds more tightly still.
+///
+/// In `a - b * c - d`, the right side of the first `-` takes `b * c` and stops at the second, which so gets all that
+/// comes before it as its left side.
 class ExpressionParser {
  public:
   ExpressionParser(TokenCursor& tokens, SyntaxArena& arena, LineBreaks line_breaks)

@@ -1,3 +1,4 @@
+#include <tc/ir/support/lines.h>
 #include <tc/ir/text/type_names.h>
 
 #include <fmt/format.h>
@@ -48,12 +49,6 @@ constexpr std::size_t kMostCWords = 4;
 
 bool is_c_word(std::string_view word) { return std::ranges::count(kCWords, word) > 0; }
 
-bool remove_prefix(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
-  text.remove_prefix(prefix.size());
-  return true;
-}
-
 /// The number of tokens in the type's name alone.
 std::size_t name_length(const TokenCursor& tokens, std::size_t ahead) {
   const std::string_view first = tokens.peek(ahead).text;
@@ -67,15 +62,15 @@ std::size_t name_length(const TokenCursor& tokens, std::size_t ahead) {
 
 std::optional<Type> scalar_type_spelled(std::string_view spelling) {
   for (const std::string_view space : {"std::", "cinn::common::", "phi::dtype::"}) {
-    if (remove_prefix(spelling, space)) break;
+    if (take_prefix(spelling, space)) break;
   }
   if (const std::optional<Type> own = type_named(spelling)) return own;
   if (spelling.ends_with("_t")) {
     const std::optional<Type> sized = type_named(spelling.substr(0, spelling.size() - 2));
     if (sized && *sized != Type::Bool) return sized;
   }
-  const bool has_no_sign = remove_prefix(spelling, "unsigned ");
-  const bool has_sign = remove_prefix(spelling, "signed ");
+  const bool has_no_sign = take_prefix(spelling, "unsigned ");
+  const bool has_sign = take_prefix(spelling, "signed ");
   const auto* alias = std::ranges::find(kCTypes, spelling, &Alias::first);
   if (alias == kCTypes.end() || ((has_sign || has_no_sign) && !is_signed(alias->second))) return std::nullopt;
   return has_no_sign ? unsigned_of(alias->second) : alias->second;
@@ -93,7 +88,7 @@ bool resembles_type(std::string_view name) {
 }
 
 bool is_struct_type(std::string_view name) {
-  if (!remove_prefix(name, "welford_") && !remove_prefix(name, "argidx_")) return false;
+  if (!take_prefix(name, "welford_") && !take_prefix(name, "argidx_")) return false;
   if (name.ends_with("_i32") || name.ends_with("_i64")) name.remove_suffix(4);
   constexpr auto kElements = std::to_array<std::string_view>(
       {"fp16", "bf16", "fp32", "fp64", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64"});
@@ -134,7 +129,7 @@ std::string take_type(TokenCursor& tokens) {
 }
 
 Type type_of_spelling(std::string_view spelling) {
-  remove_prefix(spelling, "const ");
+  take_prefix(spelling, "const ");
   return type_named(spelling).value_or(Type::Opaque);
 }
 

@@ -65,10 +65,11 @@ inline std::vector<Expr> operations_on(Context& context, Type type, bool exact) 
     all.push_back(context.call(function, info.returns_bool ? Type::Bool : type, Operands(xy.data(), info.arity)));
   }
   if (!exact) return all;
-  for (int i = static_cast<int>(Op::Neg); i <= static_cast<int>(Op::Or); ++i) {
-    const auto op = static_cast<Op>(i);
-    if (is_float(type) && (op == Op::BitNot || (op >= Op::BitAnd && op <= Op::Shr))) continue;
-    all.push_back(op <= Op::BitNot ? context.unary(op, xy[0]) : context.binary(op, xy[0], xy[1]));
+  for (const OpInfo& info : op_traits::kTable) {
+    // A kernel's `%` and floor division do run on floats, for dumps that leave their types out.
+    if (is_float(type) && needs_integers(info.op) && !is_division(info.op)) continue;
+    if (is_unary(info.op)) all.push_back(context.unary(info.op, xy[0]));
+    if (is_binary(info.op)) all.push_back(context.binary(info.op, xy[0], xy[1]));
   }
   for (int i = 0; is_known(static_cast<Type>(i)); ++i) {
     const Expr other = context.cast(static_cast<Type>(i), xy[1]);

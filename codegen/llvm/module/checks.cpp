@@ -54,7 +54,7 @@ void Checks::operation(Op op, Type type, llvm::Value* x, llvm::Value* y) {
 }
 
 void Checks::call(Function function, Type type, llvm::Value* x, llvm::Value* y) {
-  if (function == Function::Remainder || function == Function::Mod) operation(Op::Mod, type, x, y);
+  if (function == Function::Mod) operation(Op::Mod, type, x, y);
   if (function == Function::LogicalShr) operation(Op::Shr, type, x, y);
   if (function == Function::Abs) operation(Op::Neg, type, x, y);
 }

@@ -76,24 +76,16 @@ llvm::Value* Expressions::operation(Expr expr) {
 llvm::Value* Expressions::lazy(Expr expr) {
   llvm::Value* condition = operand(expr[0], Type::Bool);
   outliner_.count_branch();
-  llvm::BasicBlock* if_true = new_block(b_, "true");
-  llvm::BasicBlock* if_false = new_block(b_, "false");
-  llvm::BasicBlock* join = new_block(b_, "join");
-  b_.CreateCondBr(condition, if_true, if_false);
-  b_.SetInsertPoint(join);
-  llvm::PHINode* result = b_.CreatePHI(scalars_.register_type(expr.type()), 2);
-
-  // An arm without an operand is where `and` or `or` stops early, and gives the condition.
-  const auto arm = [&](llvm::BasicBlock* block, Expr value) {
+  std::vector<std::pair<llvm::Value*, llvm::BasicBlock*>> arms;
+  emit_branch(b_, condition, [&](bool truth) {
     const Computed::Scope scope(computed_);
-    b_.SetInsertPoint(block);
-    llvm::Value* given = value ? operand(value, expr.type()) : b_.getInt1(block == if_true);
-    result->addIncoming(given, b_.GetInsertBlock());
-    b_.CreateBr(join);
-  };
-  arm(if_true, expr.op() == Op::Or ? Expr() : expr[1]);
-  arm(if_false, expr.op() == Op::And ? Expr() : expr[expr.operands().size() - 1]);
-  b_.SetInsertPoint(join);
+    const bool stops_early = expr.op() == (truth ? Op::Or : Op::And);
+    llvm::Value* value =
+        stops_early ? b_.getInt1(truth) : operand(expr[truth ? 1 : expr.operands().size() - 1], expr.type());
+    arms.emplace_back(value, b_.GetInsertBlock());
+  });
+  llvm::PHINode* result = b_.CreatePHI(scalars_.register_type(expr.type()), 2);
+  for (const auto& [value, block] : arms) result->addIncoming(value, block);
   return result;
 }
 

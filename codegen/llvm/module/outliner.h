@@ -9,6 +9,10 @@ namespace tc::llvm_module {
 
 /// Cuts a function with very many branches into functions with few. LLVM's passes take time quadratic in the branches
 /// of one function, as each asks what all those before it imply.
+///
+/// While code is emitted, each stretch with one way in, one way out and enough branches is marked as a piece, and its
+/// branches no longer count for what is around it. If the function ends up long, each piece becomes a call. So 4,800
+/// `if`s in a row become 100 functions with 48 each.
 class Outliner {
  public:
   /// A point in the code that has been emitted.

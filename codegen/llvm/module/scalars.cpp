@@ -36,6 +36,18 @@ llvm::BasicBlock* new_block(llvm::IRBuilder<>& builder, const llvm::Twine& name)
   return llvm::BasicBlock::Create(builder.getContext(), name, builder.GetInsertBlock()->getParent());
 }
 
+void emit_branch(llvm::IRBuilder<>& builder, llvm::Value* condition, llvm::function_ref<void(bool)> emit_arm) {
+  const std::array arms = {new_block(builder, "then"), new_block(builder, "else")};
+  llvm::BasicBlock* after = new_block(builder, "if.end");
+  builder.CreateCondBr(condition, arms[0], arms[1]);
+  for (llvm::BasicBlock* arm : arms) {
+    builder.SetInsertPoint(arm);
+    emit_arm(arm == arms[0]);
+    builder.CreateBr(after);
+  }
+  builder.SetInsertPoint(after);
+}
+
 llvm::Type* Scalars::register_type(Type type) const {
   if (!is_float(type)) return b_.getIntNTy(bit_width(type));
   return type == Type::Float64 ? b_.getDoubleTy() : b_.getFloatTy();
@@ -179,17 +191,19 @@ llvm::Value* Scalars::binary(Op op, Type type, llvm::Value* x, llvm::Value* y) {
 }
 
 llvm::Value* Scalars::compare(Op op, Type type, llvm::Value* x, llvm::Value* y) {
-  // A row for each of Eq, Ne, Lt, Le, Gt and Ge: float, signed, unsigned.
-  static constexpr Predicate kPredicates[][3] = {
-      {Predicate::FCMP_OEQ, Predicate::ICMP_EQ, Predicate::ICMP_EQ},
-      {Predicate::FCMP_UNE, Predicate::ICMP_NE, Predicate::ICMP_NE},
-      {Predicate::FCMP_OLT, Predicate::ICMP_SLT, Predicate::ICMP_ULT},
-      {Predicate::FCMP_OLE, Predicate::ICMP_SLE, Predicate::ICMP_ULE},
-      {Predicate::FCMP_OGT, Predicate::ICMP_SGT, Predicate::ICMP_UGT},
-      {Predicate::FCMP_OGE, Predicate::ICMP_SGE, Predicate::ICMP_UGE},
+  struct Row {
+    Op op;
+    Predicate of_floats;
+    Predicate of_signed;
   };
-  const auto& row = kPredicates[static_cast<int>(op) - static_cast<int>(Op::Eq)];
-  return is_float(type) ? b_.CreateFCmp(row[0], x, y) : b_.CreateICmp(row[is_signed(type) ? 1 : 2], x, y);
+  static constexpr Row kRows[] = {
+      {Op::Eq, Predicate::FCMP_OEQ, Predicate::ICMP_EQ},  {Op::Ne, Predicate::FCMP_UNE, Predicate::ICMP_NE},
+      {Op::Lt, Predicate::FCMP_OLT, Predicate::ICMP_SLT}, {Op::Le, Predicate::FCMP_OLE, Predicate::ICMP_SLE},
+      {Op::Gt, Predicate::FCMP_OGT, Predicate::ICMP_SGT}, {Op::Ge, Predicate::FCMP_OGE, Predicate::ICMP_SGE},
+  };
+  const Row& row = *std::ranges::find(kRows, op, &Row::op);
+  if (is_float(type)) return b_.CreateFCmp(row.of_floats, x, y);
+  return b_.CreateICmp(is_signed(type) ? row.of_signed : llvm::ICmpInst::getUnsignedPredicate(row.of_signed), x, y);
 }
 
 llvm::Value* Scalars::integer_arithmetic(Op op, Type type, llvm::Value* x, llvm::Value* y) {
@@ -204,13 +218,14 @@ llvm::Value* Scalars::integer_arithmetic(Op op, Type type, llvm::Value* x, llvm:
     case Op::BitXor: return b_.CreateXor(x, y);
     case Op::Shl: return b_.CreateShl(x, y, "", false, nsw);
     case Op::Shr: return is_signed(type) ? b_.CreateAShr(x, y) : b_.CreateLShr(x, y);
-    default: return divide(op, type, x, y);
+    case Op::Div: case Op::Mod: case Op::FloorDiv: case Op::FloorMod: return divide(op, type, x, y);
+    default: throw Error("the CPU has no '" + std::string(op_info(op).name) + "' here");
   }
   // clang-format on
 }
 
 llvm::Value* Scalars::divide(Op op, Type type, llvm::Value* x, llvm::Value* y) {
-  const bool wants_quotient = op == Op::Div || op == Op::FloorDiv;
+  const bool wants_quotient = !is_remainder(op);
   if (!is_signed(type)) return wants_quotient ? b_.CreateUDiv(x, y) : b_.CreateURem(x, y);
   if (!is_index(type)) {
     // In a narrow type MIN / -1 wraps, where the machine's division would trap.
@@ -238,7 +253,7 @@ llvm::Value* Scalars::float_arithmetic(Op op, Type type, llvm::Value* x, llvm::V
     case Op::Mod: return libm_call("fmod", x, y);
     case Op::FloorDiv: return b_.CreateUnaryIntrinsic(Intrinsic::floor, round(b_.CreateFDiv(x, y), type));
     case Op::FloorMod: return float_floor_mod(x, y);
-    default: throw Error("a bit operation needs integers");
+    default: throw Error("'" + std::string(op_info(op).name) + "' needs integers");
   }
   // clang-format on
 }
@@ -268,11 +283,9 @@ llvm::Value* Scalars::integer_call(Function function, Type type, llvm::Value* x,
   // clang-format off
   switch (function) {
     case Function::Abs: return is_signed(type) ? b_.CreateBinaryIntrinsic(Intrinsic::abs, x, b_.getFalse()) : x;
-    case Function::Floor: case Function::Ceil: case Function::Round: case Function::Trunc: return x;
     case Function::IsNan: case Function::IsInf: return b_.getFalse();
     case Function::IsFinite: return b_.getTrue();
     case Function::Pow: return integer_power(x, y);
-    case Function::Remainder: return divide(Op::Mod, type, x, y);
     case Function::Mod: return divide(Op::FloorMod, type, x, y);
     case Function::LogicalShr: return b_.CreateLShr(x, y);
     case Function::Clz: return b_.CreateBinaryIntrinsic(Intrinsic::ctlz, x, b_.getFalse());

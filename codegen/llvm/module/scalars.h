@@ -13,6 +13,9 @@ llvm::Function* c_function(llvm::IRBuilder<>& builder, const std::string& name, 
 /// A new block at the end of the function that `builder` is in.
 llvm::BasicBlock* new_block(llvm::IRBuilder<>& builder, const llvm::Twine& name);
 
+/// `emit_arm` fills the arm for each truth of `condition`. Leaves `builder` where they join.
+void emit_branch(llvm::IRBuilder<>& builder, llvm::Value* condition, llvm::function_ref<void(bool)> emit_arm);
+
 /// Emits operations on scalars of the IR's types.
 ///
 /// In a register a 16-bit float is the float32 that equals it, and every result is rounded again. float32 has enough
@@ -31,7 +34,7 @@ class Scalars {
   llvm::Value* convert(llvm::Value* value, Type from, Type to);
 
   llvm::Value* unary(Op op, Type type, llvm::Value* x);
-  /// An operator from Add to Ge, on operands of `type`.
+  /// On operands of `type`.
   llvm::Value* binary(Op op, Type type, llvm::Value* x, llvm::Value* y);
   /// `y` is null for a function of one argument.
   llvm::Value* call(Function function, Type type, llvm::Value* x, llvm::Value* y);

@@ -197,30 +197,18 @@ class Statements {
       llvm::Value* left = b_.CreateLoad(b_.getInt64Ty(), wait);
       llvm::Value* is_mine = b_.CreateIsNull(left);
       b_.CreateStore(b_.CreateSub(b_.CreateSelect(is_mine, member.count, left), b_.getInt64(1)), wait);
-      llvm::BasicBlock* mine = new_block(b_, "mine");
-      llvm::BasicBlock* next = new_block(b_, "next");
-      b_.CreateCondBr(is_mine, mine, next);
-      b_.SetInsertPoint(mine);
-      emit(loop.body);
-      b_.CreateBr(next);
-      b_.SetInsertPoint(next);
+      emit_branch(b_, is_mine, [&](bool truth) {
+        if (truth) emit(loop.body);
+      });
     });
   }
 
   void emit(const If& branch) {
     llvm::Value* condition = expressions_.emit(branch.condition, Type::Bool);
     outliner_.count_branch();
-    llvm::BasicBlock* then = new_block(b_, "then");
-    llvm::BasicBlock* otherwise = new_block(b_, "else");
-    llvm::BasicBlock* after = new_block(b_, "if.end");
-    b_.CreateCondBr(condition, then, otherwise);
-    b_.SetInsertPoint(then);
-    emit(branch.then);
-    b_.CreateBr(after);
-    b_.SetInsertPoint(otherwise);
-    if (branch.otherwise) emit(*branch.otherwise);
-    b_.CreateBr(after);
-    b_.SetInsertPoint(after);
+    emit_branch(b_, condition, [&](bool truth) {
+      if (truth || branch.otherwise) emit(truth ? branch.then : *branch.otherwise);
+    });
   }
 
   void emit(const Let& let) {
@@ -287,7 +275,7 @@ class Statements {
 
   void emit(const Evaluate& evaluate) {
     // A barrier gets here only in a kernel without threads, where there is nobody to wait for.
-    if (evaluate.value.text() != kBarrier) expressions_.emit(evaluate.value, evaluate.value.type());
+    if (!is_barrier(evaluate.value)) expressions_.emit(evaluate.value, evaluate.value.type());
   }
 
   void emit(const Assume& assume) {
@@ -306,8 +294,9 @@ class Statements {
     emit(block.body);
   }
 
-  void emit(const FunctionDef& /*function*/) const { throw Error("a function cannot hold another", checks_.location); }
-  void emit(const Wrapper& wrapper) { emit(wrapper.body); }
+  void emit(const auto& /*other*/) {
+    throw Error("a kernel's body cannot hold a function or a module", checks_.location);
+  }
 
   llvm::Function& function_;
   const CpuOptions& options_;

@@ -59,7 +59,12 @@ bool is_plain_prose(std::string_view code) {
 
 std::size_t indent_of(std::string_view line) { return line.size() - without_indent(line).size(); }
 
-/// Finds the dumps in what one program printed.
+/// Finds the dumps in what one program printed. It looks in each line for the head of a statement, and from there keeps
+/// text until the brackets balance. Statements that follow each other make one dump, and prose or a new message ends
+/// it. A dump's text is padded so that each character keeps its line and column, and errors point into the log.
+///
+/// For example, of `After fusion: for (i, 0, 8) {`, `  A[i] = 0`, `}` and `done in 3 ms`, it keeps the first line from
+/// `for` on and the next two. Without the `}` the last line would cut the dump off, which is reported as damage.
 class Finder {
  public:
   /// None of `lines` is blank.

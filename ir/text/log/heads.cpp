@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <tc/ir/support/lines.h>
 #include <tc/ir/text/loop_kinds.h>
 #include <tc/ir/text/type_names.h>
 #include <tc/ir/type.h>
@@ -13,10 +14,6 @@ constexpr std::size_t kNone = std::string_view::npos;
 
 /// A dump that follows prose begins within this many characters, which keeps the search linear.
 constexpr std::size_t kLongestIntroduction = 2000;
-
-bool is_word_part(char c) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' || c == '.';
-}
 
 // Each `take` removes something from the front of `rest`, and the blanks after it.
 
