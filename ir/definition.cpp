@@ -4,17 +4,12 @@
 #include <bit>
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include <tc/ir/transform/rewrite.h>
+
 namespace tc {
 namespace {
 
 using Replacements = boost::unordered_flat_map<Expr, Expr>;
-
-Expr substituted(Context& context, Expr expr, Replacements& done) {
-  if (const auto found = done.find(expr); found != done.end()) return found->second;
-  std::vector<Expr> operands;
-  for (const Expr operand : expr.operands()) operands.push_back(substituted(context, operand, done));
-  return done[expr] = context.with_operands(expr, operands);
-}
 
 Expr expanded(Context& context, Expr expr, Replacements& done) {
   if (expr.operands().empty()) return expr;
@@ -52,15 +47,15 @@ Expr expand_call(Context& context, Expr call) {
   const Definition::Body* taking = definition.body_taking(call.operands());
   // A rule may have narrowed the arguments of a call that it typed as int64.
   const Definition::Body& body = taking != nullptr && taking->value.type() == call.type() ? *taking : definition.total;
-  Replacements done;
+  std::unordered_map<Expr, Expr> arguments;
   for (std::size_t i = 0; i < body.parameters.size(); ++i) {
     const Type type = body.parameters[i].type();
     // In the total meaning an int32 may be out of range, and a body that sees the width gets its low bits.
     const bool wraps = definition.sees_width && type == Type::Int32 && call[i].op() != Op::Literal;
     const Expr argument = wraps ? context.cast(Type::Int64, call[i]) : call[i];
-    done[body.parameters[i]] = argument.type() == type ? argument : context.cast(type, argument);
+    arguments[body.parameters[i]] = converted(context, argument, type);
   }
-  return substituted(context, body.value, done);
+  return substitute(context, body.value, arguments);
 }
 
 Expr expand_calls(Context& context, Expr expr) {

@@ -1,4 +1,5 @@
 #include <tc/ir/analysis/measures.h>
+#include <tc/ir/transform/edit.h>
 
 #include <algorithm>
 
@@ -6,14 +7,10 @@ namespace tc {
 
 NameSet names_declared_in(const std::vector<Stmt>& stmts) {
   NameSet names;
-  const auto add = [&]<class Kind>(const Kind& node) {
-    if constexpr (requires { node.var; }) names.insert(node.var.text());
-    if constexpr (requires { node.buffer; }) names.insert(node.buffer.name);
-    if constexpr (requires { node.bindings; }) {
-      for (const Binding& binding : node.bindings) names.insert(binding.var.text());
-    }
-  };
-  for (const Stmt& outer : stmts) walk(outer, [&](const Stmt& stmt) { std::visit(add, stmt.node); });
+  walk(stmts, [&](const Stmt& stmt) {
+    for_each_declared(stmt, [&](Expr var) { names.insert(var.text()); });
+    if (const auto* local = stmt.as<Allocate>()) names.insert(local->buffer.name);
+  });
   return names;
 }
 
@@ -42,12 +39,7 @@ std::size_t printed_size(const std::vector<Stmt>& stmts, std::size_t limit) {
 
 bool is_rearrangeable(const std::vector<Stmt>& stmts) {
   bool has_threads = false;
-  for (const Stmt& outer : stmts) {
-    walk(outer, [&](const Stmt& stmt) {
-      has_threads |= stmt.as<Allocate>() != nullptr && stmt.as<Allocate>()->shared;
-      has_threads |= stmt.as<For>() != nullptr && stmt.as<For>()->kind == LoopKind::ThreadBind;
-    });
-  }
+  walk(stmts, [&](const Stmt& stmt) { has_threads |= is_shared_buffer(stmt) || as_bound_loop(stmt) != nullptr; });
   return !has_threads && std::ranges::none_of(exprs_in(stmts), has_events);
 }
 

@@ -1,4 +1,5 @@
 #include <tc/ir/analysis/walk.h>
+#include <tc/ir/transform/edit.h>
 
 #include <algorithm>
 #include <boost/container/small_vector.hpp>
@@ -40,9 +41,7 @@ double tree_size(Expr root) {
 
 std::vector<Expr> exprs_in(const std::vector<Stmt>& stmts) {
   std::vector<Expr> exprs;
-  for (const Stmt& outer : stmts) {
-    walk(outer, [&](const Stmt& stmt) { for_each_expr(stmt, [&](Expr e) { exprs.push_back(e); }); });
-  }
+  walk(stmts, [&](const Stmt& stmt) { for_each_expr(stmt, [&](Expr e) { exprs.push_back(e); }); });
   return exprs;
 }
 
@@ -57,11 +56,7 @@ std::size_t nesting_depth(const std::vector<Stmt>& stmts) {
     for (const Stmt& stmt : *level) {
       const auto count = [&](Expr expr) { deepest = std::max(deepest, depth + expr.depth()); };
       for_each_expr(stmt, count);
-      if (const auto* function = stmt.as<FunctionDef>()) {
-        for (const Parameter& parameter : function->parameters) {
-          if (parameter.shape) std::ranges::for_each(*parameter.shape, count);
-        }
-      }
+      for_each_in_header(stmt, count);
       for_each_block(stmt, [&](const Block& block) { pending.emplace_back(&block.stmts, depth + 1); });
     }
   }

@@ -1,25 +1,32 @@
+// Finds which thread axes each access depends on, by passing sets of axes forward as a taint analysis does. The
+// variable of a bound loop has its axis, an expression has the axes of its variables and of all that was stored so far
+// in the buffers that it reads, and a reduction drops the axis that it reduces. A guard such as `threadIdx.x == 0` pins
+// its axes: only one thread is left on them.
+//
+// For example, inside a loop that binds `t` to threadIdx.x, `sum[0] = sum[0] + A[t]` is a store that accumulates, with
+// x among its threads and not among its indices, so its threads race. Under `if (t == 0)` it has no threads.
 #include <tc/ir/kernel/accesses.h>
 
 #include <algorithm>
 #include <map>
-#include <unordered_map>
 #include <utility>
 
+#include <tc/ir/analysis/guards.h>
+#include <tc/ir/analysis/name_walk.h>
+#include <tc/ir/analysis/walk.h>
 #include <tc/ir/kernel/reductions.h>
-#include <tc/ir/support/scoped_map.h>
-#include <tc/ir/transform/rewrite.h>
 
 namespace tc {
 namespace {
 
 bool is_one(Expr expr) { return expr.op() == Op::Literal && expr.value().as_int() == 1; }
 
-class Finder {
+class Finder : public NameWalk<Axes> {
  public:
   explicit Finder(const Launch& launch) : row_length_(launch.extents[kFirstBlockAxis]) {}
 
-  std::vector<ThreadAccess> run(const Block& body) && {
-    visit(body);
+  std::vector<ThreadAccess> find(const Block& body) && {
+    read(body.stmts);
     return std::move(accesses_);
   }
 
@@ -31,68 +38,47 @@ class Finder {
     Axes guards;
     /// Only one index of these gets here.
     Axes pinned;
+    /// Those of the statement's own expressions.
+    Axes head;
   };
 
-  void visit(const Block& block) {
-    const auto visit_all = [&] {
-      for (const Stmt& stmt : block.stmts) visit(stmt);
-    };
-    variables_.in_scope([&] { locals_.in_scope(visit_all); });
-  }
-
-  void visit(const Stmt& stmt) {
-    location_ = stmt.location;
-    if (const auto* store = stmt.as<Store>()) return visit(*store);
-    Axes head;
-    for_each_expr(stmt, [&](Expr expr) { head |= read(expr); });
-    if (const auto* let = stmt.as<Let>()) return variables_.add(let->var.text(), head);
-    if (const auto* local = stmt.as<Allocate>()) return locals_.add(local->buffer.name, local);
+  void visit(Stmt& stmt) override {
+    if (const auto* store = stmt.as<Store>()) return note_store(*store);
     const Place outer = place_;
-    if (stmt.as<ScheduleBlock>() == nullptr) place_.guards |= head;
-    variables_.in_scope([&] {
-      enter(stmt, head);
-      for_each_block(stmt, [&](const Block& inner) {
-        visit(inner);
-        place_.pinned = outer.pinned;
-      });
-    });
+    place_.head = {};
+    NameWalk::visit(stmt);
     place_ = outer;
   }
 
-  void enter(const Stmt& stmt, Axes head) {
-    if (const auto* loop = stmt.as<For>()) variables_.add(loop->var.text(), head | enter_axis(*loop));
-    if (const auto* loop = stmt.as<PolyFor>()) variables_.add(loop->var.text(), head);
-    if (const auto* branch = stmt.as<If>()) pin(branch->condition);
-    if (const auto* block = stmt.as<ScheduleBlock>()) {
-      std::vector<Axes> values;
-      values.reserve(block->bindings.size());
-      for (const Binding& binding : block->bindings) values.push_back(axes_of(binding.value));
-      for (std::size_t i = 0; i < values.size(); ++i) variables_.add(block->bindings[i].var.text(), values[i]);
-    }
-  }
+  void use(Expr& e, Stmt& /*stmt*/) override { place_.head |= note_loads(e); }
 
-  Axes enter_axis(const For& loop) {
-    const std::optional<std::size_t> axis =
-        loop.kind == LoopKind::ThreadBind ? axis_named(loop.argument) : std::nullopt;
-    if (!axis) return {};
+  Axes meaning_of(Expr& /*var*/, Expr value, Stmt& stmt) override {
+    if (stmt.as<ScheduleBlock>() != nullptr) return axes_of(value);
+    if (const auto* poly = stmt.as<PolyFor>()) return place_.head | axes_of(poly->condition) | axes_of(poly->step);
+    const auto* loop = stmt.as<For>();
+    const std::optional<std::size_t> axis = loop != nullptr ? bound_axis(*loop) : std::nullopt;
+    if (!axis) return place_.head;
     place_.is_in_bound_loop = true;
     place_.threads.set(*axis);
-    if (is_one(loop.end)) place_.pinned.set(*axis);
-    return Axes().set(*axis);
+    if (is_one(loop->end)) place_.pinned.set(*axis);
+    return Axes(place_.head).set(*axis);
   }
 
-  void pin(Expr condition) {
-    if (condition.op() == Op::And) {
-      pin(condition[0]);
-      if (condition[1] != condition[0]) pin(condition[1]);
-    } else if (condition.op() == Op::Eq || (condition.op() == Op::Lt && is_one(condition[1]))) {
-      place_.pinned |= axes_of(condition);
+  void enter(Block& block, Stmt& stmt) override {
+    if (stmt.as<ScheduleBlock>() == nullptr) place_.guards |= place_.head;
+    const Axes pinned = place_.pinned;
+    if (const auto* branch = stmt.as<If>(); branch != nullptr && &block == &branch->then) {
+      for_each_conjunct(branch->condition, true, [&](Expr test, bool truth) {
+        if (truth && (test.op() == Op::Eq || (test.op() == Op::Lt && is_one(test[1])))) place_.pinned |= axes_of(test);
+      });
     }
+    run(block.stmts);
+    place_.pinned = pinned;
   }
 
-  void visit(const Store& store) {
-    const Axes value = read(store.value);
-    for (const Expr index : store.target.operands()) read(index);
+  void note_store(const Store& store) {
+    const Axes value = note_loads(store.value);
+    for (const Expr index : store.target.operands()) note_loads(index);
     held_[store.target.text()] |= value & ~place_.pinned;
     if (ThreadAccess* access = note(store.target)) {
       access->is_store = true;
@@ -102,18 +88,18 @@ class Finder {
   }
 
   ThreadAccess* note(Expr cell) {
-    if (locals_.find(cell.text()) != nullptr) return nullptr;
+    if (local(cell.text()) != nullptr) return nullptr;
     Axes indices;
     for (const Expr index : cell.operands()) indices |= axes_of(index);
     return &accesses_.emplace_back(ThreadAccess{.buffer = cell.text(),
-                                                .location = location_,
+                                                .location = location(),
                                                 .is_in_bound_loop = place_.is_in_bound_loop,
                                                 .threads = place_.threads & ~place_.pinned,
                                                 .indices = indices,
                                                 .guards = place_.guards | place_.pinned});
   }
 
-  Axes read(Expr expr) {
+  Axes note_loads(Expr expr) {
     if (expr.has_load()) {
       for (const Expr part : parts_of(expr)) {
         if (part.op() == Op::Load) note(part);
@@ -125,7 +111,7 @@ class Finder {
   Axes axes_of(Expr expr) const {
     Axes axes;
     for (const Expr part : parts_of(expr)) {
-      if (const Axes* known = part.op() == Op::Var ? variables_.find(part.text()) : nullptr) axes |= *known;
+      if (const Axes* known = part.op() == Op::Var ? variable(part.text()) : nullptr) axes |= *known;
       if (part.op() != Op::Load) continue;
       if (const auto held = held_.find(part.text()); held != held_.end()) axes |= held->second;
     }
@@ -138,17 +124,14 @@ class Finder {
   }
 
   Expr row_length_;
-  ScopedMap<std::string, Axes> variables_;
-  ScopedMap<std::string, const Allocate*> locals_;
   /// What the values stored in each buffer so far depend on.
   std::map<std::string_view, Axes> held_;
   Place place_;
-  Location location_;
   std::vector<ThreadAccess> accesses_;
 };
 
 }  // namespace
 
-std::vector<ThreadAccess> find_thread_accesses(const Kernel& kernel) { return Finder(kernel.launch).run(kernel.body); }
+std::vector<ThreadAccess> find_thread_accesses(const Kernel& kernel) { return Finder(kernel.launch).find(kernel.body); }
 
 }  // namespace tc

@@ -7,10 +7,10 @@
 #include <unordered_set>
 #include <utility>
 
+#include <tc/ir/analysis/name_walk.h>
 #include <tc/ir/cinn/names.h>
 #include <tc/ir/functions.h>
 #include <tc/ir/kernel/reductions.h>
-#include <tc/ir/support/scoped_map.h>
 #include <tc/ir/text/overloads.h>
 
 namespace tc {
@@ -24,101 +24,42 @@ bool operand_needs_integer(Expr expr, std::size_t position, bool needs_integer) 
   return needs_integer && expr.type() == Type::Unknown && (op != Op::Select || position != 0);
 }
 
-class Finder {
+class Finder : public NameWalk<Expr> {
  public:
   explicit Finder(const Declarations& declared) : declared_(declared) {}
 
-  std::vector<FreeName> run(const Block& body) && {
-    visit(body);
+  std::vector<FreeName> find(const Block& body) && {
+    read(body.stmts);
     return std::move(names_);
   }
 
  private:
-  void visit(const Block& block) {
-    in_scope([&] {
-      for (const Stmt& stmt : block.stmts) {
-        location_ = stmt.location;
-        std::visit([&](const auto& node) { visit(node); }, stmt.node);
-      }
-    });
+  void visit(Stmt& stmt) override {
+    if (const auto* function = stmt.as<FunctionDef>()) refuse(fmt::format("the nested function `{}`", function->name));
+    if (const auto* wrapper = stmt.as<Wrapper>())
+      refuse(fmt::format("`{}` inside another statement", wrapper->heading));
+    if (const auto* made = stmt.as<Allocate>(); made != nullptr && !is_known(made->buffer.element)) {
+      refuse(fmt::format("`{}`, whose elements are not scalars", made->buffer.name));
+    }
+    if (!is_barrier(stmt)) NameWalk::visit(stmt);
   }
 
-  void visit(const For& loop) {
-    scan(loop.begin, true);
-    scan(loop.end, true);
-    in_scope([&] {
-      declare(loop.var);
-      visit(loop.body);
-    });
+  void use(Expr& root, Stmt& stmt) override {
+    seen_ = {};
+    if (const auto* store = stmt.as<Store>(); store != nullptr && &root == &store->target) {
+      check_runs(root);
+      if (FreeName* name = record(root, false)) name->written = true;
+      for (const Expr index : root.operands()) descend(index, true);
+      return;
+    }
+    const auto* poly = stmt.as<PolyFor>();
+    const bool is_bound = stmt.as<For>() != nullptr || (poly != nullptr && &root != &poly->condition);
+    descend(root, is_bound || stmt.as<Allocate>() != nullptr || stmt.as<ScheduleBlock>() != nullptr);
   }
 
-  void visit(const PolyFor& loop) {
-    scan(loop.begin, true);
-    in_scope([&] {
-      declare(loop.var);
-      scan(loop.condition, false);
-      scan(loop.step, true);
-      visit(loop.body);
-    });
-  }
-
-  void visit(const If& branch) {
-    scan(branch.condition, false);
-    visit(branch.then);
-    if (branch.otherwise) visit(*branch.otherwise);
-  }
-
-  void visit(const Let& let) {
-    if (let.value) scan(let.value, false);
-    declare(let.var);
-  }
-
-  void visit(const Allocate& local) {
-    if (!is_known(local.buffer.element)) refuse(fmt::format("`{}`, whose elements are not scalars", local.buffer.name));
-    for (const Expr extent : local.buffer.shape) scan(extent, true);
-    locals_.add(local.buffer.name, &local);
-  }
-
-  void visit(const Store& store) {
-    forget_seen();
-    check_runs(store.target);
-    if (FreeName* name = record(store.target, false)) name->written = true;
-    for (const Expr index : store.target.operands()) descend(index, true);
-    descend(store.value, false);
-  }
-
-  void visit(const Evaluate& statement) {
-    if (!is_barrier(statement.value)) scan(statement.value, false);
-  }
-
-  void visit(const Assume& fact) { scan(fact.condition, false); }
-
-  void visit(const ScheduleBlock& block) {
-    for (const Binding& binding : block.bindings) scan(binding.value, true);
-    in_scope([&] {
-      for (const Binding& binding : block.bindings) declare(binding.var);
-      visit(block.body);
-    });
-  }
-
-  void visit(const FunctionDef& function) { refuse(fmt::format("the nested function `{}`", function.name)); }
-  void visit(const Wrapper& wrapper) { refuse(fmt::format("`{}` inside another statement", wrapper.heading)); }
-
-  template <class Work>
-  void in_scope(const Work& work) {
-    variables_.in_scope([&] { locals_.in_scope(work); });
-  }
-
-  void declare(Expr var) {
+  Expr meaning_of(Expr& var, Expr /*value*/, Stmt& /*stmt*/) override {
     if (var.type() == Type::Opaque) refuse(fmt::format("`{}`, which is a vector or a pointer", var.text()));
-    variables_.add(var.text(), var);
-  }
-
-  void forget_seen() { seen_ = {}; }
-
-  void scan(Expr expr, bool needs_integer) {
-    forget_seen();
-    descend(expr, needs_integer);
+    return var;
   }
 
   void descend(Expr expr, bool needs_integer) {
@@ -161,38 +102,35 @@ class Finder {
   }
 
   /// Notes a use, and returns its entry if it is a free name.
-  FreeName* record(Expr use, bool needs_integer) {
-    const bool is_buffer = use.op() == Op::Load;
-    if (!is_buffer && use.op() != Op::Var) return nullptr;
-    std::string_view text = use.text();
-    if (is_buffer && locals_.find(text) == nullptr && !declared_.contains(text)) text = memory_named(text);
-    if (is_buffer ? locals_.find(text) != nullptr : variables_.find(text) != nullptr) return nullptr;
+  FreeName* record(Expr e, bool needs_integer) {
+    const bool is_buffer = e.op() == Op::Load;
+    if (!is_buffer && e.op() != Op::Var) return nullptr;
+    std::string_view text = e.text();
+    if (is_buffer && local(text) == nullptr && !declared_.contains(text)) text = memory_named(text);
+    if (is_buffer ? local(text) != nullptr : variable(text) != nullptr) return nullptr;
     const auto [entry, is_new] = positions_.try_emplace(text, names_.size());
-    if (is_new) names_.push_back({.name = std::string(text), .is_buffer = is_buffer, .first_use = location_});
+    if (is_new) names_.push_back({.name = std::string(text), .is_buffer = is_buffer, .first_use = location()});
     FreeName& name = names_[entry->second];
     if (name.is_buffer != is_buffer) refuse(fmt::format("`{}`, which is used both as a buffer and as a scalar", text));
-    if (name.type == Type::Unknown) name.type = use.type();
-    if (is_known(use.type()) && use.type() != name.type) name.conflicting_type = use.type();
+    if (name.type == Type::Unknown) name.type = e.type();
+    if (is_known(e.type()) && e.type() != name.type) name.conflicting_type = e.type();
     name.needs_integer = name.needs_integer || needs_integer;
     return &name;
   }
 
-  [[noreturn]] void refuse(const std::string& what) const { throw Error("cannot run " + what, location_); }
+  [[noreturn]] void refuse(const std::string& what) const { throw Error("cannot run " + what, location()); }
 
   const Declarations& declared_;
-  ScopedMap<std::string, Expr> variables_;
-  ScopedMap<std::string, const Allocate*> locals_;
-  /// The expressions of this statement that were visited where any type, and where only an integer, can stand.
+  /// The parts of this expression that were visited where any type, and where only an integer, can stand.
   std::array<std::unordered_set<Expr>, 2> seen_;
   std::vector<FreeName> names_;
   std::map<std::string_view, std::size_t> positions_;
-  Location location_;
 };
 
 }  // namespace
 
 std::vector<FreeName> find_free_names(const Block& body, const Declarations& declared) {
-  return Finder(declared).run(body);
+  return Finder(declared).find(body);
 }
 
 }  // namespace tc

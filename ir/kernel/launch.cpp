@@ -54,9 +54,8 @@ Expr extent_from_guards(Context& context, const Kernel& kernel, Expr index) {
 /// Whether every store and local buffer in `block` lies under a loop on each of `axes`, and no buffer is shared.
 bool works_only_under(const Block& block, Axes axes) {
   return std::ranges::all_of(block.stmts, [&](const Stmt& stmt) {
-    const auto* local = stmt.as<Allocate>();
-    if (local != nullptr && local->shared) return false;
-    if (local != nullptr || stmt.as<Store>() != nullptr) return axes.none();
+    if (is_shared_buffer(stmt)) return false;
+    if (stmt.as<Allocate>() != nullptr || stmt.as<Store>() != nullptr) return axes.none();
     Axes left = axes;
     if (const For* loop = as_bound_loop(stmt)) {
       if (!left[axis_of(loop->argument)]) return false;
@@ -199,7 +198,7 @@ Launch find_launch(Context& context, const Kernel& kernel) {
   Launch launch;
   RangeWalk walk(context, kernel);
   walk.run({.statement = [&](const Stmt& stmt) {
-    if (const auto* call = stmt.as<Evaluate>()) launch.has_barrier = launch.has_barrier || call->value.has_extern();
+    launch.has_barrier |= is_barrier(stmt);
     if (const auto* let = stmt.as<Let>()) launch.has_reduction = launch.has_reduction || as_reduction(let->value);
     const For* loop = as_bound_loop(stmt);
     if (loop == nullptr) return;

@@ -19,8 +19,7 @@ void check_bound_loops(const Block& block, Axes outer) {
   for (const Stmt& stmt : block.stmts) {
     Axes inner = outer;
     const auto* loop = stmt.as<For>();
-    if (const auto axis =
-            loop != nullptr && loop->kind == LoopKind::ThreadBind ? axis_named(loop->argument) : std::nullopt) {
+    if (const auto axis = loop != nullptr ? bound_axis(*loop) : std::nullopt) {
       if (outer[*axis]) {
         throw Error(fmt::format("cannot run a loop bound to `{}` inside another on that axis, {}", loop->argument,
                                 kMidSchedule),
@@ -61,8 +60,7 @@ void check_all_arrive(RangeWalk& walk, const Launch& launch, const Stmt& stmt) {
 
 void check_parallel_loops(const Block& block, bool is_inside) {
   for (const Stmt& stmt : block.stmts) {
-    const auto* local = stmt.as<Allocate>();
-    if (is_inside && (is_barrier(stmt) || reduction_in(stmt) || (local != nullptr && local->shared))) {
+    if (is_inside && (is_barrier(stmt) || reduction_in(stmt) || is_shared_buffer(stmt))) {
       throw Error("cannot run a barrier, a reduction or a shared buffer inside a parallel loop", stmt.location);
     }
     for_each_block(stmt, [&](const Block& inner) { check_parallel_loops(inner, is_inside || is_parallel_loop(stmt)); });

@@ -11,25 +11,20 @@ bool mentions(std::string_view name, std::string_view word) { return name.find(w
 
 Temporaries::Temporaries(const Kernel& kernel) : launch_(kernel.launch) {
   if (!launch_.has_threads()) return;
-  for (const ThreadAccess& access : find_thread_accesses(kernel)) accesses_[access.buffer].push_back(access);
-}
-
-Temporaries::Uses Temporaries::uses_of(std::string_view buffer) const {
-  Uses uses;
-  Axes first_threads;
-  const auto found = accesses_.find(buffer);
-  if (found == accesses_.end()) return uses;
-  for (const ThreadAccess& access : found->second) {
-    if (!uses.is_read && !uses.is_stored_first) first_threads = access.threads;
-    uses.gathers_threads =
-        uses.gathers_threads || (access.accumulates && (access.value & access.threads & ~first_threads).any());
+  for (const ThreadAccess& access : find_thread_accesses(kernel)) {
+    Uses& uses = uses_[access.buffer];
+    if (!uses.is_read && !uses.is_stored_first) uses.first_threads = access.threads;
+    uses.gathers_threads |= access.accumulates && (access.value & access.threads & ~uses.first_threads).any();
     uses.indices |= access.indices;
     uses.values |= access.value;
     if (access.is_store) uses.store_guards |= access.guards;
-    uses.is_stored_first = uses.is_stored_first || (access.is_store && !uses.is_read);
-    uses.is_read = uses.is_read || !access.is_store;
+    uses.is_stored_first |= access.is_store && !uses.is_read;
+    uses.is_read |= !access.is_store;
   }
-  return uses;
+}
+
+Temporaries::Uses Temporaries::uses_of(std::string_view buffer) const {
+  return uses_.contains(buffer) ? uses_.at(buffer) : Uses();
 }
 
 // Without a barrier no thread can rely on another's stores, so a buffer for each is right.

@@ -2,7 +2,6 @@
 
 #include <string_view>
 #include <unordered_map>
-#include <vector>
 
 #include <tc/ir/kernel/accesses.h>
 
@@ -23,6 +22,7 @@ class Temporaries {
  private:
   /// The accesses to one buffer, taken together.
   struct Uses {
+    Axes first_threads;
     Axes indices;
     Axes values;
     Axes store_guards;
@@ -36,8 +36,7 @@ class Temporaries {
   bool is_named_shared(std::string_view buffer) const;
 
   Launch launch_;
-  /// By buffer, in order.
-  std::unordered_map<std::string_view, std::vector<ThreadAccess>> accesses_;
+  std::unordered_map<std::string_view, Uses> uses_;
 };
 
 }  // namespace tc

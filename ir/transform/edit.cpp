@@ -1,5 +1,7 @@
 #include <tc/ir/transform/edit.h>
 
+#include <algorithm>
+
 namespace tc {
 
 void edit_blocks(Stmt& stmt, const std::function<void(Block&)>& edit) {
@@ -25,6 +27,21 @@ void edit_exprs(Stmt& stmt, const std::function<void(Expr&)>& edit) {
         }
       },
       stmt.node);
+}
+
+void edit_declared(Stmt& stmt, const std::function<void(Expr&)>& edit) {
+  if (auto* let = stmt.as<Let>()) edit(let->var);
+  if (auto* loop = stmt.as<For>()) edit(loop->var);
+  if (auto* loop = stmt.as<PolyFor>()) edit(loop->var);
+  if (auto* block = stmt.as<ScheduleBlock>()) std::ranges::for_each(block->bindings, edit, &Binding::var);
+}
+
+void edit_header(Stmt& stmt, const std::function<void(Expr&)>& edit) {
+  auto* function = stmt.as<FunctionDef>();
+  if (function == nullptr) return;
+  for (Parameter& parameter : function->parameters) {
+    if (parameter.shape) std::ranges::for_each(*parameter.shape, edit);
+  }
 }
 
 void edit_all(std::vector<Stmt>& stmts, const std::function<void(Stmt&)>& edit) {
