@@ -14,10 +14,10 @@ add_link_options(-fsanitize=${TC_SANITIZE})
 # Most of a source's compile time goes on these headers. The release build does without precompiling them, and so
 # notices a missing include.
 set(library_headers
-  <algorithm> <array> <chrono> <cmath> <deque> <filesystem> <functional> <map> <memory> <mutex> <numeric> <optional>
-  <ranges> <set> <span> <stdexcept> <string> <thread> <unordered_map> <unordered_set> <variant> <vector>
-  <boost/container/small_vector.hpp> <boost/unordered/unordered_flat_map.hpp> <boost/unordered/unordered_flat_set.hpp>
-  <fmt/format.h>)
+  <algorithm> <array> <chrono> <cmath> <deque> <filesystem> <fstream> <functional> <map> <memory> <mutex> <numeric>
+  <optional> <ranges> <set> <span> <sstream> <stdexcept> <string> <thread> <unordered_map> <unordered_set> <variant>
+  <vector> <boost/container/small_vector.hpp> <boost/container/static_vector.hpp>
+  <boost/unordered/unordered_flat_map.hpp> <boost/unordered/unordered_flat_set.hpp> <fmt/format.h> <fmt/ranges.h>)
 
 # Instrumented code compiles in half the time at -O0, so only the libraries in which tests spend theirs are optimized.
 function(tc_compile_cheaply target)

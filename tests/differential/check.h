@@ -31,6 +31,16 @@ struct Verdict {
 
 /// Any 72 seeds in a row give every combination of `-O`, target and effort.
 Options options_for(std::uint64_t seed);
+/// How many seeds a test tries. A debug build checks the graph after every rebuild and takes five times as long, so it
+/// tries a quarter of them, but still every combination of options.
+constexpr int seeds_to_try(int in_release) {
+#ifdef NDEBUG
+  return in_release;
+#else
+  return in_release / 4 < 72 ? 72 : in_release / 4;
+#endif
+}
+
 /// The options of a trial, as the command line takes them.
 std::string command_line(const Trial& trial);
 

@@ -192,11 +192,15 @@ std::string first_failure(Case (*generate)(Choices&), std::uint64_t seeds, bool 
 constexpr Question kGap = &CinnCheck::new_gap;
 constexpr Question kValue = &CinnCheck::new_value;
 
-TEST(ByCinnsMeaning, ExpressionsStayTheSame) { EXPECT_EQ(first_failure(expression, 1500, true, {kGap, kValue}), ""); }
-TEST(ByCinnsMeaning, NarrowIntegersStayTheSame) {
-  EXPECT_EQ(first_failure(narrow_expression, 1500, true, {kGap, kValue}), "");
+TEST(ByCinnsMeaning, ExpressionsStayTheSame) {
+  EXPECT_EQ(first_failure(expression, seeds_to_try(1500), true, {kGap, kValue}), "");
 }
-TEST(ByCinnsMeaning, ProgramsStayTheSame) { EXPECT_EQ(first_failure(generate_program, 500, true, {kGap, kValue}), ""); }
+TEST(ByCinnsMeaning, NarrowIntegersStayTheSame) {
+  EXPECT_EQ(first_failure(narrow_expression, seeds_to_try(1500), true, {kGap, kValue}), "");
+}
+TEST(ByCinnsMeaning, ProgramsStayTheSame) {
+  EXPECT_EQ(first_failure(generate_program, seeds_to_try(500), true, {kGap, kValue}), "");
+}
 
 TEST(ByCinnsMeaning, WithoutTheOptionTheyDoNot) {
   EXPECT_NE(first_failure(narrow_expression, 1500, false, {kValue}), "");

@@ -19,7 +19,8 @@ namespace {
 using testing::HasSubstr;
 
 /// A run in which few cases are defined, or few are changed, would show nothing.
-void expect_agreement(Subject subject, int count, int least_percent_changed) {
+void expect_agreement(Subject subject, int seeds, int least_percent_changed) {
+  const int count = seeds_to_try(seeds);
   const std::vector<Executor> executors = available_executors();
   Campaign campaign(subject, builtin_rules(), executors);
   campaign.run(0, count);

@@ -70,7 +70,7 @@ std::string first_failure(bool portable, std::uint64_t seeds) {
   return "";
 }
 
-TEST(Portable, GeneratedExpressionsGainNoTrouble) { EXPECT_EQ(first_failure(true, 3000), ""); }
+TEST(Portable, GeneratedExpressionsGainNoTrouble) { EXPECT_EQ(first_failure(true, seeds_to_try(3000)), ""); }
 TEST(Portable, WithoutTheOptionTheyDo) { EXPECT_NE(first_failure(false, 3000), ""); }
 
 }  // namespace
