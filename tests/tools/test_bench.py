@@ -5,29 +5,13 @@ import sys
 
 from tool_case import ROOT, ToolCase, main
 
-sys.path += [str(ROOT / "tools/bench"), str(ROOT / "tools/peers")]
+sys.path += [str(ROOT / "tools/bench")]
 
 import scaling
 from markdown_tables import replace_section
-from notation import Node, UnsupportedError, parse, spell
-
-
-def spelled(node: Node) -> str:
-    if not node.operands:
-        return node.name or str(node.value)
-    return spell(node.type if node.op == "cast" else node.op, *map(spelled, node.operands))
 
 
 class Scripts(ToolCase):
-    def test_the_notation_has_the_precedence_and_conversions_of_the_ir(self) -> None:
-        node = parse("a - b - -2 * n < 3 || cinn_min(a, 1) and p", {"n": "int64", "p": "bool"})
-        self.assertEqual(spelled(node), "(((int64((a - b)) - (-2 * n)) < 3) or ((min(a, 1) != 0) and p))")
-
-    def test_the_notation_refuses_what_it_cannot_read(self) -> None:
-        for text in ("", "a +", "(a", "a b", "exp(a)", "min(a)", "A[0]", "u"):
-            with self.subTest(text), self.assertRaises(UnsupportedError):
-                parse(text, {"u": "uint8"})
-
     def test_only_the_marked_section_is_replaced(self) -> None:
         page = self.write("page.md", "above\n<!-- begin t -->\nold\n<!-- end t -->\nbelow\n")
         replace_section(page, "t", "new")

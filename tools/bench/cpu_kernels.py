@@ -9,14 +9,14 @@ from pathlib import Path
 from markdown_tables import table
 
 
-def optimizing_milliseconds(tool: Path, kernel: Path) -> float:
-    """The best of five whole runs that print the IR."""
+def milliseconds_of(*command: str | Path) -> str:
+    """The best of five whole runs."""
     times = []
     for _ in range(5):
         start = time.perf_counter()
-        subprocess.run([tool, kernel], stdout=subprocess.DEVNULL, check=True)
+        subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
         times.append(time.perf_counter() - start)
-    return 1000 * min(times)
+    return f"{1000 * min(times):.0f} ms"
 
 
 def report(tool: Path, folder: Path) -> str:
@@ -31,7 +31,7 @@ def report(tool: Path, folder: Path) -> str:
         sys.exit(f"{done.stdout}bench: a kernel is wrong, or too slow")
     *each, mean = re.findall(r"nested +([\d.]+x),? +tool +([\d.]+x)", done.stdout)
     rows = [
-        [f"`{kernel.stem}`", *speeds, f"{optimizing_milliseconds(tool, kernel):.0f} ms"]
+        [f"`{kernel.stem}`", *speeds, milliseconds_of(tool, kernel)]
         for kernel, speeds in zip(kernels, each, strict=True)
     ]
     return table(["Kernel", "Nested form", "tc-rewrite", "Optimizing"], [*rows, ["Geometric mean", *mean, ""]])

@@ -1,18 +1,16 @@
-"""How time and memory grow with the size of the input. Run by itself, it prints the figures."""
+"""How time and memory grow with the size of the input. Run by itself, it prints one input, for a profiler."""
 
 import argparse
 import json
 import os
 import resource
-import statistics
 import subprocess
 import tempfile
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from contenders import ROOT
+from cpu_kernels import milliseconds_of
 from markdown_tables import table
 
 TERMS = 2000
@@ -56,8 +54,8 @@ def function_text(shape: str, statements: int) -> str:
     return f"function f (int32 A[n], int32 B[n], int32 n, int32 v0)\n{{\nfor (i, 0, n) {{\n{body}\n}}\n}}\n"
 
 
-def run(command: list[str], text: str) -> tuple[Usage, str] | None:
-    """The processor time, peak memory and output of a command, or None if it runs out of time."""
+def run(command: list[str | Path], text: str) -> Usage | None:
+    """None if the command runs out of time. A batch reports its own, and any other takes its processor time."""
     with tempfile.TemporaryFile("w+") as source, tempfile.TemporaryFile("w+") as output:
         source.write(text)
         source.seek(0)
@@ -71,33 +69,17 @@ def run(command: list[str], text: str) -> tuple[Usage, str] | None:
         if process.returncode != 0:
             raise subprocess.CalledProcessError(process.returncode, command)
         output.seek(0)
-        return Usage(seconds, usage.ru_maxrss / 1024), output.read()
+        return Usage(json.load(output)["micros"] / 1e6 if "--batch" in command else seconds, usage.ru_maxrss / 1024)
 
 
-def best_of_three(measure: Callable[[], Usage | None]) -> Usage | None:
+def best_of_three(command: list[str | Path], text: str) -> Usage | None:
     """A run of over a second is not repeated."""
     runs: list[Usage] = []
     while len(runs) < 3 and sum(usage.seconds for usage in runs) < 1:
-        if (usage := measure()) is None:
+        if (usage := run(command, text)) is None:
             return None
         runs.append(usage)
     return min(runs, key=lambda usage: usage.seconds)
-
-
-def measure_sum(tool: Path, shape: str, terms: int) -> Usage | None:
-    def once() -> Usage | None:
-        done = run([str(tool), "simplify", "--batch", "-"], sum_query(shape, terms))
-        return done and Usage(json.loads(done[1])["micros"] / 1e6, done[0].megabytes)
-
-    return best_of_three(once)
-
-
-def measure_function(tool: Path, shape: str, statements: int) -> Usage | None:
-    def once() -> Usage | None:
-        done = run([str(tool), "-"], function_text(shape, statements))
-        return done[0] if done else None
-
-    return best_of_three(once)
 
 
 def row(name: str, small: Usage | None, large: Usage | None, overhead: float = 0) -> list[str]:
@@ -112,39 +94,22 @@ def row(name: str, small: Usage | None, large: Usage | None, overhead: float = 0
     ]
 
 
-def start_up_seconds(tool: Path) -> float:
-    def once() -> float:
-        start = time.perf_counter()
-        subprocess.run([tool, "simplify", "x + 0"], stdout=subprocess.DEVNULL, check=True)
-        return time.perf_counter() - start
-
-    return statistics.median(once() for _ in range(21))
-
-
 def report(tool: Path) -> str:
-    rows = [
-        row(f"Sum: {shape}", measure_sum(tool, shape, TERMS // 10), measure_sum(tool, shape, TERMS)) for shape in SUMS
-    ]
-    empty = measure_function(tool, "stores", 0)
+    rows = []
+    for shape in SUMS:
+        queries = (sum_query(shape, size) for size in (TERMS // 10, TERMS))
+        small, large = (best_of_three([tool, "simplify", "--batch", "-"], query) for query in queries)
+        rows.append(row(f"Sum: {shape}", small, large))
     for shape in FUNCTIONS:
-        small, large = (measure_function(tool, shape, size) for size in (STATEMENTS // 10, STATEMENTS))
+        texts = (function_text(shape, size) for size in (0, STATEMENTS // 10, STATEMENTS))
+        empty, small, large = (best_of_three([tool, "-"], text) for text in texts)
         rows.append(row(f"Function: {shape}", small, large, empty.seconds if empty else 0))
-    start_up = f"`tc-rewrite simplify 'x + 0'` takes {start_up_seconds(tool) * 1e3:.0f} ms as a whole process."
+    start_up = f"`tc-rewrite simplify 'x + 0'` takes {milliseconds_of(tool, 'simplify', 'x + 0')} as a whole process."
     return f"{table(['Input', 'Full size', 'Ratio to a tenth', 'Peak memory'], rows)}\n\n{start_up}"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tool", type=Path, default=ROOT / "build/bin/tc-rewrite")
-    parser.add_argument("--print", choices=[*SUMS, *FUNCTIONS], help="only print this input at full size, to profile")
-    options = parser.parse_args()
-    if options.print in SUMS:
-        print(sum_query(options.print, TERMS), end="")
-    elif options.print:
-        print(function_text(options.print, STATEMENTS), end="")
-    else:
-        print(report(options.tool))
-
-
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--print", required=True, choices=[*SUMS, *FUNCTIONS], help="the shape of the input")
+    chosen = parser.parse_args().print
+    print(sum_query(chosen, TERMS) if chosen in SUMS else function_text(chosen, STATEMENTS), end="")

@@ -21,7 +21,7 @@ READERS = (
     ("codegen/*", "codegen corpus fuzz gpu limits package python text unit"),
     ("tools/python/*", "package python"),
     ("tools/bench/*", "codegen corpus gpu python unit"),
-    ("tools/peers/*", "unit"),
+    ("tools/peers/*", "python"),
     ("tools/dev/tidy.py", ""),
     ("tools/dev/*", "unit"),
     ("examples/cinn_pass/*", "package"),
