@@ -10,9 +10,9 @@ std::ptrdiff_t divisions_in(Operands exprs) {
   return std::ranges::count_if(parts_of(exprs), [](Expr e) { return is_division(e.op()); });
 }
 
-class AccessFlattener : public ScopedWalk {
+class AccessFlattener : public PassWalk {
  public:
-  using ScopedWalk::ScopedWalk;
+  using PassWalk::PassWalk;
 
  private:
   void change(Expr& root, Role role) override {
@@ -25,7 +25,7 @@ class AccessFlattener : public ScopedWalk {
 
   void handle(Stmt stmt, StatementList& list) override {
     offsets_.clear();
-    ScopedWalk::handle(std::move(stmt), list);
+    PassWalk::handle(std::move(stmt), list);
   }
 
   Expr flattened(Expr access) {
@@ -39,13 +39,12 @@ class AccessFlattener : public ScopedWalk {
     // Wherever the access is in bounds, each step of this lies within the buffer's size, which fits int64.
     const Expr exact = flat_offset(context_, access.operands(), *shape);
     Expr& offset = offsets_[exact];
-    if (!offset) offset = simplifier_.simplify(simplifier_.simplify(exact, Width::Any), Width::Any);
+    if (!offset) offset = tried(tried(exact, Width::Any), Width::Any);
     if (divisions_in({&offset, 1}) >= divisions) return access;
     note_change();
     return context_.load(access.text(), access.type(), {&offset, 1});
   }
 
-  ExprSimplifier simplifier_{context_, engine_, scope_, nullptr};
   /// For the current statement: what each offset simplifies to.
   std::unordered_map<Expr, Expr> offsets_;
 };

@@ -57,17 +57,16 @@ std::unordered_map<std::string_view, RemoteUses> remote_uses(const std::vector<S
   return uses;
 }
 
-class Inliner : public ScopedWalk {
+class Inliner : public PassWalk {
  public:
-  Inliner(const PassContext& pass, const Program& program)
-      : ScopedWalk(pass), pass_(pass), uses_(remote_uses(program.stmts)) {}
+  Inliner(PassContext& pass, const Program& program) : PassWalk(pass), uses_(remote_uses(program.stmts)) {}
 
  private:
   void handle(Stmt stmt, StatementList& list) override {
     if (!values_.empty()) edit_exprs(stmt, [this](Expr& e) { e = substitute(context_, e, values_); });
     const auto* let = stmt.as<Let>();
     if (let == nullptr || !is_inlined(*let)) {
-      ScopedWalk::handle(std::move(stmt), list);
+      PassWalk::handle(std::move(stmt), list);
       return;
     }
     values_.emplace(let->var, converted(context_, let->value, let->var.type()));
@@ -92,7 +91,6 @@ class Inliner : public ScopedWalk {
     return !use.is_in_inner_loop || is_safe(converted(context_, let.value, type));
   }
 
-  const PassContext& pass_;
   std::unordered_map<std::string_view, RemoteUses> uses_;
   std::unordered_map<Expr, Expr> values_;
 };

@@ -1,22 +1,16 @@
-#include <utility>
-
 #include <tc/egraph/passes/passes.h>
 
 namespace tc::egraph {
 namespace {
 
-class Lowerer : public ScopedWalk {
+class Lowerer : public PassWalk {
  public:
-  using ScopedWalk::ScopedWalk;
+  using PassWalk::PassWalk;
 
  private:
   void change(Expr& e, Role role) override {
-    if (role == Role::Size) return;
-    const Expr lowered = role == Role::Cell ? simplifier_.simplify_operands(e) : simplifier_.simplify(e, Width::Same);
-    if (std::exchange(e, lowered) != lowered) note_change();
+    if (role != Role::Size) replace(e, simplified(e, role));
   }
-
-  ExprSimplifier simplifier_{context_, engine_, scope_, tracer_};
 };
 
 }  // namespace

@@ -24,9 +24,9 @@ void absorb(Context& context, Stmt& stmt) {
   outer.then = std::move(inner.then);
 }
 
-class ImpliedBranchMerger : public ScopedWalk {
+class ImpliedBranchMerger : public PassWalk {
  public:
-  using ScopedWalk::ScopedWalk;
+  using PassWalk::PassWalk;
 
  private:
   void handle(Stmt stmt, StatementList& list) override {

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <unordered_map>
+#include <utility>
+
 #include <boost/unordered/unordered_flat_set.hpp>
 
 #include <tc/egraph/scope/scoped_walk.h>
@@ -33,6 +36,53 @@ struct PassContext : WalkContext {
   /// The operations that copying loops may still add.
   std::size_t growth_left = 12'000;
 };
+
+/// The base of a pass that needs the facts in scope.
+class PassWalk : public ScopedWalk {
+ public:
+  explicit PassWalk(PassContext& pass) : ScopedWalk(pass), pass_(pass) {}
+
+ protected:
+  /// Returns whether that is a change, and notes it.
+  bool replace(Expr& e, Expr by) {
+    if (std::exchange(e, by) == by) return false;
+    note_change();
+    return true;
+  }
+
+  Expr simplified(Expr e, Role role = Role::Value) {
+    return role == Role::Cell ? traced_.simplify_operands(e) : traced_.simplify(e, Width::Same);
+  }
+
+  /// For a term that the program does not have, so that `--explain` leaves it out.
+  Expr tried(Expr e, Width width = Width::Same) { return untraced_.simplify(e, width); }
+
+  /// Replaces the outermost operations of `e` for which `replacement` is not null, and does not look inside those.
+  Expr with_outermost(Expr e, const auto& replacement, std::unordered_map<Expr, Expr>& done) {
+    if (is_literal_or_var(e.op())) return e;
+    if (const auto found = done.find(e); found != done.end()) return found->second;
+    if (const Expr by = replacement(e)) {
+      if (by != e) note_change();
+      return done[e] = by;
+    }
+    std::vector<Expr> operands;
+    for (const Expr operand : e.operands()) operands.push_back(with_outermost(operand, replacement, done));
+    return done[e] = context_.with_operands(e, operands);
+  }
+
+  PassContext& pass_;
+
+ private:
+  ExprSimplifier traced_{context_, engine_, scope_, tracer_};
+  ExprSimplifier untraced_{context_, engine_, scope_, nullptr};
+};
+
+/// Whether an expression that `stmt` itself evaluates `has_events`.
+inline bool has_own_events(const Stmt& stmt) {
+  bool found = false;
+  for_each_expr(stmt, [&](Expr e) { found |= has_events(e); });
+  return found;
+}
 
 bool simplify(PassContext& pass, Program& program);
 bool merge_implied_branches(PassContext& pass, Program& program);

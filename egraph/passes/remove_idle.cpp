@@ -1,28 +1,20 @@
-#include <algorithm>
-
 #include <tc/egraph/passes/passes.h>
 #include <tc/ir/transform/rewrite.h>
 
 namespace tc::egraph {
 namespace {
 
-bool has_own_events(const Stmt& stmt) {
-  bool found = false;
-  for_each_expr(stmt, [&](Expr e) { found |= has_events(e); });
-  return found;
-}
-
 bool is_hollow(const Stmt& stmt) {
-  if (const For* loop = stmt.as<For>(); loop != nullptr && loop->kind == LoopKind::ThreadBind) return false;
+  if (as_bound_loop(stmt) != nullptr) return false;
   if (stmt.as<For>() == nullptr && stmt.as<If>() == nullptr && stmt.as<Block>() == nullptr) return false;
   bool is_empty = true;
   for_each_block(stmt, [&](const Block& block) { is_empty &= block.stmts.empty(); });
   return is_empty && !has_own_events(stmt);
 }
 
-class IdleRemover : public ScopedWalk {
+class IdleRemover : public PassWalk {
  public:
-  using ScopedWalk::ScopedWalk;
+  using PassWalk::PassWalk;
 
  private:
   enum class Trips : std::uint8_t { None, One, Other };

@@ -1,14 +1,12 @@
-#include <utility>
-
 #include <tc/egraph/passes/passes.h>
 #include <tc/ir/transform/dead_branches.h>
 
 namespace tc::egraph {
 namespace {
 
-class Simplifier : public ScopedWalk {
+class Simplifier : public PassWalk {
  public:
-  explicit Simplifier(PassContext& pass) : ScopedWalk(pass), pass_(pass) {}
+  using PassWalk::PassWalk;
 
  private:
   /// Simplifies until nothing changes, so that a second run finds nothing to do.
@@ -17,9 +15,7 @@ class Simplifier : public ScopedWalk {
     if (e.operands().empty() || (pass_.keeps_settled && pass_.settled.contains(e))) return;
     statistics_.cost_before += engine_.cost(e).plain;
     for (int trip = 0; trip < kMostTrips; ++trip) {
-      const Expr simple = role == Role::Cell ? simplifier_.simplify_operands(e) : simplifier_.simplify(e, Width::Same);
-      if (std::exchange(e, simple) == simple) break;
-      note_change();
+      if (!replace(e, simplified(e, role))) break;
     }
     statistics_.cost_after += engine_.cost(e).plain;
     if (options_.level > 1) pass_.settled.insert(e);
@@ -29,9 +25,6 @@ class Simplifier : public ScopedWalk {
     for (Stmt& stmt : block.stmts) visit(stmt);
     if (drop_dead_branches(block.stmts)) note_change();
   }
-
-  PassContext& pass_;
-  ExprSimplifier simplifier_{context_, engine_, scope_, tracer_};
 };
 
 }  // namespace

@@ -47,9 +47,9 @@ struct Split {
   bool needs_fallback = false;
 };
 
-class FusedLoopSplitter : public ScopedWalk {
+class FusedLoopSplitter : public PassWalk {
  public:
-  explicit FusedLoopSplitter(PassContext& pass) : ScopedWalk(pass), pass_(pass) {}
+  using PassWalk::PassWalk;
 
  private:
   void handle(Stmt stmt, StatementList& list) override {
@@ -61,7 +61,7 @@ class FusedLoopSplitter : public ScopedWalk {
       ++statistics_.fused_loops_split;
       note_change();
     }
-    ScopedWalk::handle(std::move(stmt), list);
+    PassWalk::handle(std::move(stmt), list);
   }
 
   /// Puts the split loops under a test that the open sizes are positive.
@@ -184,8 +184,8 @@ class FusedLoopSplitter : public ScopedWalk {
       scope_.assume({context_.binary(Op::Ge, var, zero)});
       scope_.assume({context_.binary(Op::Lt, var, end)});
     }
-    const Expr tried = substitute(context_, division.term, {{loop.var, joined(context_, digits)}});
-    return std::ranges::none_of(parts_of(simplifier_.simplify(tried, Width::Same)), [&](Expr e) {
+    const Expr term = substitute(context_, division.term, {{loop.var, joined(context_, digits)}});
+    return std::ranges::none_of(parts_of(tried(term)), [&](Expr e) {
       return divisor_of(context_, e) && mentions_any(e, {digits.inner.text()});
     });
   }
@@ -211,10 +211,8 @@ class FusedLoopSplitter : public ScopedWalk {
     if (is_short) digits.inner_end = short_end(loop, digits);
   }
 
-  PassContext& pass_;
   /// The variables of the loops that this run made. They are not split again until their divisions have been cancelled.
   NameSet made_now_;
-  ExprSimplifier simplifier_{context_, engine_, scope_, nullptr};
 };
 
 }  // namespace

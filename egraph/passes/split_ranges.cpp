@@ -7,6 +7,17 @@
 #include <tc/ir/transform/rewrite.h>
 #include <tc/ir/transform/split.h>
 
+// Index-set splitting. A comparison or clamp that is linear in a loop's variable changes its outcome at one point, so
+// the loop is cut there. This pass only cuts: `simplify` then folds the guard in each piece, from the piece's bounds.
+//
+//   for (i, 0, 64) y[i] = select(i > 0, x[i - 1], 0)      becomes, once simplified,
+//   for (i, 0, 1)  y[i] = 0
+//   for (i, 1, 64) y[i] = x[i - 1]
+//
+// The pieces run exactly the old trips in the old order, wherever the points lie, because `split_range` clamps them to
+// the range and to each other. So a badly chosen point costs only code size. The one thing to prove is that computing
+// a point is defined. A guard that also depends on a short inner loop gives a point for each end of that loop, which
+// leaves the interior of a padded window without guards.
 namespace tc::egraph {
 namespace {
 
@@ -21,8 +32,10 @@ constexpr std::int64_t kUnrolledTrips = 4;
 /// A loop this short is a window. Its guards are settled by splitting the loops that move it.
 constexpr std::int64_t kWindowTrips = 16;
 
+/// Each guard costs several proofs, and a body with more would have too many points anyway.
 constexpr std::size_t kMostGuards = 48;
 
+/// Each minimum or maximum in a guard doubles its cases.
 constexpr std::size_t kMostCases = 8;
 
 /// The least and greatest value of the variable of each inner loop with constant bounds.
@@ -45,7 +58,7 @@ InnerRanges inner_ranges(const Block& body) {
     least = std::min(least, *begin);
     greatest = std::max(greatest, *begin + trips - 1);
   };
-  for (const Stmt& stmt : body.stmts) walk(stmt, visit);
+  walk(body.stmts, visit);
   return ranges;
 }
 
@@ -122,9 +135,9 @@ bool is_one_guard(const Block& body) {
   return branch != nullptr && !branch->otherwise;
 }
 
-class RangeSplitter : public ScopedWalk {
+class RangeSplitter : public PassWalk {
  public:
-  explicit RangeSplitter(PassContext& pass) : ScopedWalk(pass), pass_(pass) {}
+  using PassWalk::PassWalk;
 
  private:
   /// Inner loops run more often, so they have the first claim on the growth that is allowed.
@@ -226,7 +239,7 @@ class RangeSplitter : public ScopedWalk {
     if (std::ranges::any_of(points, [&](Expr other) { return proves(Op::Eq, point, other); })) return;
     if (!is_safe(point)) {
       // The rules may find a form that is, such as `n / 4` for `floordiv(n + 4, 4) - 1`.
-      point = simplifier_.simplify(point, Width::Same);
+      point = tried(point);
       if (!is_safe(point)) return;
     }
     // A constant is taken to lie before a point that follows a size.
@@ -242,12 +255,8 @@ class RangeSplitter : public ScopedWalk {
   /// With rules that keep a `select` whose condition is known, a split would gain nothing.
   bool folds_choices() {
     const Expr arm = context_.var("$arm", Type::Int32);
-    return simplifier_.simplify(context_.select(context_.boolean(true), arm, context_.var("$other", Type::Int32)),
-                                Width::Same) == arm;
+    return tried(context_.select(context_.boolean(true), arm, context_.var("$other", Type::Int32))) == arm;
   }
-
-  PassContext& pass_;
-  ExprSimplifier simplifier_{context_, engine_, scope_, nullptr};
 };
 
 }  // namespace
@@ -258,9 +267,7 @@ bool split_ranges(PassContext& pass, Program& program) {
     if (const For* loop = stmt.as<For>(); loop != nullptr && constant_in(loop->begin) != 0)
       pass.whole.insert(loop->var.text());
   };
-  if (pass.options.portable) {
-    for (const Stmt& stmt : program.stmts) walk(stmt, keep_whole);
-  }
+  if (pass.options.portable) walk(program.stmts, keep_whole);
   return RangeSplitter(pass).run(program);
 }
 

@@ -1,5 +1,3 @@
-#include <utility>
-
 #include <tc/egraph/passes/passes.h>
 #include <tc/egraph/scope/portable_writer.h>
 #include <tc/ir/cinn/portable.h>
@@ -7,9 +5,9 @@
 namespace tc::egraph {
 namespace {
 
-class PortableWalk : public ScopedWalk {
+class PortableWalk : public PassWalk {
  public:
-  explicit PortableWalk(const PassContext& pass) : ScopedWalk(pass), writer_(context_, engine_, scope_, pass.input) {}
+  using PassWalk::PassWalk;
 
  private:
   void handle(Stmt stmt, StatementList& list) override {
@@ -19,12 +17,11 @@ class PortableWalk : public ScopedWalk {
       change(assumption->condition, Role::Value);
     }
     if (auto* loop = stmt.as<PolyFor>()) loop->step = located([&] { return in_cinn_forms(context_, loop->step); });
-    ScopedWalk::handle(std::move(stmt), list);
+    PassWalk::handle(std::move(stmt), list);
   }
 
   void change(Expr& e, Role /*role*/) override {
-    const Expr written = located([&] { return writer_.write(e); });
-    if (std::exchange(e, written) != written) note_change();
+    replace(e, located([&] { return writer_.write(e); }));
   }
 
   Expr located(const std::function<Expr()>& work) const {
@@ -35,7 +32,7 @@ class PortableWalk : public ScopedWalk {
     }
   }
 
-  PortableWriter writer_;
+  PortableWriter writer_{context_, engine_, scope_, pass_.input};
   Location location_;
 };
 

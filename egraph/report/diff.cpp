@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <tc/egraph/report/report.h>
+#include <tc/ir/support/lines.h>
 
 namespace tc::report {
 namespace {
@@ -19,10 +20,7 @@ struct Edit {
 
 std::vector<std::string_view> lines_of(std::string_view text) {
   std::vector<std::string_view> lines;
-  while (!text.empty()) {
-    lines.push_back(text.substr(0, text.find('\n')));
-    text.remove_prefix(std::min(lines.back().size() + 1, text.size()));
-  }
+  while (!text.empty()) lines.push_back(take_first_line(text));
   return lines;
 }
 

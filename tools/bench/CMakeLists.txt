@@ -1,6 +1,6 @@
 add_executable(tc-gpu-folder gpu_folder.cpp)
 tc_configure(tc-gpu-folder)
-target_link_libraries(tc-gpu-folder PRIVATE tc_codegen tc_egraph tc_rules tc_ir_text fmt::fmt)
+target_link_libraries(tc-gpu-folder PRIVATE tc_cli)
 target_compile_definitions(tc-gpu-folder PRIVATE TC_GPU_FILES="${CMAKE_CURRENT_SOURCE_DIR}/gpu")
 
 find_package(benchmark QUIET)

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <filesystem>
-#include <fstream>
 #include <iostream>
 #include <iterator>
 #include <sstream>
@@ -14,23 +13,15 @@
 #include <tc/codegen/run/compare.h>
 #include <tc/egraph/optimizer.h>
 #include <tc/ir/eval/interpreter.h>
+#include <tc/ir/support/replace_file.h>
 #include <tc/rules/builtin.h>
+#include <tc/tools/common/in_source.h>
+#include <tc/tools/tc-rewrite/files.h>
 
 namespace tc {
 namespace {
 
 namespace fs = std::filesystem;
-
-void write(const fs::path& path, std::string_view bytes) {
-  std::ofstream file(path, std::ios::binary);
-  if (!(file << bytes).flush()) throw Error("cannot write " + path.string());
-}
-
-Source read(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  if (!file || !fs::is_regular_file(path)) throw Error("cannot read " + path);
-  return {path, {std::istreambuf_iterator<char>(file), {}}};
-}
 
 /// The words of a line such as `// sizes: S0=48 S1=128`.
 std::vector<std::string> sizes_in(const std::string& text) {
@@ -80,7 +71,7 @@ class Folder {
   }
 
   void add(const Source& source) {
-    try {
+    in_source(source, [&] {
       const Program program = parse_program(context_, source);
       const Program optimized = optimizer_.optimize(context_, program, {.target = Target::Cuda});
       for (const Kernel& kernel : make_kernels(context_, program).kernels) {
@@ -89,20 +80,17 @@ class Folder {
         before_.push_back(kernel);
         after_.push_back(make_kernel_like(context_, optimized, kernel));
       }
-    } catch (const Error& error) {
-      if (error.has_source()) throw;
-      throw Error(error.cause(), error.location(), source);
-    }
+    });
   }
 
   void save() const {
     if (before_.empty()) throw Error("there is no kernel in these files");
     fs::create_directories(path_ / "data");
     fs::copy(TC_GPU_FILES, path_);
-    write(path_ / "cases.inc", cases_);
-    write(path_ / "O0.cu", level_source(before_, 0));
-    write(path_ / "O2.cu", level_source(after_, 2));
-    for (const auto& [name, bytes] : data_) write(path_ / "data" / name, bytes);
+    replace_file(path_ / "cases.inc", cases_);
+    replace_file(path_ / "O0.cu", level_source(before_, 0));
+    replace_file(path_ / "O2.cu", level_source(after_, 2));
+    for (const auto& [name, bytes] : data_) replace_file(path_ / "data" / name, bytes);
   }
 
  private:
@@ -148,7 +136,7 @@ int main(int argc, char** argv) {
   }
   try {
     tc::Folder folder(argv[1]);
-    for (int i = 2; i < argc; ++i) folder.add(tc::read(argv[i]));
+    for (int i = 2; i < argc; ++i) folder.add(tc::cli::read_source(argv[i]));
     folder.save();
     std::cerr << "wrote " << argv[1] << "; on a machine with a GPU, run its run.sh\n";
     return 0;
