@@ -7,6 +7,7 @@
 #include <tc/egraph/scope/fact_stack.h>
 #include <tc/egraph/scope/let_values.h>
 #include <tc/egraph/scope/portable_writer.h>
+#include <tc/ir/analysis/measures.h>
 #include <tc/ir/check.h>
 #include <tc/ir/support/deep_stack.h>
 #include <tc/ir/transform/rewrite.h>
@@ -15,12 +16,6 @@ namespace tc {
 
 using egraph::Wide;
 
-namespace {
-
-/// Whether an int64 holds every value of `type`.
-bool fits_int64(Type type) { return type == Type::Bool || (is_integer(type) && type != Type::UInt64); }
-
-}  // namespace
 
 struct Analyzer::State {
   State(Context& given_context, RuleSet given_rules, Options given_options)
@@ -72,7 +67,7 @@ struct Analyzer::State {
 
   /// That `var op limit`, or as much of it as can be said without mentioning `limit`.
   Expr comparison(Expr var, Op op, Expr limit) {
-    const bool are_numbers = fits_int64(var.type()) && fits_int64(limit.type());
+    const bool are_numbers = holds_all_of(Type::Int64, var.type()) && holds_all_of(Type::Int64, limit.type());
     if (can_mention(var, limit))
       return are_numbers ? context.binary(op, wide(var), wide(limit)) : context.binary(op, var, limit);
     if (!are_numbers) return context.boolean(true);
@@ -185,7 +180,7 @@ Expr Analyzer::simplify(Expr expr) {
   state.accept(expr);
   return state.ask(expr, [&] {
     // The engine leaves a lone variable as it is, but a pass expects the constant that it was bound to.
-    if (expr.op() == Op::Var && fits_int64(expr.type())) {
+    if (expr.op() == Op::Var && holds_all_of(Type::Int64, expr.type())) {
       const Expr number = state.wide(state.lets.put_in(expr));
       const egraph::Range range = state.engine.range_of(number, state.scope.facts_about(number));
       const bool is_constant = range.is_point() && range.within(egraph::Range::of_type(expr.type()));

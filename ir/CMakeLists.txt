@@ -26,6 +26,7 @@ tc_library(tc_ir
     transform/dead_branches.cpp
     transform/edit.cpp
     transform/fresh_names.cpp
+    transform/narrow.cpp
     transform/plain_form.cpp
     transform/rewrite.cpp
     transform/split.cpp

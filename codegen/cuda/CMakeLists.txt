@@ -5,12 +5,6 @@ tc_library(tc_codegen_cuda
     launch.cpp
     launcher.cpp
     module.cpp
-    narrow/guards.cpp
-    narrow/magnitude.cpp
-    narrow/narrow.cpp
-    narrow/range.cpp
-    narrow/sizes.cpp
-    narrow/terms.cpp
     nvrtc.cpp
     prelude.cpp
     reductions.cpp

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include <tc/codegen/cuda/driver.h>
-#include <tc/codegen/cuda/narrow/narrow.h>
 #include <tc/codegen/cuda/nvrtc.h>
 #include <tc/codegen/survey.h>
 #include <tc/ir/eval/operations.h>
@@ -76,7 +75,7 @@ void check_limits(const Kernel& kernel) {
     if (!extent) continue;
     const std::optional<std::int64_t> size = constant_integer(extent);
     is_constant = is_constant && size;
-    sizes[axis] = std::max<std::int64_t>(size ? *size : least_value(kernel, extent), 1);
+    sizes[axis] = std::max<std::int64_t>(size ? *size : least_values(kernel, {extent}).front(), 1);
   }
   check_sizes(kernel, sizes, is_constant ? "" : "at least ");
 }
@@ -97,11 +96,15 @@ std::optional<LaunchSizes> launch_sizes(const Kernel& kernel, const Valuation& s
   return sizes;
 }
 
+bool serves(const NarrowKernel& narrowed, const Valuation& scalars) {
+  return !narrowed.condition || evaluate(narrowed.condition, scalars).value == Value::boolean(true);
+}
+
 std::string entry_for(const Kernel& kernel, const Valuation& scalars, const CudaOptions& options) {
   Context context;
-  const std::optional<Narrowed> narrowed = options.narrow ? narrow(context, kernel) : std::nullopt;
+  const std::optional<NarrowKernel> narrowed = options.narrow ? narrow(context, kernel) : std::nullopt;
   const CudaSymbols symbols = cuda_symbols({kernel}).front();
-  return narrowed && narrowed->condition && narrowed->serves(scalars) ? symbols.narrow_entry : symbols.entry;
+  return narrowed && narrowed->condition && serves(*narrowed, scalars) ? symbols.narrow_entry : symbols.entry;
 }
 
 void run_on_gpu(const Kernel& kernel, std::span<Argument> arguments, const CudaOptions& options,

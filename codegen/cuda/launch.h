@@ -7,6 +7,7 @@
 
 #include <tc/codegen/cuda/cuda.h>
 #include <tc/ir/eval/arguments.h>
+#include <tc/ir/kernel/narrow.h>
 
 namespace tc::cuda {
 
@@ -24,6 +25,9 @@ bool stores_outside(const Kernel& kernel, std::size_t axis);
 
 /// Nothing if there is no thread to run. Throws Error if the launch is beyond CUDA's limits for these sizes.
 std::optional<LaunchSizes> launch_sizes(const Kernel& kernel, const Valuation& scalars);
+
+/// Whether `scalars` pass the test of `narrowed`.
+bool serves(const NarrowKernel& narrowed, const Valuation& scalars);
 
 /// The entry that the launcher would pick in the source of `kernel` alone.
 std::string entry_for(const Kernel& kernel, const Valuation& scalars, const CudaOptions& options);

@@ -26,10 +26,7 @@ class Launcher {
     for (std::size_t i = 0; i < names.size(); ++i) {
       const KernelParameter& parameter = kernel_.parameters[i];
       writer_.take(names[i]);
-      if (!parameter.shape) {
-        for (Expressions* writer : {&expressions_, &size_test_})
-          writer->variables.add(parameter.name, {names[i], parameter.type});
-      }
+      if (!parameter.shape) expressions_.variables.add(parameter.name, {names[i], parameter.type});
       parameters += fmt::format("{} {}, ", parameter_type(parameter, scalars_), names[i]);
       arguments += ", " + names[i];
     }
@@ -88,7 +85,7 @@ class Launcher {
     std::string entry = writer_.declare("entry");
     writer_.line(fmt::format("void (*{})({}) = ::{};", entry, fmt::join(types, ", "), symbols.entry));
     if (!is_narrow) return entry;
-    const Code condition = size_test_.code(is_narrow, Type::Bool);
+    const Code condition = expressions_.code(is_narrow, Type::Bool);
     writer_.braced("if (" + condition.text + ')', [&] { writer_.line(entry + " = ::" + symbols.narrow_entry + ';'); });
     return entry;
   }
@@ -97,9 +94,6 @@ class Launcher {
   Scalars& scalars_;
   Writer writer_;
   Expressions expressions_{writer_, scalars_};
-  /// The test for the narrow entry is exact, so its sums may fuse. It needs no helper.
-  Scalars fusing_{true, Side::Host};
-  Expressions size_test_{writer_, fusing_};
 };
 
 }  // namespace

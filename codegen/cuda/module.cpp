@@ -7,10 +7,10 @@
 #include <tc/codegen/cuda/cuda.h>
 #include <tc/codegen/cuda/launch.h>
 #include <tc/codegen/cuda/launcher.h>
-#include <tc/codegen/cuda/narrow/narrow.h>
 #include <tc/codegen/cuda/nvrtc.h>
 #include <tc/codegen/cuda/statements.h>
 #include <tc/codegen/survey.h>
+#include <tc/ir/kernel/narrow.h>
 #include <tc/ir/support/deep_stack.h>
 #include <tc/ir/text/printer.h>
 
@@ -40,7 +40,7 @@ class Module {
   void add(const Kernel& kernel, const CudaSymbols& symbols) {
     cuda::check_limits(kernel);
     Context context;
-    const std::optional<cuda::Narrowed> narrowed = narrows_ ? cuda::narrow(context, kernel) : std::nullopt;
+    const std::optional<NarrowKernel> narrowed = narrows_ ? narrow(context, kernel) : std::nullopt;
     const Expr condition = narrowed ? narrowed->condition : Expr();
     text_ += '\n' + launch_comment(kernel);
     text_ += cuda::entry_source(narrowed && !condition ? narrowed->kernel : kernel, symbols.entry, device_);

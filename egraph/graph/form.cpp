@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+// The graph's sums are kept apart from ir/analysis/linear_form.h: they are over classes, sorted and pooled, since every
+// node is hashed by them.
 namespace tc::egraph {
 namespace {
 

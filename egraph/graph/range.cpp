@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <bit>
 
+// The graph has a range analysis of its own, beside ir/analysis/intervals.h: it runs on each new node and each merge,
+// so its ends are plain numbers, and it works on classes in the total meaning.
 namespace tc::egraph {
 namespace {
 

@@ -7,6 +7,11 @@
 // When an operand of `select`, `and` or `or` is evaluated, and what a condition says of its parts.
 namespace tc {
 
+/// What lies under a lazy operation is visited afresh with its condition known, down to this many levels.
+inline constexpr int kMostOpenGuards = 8;
+/// Each operand of `a and b and ...` has all those before it as its guard, which would take quadratic time.
+inline constexpr std::uint32_t kDeepestGuard = 256;
+
 /// Whether the first operand of `e` decides if this one is evaluated.
 inline bool is_guarded(Expr e, std::size_t operand) { return operand > 0 && is_lazy(e.op()); }
 

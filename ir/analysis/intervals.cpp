@@ -3,6 +3,7 @@
 #include <utility>
 
 #include <tc/ir/analysis/guards.h>
+#include <tc/ir/analysis/measures.h>
 #include <tc/ir/analysis/real_range.h>
 
 namespace tc {
@@ -11,12 +12,15 @@ namespace {
 /// Each select whose condition is taken as a fact has its arms worked out afresh, so their nesting is limited.
 constexpr int kMaxOpenSelects = 4;
 
+/// A fact passes to the operands of a `min` or `max` only in so small an expression, as they may be shared.
+constexpr std::uint32_t kDeepestClamp = 12;
+
 bool is_whole(Expr expr) { return is_integer(expr.type()) || expr.type() == Type::Bool; }
 
-/// The range of a narrow type. A wide type's is too large to say anything about a buffer.
-Interval range_of(Type type) {
+/// Only the sign is known of a type that is wider than `widest`.
+Interval range_of(Type type, int widest) {
   const int width = bit_width(type);
-  if (width >= 32 || is_float(type)) return {is_unsigned(type) ? Bound(0) : Bound(), {}};
+  if (width > widest) return {is_unsigned(type) ? Bound(0) : Bound(), {}};
   const std::int64_t count = std::int64_t{1} << width;
   return is_signed(type) ? Interval{-count / 2, (count / 2) - 1} : Interval{0, count - 1};
 }
@@ -52,7 +56,20 @@ Interval Intervals::of(Expr expr) {
   if (const auto found = facts_.find(expr); found != facts_.end()) {
     for (const Interval& fact : found->second) interval = intersect(interval, fact);
   }
+  if (sees_wrapping()) {
+    const Interval whole = range_of(expr.type(), 32);
+    interval = {interval.low.known() ? interval.low : whole.low, interval.high.known() ? interval.high : whole.high};
+  }
   return memo_[expr] = interval;
+}
+
+Interval Intervals::as(Type type, Expr expr) {
+  const Interval interval = wrapped(type, of(expr));
+  if (!sees_wrapping() || holds_all_of(type, expr.type()) || bit_width(type) < 32) return interval;
+  // A uint64 has an upper end only if it came from an int64 by steps that cannot grow, so an int64 holds it.
+  const Interval whole = range_of(type, 32);
+  const bool is_kept = bit_width(type) == 64 ? interval.high.known() : lies_in(whole, interval) || fits_(interval);
+  return is_kept ? interval : whole;
 }
 
 void Intervals::narrow(Expr expr, const Interval& interval) {
@@ -61,6 +78,10 @@ void Intervals::narrow(Expr expr, const Interval& interval) {
   facts_[expr].push_back(interval);
   narrowed_.push_back(expr);
   memo_.clear();
+  if (is_index(expr.type()) && is_min_or_max(expr.op()) && expr.depth() <= kDeepestClamp) {
+    for (const Expr arm : expr.operands())
+      narrow(arm, expr.op() == Op::Min ? Interval{interval.low, {}} : Interval{{}, interval.high});
+  }
   const bool is_sum = expr.op() == Op::Add || expr.op() == Op::Sub;
   if (!is_index(expr.type()) || (!is_sum && expr.op() != Op::Cast)) return;
   if (!is_sum) {
@@ -91,6 +112,9 @@ void Intervals::assume_order(Expr smaller, Expr larger, int gap) {
   algebra_.assume_positive(high - of(smaller).low + 1);
   narrow(smaller, {{}, high});
   narrow(larger, {low, {}});
+  // The two ranges alone would not show that `i - n` is natural where `i >= n`.
+  const Expr lead = context_.binary(Op::Sub, larger, smaller);
+  if (is_index(lead.type()) && smaller.op() != Op::Literal && larger.op() != Op::Literal) narrow(lead, {gap, {}});
 }
 
 void Intervals::forget_after(std::size_t count, std::size_t signs) {
@@ -101,22 +125,22 @@ void Intervals::forget_after(std::size_t count, std::size_t signs) {
 
 Interval Intervals::from_operands(Expr expr) {
   const Op op = expr.op();
+  const Type type = expr.type();
   if (op == Op::Literal) {
     const std::int64_t number = expr.value().as_int();
-    return number < 0 && !is_signed(expr.type()) ? Interval{} : Interval{number, number};
+    return number < 0 && !is_signed(type) ? Interval{} : Interval{number, number};
   }
-  if (op == Op::Cast && is_integer(expr.type()) && is_float(expr[0].type())) return of_truncated(expr[0]);
-  if (op == Op::Cast) return expr.type() == Type::Bool ? Interval{} : of(expr[0]);
+  if (op == Op::Cast && is_integer(type) && is_float(expr[0].type())) return of_truncated(expr[0]);
+  if (op == Op::Cast) return type == Type::Bool ? Interval{} : as(type, expr[0]);
   if (op == Op::Select) return of_select(expr);
-  const bool is_abs = op == Op::Call && expr.function() == Function::Abs;
-  if (op == Op::Neg || is_abs) {
-    const Interval a = of(expr[0]);
-    return is_abs ? Interval{0, algebra_.max(a.high, -a.low)} : Interval{-a.high, -a.low};
-  }
-  const bool is_mod = op == Op::Call && expr.function() == Function::Mod;
-  if (!is_mod && (op < Op::Add || op > Op::Shr)) return {};
-  const Interval a = wrapped(expr.type(), of(expr[0]));
-  return of_binary(is_mod ? Op::FloorMod : op, a, wrapped(expr.type(), of(expr[1])));
+  if (sees_wrapping() && is_unsigned(type) && may_overflow(expr)) return {};
+  if (!is_numeric(op) && !is_dividing(expr) && !is_call_of(expr, Function::Abs)) return {};
+  const Interval a = as(type, expr[0]);
+  if (op == Op::Neg) return {-a.high, -a.low};
+  if (op == Op::BitNot) return {-a.high - 1, -a.low - 1};
+  if (is_call_of(expr, Function::Abs)) return {0, algebra_.max(a.high, -a.low)};
+  const Op call = is_call_of(expr, Function::Mod) ? Op::FloorMod : Op::Mod;
+  return of_binary(op == Op::Call ? call : op, a, as(type, expr[1]));
 }
 
 Interval Intervals::of_truncated(Expr real) {
@@ -155,7 +179,7 @@ Interval Intervals::of_select(Expr select) {
     Interval interval;
     in_scope([&] {
       if (open_selects_ <= kMaxOpenSelects) assume(select[0], truth);
-      interval = of(select[truth ? 1 : 2]);
+      interval = as(select.type(), select[truth ? 1 : 2]);
     });
     return interval;
   };
@@ -191,7 +215,8 @@ Interval Intervals::quotient(Op op, const Interval& a, const Interval& b) {
   const Bound smallest = algebra_.max(b.low, 1);
   const Bound high = algebra_.floor_div(algebra_.max(a.high, 0), smallest);
   if (algebra_.at_most(0, a.low)) {
-    return {algebra_.at_most(1, b.high) ? algebra_.floor_div(a.low, b.high) : Bound(0), high};
+    const Bound low = algebra_.at_most(1, b.high) ? algebra_.floor_div(a.low, b.high) : Bound();
+    return {algebra_.at_most(0, low) ? low : Bound(0), high};
   }
   const Bound low = algebra_.min(a.low, 0);
   return {op == Op::Div ? -algebra_.floor_div(-low, smallest) : algebra_.floor_div(low, smallest), high};
@@ -206,11 +231,15 @@ Interval Intervals::remainder(Op op, const Interval& a, const Interval& b) {
   return natural && natural_dividend ? intersect(by_divisor, {0, a.high}) : by_divisor;
 }
 
+bool Intervals::lies_in(const Interval& outer, const Interval& inner) const {
+  return (!outer.low.known() || algebra_.at_most(outer.low, inner.low)) &&
+         (!outer.high.known() || algebra_.at_most(inner.high, outer.high));
+}
+
+/// The range of a wide type is too large to say anything about a buffer, so this looks only at its sign.
 Interval Intervals::wrapped(Type type, const Interval& exact) const {
-  const Interval range = range_of(type);
-  const bool fits = (!range.low.known() || algebra_.at_most(range.low, exact.low)) &&
-                    (!range.high.known() || algebra_.at_most(exact.high, range.high));
-  return fits ? exact : range;
+  const Interval whole = range_of(type, 16);
+  return lies_in(whole, exact) ? exact : whole;
 }
 
 Interval Intervals::intersect(const Interval& a, const Interval& b) {

@@ -44,7 +44,7 @@ bool is_rearrangeable(const std::vector<Stmt>& stmts) {
 }
 
 bool holds_its_bounds(const For& loop) {
-  const auto fits = [&](Expr bound) { return is_index(bound.type()) && bound.type() <= loop.var.type(); };
+  const auto fits = [&](Expr bound) { return is_index(bound.type()) && holds_all_of(loop.var.type(), bound.type()); };
   return is_index(loop.var.type()) && fits(loop.begin) && fits(loop.end);
 }
 

@@ -29,6 +29,12 @@ std::size_t printed_size(const std::vector<Stmt>& stmts, std::size_t limit);
 /// loop.
 bool is_rearrangeable(const std::vector<Stmt>& stmts);
 
+/// Whether `outer` is `inner`, or a signed integer that holds each value of the integer or bool `inner`.
+constexpr bool holds_all_of(Type outer, Type inner) {
+  return outer == inner ||
+         (is_signed(outer) && (is_integer(inner) || inner == Type::Bool) && bit_width(outer) > bit_width(inner));
+}
+
 /// Whether the variable of `loop` is an int32 or int64 that holds both bounds as they are.
 bool holds_its_bounds(const For& loop);
 

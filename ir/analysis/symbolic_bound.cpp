@@ -1,6 +1,8 @@
 #include <tc/ir/analysis/symbolic_bound.h>
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <iterator>
 #include <utility>
 
@@ -27,6 +29,20 @@ Bound::Bound(Monomial monomial, std::int64_t coefficient) : known_(true) {
 std::optional<std::int64_t> Bound::constant() const {
   if (!known_ || (!terms_.empty() && !terms_.rbegin()->first.empty())) return std::nullopt;
   return terms_.empty() ? 0 : terms_.begin()->second;
+}
+
+double Bound::at(double value) const {
+  double sum = known_ ? 0 : HUGE_VAL;
+  for (const auto& [monomial, coefficient] : terms_) {
+    sum += static_cast<double>(coefficient) * std::pow(value, monomial.size());
+  }
+  return sum;
+}
+
+Bound join(Bound a, const Bound& b) {
+  if (!a.known_ || !b.known_) return {};
+  for (const auto& [monomial, coefficient] : b.terms_) a.terms_[monomial] = std::max(a.terms_[monomial], coefficient);
+  return a;
 }
 
 Bound operator+(Bound a, const Bound& b) {
@@ -63,8 +79,18 @@ Bound BoundAlgebra::atom(Expr expr, std::optional<std::int64_t> least) {
   return {{number}, 1};
 }
 
-// With each atom written as its least value plus an excess, a polynomial without negative coefficients is smallest
-// where every excess is 0.
+Bound BoundAlgebra::atom(Op op, const Bound& left, const Bound& right, std::optional<std::int64_t> least) {
+  Expr second = to_expr(right);
+  // A divisor may be positive only here, and the atom be evaluated elsewhere.
+  if (op == Op::FloorDiv && this->least(right).value_or(0) < 1) second = context_.binary(Op::Max, second, to_expr(1));
+  Bound made = atom(context_.binary(op, to_expr(left), second), least);
+  if (!made.known()) return made;
+  Atom& entry = atoms_[made.terms_.begin()->first[0]];
+  entry.left = left;
+  entry.right = right;
+  return made;
+}
+
 std::optional<std::int64_t> BoundAlgebra::least(const Bound& bound, Place place) const {
   if (!bound.known()) return std::nullopt;
   Bound shifted = 0;
@@ -89,10 +115,12 @@ bool BoundAlgebra::at_most(const Bound& a, const Bound& b) const {
   if (least(gap, Place::Here).value_or(-1) >= 0) return true;
   return std::ranges::any_of(gap.terms_, [&](const auto& term) {
     const auto& [monomial, coefficient] = term;
-    if (monomial.size() != 1 || coefficient < 0 || !atoms_[monomial[0]].dividend.known()) return false;
+    if (monomial.size() != 1 || coefficient < 0) return false;
     const Atom& quotient = atoms_[monomial[0]];
-    const Bound others = (gap - Bound(monomial, coefficient)) * quotient.divisor;
-    return least(others + ((quotient.dividend - quotient.divisor + 1) * coefficient), Place::Here) > -quotient.divisor;
+    const std::int64_t divisor = quotient.right.constant().value_or(0);
+    if (quotient.expr.op() != Op::FloorDiv || divisor < 1) return false;
+    const Bound others = (gap - Bound(monomial, coefficient)) * divisor;
+    return least(others + ((quotient.left - divisor + 1) * coefficient), Place::Here) > -divisor;
   });
 }
 
@@ -118,14 +146,14 @@ Bound BoundAlgebra::min(const Bound& a, const Bound& b) {
   if (at_most(a, b)) return a;
   if (at_most(b, a)) return b;
   // An empty optional is the smallest.
-  return atom(context_.binary(Op::Min, to_expr(a), to_expr(b)), std::min(least(a), least(b)));
+  return atom(Op::Min, a, b, std::min(least(a), least(b)));
 }
 
 Bound BoundAlgebra::max(const Bound& a, const Bound& b) {
   if (!a.known() || !b.known()) return {};
   if (at_most(a, b)) return b;
   if (at_most(b, a)) return a;
-  return atom(context_.binary(Op::Max, to_expr(a), to_expr(b)), std::max(least(a), least(b)));
+  return atom(Op::Max, a, b, std::max(least(a), least(b)));
 }
 
 Bound BoundAlgebra::floor_div(const Bound& dividend, const Bound& divisor) {
@@ -149,16 +177,73 @@ Bound BoundAlgebra::floor_div(const Bound& dividend, const Bound& divisor) {
   if (const std::optional<std::int64_t> scale = divisor.constant(); start) {
     start = scale ? floor_quotient(*start, *scale) : std::min<std::int64_t>(*start, 0);
   }
-  // The divisor may be positive only here, and the atom be evaluated elsewhere.
-  Expr positive = to_expr(divisor);
-  if (least(divisor).value_or(0) < 1) positive = context_.binary(Op::Max, positive, to_expr(1));
-  const Bound quotient = atom(context_.binary(Op::FloorDiv, to_expr(rest), positive), start);
-  if (const std::int64_t scale = divisor.constant().value_or(0); scale > 0 && quotient.known()) {
-    Atom& made = atoms_[quotient.terms_.begin()->first[0]];
-    made.dividend = rest;
-    made.divisor = scale;
+  return whole + atom(Op::FloorDiv, rest, divisor, start);
+}
+
+Bound BoundAlgebra::ceiling(const Bound& bound) {
+  // What `reach` finds is kept, so it must hold everywhere.
+  std::vector<std::size_t> here = std::exchange(positive_, {});
+  Bound sum = bound.known() ? Bound(0) : Bound();
+  for (const auto& [monomial, coefficient] : bound.terms_) sum = std::move(sum) + ceiling(monomial, coefficient);
+  positive_ = std::move(here);
+  return sum;
+}
+
+Bound BoundAlgebra::ceiling(Bound::Monomial monomial, std::int64_t coefficient) {
+  const auto may_be_negative = [&](std::size_t number) { return atoms_[number].least.value_or(-1) < 0; };
+  const auto signs = std::ranges::count_if(monomial, may_be_negative);
+  if (coefficient < 0 && signs == 0) return 0;
+  // Quotients come late, so that their divisors can cancel the other factors.
+  std::ranges::sort(monomial, {}, [&](std::size_t number) { return std::pair(atoms_[number].expr.depth(), number); });
+  Bound product = coefficient < 0 ? -Bound(coefficient) : Bound(coefficient);
+  for (const std::size_t number : monomial) {
+    const bool is_upward = !may_be_negative(number) || coefficient > 0;
+    if (may_be_negative(number) && signs > 1) {
+      product = product * join(reach(number, true), reach(number, false));
+    } else {
+      product = product * reach(number, is_upward);
+      if (is_upward && atoms_[number].expr.op() == Op::FloorDiv) product = ceiling_over(product, atoms_[number].right);
+    }
   }
-  return whole + quotient;
+  return product;
+}
+
+/// The ceiling of an atom or of its negation. That of a quotient is its dividend's.
+Bound BoundAlgebra::reach(std::size_t number, bool is_upward) {
+  constexpr double kTypicalSize = 1024;
+  Atom& atom = atoms_[number];
+  if (!atom.left.known()) return atom.least >= 0 ? Bound({number}, 1) : Bound();
+  std::optional<Bound>& found = atom.reaches[is_upward ? 1 : 0];
+  if (found) return *found;
+  const Bound a = ceiling(is_upward ? atom.left : -atom.left);
+  if (atom.expr.op() == Op::FloorDiv) return *(found = a);
+  const Bound b = ceiling(is_upward ? atom.right : -atom.right);
+  if (is_upward == (atom.expr.op() == Op::Max)) return *(found = join(a, b));
+  return *(found = a.at(kTypicalSize) < b.at(kTypicalSize) ? a : b);
+}
+
+/// No less than `dividend / max(divisor, 1)`, for a dividend that is a ceiling. Each term loses the factors that the
+/// divisor is about as large as: `6 * S0 * S1` over `2 * S1 + 4` gives `3 * S0`.
+Bound BoundAlgebra::ceiling_over(const Bound& dividend, const Bound& divisor) const {
+  constexpr std::int64_t kSlack = 16;
+  Bound sum = dividend.known() ? Bound(0) : Bound();
+  for (const auto& [monomial, coefficient] : dividend.terms_) {
+    Bound cancelled = 1;
+    Bound kept = 1;
+    for (const std::size_t number : monomial) {
+      Bound& side = at_most(cancelled * Bound({number}, 1), divisor * kSlack) ? cancelled : kept;
+      side = side * Bound({number}, 1);
+    }
+    cancelled = cancelled * coefficient;
+    // A search by halves for the least multiple of the divisor that covers it.
+    std::int64_t times = 1;
+    const auto most = static_cast<std::int64_t>(std::bit_ceil(std::min<std::uint64_t>(coefficient, 1U << 31U)));
+    for (std::int64_t step = most * kSlack; step > 0; step /= 2) {
+      if (!at_most(cancelled, divisor * (times + step - 1))) times += step;
+    }
+    sum = std::move(sum) + (kept * (at_most(cancelled, divisor * times) ? times : cancelled));
+  }
+  return sum;
 }
 
 Expr BoundAlgebra::to_expr(const Bound& bound) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -7,6 +8,12 @@
 
 #include <tc/ir/context.h>
 
+// Polynomials over atoms, which are parameters and the quotients, minimums and maximums of other polynomials. Each atom
+// has a least value that holds everywhere. Writing it as that value plus an excess settles most comparisons:
+//
+//   S0 * S1 - S1, with S0 >= 1 and S1 >= 1
+//   (1 + a) * (1 + b) - (1 + b) = a + a * b
+//   no coefficient is negative, so S1 <= S0 * S1
 namespace tc {
 
 /// One end of an interval: a polynomial over the atoms of a BoundAlgebra, or unknown. Unknown absorbs arithmetic.
@@ -18,7 +25,11 @@ class Bound {
 
   bool known() const { return known_; }
   std::optional<std::int64_t> constant() const;
+  /// Roughly, its value when every atom is `value`. Infinite if unknown.
+  double at(double value) const;
 
+  /// The larger coefficient of each term. For two results of `ceiling`, that is no smaller than either.
+  friend Bound join(Bound a, const Bound& b);
   friend Bound operator+(Bound a, const Bound& b);
   friend Bound operator*(const Bound& a, const Bound& b);
   friend Bound operator-(const Bound& a) { return a * -1; }
@@ -59,6 +70,9 @@ class BoundAlgebra {
   /// `divisor` must be positive.
   Bound floor_div(const Bound& dividend, const Bound& divisor);
 
+  /// A polynomial in the parameters alone, with no negative coefficient, that `bound` is nowhere above.
+  Bound ceiling(const Bound& bound);
+
   /// An int64 expression. `bound` must be known.
   Expr to_expr(const Bound& bound) const;
 
@@ -66,15 +80,21 @@ class BoundAlgebra {
   struct Atom {
     Expr expr;
     std::optional<std::int64_t> least;
-    /// Known where the atom is `floordiv(dividend, divisor)`.
-    Bound dividend = {};
-    std::int64_t divisor = 1;
+    /// The operands of a quotient, a minimum or a maximum. Unknown for a parameter.
+    Bound left = {};
+    Bound right = {};
+    /// What `reach` has found, downward and upward.
+    std::array<std::optional<Bound>, 2> reaches = {};
   };
 
   /// An atom outlives the place where it is made, so what it is told of itself must hold `Everywhere`.
   enum class Place : std::uint8_t { Here, Everywhere };
 
   std::optional<std::int64_t> least(const Bound& bound, Place place = Place::Everywhere) const;
+  Bound atom(Op op, const Bound& left, const Bound& right, std::optional<std::int64_t> least);
+  Bound ceiling(Bound::Monomial monomial, std::int64_t coefficient);
+  Bound reach(std::size_t number, bool is_upward);
+  Bound ceiling_over(const Bound& dividend, const Bound& divisor) const;
 
   Context& context_;
   std::vector<Atom> atoms_;

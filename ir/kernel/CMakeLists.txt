@@ -4,6 +4,7 @@ tc_library(tc_ir_kernel
     free_names.cpp
     kernel.cpp
     launch.cpp
+    narrow.cpp
     range_walk.cpp
     reduction_calls.cpp
     reductions.cpp

@@ -1,31 +1,33 @@
-#include <tc/ir/analysis/guards.h>
 #include <tc/ir/kernel/range_walk.h>
 
 #include <algorithm>
 #include <string>
 #include <utility>
 
+#include <tc/ir/analysis/guards.h>
+#include <tc/ir/analysis/walk.h>
+
 namespace tc {
 namespace {
 
 /// A longer definition is known only by its range, so that a chain of lets cannot nest without end.
 constexpr std::uint32_t kMaxInlinedDepth = 32;
-/// What lies under a lazy operation is visited afresh with its condition known, down to this many levels.
-constexpr int kMaxOpenGuards = 8;
-/// Each operand of `a and b and ...` has all those before it as its guard, which would take quadratic time.
-constexpr std::uint32_t kMaxGuardDepth = 256;
 
 }  // namespace
 
-RangeWalk::RangeWalk(Context& context, const Kernel& kernel) : context_(context), kernel_(kernel), intervals_(context) {
+RangeWalk::RangeWalk(Context& context, const Kernel& kernel) : RangeWalk(context, kernel, {}) {
   for (const KernelParameter& parameter : kernel.parameters) {
     if (parameter.shape || !is_integer(parameter.type)) continue;
     std::optional<std::int64_t> least;
     if (is_unsigned(parameter.type) || parameter.is_implicit_size) least = 0;
-    const Expr var = context.var(parameter.name, parameter.type);
-    const Bound itself = algebra().atom(var, least);
-    intervals_.narrow(var, {itself, itself});
+    add_parameter(context.var(parameter.name, parameter.type), least);
   }
+}
+
+Bound RangeWalk::add_parameter(Expr var, std::optional<std::int64_t> least) {
+  Bound itself = algebra().atom(var, least);
+  intervals_.narrow(var, {itself, itself});
+  return itself;
 }
 
 void RangeWalk::run(Visitor visitor) {
@@ -77,7 +79,8 @@ Expr RangeWalk::fresh(Type type, const Interval& interval) {
 Expr RangeWalk::definition(Expr var, Expr value) {
   if (!value) return fresh(var.type(), {});
   const Expr closed = close(value.type() == var.type() ? value : context_.cast(var.type(), value));
-  return closed.has_load() || closed.depth() > kMaxInlinedDepth ? fresh(var.type(), intervals_.of(closed)) : closed;
+  const bool is_inlined = !closed.has_load() && !has_events(closed) && closed.depth() <= kMaxInlinedDepth;
+  return is_inlined ? closed : fresh(var.type(), intervals_.of(closed));
 }
 
 void RangeWalk::declare(Expr var, Expr meaning) {
@@ -113,7 +116,7 @@ void RangeWalk::walk(const Stmt& stmt) {
   closed_.clear();
 }
 
-void RangeWalk::walk_guarded(Expr condition, bool truth, const std::function<void()>& work) {
+void RangeWalk::under_guard(Expr condition, bool truth, const std::function<void()>& work) {
   intervals_.in_scope([&] {
     intervals_.assume(close(condition), truth);
     work();
@@ -124,19 +127,22 @@ void RangeWalk::visit_uses(Expr expr, const Stmt& stmt, std::unordered_set<Expr>
   if (!seen.insert(expr).second) return;
   if (expr.op() == Op::Var || expr.op() == Op::Load) visitor_.use(expr, stmt);
   for (std::size_t i = 0; i < expr.operands().size(); ++i) {
-    if (!is_guarded(expr, i) || open_guards_ == kMaxOpenGuards || expr[0].depth() > kMaxGuardDepth) {
+    if (!is_guarded(expr, i) || open_guards_ == kMostOpenGuards || expr[0].depth() > kDeepestGuard) {
       visit_uses(expr[i], stmt, seen);
       continue;
     }
     std::unordered_set<Expr> seen_under_guard;
     ++open_guards_;
-    walk_guarded(expr[0], guard_truth(expr, i), [&] { visit_uses(expr[i], stmt, seen_under_guard); });
+    under_guard(expr[0], guard_truth(expr, i), [&] { visit_uses(expr[i], stmt, seen_under_guard); });
     --open_guards_;
   }
 }
 
 void RangeWalk::enter(const For& loop) {
-  const Interval trips{range(loop.begin).low, range(loop.end).high - 1};
+  const auto bound = [&](Expr e) {
+    return intervals_.sees_wrapping() ? intervals_.as(loop.var.type(), close(e)) : range(e);
+  };
+  const Interval trips{bound(loop.begin).low, bound(loop.end).high - 1};
   algebra().assume_positive(trips.high - trips.low + 1);
   const Expr counter = fresh(loop.var.type(), trips);
   declare(loop.var, counter);
@@ -156,23 +162,26 @@ void RangeWalk::enter(const PolyFor& loop, const Stmt& stmt) {
   const Expr counter = fresh(loop.var.type(), {});
   declare(loop.var, counter);
   const Interval step = range(loop.step);
-  intervals_.narrow(counter, {algebra().at_most(0, step.low) ? begin.low : Bound(),
-                              algebra().at_most(step.high, 0) ? begin.high : Bound()});
+  // A step may wrap the variable around.
+  if (!intervals_.sees_wrapping()) {
+    intervals_.narrow(counter, {algebra().at_most(0, step.low) ? begin.low : Bound(),
+                                algebra().at_most(step.high, 0) ? begin.high : Bound()});
+  }
   visit(loop.condition);
-  walk_guarded(loop.condition, true, [&] {
+  under_guard(loop.condition, true, [&] {
     walk(loop.body);
     visit(loop.step);
   });
 }
 
 void RangeWalk::enter(const If& branch) {
-  walk_guarded(branch.condition, true, [&] {
+  under_guard(branch.condition, true, [&] {
     visitor_.guarded(branch);
     walk(branch.then);
   });
   if (!branch.otherwise) return;
   const Block& otherwise = *branch.otherwise;
-  walk_guarded(branch.condition, false, [&] { walk(otherwise); });
+  under_guard(branch.condition, false, [&] { walk(otherwise); });
 }
 
 void RangeWalk::enter(const ScheduleBlock& block) {

@@ -23,12 +23,21 @@ class RangeWalk {
     std::function<void(Expr, const Stmt&)> use = [](Expr, const Stmt&) {};
   };
 
+  /// For sizing buffers and launches. Each integer parameter stands for itself.
   RangeWalk(Context& context, const Kernel& kernel);
+  /// For rewriting; see Intervals. A parameter has the range of its type until it is added.
+  RangeWalk(Context& context, const Kernel& kernel, Intervals::Fits fits)
+      : context_(context), kernel_(kernel), intervals_(context, std::move(fits)) {}
+
+  /// Lets the ends of ranges speak of `var`, which is never below `least`.
+  Bound add_parameter(Expr var, std::optional<std::int64_t> least);
 
   void run(Visitor visitor);
 
   BoundAlgebra& algebra() { return intervals_.algebra(); }
   Interval range(Expr expr) { return intervals_.of(close(expr)); }
+  /// Runs `work` with `condition` known to have the value `truth`.
+  void under_guard(Expr condition, bool truth, const std::function<void()>& work);
 
   /// `expr` over the scalar parameters alone, or null if it depends on more.
   Expr over_parameters(Expr expr);
@@ -50,7 +59,6 @@ class RangeWalk {
 
   void walk(const Block& block);
   void walk(const Stmt& stmt);
-  void walk_guarded(Expr condition, bool truth, const std::function<void()>& work);
   void visit_uses(Expr expr, const Stmt& stmt, std::unordered_set<Expr>& seen);
   void enter(const For& loop);
   void enter(const PolyFor& loop, const Stmt& stmt);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
+// Apart from ir/analysis/symbolic_bound.h, since this checks the narrowing that rests on that, and needs coefficients
+// of any size.
 namespace tc::smt {
 
 Monomial product(const Monomial& a, const Monomial& b) {

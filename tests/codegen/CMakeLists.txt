@@ -6,7 +6,7 @@ tc_test(codegen_test LABEL codegen
   LIBRARIES ${libraries})
 tc_test(cuda_kernels_test LABEL codegen
   SOURCES cuda_kernels_test.cpp cuda_narrow_test.cpp support.cpp
-  LIBRARIES ${libraries})
+  LIBRARIES ${libraries} tc_ir_verify)
 tc_test(gpu_test LABEL gpu SOURCES agreement.cpp cuda_kernels_test.cpp gpu_test.cpp support.cpp LIBRARIES ${libraries})
 
 foreach(test codegen_test cuda_kernels_test gpu_test)

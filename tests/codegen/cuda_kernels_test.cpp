@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include <tc/codegen/cuda/narrow/narrow.h>
+#include <tc/codegen/cuda/launch.h>
 #include <tc/codegen/cuda/nvrtc.h>
 #include <tc/codegen/run/bind.h>
 #include <tc/codegen/run/compare.h>
@@ -96,11 +96,12 @@ class KERNELS : public ::testing::Test {
   void expect_narrow_at_real_sizes() {
     for (const Subject& subject : subjects_) {
       const Kernel& kernel = subject.levels.back();
-      const std::optional<cuda::Narrowed> narrowed = cuda::narrow(context_, kernel);
+      const std::optional<NarrowKernel> narrowed = tc::narrow(context_, kernel);
       if (!narrowed || !narrowed->condition) continue;
       Valuation sizes = check_arguments(kernel, subject.runs.front().inputs);
       for (auto size = sizes.begin(); most_elements(kernel, sizes) < 1 << 28;) {
-        EXPECT_TRUE(narrowed->serves(sizes)) << kernel.name << " at " << most_elements(kernel, sizes) << " elements";
+        EXPECT_TRUE(cuda::serves(*narrowed, sizes))
+            << kernel.name << " at " << most_elements(kernel, sizes) << " elements";
         size->second.bits += (size->second.bits / 4) + 1;
         if (++size == sizes.end()) size = sizes.begin();
       }

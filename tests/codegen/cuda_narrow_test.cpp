@@ -5,9 +5,10 @@
 #include <random>
 
 #include <tc/codegen/cuda/cuda.h>
-#include <tc/codegen/cuda/narrow/narrow.h>
+#include <tc/codegen/cuda/launch.h>
 #include <tc/codegen/survey.h>
 #include <tc/ir/eval/interpreter.h>
+#include <tc/ir/smt/verify/verify.h>
 #include <tc/ir/text/printer.h>
 #include <tc/tests/codegen/support.h>
 
@@ -36,11 +37,16 @@ function f (int64 out[2, 3], int64 ids[1], int64 S0, int64 S1, int64 n) {{
   }}
 }})",
                                                   expression))),
-        narrowed_(cuda::narrow(context_, kernel_).value_or(cuda::Narrowed())) {}
+        narrowed_(tc::narrow(context_, kernel_).value_or(NarrowKernel())) {}
 
   std::string condition() const { return to_string(narrowed_.condition); }
   bool serves(std::int64_t s0, std::int64_t s1) const {
-    return narrowed_.serves({{"S0", int64(s0)}, {"S1", int64(s1)}});
+    return cuda::serves(narrowed_, {{"S0", int64(s0)}, {"S1", int64(s1)}});
+  }
+
+  /// Empty if the condition is undefined.
+  std::optional<Value> outcome(std::int64_t s0, std::int64_t s1) const {
+    return evaluate(narrowed_.condition, {{"S0", int64(s0)}, {"S1", int64(s1)}}).value;
   }
 
   /// The largest S0 that the 32-bit form serves for, or 0.
@@ -91,7 +97,7 @@ function f (int64 out[2, 3], int64 ids[1], int64 S0, int64 S1, int64 n) {{
  private:
   Context context_;
   Kernel kernel_;
-  cuda::Narrowed narrowed_;
+  NarrowKernel narrowed_;
 };
 
 TEST(Narrowing, IndexArithmeticIsAllNarrowAndReachesNearTheLimit) {
@@ -107,6 +113,8 @@ TEST(Narrowing, IndexArithmeticIsAllNarrowAndReachesNearTheLimit) {
            "select(min(i, j) < 1ll, 0ll, int64(uint64(i - 1ll) % uint64(S1)))",
            "select(i < S0, i * S1, 0ll)",
            "i / ((S1 + 1ll) / 2ll) * (S1 / 2ll)",
+           "i / (S1 + 2ll) * S1 + i % (S1 + 2ll)",
+           "int64(uint64(i) >> 3ull) + int64(uint64(i) < uint64(S0))",
        }) {
     SCOPED_TRACE(expression);
     const Probe probe(expression);
@@ -121,13 +129,14 @@ TEST(Narrowing, IndexArithmeticIsAllNarrowAndReachesNearTheLimit) {
 TEST(Narrowing, TheConditionIsShortAndNeverOverflows) {
   const Probe probe("i / S1");
   EXPECT_EQ(probe.condition(),
-            "(((S0 >= 1ll) and (S1 >= 1ll)) and (((float64(S0) * float64(S1)) * 3.0000000000000000) <= "
-            "2147483647.0000000))");
+            "((((((S0 >= 1ll) and (S1 >= 1ll)) and (S0 <= 2147483647ll)) and (S1 <= 2147483647ll)) and "
+            "((S0 * S1) <= 2147483647ll)) and (((S0 * S1) * 3ll) <= 2147483647ll))");
   EXPECT_EQ(probe.edge(1), kInt32Max / 3);
   for (const std::int64_t size : {std::int64_t{0}, std::int64_t{-1}, std::int64_t{1} << 32, INT64_MAX, INT64_MIN}) {
-    EXPECT_FALSE(probe.serves(size, size)) << size;
-    EXPECT_FALSE(probe.serves(1, size)) << size;
+    EXPECT_EQ(probe.outcome(size, size), Value::boolean(false)) << size;
+    EXPECT_EQ(probe.outcome(1, size), Value::boolean(false)) << size;
   }
+  EXPECT_EQ(Probe("i * S0 * S1").outcome(kInt32Max, kInt32Max), Value::boolean(false));
 }
 
 TEST(Narrowing, WhatHasNoBoundStaysWide) {
@@ -210,12 +219,12 @@ function f (int64 out[3, S0], int64 S0) {
   int64 S0 = 2ll
   out[2, last] = S0
 })");
-  const cuda::Narrowed narrowed = cuda::narrow(context, kernel).value_or(cuda::Narrowed());
+  const NarrowKernel narrowed = tc::narrow(context, kernel).value_or(NarrowKernel());
   std::vector<Argument> arguments = {Array(Type::Int64, {3, 5}), int64(5)};
   interpret(narrowed.kernel, arguments);
   EXPECT_EQ(std::get<Array>(arguments[0]).get(14), int64(2));
-  EXPECT_TRUE(narrowed.serves({{"S0", int64(kInt32Max / 3)}}));
-  EXPECT_FALSE(narrowed.serves({{"S0", int64((kInt32Max / 3) + 1)}}));
+  EXPECT_TRUE(cuda::serves(narrowed, {{"S0", int64(kInt32Max / 3)}}));
+  EXPECT_FALSE(cuda::serves(narrowed, {{"S0", int64((kInt32Max / 3) + 1)}}));
 }
 
 TEST(Narrowing, AGuardHoldsOnlyForItsOwnBranchAndNames) {
@@ -236,7 +245,7 @@ function f (int64 out[6], int64 n, int64 S0) {
     out[5] = int64(int32(out[4]) / 2) + out[4] / 2ll
   }
 })");
-  const cuda::Narrowed narrowed = cuda::narrow(context, kernel).value_or(cuda::Narrowed());
+  const NarrowKernel narrowed = tc::narrow(context, kernel).value_or(NarrowKernel());
   for (const std::int64_t n : {std::int64_t{4}, std::int64_t{-5}, std::int64_t{1} << 40}) {
     std::vector<Argument> expected = {Array(Type::Int64, {6}), int64(n), int64(5)};
     std::vector<Argument> actual = expected;
@@ -258,9 +267,54 @@ function f (float32 x[S0 * S1], int64 S0, int64 S1) {
     }
   }
 })");
-  const cuda::Narrowed narrowed = cuda::narrow(context, kernel).value_or(cuda::Narrowed());
-  EXPECT_TRUE(narrowed.serves({{"S0", int64(3)}, {"S1", int64(kInt32Max / 3)}}));
-  EXPECT_FALSE(narrowed.serves({{"S0", int64(4)}, {"S1", int64(kInt32Max / 3)}}));
+  const NarrowKernel narrowed = tc::narrow(context, kernel).value_or(NarrowKernel());
+  EXPECT_TRUE(cuda::serves(narrowed, {{"S0", int64(3)}, {"S1", int64(kInt32Max / 3)}}));
+  EXPECT_FALSE(cuda::serves(narrowed, {{"S0", int64(4)}, {"S1", int64(kInt32Max / 3)}}));
+}
+
+constexpr const char* kRows = R"(
+function f (float32 x[S0, S1], float32 out[S0 * S1], int64 S0, int64 S1) {
+  thread_bind[blockIdx.x] for (b, 0ll, (S0 * S1 + 255ll) / 256ll) {
+    thread_bind[threadIdx.x] for (t, 0ll, 256ll) {
+      int64 i = b * 256ll + t
+      if (i < S0 * S1) {
+        out[i] = x[i / S1, i % S1]
+      }
+    }
+  }
+})";
+
+TEST(Narrowing, TheVerifierProvesItsSteps) {
+  Context context;
+  const Verification verification = verify(narrowing_steps(context, kernel_from(context, kRows)));
+  EXPECT_EQ(verification.verdict(), Verdict::Proved);
+  EXPECT_GE(verification.proved, 5);
+}
+
+TEST(Narrowing, TheVerifierRefutesItWithoutItsCondition) {
+  Context context;
+  std::vector<Revision> steps = narrowing_steps(context, kernel_from(context, kRows));
+  std::vector<Stmt>& wide = steps.back().before.stmts.front().as<FunctionDef>()->body.stmts;
+  wide.front().as<Assume>()->condition = context.boolean(true);
+  EXPECT_EQ(verify(steps).verdict(), Verdict::Refuted);
+}
+
+TEST(Narrowing, AVariableThatWrapsHasNoBound) {
+  Context context;
+  const Kernel kernel = kernel_from(context, R"(
+function f (int64 out[2], int64 S0) {
+  assume (S0 >= 1ll)
+  poly_for (i, 4294967295u, i != 1u, 1u) {
+    out[0] = (int64(i) - 4294967290ll) / 2ll + S0 / 2ll
+  }
+  int32 low = S0 * 4294967295ll
+  out[1] = int64(low) / 2ll
+})");
+  std::vector<Argument> expected = {Array(Type::Int64, {2}), int64(5)};
+  std::vector<Argument> actual = expected;
+  interpret(kernel, expected);
+  interpret(narrow(context, kernel).value_or(NarrowKernel()).kernel, actual);
+  EXPECT_TRUE(actual == expected);
 }
 
 TEST(Narrowing, ConstantShapesHaveOneEntry) {

@@ -62,7 +62,7 @@ extern "C" __global__ void __launch_bounds__(128) scale_32(const float* __restri
 #if defined(__CUDACC__) && !defined(__CUDACC_RTC__)
 extern "C" cudaError_t launch_scale(const float* x, float* out, long long S0, cudaStream_t stream) {
   void (*entry)(const float*, float*, long long) = ::scale;
-  if (S0 >= 1ll && (double)S0 * 128.0 <= 2147483647.0) {
+  if (S0 >= 1ll && S0 <= 2147483647ll && S0 * 128ll <= 2147483647ll) {
     entry = ::scale_32;
   }
   return tc::launch(entry, {S0, 1, 1}, {128, 1, 1}, stream, x, out, S0);

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include <tc/codegen/cuda/narrow/narrow.h>
+#include <tc/codegen/cuda/launch.h>
 #include <tc/codegen/llvm/cpu.h>
 #include <tc/ir/eval/interpreter.h>
 #include <tc/tests/codegen/cuda_host/module.h>
@@ -36,9 +36,9 @@ Runner compile_cuda_for_host(const Kernel& kernel) {
 Runner interpret_narrowed(const Kernel& kernel) {
   constexpr std::uint64_t kMostSteps = 1000000;
   const auto context = std::make_shared<Context>();
-  return [context, &kernel, narrowed = cuda::narrow(*context, kernel)](std::span<Argument* const> arguments) {
+  return [context, &kernel, narrowed = tc::narrow(*context, kernel)](std::span<Argument* const> arguments) {
     const std::vector<const Argument*> given(arguments.begin(), arguments.end());
-    const bool is_narrow = narrowed && narrowed->serves(check_arguments(kernel, given));
+    const bool is_narrow = narrowed && cuda::serves(*narrowed, check_arguments(kernel, given));
     interpret(is_narrow ? narrowed->kernel : kernel, arguments, kMostSteps);
   };
 }

@@ -28,6 +28,15 @@ class Verify(ToolCase):
             self.assertRegex(done.stderr, r"^verify: [1-9]\d* proved, 0 undecided\n$")
             self.assertEqual(done.stdout, self.tool(example).stdout)
 
+    def test_it_checks_the_32_bit_entry(self) -> None:
+        self.write("k.ir", "function f (int64 y[S0], int64 S0) { for (i, 0ll, S0) { y[i] = i / 3ll } }")
+        done = self.tool("k.ir", "--emit=cuda", "--verify")
+        self.assertIn("f_32(", done.stdout)
+        self.assertRegex(done.stderr, r"\nverify, in 32 bits: [1-9]\d* proved, 0 undecided\n$")
+        done = self.tool("k.ir", "--emit=cuda", "--verify", "--disable-pass", "narrow")
+        self.assertNotIn("f_32(", done.stdout)
+        self.assertNotIn("32 bits", done.stderr)
+
     def test_a_bad_trusted_rule_is_caught(self) -> None:
         rules = self.write("bad.rules", BAD_RULE)
         self.write("k.ir", f"function f (bool y[1], int32 n)\n{{\n  y[0] = {MISSED}\n}}\n")

@@ -99,8 +99,7 @@ std::vector<Program> parse_dumps(Context& context, const Request& request, const
 Options options_for(Context& context, const Request& request, const OptimizedFile& file) {
   Options options = read_options(context, request, file.before, file.declarations);
   options.flattens_accesses = request.command == Command::Run || !(request.emit == Emit::Ir || request.emits_graphs());
-  const bool for_cuda = request.emit == Emit::Cuda || request.emit == Emit::Ptx || request.device == Device::Cuda;
-  if (for_cuda && !options.target) options.target = Target::Cuda;
+  if (request.is_for_cuda() && !options.target) options.target = Target::Cuda;
   return options;
 }
 

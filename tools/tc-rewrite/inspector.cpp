@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <iostream>
 
+#include <tc/ir/kernel/narrow.h>
 #include <tc/ir/text/printer.h>
 #include <tc/tools/tc-rewrite/files.h>
 #include <tc/tools/tc-rewrite/missing_rule.h>
@@ -24,16 +25,6 @@ std::string lines_of(const Ir& ir) {
 
 void dump(std::string_view stage, const std::string& name, const std::string& text) {
   std::cerr << "// After " << stage << ": " << name << '\n' << text;
-}
-
-Program as_program(const Kernel& kernel) {
-  FunctionDef function{.name = kernel.name, .body = kernel.body};
-  for (const KernelParameter& parameter : kernel.parameters) {
-    function.parameters.push_back({parameter.name, parameter.type, parameter.shape});
-  }
-  Program program;
-  program.stmts.push_back({.node = std::move(function)});
-  return program;
 }
 
 report::Colour colour_for(int descriptor) {

@@ -30,7 +30,7 @@ std::string optimized_text(Optimizer& optimizer, Inspector& inspector, const Req
 
 std::string emit(const std::vector<Kernel>& kernels, const Request& request) {
   const bool fast_math = request.options.fast_math;
-  const CudaOptions for_cuda{.fast_math = fast_math, .narrow = request.options.level >= 2};
+  const CudaOptions for_cuda{.fast_math = fast_math, .narrow = request.narrows()};
   const CpuOptions for_cpu{.fast_math = fast_math, .no_alias = request.options.no_alias, .cpu = request.cpu};
   switch (request.emit) {
     case Emit::Cuda:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <set>
@@ -78,6 +79,9 @@ struct Request {
   bool compare = false;
   bool time = false;
 
+  bool is_for_cuda() const { return emit == Emit::Cuda || emit == Emit::Ptx || device == Device::Cuda; }
+  /// Whether a CUDA kernel gets its 32-bit form.
+  bool narrows() const { return options.level >= 2 && std::ranges::count(options.disabled_passes, "narrow") == 0; }
   bool emits_graphs() const { return emit == Emit::Dot || emit == Emit::EgraphJson; }
   bool prints_diff_for_ir() const { return diff && emit == Emit::Ir && output == "-"; }
 };

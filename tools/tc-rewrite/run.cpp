@@ -102,7 +102,7 @@ void print_times(const KernelPair& kernel, const Arguments& inputs, const Execut
 void run_kernel(const KernelPair& kernel, const Arguments& inputs, const Request& request) {
   const ExecuteOptions how{.device = request.device,
                            .fast_math = request.options.fast_math,
-                           .narrow = request.options.level >= 2,
+                           .narrow = request.narrows(),
                            .no_alias = request.options.no_alias,
                            .cpu = request.cpu};
   // The input goes first: where it is undefined, that is the fault to report.

@@ -12,8 +12,8 @@ void require_unrefuted(const Verification& verification, const Source& source) {
   for (const std::string& note : accept_verification(verification, source, "--verify")) std::cerr << note << '\n';
 }
 
-void report_counts(const Verification& verification) {
-  std::cerr << fmt::format("verify: {} proved, {} undecided\n", verification.proved,
+void report_counts(const Verification& verification, std::string_view heading) {
+  std::cerr << fmt::format("{}: {} proved, {} undecided\n", heading, verification.proved,
                            verification.undecided.size() + (verification.divergence ? 1 : 0));
 }
 

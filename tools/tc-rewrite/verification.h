@@ -12,7 +12,7 @@ namespace tc::cli {
 void require_unrefuted(const Verification& verification, const Source& source);
 
 /// For `--verify`: prints the counts to standard error.
-void report_counts(const Verification& verification);
+void report_counts(const Verification& verification, std::string_view heading = "verify");
 
 /// For a claim about expressions: prints the verdict.
 ExitStatus print_verdict(const Verification& verification);
