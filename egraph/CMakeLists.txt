@@ -70,6 +70,7 @@ tc_library(tc_egraph
     program_cost.cpp
     rule_set.cpp
     saturate/runner.cpp
+    scope/call_order.cpp
     scope/expr_simplifier.cpp
     scope/fact_stack.cpp
     scope/let_values.cpp

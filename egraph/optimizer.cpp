@@ -25,6 +25,7 @@ std::size_t depth_of(const std::vector<Expr>& exprs) {
 
 void check(const Context& context, const Options& options) {
   if (options.level < 0 || options.level > 2) throw Error("the level must be 0, 1 or 2");
+  if (options.portable && context.dialect() != Dialect::Cinn) throw Error("a portable result needs CINN's dialect");
   for (const Expr assumption : options.assumptions) tc::check(context, assumption);
   for (const std::string& name : options.disabled_passes) {
     if (const std::string reason = egraph::why_not_disabled(name); !reason.empty()) throw Error(reason);

@@ -3,6 +3,7 @@
 #include <tc/egraph/parallel.h>
 #include <tc/egraph/scope/scoped_walk.h>
 #include <tc/ir/analysis/walk.h>
+#include <tc/ir/conventions.h>
 #include <tc/ir/support/deep_stack.h>
 #include <tc/ir/transform/copier.h>
 
@@ -27,7 +28,7 @@ class CostWalk : public egraph::ScopedWalk {
 }  // namespace
 
 ProgramCost cost_of(Program program, std::optional<Target> target) {
-  Context context;
+  Context context(dialect_of(program.stmts));
   Copier(context).copy(program.stmts);
   const Options options{.target = target};
   const std::size_t depth = nesting_depth(program.stmts);

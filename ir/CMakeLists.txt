@@ -9,7 +9,7 @@ tc_library(tc_ir
     analysis/symbolic_bound.cpp
     analysis/walk.cpp
     check.cpp
-    cinn/names.cpp
+    cinn/conventions.cpp
     cinn/portable.cpp
     context.cpp
     definition.cpp

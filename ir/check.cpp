@@ -80,6 +80,8 @@ void check_declared(const Context& context, const Stmt& stmt) {
 std::string_view fault_of(Expr e) {
   if (e.op() == Op::Literal) return is_exact(e.value()) ? "" : "a literal's type does not hold its value";
   if (e.op() == Op::Call) return fault_of_call(e);
+  if (e.is_pure_call() && (!is_known(e.type()) || !std::ranges::all_of(e.operands(), is_known, &Expr::type)))
+    return "a pure function takes and gives scalars of known types";
   if (e.op() == Op::Load) return has_float_operand(e) ? "an index is a float" : "";
   return needs_integers(e.op()) && has_float_operand(e) ? "a remainder, floor division or bit operator has a float"
                                                         : "";

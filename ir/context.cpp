@@ -37,10 +37,10 @@ struct NodeEqual {
   }
 };
 
-std::uint8_t own_contents(Op op) {
+std::uint8_t own_contents(Op op, std::uint64_t bits) {
   if (is_lazy(op)) return detail::kLazy;
   if (op == Op::Load) return detail::kLoad;
-  if (op == Op::Extern) return detail::kExtern;
+  if (op == Op::Extern) return bits != 0 ? detail::kPure : detail::kExtern;
   return op == Op::Verbatim ? detail::kVerbatim : 0;
 }
 
@@ -74,6 +74,7 @@ bool promotes_bools(Type type, Operands operands) {
 }  // namespace
 
 struct Context::Storage {
+  Dialect dialect = Dialect::Cinn;
   std::pmr::monotonic_buffer_resource arena;
   boost::unordered_flat_set<const ExprNode*, NodeHash, NodeEqual> nodes;
   /// Those that the nodes call.
@@ -89,6 +90,7 @@ struct Context::Storage {
 };
 
 Context::Context() : storage_(std::make_unique<Storage>()) {}
+Context::Context(Dialect dialect) : Context() { storage_->dialect = dialect; }
 Context::Context(Context&&) noexcept = default;
 Context& Context::operator=(Context&&) noexcept = default;
 Context::~Context() = default;
@@ -101,7 +103,7 @@ Expr Context::intern(Op op, Type type, std::uint64_t bits, std::string_view text
     for (const Expr e : operands) promoted.push_back(e.type() == Type::Bool ? cast(Type::Int32, e) : e);
     return intern(op, Type::Int32, bits, {}, promoted);
   }
-  ExprNode node{op, type, own_contents(op), size(), 1, bits, text, operands, storage_.get(), nullptr};
+  ExprNode node{op, type, own_contents(op, bits), size(), 1, bits, text, operands, storage_.get(), nullptr};
   if (const auto found = storage_->nodes.find(&node); found != storage_->nodes.end()) return Expr(*found);
   const bool is_spelled = has_idle_spelling(Expr(&node));
   if (is_spelled || std::ranges::any_of(operands, [](Expr e) { return e.node_ != e.plain(); })) {
@@ -178,6 +180,10 @@ Expr Context::extern_call(std::string_view callee, Type result, Operands argumen
   return intern(Op::Extern, result, 0, callee, arguments);
 }
 
+Expr Context::pure_call(std::string_view callee, Type result, Operands arguments) {
+  return intern(Op::Extern, result, 1, callee, arguments);
+}
+
 Expr Context::verbatim(std::string_view form, Type result, Operands operands) {
   if (std::ranges::count(form, kHole) != std::ssize(operands)) throw Error("a form needs one hole for each operand");
   return intern(Op::Verbatim, result, 0, form, operands);
@@ -211,6 +217,9 @@ Expr Context::with_operands(Expr model, Operands operands) {
   }
   return intern(model.op(), model.type(), model.node_->bits, model.text(), operands);
 }
+
+Dialect Context::dialect() const { return storage_->dialect; }
+Dialect Context::dialect_of(Expr e) { return static_cast<const Storage*>(e.node_->owner)->dialect; }
 
 std::uint32_t Context::size() const { return static_cast<std::uint32_t>(storage_->nodes.size()); }
 

@@ -20,6 +20,8 @@ struct Declaration {
   std::optional<std::vector<Expr>> shape;
   /// For a defined function, its choices of types. See `declare_function`.
   std::vector<std::shared_ptr<const Definition>> definitions = {};
+  /// Present for a pure function, whose result has `type`.
+  std::optional<std::vector<Type>> parameters = {};
 };
 
 using Declarations = std::map<std::string, Declaration, std::less<>>;

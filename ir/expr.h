@@ -50,7 +50,15 @@ class Operands {
 
 namespace detail {
 
-enum Contents : std::uint8_t { kLoad = 1, kLazy = 2, kExtern = 4, kVerbatim = 8, kOpaque = 16, kFault = 32 };
+enum Contents : std::uint8_t {
+  kLoad = 1,
+  kLazy = 2,
+  kExtern = 4,
+  kVerbatim = 8,
+  kOpaque = 16,
+  kFault = 32,
+  kPure = 64
+};
 
 /// Starts the buffer name of an opaque leaf, and no name in a text.
 inline constexpr char kLeafMark = '@';
@@ -92,6 +100,9 @@ class Expr {
   Value value() const { return {node_->type, node_->bits}; }
   Function function() const { return static_cast<Function>(node_->bits); }
 
+  /// Whether `Context::pure_call` made this. Its `op()` is Extern.
+  bool is_pure_call() const { return op() == Op::Extern && node_->bits != 0; }
+
   /// What was given to `Context::opaque_leaf`, if this is one.
   TC_EXPORT std::optional<std::uint64_t> leaf_key() const;
 
@@ -100,10 +111,11 @@ class Expr {
   std::uint32_t id() const { return node_->id; }
   std::uint32_t depth() const { return node_->depth; }
 
-  // Whether this expression or any below it is of the kind.
+  // Whether this expression or any below it is of the kind. A pure call does not count as an extern.
   bool has_load() const { return (node_->contents & detail::kLoad) != 0; }
   bool has_lazy() const { return (node_->contents & detail::kLazy) != 0; }
   bool has_extern() const { return (node_->contents & detail::kExtern) != 0; }
+  bool has_pure_call() const { return (node_->contents & detail::kPure) != 0; }
   bool has_verbatim() const { return (node_->contents & detail::kVerbatim) != 0; }
   bool has_opaque() const { return (node_->contents & detail::kOpaque) != 0; }
   /// An operation without meaning, such as `%` on floats, or an operand from another context.

@@ -22,7 +22,7 @@ struct Givens {
   bool fast_math = false;
 };
 
-/// The ranges that undeclared names in `stmts` have by convention: sizes such as `S0`, and thread indices.
+/// The ranges that undeclared names in `stmts` have by the launch sizes, or else by their dialect.
 std::vector<Expr> implicit_ranges(Context& context, const std::vector<Stmt>& stmts,
                                   const std::vector<Parameter>& parameters, const Givens& givens);
 

@@ -43,7 +43,7 @@ enum class Op : std::uint8_t {
   Select,
   /// A known pure function; see `function()`.
   Call,
-  /// Any other call. It gives a fresh value, may touch any memory, and stays in place and in order.
+  /// Any other call. Unless it `is_pure_call()`, it gives a fresh value, may touch any memory, and stays in order.
   Extern,
   /// A form without meaning here, such as `Ramp(a,b,c)`. `text()` is its printed form, with kHole for each operand.
   Verbatim,
@@ -55,7 +55,7 @@ struct OpInfo {
   std::string_view name;
   /// The prefix or infix form, if there is one.
   std::string_view symbol;
-  /// The form as a call, if there is one. It is the one that is printed.
+  /// The form as a call, if there is one. It is printed, unless the dialect has another name for it.
   std::string_view call_name;
   /// 0 for a form that `Context` makes with a function of its own.
   int arity;
@@ -94,8 +94,8 @@ inline constexpr std::array<OpInfo, static_cast<std::size_t>(Op::Verbatim) + 1> 
     {Op::Mod,      "rem",      "%",   "",            2, 10, kDivides | kNoFloats},
     {Op::FloorDiv, "floordiv", "",    "floordiv",    2, 0,  kDivides | kNoFloats},
     {Op::FloorMod, "floormod", "",    "floormod",    2, 0,  kDivides | kNoFloats},
-    {Op::Min,      "min",      "",    "cinn_min",    2, 0,  0},
-    {Op::Max,      "max",      "",    "cinn_max",    2, 0,  0},
+    {Op::Min,      "min",      "",    "min",         2, 0,  0},
+    {Op::Max,      "max",      "",    "max",         2, 0,  0},
     {Op::BitAnd,   "bit_and",  "&",   "bitwise_and", 2, 5,  kBitwise | kCommutes},
     {Op::BitOr,    "bit_or",   "|",   "bitwise_or",  2, 3,  kBitwise | kCommutes},
     {Op::BitXor,   "bit_xor",  "^",   "bitwise_xor", 2, 4,  kBitwise | kCommutes},

@@ -46,6 +46,7 @@ std::int64_t CostModel::body_cost(Expr e, std::vector<Expr>& counted) const {
 }
 
 std::int64_t CostModel::own_cost(Expr e) const {
+  if (e.is_pure_call()) return table_.call;
   if (e.op() == Op::Call) return call(e.value().bits, operand_type(e));
   const bool by_constant = e.operands().size() == 2 && is_by_constant(e.op(), is_literal(e[0]), is_literal(e[1]));
   return e.op() == Op::Neg && is_literal(e) ? 0 : operation(e.op(), operand_type(e), by_constant);

@@ -36,7 +36,7 @@ auto view(const Vector& all) {
 bool takes_any_width(Expr e) {
   if (e.op() == Op::Load || e.op() == Op::Cast) return true;
   const auto is_integer = [](Expr operand) { return is_index(operand.type()); };
-  return e.op() != Op::Call &&
+  return e.op() != Op::Call && e.op() != Op::Extern &&
          std::all_of(e.operands().begin() + (e.op() == Op::Select ? 1 : 0), e.operands().end(), is_integer);
 }
 

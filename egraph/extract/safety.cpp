@@ -14,8 +14,8 @@
 //
 // An operand of `select`, `and` or `or` may run only under a guard. Its place is the conjunction of the guards above
 // it, and the input's operations are indexed by their class with their places. A new operation is allowed if its
-// precondition is proved at its place, or if its place implies that the input performs the same operation. A load has
-// only the second way.
+// precondition is proved at its place, or if its place implies that the input performs the same operation. A load or a
+// pure call has only the second way.
 //
 // For example, `x * 4 / 2` may become `x * 2` with no facts about `x`: the input computes `x * 4`, so that fits int32,
 // and the bounds procedure concludes that `x * 2` does. In `select(n != 0, x / n, 0)`, a division by `n` is allowed at
@@ -122,11 +122,12 @@ bool Safety::fits(ClassId value, Type type, Place place) {
 bool Safety::repeats_input(Expr made, ClassId value, std::span<const ClassId> operands, Place place) {
   return is_evaluated(value, place, [&](Expr e) {
     // CINN has shifts for int32 alone.
-    const bool may_widen = e.op() != Op::Load && !(must_be_portable_ && is_shifting(e));
+    const bool may_widen = e.op() != Op::Load && !e.is_pure_call() && !(must_be_portable_ && is_shifting(e));
     const bool has_type =
         e.type() == made.type() || (e.type() == Type::Int32 && made.type() == Type::Int64 && may_widen);
     if (e.op() != made.op() || !has_type || e.operands().size() != operands.size()) return false;
-    if ((e.op() == Op::Load && e.text() != made.text()) || (e.op() == Op::Call && e.value().bits != made.value().bits))
+    if (((e.op() == Op::Load || e.is_pure_call()) && e.text() != made.text()) ||
+        (e.op() == Op::Call && e.value().bits != made.value().bits))
       return false;
     for (std::size_t i = 0; i < operands.size(); ++i) {
       if (loader_.class_of(e[i]) != graph_.find(operands[i])) return false;
@@ -231,7 +232,8 @@ bool Safety::allows_all(Expr e, Place place) {
 bool Safety::allows(Expr made, ClassId value, std::span<const ClassId> operands, Place place) {
   const Type type = made.type();
   const auto repeats = [&] { return repeats_input(made, value, operands, place); };
-  if (made.op() == Op::Load || (must_be_portable_ && !is_portable(made, operands, place))) return repeats();
+  if (made.op() == Op::Load || made.is_pure_call() || (must_be_portable_ && !is_portable(made, operands, place)))
+    return repeats();
   if (is_defined_call(made)) return repeats() || can_call(made, operands, place);
   if (is_float(type) || type == Type::Bool) return true;
   if (made.op() == Op::Cast) return is_integer(made[0].type()) || made[0].type() == Type::Bool || repeats();

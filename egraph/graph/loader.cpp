@@ -56,7 +56,7 @@ ClassId Loader::load_part(Expr e) {
   if (const ClassId* known = classes_.find(e.id())) return *known;
   const ArenaScope scope(graph_.scratch());
   ClassId id = kNone;
-  if (e.op() == Op::Var || e.op() == Op::Load) {
+  if (e.op() == Op::Var || e.op() == Op::Load || e.is_pure_call()) {
     id = load_leaf(e);
   } else if (e.op() == Op::Literal) {
     id = graph_.literal(e.value());
@@ -68,9 +68,11 @@ ClassId Loader::load_part(Expr e) {
   return classes_[e.id()] = id;
 }
 
+/// To the graph a pure call is a load: a function of its operands, about which no rule knows anything.
 ClassId Loader::load_leaf(Expr e) {
   std::uint64_t symbol = symbols_.size();
-  if (e.op() == Op::Load) symbol = buffers_.try_emplace({e.text(), e.type()}, symbol).first->second;
+  const Op op = e.op() == Op::Var ? Op::Var : Op::Load;
+  if (op == Op::Load) symbol = buffers_.try_emplace({e.op(), e.text(), e.type()}, symbol).first->second;
   if (symbol == symbols_.size()) symbols_.push_back(e);
 
   const auto count = static_cast<std::uint32_t>(e.operands().size());
@@ -78,7 +80,7 @@ ClassId Loader::load_leaf(Expr e) {
   for (std::uint32_t i = 0; i < count; ++i) indices[i] = {load(e[i]), 1};
   for (std::uint32_t i = 0; i < count; ++i) indices[i].id = graph_.find(indices[i].id);
   const Type sort = sort_of(e.type());
-  return graph_.add({e.op(), sort, sort, e.type(), symbol}, {indices, count, kNone, 0}, (*level_of_)(e));
+  return graph_.add({op, sort, sort, e.type(), symbol}, {indices, count, kNone, 0}, (*level_of_)(e));
 }
 
 ClassId Loader::load_linear(Expr e) {

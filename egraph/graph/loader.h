@@ -3,6 +3,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <functional>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include <tc/egraph/graph/egraph.h>
@@ -67,7 +68,7 @@ class Loader {
   std::vector<ClassId> hidden_operands_;
   MixedTypes shares_;
   bool hides_back_end_differences_ = false;
-  boost::unordered_flat_map<std::pair<std::string_view, Type>, std::uint64_t> buffers_;
+  boost::unordered_flat_map<std::tuple<Op, std::string_view, Type>, std::uint64_t> buffers_;
 };
 
 }  // namespace tc::egraph

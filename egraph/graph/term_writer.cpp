@@ -1,5 +1,6 @@
 #include <tc/egraph/graph/term_writer.h>
 
+#include <tc/ir/analysis/free_names.h>
 #include <tc/ir/definition.h>
 #include <algorithm>
 
@@ -78,6 +79,9 @@ Expr TermWriter::of_node(const Node& node) {
     case Op::Var:
       return loader_.symbol(shape.payload);
     case Op::Load:
+      if (const Expr call = loader_.symbol(shape.payload); call.is_pure_call() && style_ == Style::ForZ3) {
+        return context_.load(callee_key(call.text()), call.type(), operands);
+      }
       return context_.with_operands(loader_.symbol(shape.payload), operands);
     case Op::Cast:
       return style_ == Style::ForPeople && shape.sort == Type::Unknown ? operands[0]

@@ -2,7 +2,7 @@
 
 #include <tc/egraph/passes/passes.h>
 #include <tc/ir/analysis/free_names.h>
-#include <tc/ir/cinn/names.h>
+#include <tc/ir/conventions.h>
 #include <tc/ir/transform/edit.h>
 #include <tc/ir/transform/narrow.h>
 #include <tc/ir/transform/rewrite.h>
@@ -38,7 +38,11 @@ class ProgramNarrower : public ScopedWalk, Narrower {
     Expr counter;
     if (For* loop = stmt.as<For>()) {
       counter = loop->var;
-      if (is_guessed(loop->begin) || is_guessed(loop->end)) {
+      // The width of a call's result may be a guess too, unless a cast states it.
+      const auto has_guess = [this](Expr e) {
+        return is_guessed(e) || (e.has_extern() && e.type() == Type::Int32 && e.op() != Op::Cast);
+      };
+      if (has_guess(loop->begin) || has_guess(loop->end)) {
         guessed_.insert(counter.text());
       } else if (loop->kind != LoopKind::ThreadBind && counter.type() == Type::Int64) {
         declare(loop->var, {&loop->begin, &loop->end});

@@ -5,8 +5,8 @@
 #include <tc/egraph/passes/available_values.h>
 #include <tc/egraph/passes/passes.h>
 #include <tc/ir/analysis/guards.h>
-#include <tc/ir/cinn/names.h>
 #include <tc/ir/cinn/portable.h>
+#include <tc/ir/conventions.h>
 #include <tc/ir/definition.h>
 #include <tc/ir/transform/edit.h>
 
@@ -277,7 +277,7 @@ class SharerAndHoister : public ScopedWalk {
     if (const auto found = hoist.invariants.find(e); found != hoist.invariants.end()) return found->second;
     const auto changes = [e](const IsChanged& is_changed) { return is_changed(e); };
     const bool is_stale =
-        e.op() == Op::Load && (hoist.inside.contains(memory_named(e.text())) || hoist.inside.contains(e.text()) ||
+        e.op() == Op::Load && (hoist.inside.contains(memory_of(e)) || hoist.inside.contains(e.text()) ||
                                std::ranges::any_of(hoist.writes, changes));
     return hoist.invariants[e] = !is_stale && std::ranges::all_of(e.operands(), [&](Expr operand) {
              return is_invariant(operand, hoist);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <tc/egraph/scope/call_order.h>
 #include <tc/ir/analysis/guards.h>
 #include <tc/ir/cinn/portable.h>
 #include <tc/ir/transform/rewrite.h>
@@ -41,7 +42,7 @@ Expr ExprSimplifier::map_operands(Expr e, Change change) {
 }
 
 Expr ExprSimplifier::simplify_operands(Expr e) {
-  const bool takes_places = e.op() == Op::Extern || e.op() == Op::Verbatim;
+  const bool takes_places = is_foreign(e.op()) && !e.is_pure_call();
   return map_operands(e, [&](Expr operand, std::size_t) {
     if (takes_places && operand.op() == Op::Load) return simplify_operands(operand);
     return simplify(operand, e.op() == Op::Load ? Width::Any : Width::Same);
@@ -62,9 +63,23 @@ Expr ExprSimplifier::rewrite_under_guards(Expr e) {
   });
 }
 
+Expr ExprSimplifier::rewrite_around_calls(Expr e, Width width) {
+  if (!CallOrder::is_open(e)) return e;
+  const Scope::Nested nested(scope_);
+  CallOrder order(context_, scope_, sealed_);
+  const Expr hidden = order.hide(e);
+  const std::size_t explained = tracer_ != nullptr ? tracer_->mark() : 0;
+  const Expr plain = rewrite(hidden, width);
+  if (plain == hidden) return e;
+  if (const Expr restored = order.restore(plain, engine_.options().portable)) return restored;
+  if (tracer_ != nullptr) tracer_->take_back(explained);
+  sealed_.insert(e);
+  return e;
+}
+
 Expr ExprSimplifier::simplify(Expr e, Width width) {
   if (e.operands().empty()) return e;
-  if (has_events(e)) return simplify_operands(e);
+  if (has_events(e)) return rewrite_around_calls(simplify_operands(e), width);
   const std::int64_t work_before = engine_.work();
   const Expr plain = rewrite(e, width);
   if (!plain.has_lazy()) return plain;

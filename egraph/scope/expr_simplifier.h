@@ -1,12 +1,14 @@
 #pragma once
 
+#include <unordered_set>
+
 #include <tc/egraph/engine.h>
 #include <tc/egraph/trace/tracer.h>
 
 namespace tc::egraph {
 
-/// Simplifies any expression in a scope. It hands the engine the pure scalar parts, and each guarded operand once more
-/// under its guard.
+/// Simplifies any expression in a scope. It hands the engine the pure scalar parts, each guarded operand once more
+/// under its guard, and the arithmetic around calls with effects.
 class ExprSimplifier {
  public:
   /// `tracer` may be null.
@@ -22,6 +24,7 @@ class ExprSimplifier {
   bool may_rely_on_guard(Expr operand);
   Expr rewrite(Expr e, Width width);
   Expr rewrite_under_guards(Expr e);
+  Expr rewrite_around_calls(Expr e, Width width);
 
   template <class Change>
   Expr map_operands(Expr e, Change change);
@@ -32,6 +35,8 @@ class ExprSimplifier {
   Tracer* tracer_;
   /// Nested guards make quadratic work, and shared ones exponential, so the passes under guards share an allowance.
   std::int64_t guarded_work_limit_ = 0;
+  /// Their best form would lose a call or move one, as would that of anything that looked into them.
+  std::unordered_set<Expr> sealed_;
 };
 
 }  // namespace tc::egraph

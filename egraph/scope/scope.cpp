@@ -9,7 +9,7 @@ namespace tc::egraph {
 
 void Scope::collect_leaves(Expr e, std::vector<Expr>& leaves) {
   if (e.op() == Op::Literal || std::exchange(seen_[e.id()], true)) return;
-  if (e.op() == Op::Var || e.op() == Op::Load) leaves.push_back(e);
+  if (e.op() == Op::Var || e.op() == Op::Load || e.is_pure_call()) leaves.push_back(e);
   for (const Expr operand : e.operands()) collect_leaves(operand, leaves);
 }
 

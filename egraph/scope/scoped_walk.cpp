@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <tc/ir/cinn/names.h>
+#include <tc/ir/conventions.h>
 #include <tc/ir/givens.h>
 #include <tc/ir/transform/rewrite.h>
 
@@ -59,8 +59,7 @@ void ScopedWalk::evaluate(Expr& e, Role role) {
 }
 
 bool ScopedWalk::is_changed_by_store(Expr load, Expr target) const {
-  if (target.op() != Op::Load || load.leaf_key() || target.leaf_key() ||
-      memory_named(load.text()) == memory_named(target.text()))
+  if (target.op() != Op::Load || load.leaf_key() || target.leaf_key() || memory_of(load) == memory_of(target))
     return true;
   return !options_.no_alias && (shape_of(load.text()) == nullptr || shape_of(target.text()) == nullptr);
 }
@@ -173,7 +172,7 @@ void ScopedWalk::visit(Allocate& allocation) {
   const std::string_view name = buffers_.back().first;
   scope_.declare(name, scope_.level());
   // An alias of the name now means the new buffer too.
-  forget_loads([name](Expr load) { return load.text() != name && memory_named(load.text()) == name; });
+  forget_loads([name](Expr load) { return load.text() != name && memory_of(load) == name; });
 }
 
 void ScopedWalk::visit(Store& store) {

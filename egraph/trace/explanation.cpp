@@ -69,7 +69,8 @@ class MoveRecorder : public Observer {
 
  private:
   static bool is_constant(Expr e) {
-    return e.op() != Op::Var && e.op() != Op::Load && std::ranges::all_of(e.operands(), is_constant);
+    return e.op() != Op::Var && e.op() != Op::Load && !e.is_pure_call() &&
+           std::ranges::all_of(e.operands(), is_constant);
   }
 
   void add_condition(Move& step, Expr part) const {
@@ -125,7 +126,7 @@ void minimize(std::vector<Item>& items, const Replay& replay, Suffices suffices)
 boost::unordered_flat_set<std::string_view> names_in(Expr e) {
   boost::unordered_flat_set<std::string_view> names;
   for (const Expr part : parts_of(e)) {
-    if (part.op() == Op::Var || part.op() == Op::Load) names.insert(part.text());
+    if (part.op() == Op::Var || part.op() == Op::Load || part.is_pure_call()) names.insert(part.text());
   }
   return names;
 }

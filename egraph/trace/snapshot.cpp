@@ -36,7 +36,8 @@ std::string label_of(const Replay& replay, TermWriter& writer, const Node& node)
   if (shape.is_linear()) return sum_label(node.operands);
   if (shape.is_integer_test()) return shape.op == Op::Ge ? ">= 0" : (shape.op == Op::Eq ? "== 0" : "!= 0");
   if (shape.op == Op::Cast) return std::string(type_name(shape.exact));
-  if (shape.op == Op::Load) return std::string(replay.engine.loader().symbol(shape.payload).text()) + "[]";
+  if (const Expr symbol = shape.op == Op::Load ? replay.engine.loader().symbol(shape.payload) : Expr())
+    return std::string(symbol.text()) + (symbol.is_pure_call() ? "" : "[]");
   return node.operands.size == 0 ? describe(writer.of_node(node)) : operator_label(replay, writer, node);
 }
 
@@ -91,7 +92,8 @@ class Snapshot {
 
   bool agrees(const Node& node, Expr e) const {
     if (e.op() == Op::Literal) return node.operands.size == 0 && !node.shape.is_leaf();
-    if (e.op() == Op::Var || e.op() == Op::Load) return node.shape.op == e.op();
+    if (e.op() == Op::Var) return node.shape.op == Op::Var;
+    if (e.op() == Op::Load || e.is_pure_call()) return node.shape.op == Op::Load;
     const bool is_arithmetic = is_index(e.type()) && is_ring_operation(e.op());
     return (is_arithmetic && node.shape.is_sum()) || node.shape.op == shape_of(e).op;
   }

@@ -1,9 +1,11 @@
 #include <tc/ir/analysis/free_names.h>
 
+#include <algorithm>
+#include <iterator>
 #include <variant>
 
 #include <tc/ir/analysis/walk.h>
-#include <tc/ir/cinn/names.h>
+#include <tc/ir/conventions.h>
 #include <tc/ir/support/scoped_map.h>
 
 namespace tc {
@@ -22,10 +24,10 @@ class FreeNames {
     }
   }
 
-  Declarations take() {
+  Declarations take(const Conventions& conventions) {
     // A bare parameter that is never used still has the type that its name implies.
     for (auto& [name, declaration] : names_) {
-      if (declaration.type == Type::Unknown) declaration.type = conventional_type(name).value_or(Type::Unknown);
+      if (declaration.type == Type::Unknown) declaration.type = conventions.type_of(name).value_or(Type::Unknown);
     }
     return std::move(names_);
   }
@@ -49,6 +51,7 @@ class FreeNames {
   void visit(Expr root) {
     for (const Expr e : parts_of(root)) {
       if ((e.op() == Op::Var || e.op() == Op::Load) && bound_.find(e.text()) == nullptr) add(e.text(), {e.type(), {}});
+      if (e.op() == Op::Extern) add(callee_key(e.text()), declaration_of(e));
     }
   }
 
@@ -75,7 +78,14 @@ class FreeNames {
 Declarations free_names(const Program& program) {
   FreeNames names;
   names.visit(program.stmts);
-  return names.take();
+  return names.take(conventions_of(dialect_of(program.stmts)));
+}
+
+Declaration declaration_of(Expr call) {
+  Declaration declaration{call.type(), {}};
+  if (!call.is_pure_call()) return declaration;
+  std::ranges::transform(call.operands(), std::back_inserter(declaration.parameters.emplace()), &Expr::type);
+  return declaration;
 }
 
 }  // namespace tc

@@ -141,7 +141,7 @@ bool depends_on_back_end(Expr e) {
 }
 
 bool may_need_guard(Expr e) {
-  return e.has_load() || (!e.operands().empty() && std::ranges::any_of(parts_of(e), can_fault));
+  return e.has_load() || e.has_pure_call() || (!e.operands().empty() && std::ranges::any_of(parts_of(e), can_fault));
 }
 
 Expr in_cinn_forms(Context& context, Expr e, const std::function<bool(Expr)>& is_misread) {

@@ -7,7 +7,7 @@
 #include <map>
 
 #include <tc/ir/analysis/walk.h>
-#include <tc/ir/cinn/names.h>
+#include <tc/ir/conventions.h>
 #include <tc/ir/eval/lockstep.h>
 #include <tc/ir/kernel/launch.h>
 #include <tc/ir/support/deep_stack.h>

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include <tc/ir/analysis/name_walk.h>
-#include <tc/ir/cinn/names.h>
+#include <tc/ir/conventions.h>
 #include <tc/ir/functions.h>
 #include <tc/ir/kernel/reductions.h>
 #include <tc/ir/text/overloads.h>
@@ -82,7 +82,7 @@ class Finder : public NameWalk<Expr> {
 
   void check_runs(Expr expr) const {
     if (is_barrier(expr)) refuse("a barrier inside an expression");
-    if (expr.op() == Op::Extern && expr.text().starts_with("cinn_grid_reduce_")) {
+    if (is_runtime_call(expr) && expr.text().starts_with("cinn_grid_reduce_")) {
       refuse(fmt::format("a call of `{}`: a reduction across blocks is not supported", expr.text()));
     }
     if (expr.op() == Op::Extern && callee_of(expr).empty() && !as_reduction(expr)) {
@@ -106,7 +106,7 @@ class Finder : public NameWalk<Expr> {
     const bool is_buffer = e.op() == Op::Load;
     if (!is_buffer && e.op() != Op::Var) return nullptr;
     std::string_view text = e.text();
-    if (is_buffer && local(text) == nullptr && !declared_.contains(text)) text = memory_named(text);
+    if (is_buffer && local(text) == nullptr && !declared_.contains(text)) text = memory_of(e);
     if (is_buffer ? local(text) != nullptr : variable(text) != nullptr) return nullptr;
     const auto [entry, is_new] = positions_.try_emplace(text, names_.size());
     if (is_new) names_.push_back({.name = std::string(text), .is_buffer = is_buffer, .first_use = location()});

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include <tc/ir/analysis/walk.h>
-#include <tc/ir/cinn/names.h>
+#include <tc/ir/conventions.h>
 #include <tc/ir/kernel/free_names.h>
 #include <tc/ir/kernel/launch.h>
 #include <tc/ir/kernel/reduction_calls.h>
@@ -124,7 +124,8 @@ class Builder {
     if (has_parameter(name)) throw Error(fmt::format("two parameters are named `{}`", name), kernel_.location);
     const auto given = options_.declarations.find(name);
     const bool is_given_scalar = given != options_.declarations.end() && !given->second.shape && name == parameter.name;
-    const bool is_buffer = is_typed ? parameter.shape.has_value() : !is_size_name(name) && !is_given_scalar;
+    const bool is_buffer =
+        is_typed ? parameter.shape.has_value() : !conventions_of(context_).is_size(name) && !is_given_scalar;
     const FreeName* use = find_use(name);
     add_parameter(use != nullptr ? *use
                                  : FreeName{.name = name, .is_buffer = is_buffer, .first_use = kernel_.location});
@@ -148,7 +149,8 @@ class Builder {
     const bool in_header = names_.contains(use.name);
     const bool is_declared = in_header || options_.declarations.contains(use.name);
     const Declaration& declaration = declare(use);
-    const bool is_size = !is_declared && !use.is_buffer && is_size_name(use.name) && is_index(declaration.type);
+    const bool is_size =
+        !is_declared && !use.is_buffer && conventions_of(context_).is_size(use.name) && is_index(declaration.type);
     kernel_.parameters.push_back({use.name, declaration.type, declaration.shape, use.is_buffer && use.read, use.written,
                                   is_size, in_header && use.is_buffer});
     parameter_names_.insert(use.name);
@@ -178,7 +180,7 @@ class Builder {
                   use.first_use);
     }
     if (is_known(use.type)) return use.type;
-    if (!use.is_buffer && is_size_name(use.name)) return Type::Int64;
+    if (!use.is_buffer && conventions_of(context_).is_size(use.name)) return Type::Int64;
     const Type type = use.needs_integer ? Type::Int32 : Type::Float32;
     if (!use.is_buffer) notes_.push_back(fmt::format("`{}` is taken as {}", use.name, type_name(type)));
     return type;
@@ -194,7 +196,7 @@ class Builder {
       }
     }
     for (FreeName& size : find_free_names(extents, names_)) {
-      if (is_size_name(size.name)) size.type = Type::Int64;
+      if (conventions_of(context_).is_size(size.name)) size.type = Type::Int64;
       size.needs_integer = true;
       if (!names_.contains(size.name)) add_undeclared(size);
     }

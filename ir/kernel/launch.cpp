@@ -6,7 +6,7 @@
 #include <utility>
 
 #include <tc/ir/analysis/walk.h>
-#include <tc/ir/cinn/names.h>
+#include <tc/ir/conventions.h>
 #include <tc/ir/kernel/accesses.h>
 #include <tc/ir/kernel/range_walk.h>
 #include <tc/ir/kernel/reductions.h>

@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include <tc/ir/conventions.h>
 #include <tc/ir/kernel/reduction_names.h>
 #include <tc/ir/transform/edit.h>
 #include <tc/ir/transform/rewrite.h>
@@ -40,7 +41,7 @@ class Reader {
 
   Expr operator()(Expr original, Operands operands) const {
     if (operands.empty() && original.op() != Op::Extern) return original;
-    const auto name = original.op() == Op::Extern ? reduction_named(original.text()) : std::nullopt;
+    const auto name = is_runtime_call(original) ? reduction_named(original.text()) : std::nullopt;
     if (!name) return context_.with_operands(original, operands);
     const Type type = name->reduction.type;
     if (name->may_take_tensor && passes_tensor(operands)) return over_elements(original.text(), type, operands);

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <utility>
 
+#include <tc/ir/conventions.h>
 #include <tc/ir/kernel/reduction_names.h>
 
 namespace tc {
@@ -78,7 +79,7 @@ std::optional<ReductionName> reduction_named(std::string_view callee) {
 }
 
 std::optional<Reduction> as_reduction(Expr expr) {
-  if (!expr || expr.op() != Op::Extern || expr.operands().empty()) return std::nullopt;
+  if (!expr || !is_runtime_call(expr) || expr.operands().empty()) return std::nullopt;
   const std::optional<ReductionName> name = reduction_named(expr.text());
   if (!name) return std::nullopt;
   Reduction reduction = name->reduction;

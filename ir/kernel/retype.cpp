@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include <tc/ir/check.h>
-#include <tc/ir/cinn/names.h>
+#include <tc/ir/conventions.h>
 #include <tc/ir/definition.h>
 #include <tc/ir/functions.h>
 #include <tc/ir/support/scoped_map.h>
@@ -137,7 +137,7 @@ class Retyper {
   }
 
   Expr load(std::string_view name, Operands indices) {
-    if (buffers_.find(name) == nullptr) name = memory_named(name);
+    if (buffers_.find(name) == nullptr) name = conventions_of(context_).memory_named(name);
     const Declaration& buffer = *buffers_.find(name);
     if (buffer.shape && indices.size() != 1 && indices.size() != buffer.shape->size()) {
       throw Error(

@@ -4,6 +4,7 @@
 #include <array>
 
 #include <tc/ir/analysis/walk.h>
+#include <tc/ir/conventions.h>
 #include <tc/ir/transform/rewrite.h>
 
 namespace tc {
@@ -12,7 +13,7 @@ namespace {
 constexpr std::array<std::string_view, 3> kHostCallees = {"cinn_call_", "cinn_get_value_in_", "infer_shape_set_value"};
 
 bool is_host_call(Expr expr) {
-  return expr.op() == Op::Extern &&
+  return is_runtime_call(expr) &&
          std::ranges::any_of(kHostCallees, [&](std::string_view start) { return expr.text().starts_with(start); });
 }
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <tc/ir/conventions.h>
 #include <tc/ir/definition.h>
 #include <tc/ir/functions.h>
 #include <tc/ir/support/deep_stack.h>
@@ -13,7 +14,7 @@ namespace {
 /// Whether the source's name for a call still says the right type: a rewrite may have changed the operands'.
 bool spelling_holds(Expr e) {
   if (e.text().empty()) return false;
-  const std::optional<Callee> callee = find_callee(e.text());
+  const std::optional<Callee> callee = conventions_of(e).callee_named(e.text());
   if (!callee) return false;
   const Type type = operand_type(e);
   return !is_known(type) || callee->type == type;
@@ -54,7 +55,7 @@ class ExprPrinter {
 
  private:
   void operation(Expr e) {
-    if (const std::string_view name = op_info(e.op()).call_name; !name.empty()) {
+    if (const std::string_view name = conventions_of(e).call_name(e.op()); !name.empty()) {
       return call(spelling_holds(e) ? e.text() : name, e.operands());
     }
     out_ += '(';

@@ -7,8 +7,9 @@
 #include <span>
 #include <unordered_map>
 
+#include <tc/ir/analysis/free_names.h>
 #include <tc/ir/analysis/mixed_types.h>
-#include <tc/ir/cinn/names.h>
+#include <tc/ir/conventions.h>
 #include <tc/ir/eval/operations.h>
 #include <tc/ir/functions.h>
 #include <tc/ir/support/deep_stack.h>
@@ -18,6 +19,7 @@
 #include <tc/ir/text/printer.h>
 #include <tc/ir/text/rule_typing.h>
 #include <tc/ir/text/type_names.h>
+#include <tc/ir/transform/rewrite.h>
 
 namespace tc::text {
 namespace {
@@ -63,14 +65,6 @@ std::vector<Value> readings_of(Expr number) {
   return readings;
 }
 
-Type extern_type(std::string_view callee) {
-  // These count or locate elements, or return a struct: the suffix is the type of the elements.
-  for (const std::string_view part : {"_num_", "_find_", "argm", "argidx", "welford"}) {
-    if (callee.find(part) != std::string_view::npos) return Type::Unknown;
-  }
-  return type_suffix(callee).value_or(Type::Unknown);
-}
-
 std::string indexed_form(std::string_view base, std::size_t indices) {
   std::string form = std::string(base) + '[';
   for (std::size_t i = 0; i < indices; ++i) form.append(i == 0 ? "" : ", ").push_back(kHole);
@@ -114,7 +108,9 @@ class Typer {
   }
 
  private:
-  bool in_rule() const { return environment_.dialect == Dialect::Rule; }
+  bool in_rule() const { return environment_.kind == TextKind::Rule; }
+
+  bool is_survey() const { return environment_.kind == TextKind::Dump && environment_.inferred == nullptr; }
 
   [[noreturn]] void fail(const Syntax& node, const std::string& cause) const {
     throw Error(cause, node.location, source_);
@@ -145,8 +141,10 @@ class Typer {
     for (std::size_t i = 0; i < operands.size(); ++i) {
       if (is_logical(op)) require_condition(source_, *node.operands[i], operands[i]);
     }
+    if (node.continues_chain && operands[0].has_extern())
+      fail(node, "this chain would repeat a call or another chain; write its comparisons with 'and'");
     if (needs_integers(op)) reject_floats(node, operands);
-    const bool is_lone = environment_.dialect == Dialect::Expression;
+    const bool is_lone = environment_.kind == TextKind::Expression;
     if (node.kind == SyntaxKind::Operator && is_lone) reject_ambiguity(node, operands);
     if (operands.size() == 1) return context_.unary(op, operands[0], spelling);
     return marked_if_mixed(context_.binary(op, operands[0], operands[1], spelling));
@@ -183,6 +181,11 @@ class Typer {
     return found == environment_.declarations->end() ? nullptr : &found->second;
   }
 
+  const Declaration* given_function(std::string_view name) const {
+    const Declaration* declaration = given(callee_key(name));
+    return declaration != nullptr ? declaration : given(name);
+  }
+
   bool is_buffer(std::string_view name) const {
     if (const Symbol* symbol = environment_.scope.find(name)) return symbol->rank.has_value();
     const Declaration* declaration = given(name);
@@ -208,10 +211,9 @@ class Typer {
                              node.text));
     }
     if (const Declaration* declaration = given(node.text)) return declaration->type;
-    if (environment_.dialect == Dialect::Expression) return Type::Int32;
-    const std::optional<Type> convention = conventional_type(node.text);
-    if (environment_.dialect == Dialect::Dump)
-      return convention.value_or(inferred(&InferredTypes::variables, node.text));
+    if (environment_.kind == TextKind::Expression) return Type::Int32;
+    const std::optional<Type> convention = conventions_.type_of(node.text);
+    if (environment_.kind == TextKind::Dump) return convention.value_or(inferred(&InferredTypes::variables, node.text));
     const bool is_thread_index = convention == Type::Int32;
     if (is_thread_index && !in_rule()) return Type::Int32;
     fail(node, fmt::format("'{}' is not declared", node.text));
@@ -231,8 +233,8 @@ class Typer {
       if (declaration->shape) check_rank(node, declaration->shape->size());
       return declaration->type;
     }
-    if (environment_.dialect == Dialect::TypedFunction) fail(node, fmt::format("'{}' is not declared", node.text));
-    return inferred(&InferredTypes::buffers, memory_named(node.text));
+    if (environment_.kind == TextKind::TypedFunction) fail(node, fmt::format("'{}' is not declared", node.text));
+    return inferred(&InferredTypes::buffers, conventions_.memory_named(node.text));
   }
 
   void check_rank(const Syntax& node, std::size_t rank) const {
@@ -297,13 +299,17 @@ class Typer {
       if (in_rule() && node.text == info.name) return Callee{Op::Call, function, info.arity, {}};
     }
     if (!definitions_named(environment_.declarations, node.text).empty()) return std::nullopt;
-    return find_callee(node.text);
+    return conventions_.callee_named(node.text);
   }
 
   Expr call(const Syntax& node, Expected expected) {
     const std::optional<Callee> callee = callee_of(node);
+    const Definitions definitions = definitions_named(environment_.declarations, node.text);
+    if (const Declaration* pure = given_function(node.text); pure != nullptr && pure->parameters) {
+      if (!callee && definitions.empty()) return pure_call(node, pure->type, *pure->parameters);
+      fail(node, fmt::format("'{}' is a known function, and cannot be declared pure", node.text));
+    }
     if (!callee) {
-      const Definitions definitions = definitions_named(environment_.declarations, node.text);
       if (!definitions.empty()) return defined_call(node, definitions);
       const std::optional<Type> cast = scalar_type_spelled(node.text);
       // In a rule, `int` and `float` are sets of types.
@@ -341,8 +347,7 @@ class Typer {
 
   /// Without the types there is no telling which body is meant, so the call is carried through like an unknown one.
   Expr untyped_call(const Syntax& node, Definitions definitions, Exprs& operands) {
-    const bool is_survey = environment_.dialect == Dialect::Dump && environment_.inferred == nullptr;
-    for (std::size_t i = 0; i < operands.size() && is_survey; ++i) {
+    for (std::size_t i = 0; i < operands.size() && is_survey(); ++i) {
       // These show inference what the parameter is: only an integer has a remainder, and only a float a root.
       if (takes_integer(definitions, i)) {
         operands[i] = context_.binary(Op::Mod, operands[i], context_.integer(Type::Int32, 2));
@@ -355,7 +360,28 @@ class Typer {
 
   Expr extern_call(const Syntax& node) {
     if (in_rule()) fail(node, unknown_function(node.text, environment_.declarations));
-    return context_.extern_call(node.text, extern_type(node.text), view(arguments(node)));
+    Type result = conventions_.result_of(node.text);
+    if (const Declaration* declaration = given_function(node.text); declaration != nullptr && !is_known(result)) {
+      result = declaration->type;
+    } else if (!is_known(result)) {
+      result = inferred(&InferredTypes::calls, node.text);
+    }
+    return context_.extern_call(node.text, result, view(arguments(node)));
+  }
+
+  Expr pure_call(const Syntax& node, Type result, const std::vector<Type>& parameters) {
+    check_arity(node, parameters.size());
+    Exprs operands = values(node, 0, {});
+    if (any_opaque(operands)) fail(node, fmt::format("'{}' takes scalars, not vectors or pointers", node.text));
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      // Inference would take a cast for a sign that the argument has another type.
+      if (!is_survey() || is_known(operands[i].type())) {
+        operands[i] = converted(context_, operands[i], parameters[i]);
+      } else if (is_float(parameters[i])) {
+        operands[i] = context_.call(Function::Sqrt, Type::Unknown, {&operands[i], 1});
+      }
+    }
+    return context_.pure_call(node.text, result, view(operands));
   }
 
   void check_arity(const Syntax& node, std::size_t arity) const {
@@ -376,14 +402,14 @@ class Typer {
   Expr marked_if_mixed(Expr e) {
     if (!is_untyped_choice(e) || !has_doubted_type(e)) return e;
     const detail::ExprNode spelled{
-        .op = e.op(), .type = e.type(), .text = op_info(e.op()).call_name, .operands = e.operands()};
+        .op = e.op(), .type = e.type(), .text = conventions_.call_name(e.op()), .operands = e.operands()};
     return context_.with_operands(Expr(&spelled), e.operands());
   }
 
   bool has_doubted_type(Expr e) {
     if (e.type() != Type::Unknown || e.op() == Op::Extern || environment_.inferred == nullptr) return false;
     if (e.op() == Op::Var) return environment_.inferred->variables.contains(e.text());
-    if (e.op() == Op::Load) return environment_.inferred->buffers.contains(memory_named(e.text()));
+    if (e.op() == Op::Load) return environment_.inferred->buffers.contains(memory_of(e));
     if (const auto found = doubts_.find(e); found != doubts_.end()) return found->second;
     const bool is_doubted = std::any_of(e.operands().begin() + (e.op() == Op::Select ? 1 : 0), e.operands().end(),
                                         [&](Expr operand) { return has_doubted_type(operand); });
@@ -410,7 +436,7 @@ class Typer {
     if (info.domain == Domain::Integer && is_float(result)) fail(node, fmt::format("'{}' needs integers", info.name));
     if (info.domain == Domain::Float && is_known(result) && !is_float(result)) {
       // Old dumps print the float 2 as `2`.
-      if (environment_.dialect != Dialect::Dump) {
+      if (environment_.kind != TextKind::Dump) {
         fail(node, fmt::format("'{}' needs a float, found {}", node.text, type_name(result)));
       }
       result = Type::Unknown;
@@ -424,6 +450,7 @@ class Typer {
   }
 
   Context& context_;
+  const Conventions& conventions_ = conventions_of(context_);
   const Source& source_;
   const Environment& environment_;
   std::unordered_map<Expr, bool> doubts_;
@@ -440,7 +467,7 @@ Expr type_expr(Context& context, const Source& source, const Environment& enviro
 
 Expr type_rule_expr(Context& context, const Source& source, const Syntax& syntax, std::span<const TypedName> variables,
                     std::optional<Type> expected, const Declarations* functions) {
-  Environment environment{.dialect = Dialect::Rule, .declarations = functions};
+  Environment environment{.kind = TextKind::Rule, .declarations = functions};
   for (const TypedName& variable : variables) environment.scope.add(variable.name, {variable.type, {}});
   return type_expr(context, source, environment, syntax, expected);
 }

@@ -13,7 +13,7 @@
 namespace tc::text {
 
 /// What kind of text is being read, which decides what an undeclared name is.
-enum class Dialect : std::uint8_t {
+enum class TextKind : std::uint8_t {
   /// It has the type that convention or its uses give it.
   Dump,
   /// It is an error, unless it is a thread index.
@@ -25,7 +25,7 @@ enum class Dialect : std::uint8_t {
 };
 
 struct Environment {
-  Dialect dialect = Dialect::Dump;
+  TextKind kind = TextKind::Dump;
   Symbols scope;
   /// Consulted in this order for a name that is not in scope. Either may be null.
   const Declarations* declarations = nullptr;

@@ -10,7 +10,7 @@
 #include <set>
 #include <utility>
 
-#include <tc/ir/cinn/names.h>
+#include <tc/ir/conventions.h>
 #include <tc/ir/functions.h>
 #include <tc/ir/support/deep_stack.h>
 #include <tc/ir/text/lexer.h>
@@ -115,10 +115,31 @@ bool takes_only_integers(Expr e) {
   return needs_integers(op) && (!may_take_bools || std::ranges::any_of(e.operands(), is_integer, &Expr::type));
 }
 
+/// Then it may well give a float too.
+bool may_take_float(Expr call) {
+  const auto may_be_float = [](Expr e) { return is_float(e.type()) || (!is_known(e.type()) && e.has_load()); };
+  return is_float(conventions_of(call).elements_of(call.text())) || std::ranges::any_of(call.operands(), may_be_float);
+}
+
 class Survey {
  public:
   /// `is_guess` picks the undeclared variables in code that has been given its types.
   explicit Survey(std::function<bool(Expr)> is_guess = nullptr) : is_guess_(std::move(is_guess)) {}
+
+  /// Calls are guessed as variables are. That takes a survey of its own, since for a variable a call stays a doubt.
+  template <class Read>
+  static InferredTypes infer(const Read& read) {
+    Survey survey;
+    read(survey);
+    const bool has_calls = survey.has_calls_;
+    InferredTypes inferred = std::move(survey).finish();
+    if (!has_calls) return inferred;
+    Survey of_calls;
+    of_calls.guesses_calls_ = true;
+    read(of_calls);
+    inferred.calls = std::move(of_calls).finish().calls;
+    return inferred;
+  }
 
   void read_value(Expr e) {
     with_stack_for(e.depth(), [&] { read_group({&e, 1}); });
@@ -161,14 +182,18 @@ class Survey {
     }
 
     InferredTypes inferred;
-    for (const auto& [text, position] : variables_) {
-      const Name& name = names_[position];
-      if (!name.seems_integer) continue;
-      const bool may_be_float = (meets(position) & kNoIntegers) != 0 || (name.cast_to & ~kFloats) != 0;
-      const bool is_doubted = name.has_other_width || name.needs_width || (!name.must_be_integer && may_be_float);
-      const Type width = name.meets_int64 ? Type::Int64 : Type::Int32;
-      inferred.variables.emplace(text, is_doubted ? Type::Unknown : width);
-    }
+    const auto guess_integers = [&](const NameMap<std::size_t>& positions, NameMap<Type>& types) {
+      for (const auto& [text, position] : positions) {
+        const Name& name = names_[position];
+        if (!name.seems_integer) continue;
+        const bool may_be_float = (meets(position) & kNoIntegers) != 0 || (name.cast_to & ~kFloats) != 0;
+        const bool is_doubted = name.has_other_width || name.needs_width || (!name.must_be_integer && may_be_float);
+        const Type width = name.meets_int64 ? Type::Int64 : Type::Int32;
+        types.emplace(text, is_doubted ? Type::Unknown : width);
+      }
+    };
+    guess_integers(variables_, inferred.variables);
+    guess_integers(calls_, inferred.calls);
     for (const auto& [text, position] : buffers_) {
       const Name& name = names_[position];
       if (name.spelled == 0) continue;
@@ -306,7 +331,11 @@ class Survey {
   /// For an expression whose operands' types are not tied to its own.
   void collect_leaf(Expr e, Group& group) {
     const Op op = e.op();
-    group.types |= only(e.type());
+    const bool is_open_call = op == Op::Extern && e.type() == Type::Unknown;
+    has_calls_ |= is_open_call;
+    if (is_open_call && guesses_calls_) group.variables.push_back(position_of(e.text(), calls_));
+    group.has_guess |= is_open_call && guesses_calls_;
+    if (!is_open_call || !guesses_calls_ || may_take_float(e)) group.types |= only(e.type());
     group.has_other_width |= reaches(e, std::numeric_limits<std::int32_t>::max());
     if (op != Op::Literal && e.type() != Type::Int64) ++group.narrow_leaves;
     if (op == Op::Var && is_integer(e.type())) {
@@ -334,8 +363,9 @@ class Survey {
       read_form(e, group.destination == only(Type::Int32));
     } else {
       // A suffix such as `_fp16` is also the type of the arguments, or else of the floats inside them.
-      const Type taken = op == Op::Extern && is_float(e.type()) ? e.type() : Type::Unknown;
-      const bool takes_floats = op == Op::Extern && is_float(type_suffix(e.text()).value_or(Type::Unknown));
+      const bool has_effects = op == Op::Extern && !e.is_pure_call();
+      const Type taken = has_effects && is_float(e.type()) ? e.type() : Type::Unknown;
+      const bool takes_floats = has_effects && is_float(conventions_of(e).elements_of(e.text()));
       for (const Expr& operand : e.operands()) {
         const std::size_t inner = read_group({&operand, 1}, is_logical(op) ? Type::Bool : taken);
         if (takes_floats && taken == Type::Unknown) groups_[inner].types |= only(Type::Unknown);
@@ -346,7 +376,7 @@ class Survey {
   /// What goes into a vector or a struct may be a float, unless it ends up in an index.
   void read_form(Expr form, bool is_in_index) {
     const std::string_view text = form.text();
-    if (form.operands().empty()) read_unparsed(text);
+    if (form.operands().empty()) read_unparsed(text, conventions_of(form));
     const bool is_vector = text.starts_with("Ramp(") || text.starts_with("Broadcast(");
     const bool takes_indices = text.ends_with(']') || text.ends_with("])") || (is_vector && is_in_index);
     for (const Expr& operand : form.operands()) {
@@ -356,7 +386,7 @@ class Survey {
   }
 
   /// A form that is kept as text may use its names in any way.
-  void read_unparsed(std::string_view text) {
+  void read_unparsed(std::string_view text, const Conventions& conventions) {
     const Source source{"", std::string(text)};
     for (TokenCursor tokens(source); !tokens.at_end();) {
       const Token& token = tokens.next();
@@ -364,7 +394,7 @@ class Survey {
       const std::string_view name = text.substr(token.text.data() - source.text.data(), token.text.size());
       Group& group = groups_.emplace_back(Group{.types = only(Type::Opaque)});
       if (tokens.at("[")) {
-        group.buffers.push_back(position_of(memory_named(name), buffers_));
+        group.buffers.push_back(position_of(conventions.memory_named(name), buffers_));
       } else {
         group.variables.push_back(position_of(name, variables_));
       }
@@ -384,7 +414,7 @@ class Survey {
   }
 
   std::size_t variable(Expr e) { return position_of(e.text(), is_undeclared(e) ? variables_ : declared_); }
-  std::size_t buffer(Expr load) { return position_of(memory_named(load.text()), buffers_); }
+  std::size_t buffer(Expr load) { return position_of(memory_of(load), buffers_); }
 
   // Conclusions
 
@@ -494,20 +524,19 @@ class Survey {
   NameMap<std::size_t> variables_;
   NameMap<std::size_t> declared_;
   NameMap<std::size_t> buffers_;
+  NameMap<std::size_t> calls_;
+  bool has_calls_ = false;
+  bool guesses_calls_ = false;
 };
 
 }  // namespace
 
 InferredTypes infer_types(Expr expr) {
-  Survey survey;
-  survey.read_value(expr);
-  return std::move(survey).finish();
+  return Survey::infer([&](Survey& survey) { survey.read_value(expr); });
 }
 
 InferredTypes infer_types(const std::vector<Stmt>& stmts) {
-  Survey survey;
-  survey.read(stmts);
-  return std::move(survey).finish();
+  return Survey::infer([&](Survey& survey) { survey.read(stmts); });
 }
 
 std::optional<std::string_view> guess_doubted_by(Expr assumption, const Program& program,
@@ -524,7 +553,8 @@ std::optional<std::string_view> guess_doubted_by(Expr assumption, const Program&
   });
   const auto is_guess = [&](Expr var) {
     const std::string_view name = var.text();
-    return is_index(var.type()) && !typed.contains(name) && !declared.contains(name) && !conventional_type(name);
+    return is_index(var.type()) && !typed.contains(name) && !declared.contains(name) &&
+           !conventions_of(var).type_of(name);
   };
   Survey uses(is_guess);
   uses.read(program.stmts);

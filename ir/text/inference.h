@@ -15,8 +15,10 @@ namespace tc::text {
 /// an absent name nothing is suggested.
 struct InferredTypes {
   NameMap<Type> variables;
-  /// By the name of their memory; see `memory_named`.
+  /// By the name of their memory; see `memory_of`.
   NameMap<Type> buffers;
+  /// The results of unknown calls.
+  NameMap<Type> calls;
 };
 
 /// Reads the uses in code whose undeclared names are typed Unknown. The names in the result belong to its Context.

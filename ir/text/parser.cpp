@@ -8,7 +8,7 @@ namespace tc {
 namespace {
 
 std::vector<Expr> parse_shape(Context& context, text::TokenCursor& tokens, const Declarations& declarations) {
-  // As in the dumps that it describes, `S0` is an int64, and any other name in an extent an int32.
+  // As in the dumps that it describes, a name in an extent is an int32, unless the dialect takes it for a size.
   text::InferredTypes integers;
   const text::Environment environment{.declarations = &declarations, .inferred = &integers};
   std::vector<Expr> shape;
@@ -55,9 +55,9 @@ Expr parse_expr(Context& context, const Source& source, const Declarations& decl
   const text::Syntax& syntax = text::parse_expression(tokens, arena);
   tokens.accept(";");
   if (!tokens.at_end()) tokens.fail_expected("the end of the expression");
-  text::Environment environment{.dialect = text::Dialect::Expression, .declarations = &declarations};
+  text::Environment environment{.kind = text::TextKind::Expression, .declarations = &declarations};
   const Expr survey = text::type_expr(context, source, environment, syntax);
-  if (!survey.has_load()) return survey;
+  if (!survey.has_load() && !survey.has_extern()) return survey;
   const text::InferredTypes inferred = text::infer_types(survey);
   environment.inferred = &inferred;
   return text::type_expr(context, source, environment, syntax);
@@ -68,11 +68,13 @@ void parse_declaration(Context& context, const Source& source, Declarations& dec
   tokens.reject_comments();
   const text::Token& name = tokens.expect_name("a name");
   tokens.expect("=");
+  const bool is_pure = tokens.accept("pure");
   const std::optional<Type> type = text::scalar_type_spelled(tokens.peek().text);
   if (!type) tokens.fail_expected("a type such as int32 or float32");
   tokens.next();
   Declaration declaration{*type, std::nullopt};
-  if (tokens.accept("[")) declaration.shape = parse_shape(context, tokens, declarations);
+  if (is_pure) declaration.parameters = text::parse_parameter_types(tokens);
+  if (!is_pure && tokens.accept("[")) declaration.shape = parse_shape(context, tokens, declarations);
   if (!tokens.at_end()) tokens.fail_expected("the end of the declaration");
   declarations.insert_or_assign(std::string(name.text), std::move(declaration));
 }

@@ -16,7 +16,7 @@ TC_EXPORT Program parse_program(Context& context, const Source& source, const De
 /// Reads and type-checks one expression. Undeclared variables are int32, whatever their names. Throws Error.
 TC_EXPORT Expr parse_expr(Context& context, const Source& source, const Declarations& declarations = {});
 
-/// Reads `NAME=TYPE` or `NAME=TYPE[EXTENT,...]` into `declarations`. Throws Error.
+/// Reads `NAME=TYPE`, `NAME=TYPE[EXTENT,...]` or `NAME=pure TYPE(TYPE,...)` into `declarations`. Throws Error.
 TC_EXPORT void parse_declaration(Context& context, const Source& source, Declarations& declarations);
 
 }  // namespace tc

@@ -6,7 +6,8 @@
 
 namespace tc {
 
-// CINN's printed form. Reading the text back gives the same IR. Throws Error past the limit on its length.
+// The printed form, in the dialect of the Context. Reading the text back gives the same IR. Throws Error past the limit
+// on its length.
 TC_EXPORT std::string to_string(Value value);
 TC_EXPORT std::string to_string(Expr expr);
 TC_EXPORT std::string to_string(const Program& program);

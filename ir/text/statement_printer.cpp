@@ -1,6 +1,10 @@
+#include <fmt/format.h>
 #include <algorithm>
+#include <set>
+#include <span>
 #include <utility>
 
+#include <tc/ir/analysis/walk.h>
 #include <tc/ir/support/limits.h>
 #include <tc/ir/text/loop_kinds.h>
 #include <tc/ir/text/printer.h>
@@ -49,10 +53,25 @@ bool takes_else(const Block& body) {
   return takes;
 }
 
+/// One line for each pure function that `program` calls.
+std::vector<std::string> pure_declarations(const Program& program) {
+  std::vector<Expr> roots = exprs_in(program.stmts);
+  std::erase_if(roots, [](Expr e) { return !e || !e.has_pure_call(); });
+  std::set<std::string> lines;
+  for (const Expr call : parts_of(roots)) {
+    if (!call.is_pure_call()) continue;
+    const auto types =
+        joined(std::span(call.operands().begin(), call.operands().size()), [](Expr e) { return type_name(e.type()); });
+    lines.insert(fmt::format("pure {} {}({})", type_name(call.type()), call.text(), types));
+  }
+  return {lines.begin(), lines.end()};
+}
+
 /// Each `print` starts where the line stands and leaves its last line open.
 class StatementPrinter {
  public:
   std::string program(const Program& program) && {
+    declarations_ = pure_declarations(program);
     lines(program.stmts, program.closing_comments);
     if (!out_.empty()) out_ += '\n';
     return std::move(out_);
@@ -88,6 +107,7 @@ class StatementPrinter {
       } else {
         if (previous != nullptr && stmt.blank_line_before) out_ += '\n';
         raw_lines(stmt.comments);
+        raw_lines(std::exchange(declarations_, {}));
         new_line();
       }
       print(stmt);
@@ -228,6 +248,8 @@ class StatementPrinter {
   }
 
   std::string out_;
+  /// They go below the comments that open the file.
+  std::vector<std::string> declarations_;
   std::size_t depth_ = 0;
   /// The open line ends in a comment, so nothing can follow on it.
   bool in_comment_ = false;

@@ -8,6 +8,7 @@
 #include <limits>
 #include <utility>
 
+#include <tc/ir/analysis/free_names.h>
 #include <tc/ir/text/annotation.h>
 #include <tc/ir/text/loop_kinds.h>
 #include <tc/ir/text/type_names.h>
@@ -22,12 +23,19 @@ bool is_reserved(std::string_view name) {
   return std::ranges::count(kWords, name) > 0 || is_scalar_type_word(name) || is_struct_type(name);
 }
 
+Type take_scalar_type(TokenCursor& tokens) {
+  const Location location = tokens.peek().location;
+  const std::optional<Type> type = type_length(tokens) > 0 ? type_named(take_type(tokens)) : std::nullopt;
+  if (!type) tokens.fail("expected a scalar type, such as int32 or float32", location);
+  return *type;
+}
+
 class StatementParser {
  public:
   StatementParser(TokenCursor& tokens, SyntaxArena& arena) : tokens_(tokens), arena_(arena) {}
 
   ProgramSyntax program() {
-    ProgramSyntax program{sequence(), {}};
+    ProgramSyntax program{sequence(), {}, std::move(pure_functions_)};
     if (!tokens_.at_end()) tokens_.fail("this '}' closes nothing", tokens_.peek().location);
     program.closing_comments = comments_before(kLastLine);
     return program;
@@ -40,6 +48,10 @@ class StatementParser {
   Body sequence(int margin = 0) {
     Body body;
     while (!tokens_.at_end() && !tokens_.at("}") && tokens_.peek().location.column > margin) {
+      if (depth_ == 0 && at_pure_function()) {
+        pure_function();
+        continue;
+      }
       const bool blank_line_before = !body.empty() && follows_blank_line();
       Stmt& stmt = body.emplace_back(statement()).stmt;
       stmt.blank_line_before = blank_line_before;
@@ -49,6 +61,24 @@ class StatementParser {
       if (!is_ended) tokens_.fail_expected("the end of the line");
     }
     return body;
+  }
+
+  bool at_pure_function() const {
+    return tokens_.at("pure") && is_name_in_line(1) && is_name_in_line(2) && !tokens_.at("and", 1) &&
+           !tokens_.at("or", 1);
+  }
+
+  void pure_function() {
+    tokens_.next();
+    const Type result = take_scalar_type(tokens_);
+    const Token& name = tokens_.expect_name("a name");
+    const Declaration declared{.type = result, .parameters = parse_parameter_types(tokens_)};
+    const Declaration& first = pure_functions_.try_emplace(callee_key(name.text), declared).first->second;
+    if (first.type != result || first.parameters != declared.parameters) {
+      tokens_.fail(fmt::format("'{}' is declared twice, with different types", name.text), name.location);
+    }
+    if (tokens_.at("{")) tokens_.fail("a pure function has no body", tokens_.peek().location);
+    skip_semicolons();
   }
 
   StmtSyntax statement() {
@@ -96,6 +126,7 @@ class StatementParser {
   }
 
   void simple(StmtSyntax& out) {
+    if (at_pure_function()) tokens_.fail("a pure function is declared outside all statements", tokens_.peek().location);
     const std::size_t qualifier = tokens_.at("shared") ? 1 : 0;
     if (at_declaration(qualifier)) {
       declaration(out);
@@ -425,10 +456,22 @@ class StatementParser {
   TokenCursor& tokens_;
   SyntaxArena& arena_;
   std::deque<Comment> comments_;
+  Declarations pure_functions_;
   int depth_ = 0;
 };
 
 }  // namespace
+
+std::vector<Type> parse_parameter_types(TokenCursor& tokens) {
+  std::vector<Type> types;
+  tokens.expect("(");
+  while (!tokens.accept(")")) {
+    if (!types.empty() && !tokens.accept(",")) tokens.fail_expected("',' or ')'");
+    types.push_back(take_scalar_type(tokens));
+    if (tokens.peek().kind == TokenKind::Name) tokens.next();
+  }
+  return types;
+}
 
 ProgramSyntax parse_statements(TokenCursor& tokens, SyntaxArena& arena) {
   tokens.drop_comment_margin();

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include <tc/ir/declaration.h>
 #include <tc/ir/stmt.h>
 #include <tc/ir/text/syntax.h>
 
@@ -27,7 +28,12 @@ struct StmtSyntax {
 struct ProgramSyntax {
   std::vector<StmtSyntax> stmts;
   std::vector<std::string> closing_comments;
+  /// By their `callee_key`.
+  Declarations pure_functions;
 };
+
+/// Reads `(float32 x, int32)`. Throws Error.
+std::vector<Type> parse_parameter_types(TokenCursor& tokens);
 
 /// Reads to the end of the input. Throws Error.
 ProgramSyntax parse_statements(TokenCursor& tokens, SyntaxArena& arena);

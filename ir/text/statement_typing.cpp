@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include <tc/ir/conventions.h>
 #include <tc/ir/text/expr_typing.h>
 
 namespace tc::text {
@@ -18,6 +19,8 @@ struct File {
   const Source& source;
   /// Variables under `get_addr`. They may change behind the scenes, so they name no one value.
   Names address_taken;
+  /// Their results are guessed even under a typed header.
+  bool has_unknown_calls = false;
 };
 
 bool has_typed_header(const FunctionDef& function) {
@@ -35,9 +38,9 @@ class StatementTyper {
 
   /// The statements of a file or function, which share their undeclared names.
   std::vector<Stmt> unit(const std::vector<StmtSyntax>& body) {
-    if (environment_.dialect != Dialect::Dump) return sequence(body);
+    if (environment_.kind != TextKind::Dump && !file_.has_unknown_calls) return sequence(body);
     const InferredTypes* outer = std::exchange(environment_.inferred, nullptr);
-    Context scratch;
+    Context scratch(context_.dialect());
     const InferredTypes inferred =
         infer_types(StatementTyper(scratch, file_, environment_, Pass::Survey).sequence(body));
     environment_.inferred = &inferred;
@@ -151,7 +154,7 @@ class StatementTyper {
     if (pass_ == Pass::Survey) return;
     const bool is_typed = has_typed_header(node);
     if (is_typed) reject_duplicates(syntax.names);
-    Environment inner{.dialect = is_typed ? Dialect::TypedFunction : Dialect::Dump,
+    Environment inner{.kind = is_typed ? TextKind::TypedFunction : TextKind::Dump,
                       .declarations = environment_.declarations};
     StatementTyper typer(context_, file_, inner, pass_);
     typer.declare_parameters(node.parameters, syntax);
@@ -211,11 +214,14 @@ Program type_program(Context& context, const Source& source, const ProgramSyntax
                      const Declarations& declarations) {
   File file{source, {}};
   for (const Syntax& node : arena.nodes) {
+    file.has_unknown_calls |= node.kind == SyntaxKind::Call && !conventions_of(context).callee_named(node.text);
     if (node.kind == SyntaxKind::Address && node.operands[0]->kind == SyntaxKind::Name) {
       file.address_taken.insert(node.operands[0]->text);
     }
   }
-  Environment environment{.dialect = Dialect::Dump, .declarations = &declarations};
+  Declarations all = syntax.pure_functions;
+  if (!all.empty()) all.insert(declarations.begin(), declarations.end());
+  Environment environment{.kind = TextKind::Dump, .declarations = all.empty() ? &declarations : &all};
   return {StatementTyper(context, file, environment, Pass::Final).unit(syntax.stmts), syntax.closing_comments};
 }
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include <tc/ir/functions.h>
 #include <tc/ir/support/deep_stack.h>
 #include <tc/ir/text/literal.h>
 #include <tc/ir/text/operators.h>
@@ -85,7 +84,7 @@ class ExpressionParser {
   Syntax* chain(int precedence) {
     Syntax* left = unary();
     // The comparison that `left` ends with, if it ends with one.
-    const Syntax* link = nullptr;
+    Syntax* link = nullptr;
     while (const OpInfo* infix = infix_at(tokens_)) {
       if (infix->precedence < precedence || at_compound_assignment(tokens_)) break;
       reject_doubled_symbol();
@@ -97,6 +96,7 @@ class ExpressionParser {
                        symbol.location);
         }
         link = make(SyntaxKind::Operator, symbol, symbol.text, {link->operands[1], right}, infix->op);
+        link->continues_chain = true;
         left = make(SyntaxKind::Operator, symbol, "and", {left, link}, Op::And);
         left->repeatable = false;
       } else {
@@ -373,7 +373,6 @@ class ExpressionParser {
   Syntax* make(SyntaxKind kind, const Token& token, std::string_view text, Children operands, Op op = Op::Literal) {
     Syntax& node = arena_.nodes.emplace_back(
         Syntax{.kind = kind, .op = op, .location = token.location, .text = text, .operands = std::move(operands)});
-    node.repeatable = kind != SyntaxKind::Call || find_callee(text) || scalar_type_spelled(text);
     for (const Syntax* operand : node.operands) {
       node.depth = std::max(node.depth, operand->depth + 1);
       node.repeatable = node.repeatable && operand->repeatable;

@@ -39,8 +39,10 @@ struct Syntax {
   /// Its value is made only of numbers whose spelling names no type.
   bool untyped = false;
   bool parenthesized = false;
-  /// It may be evaluated twice: it holds no unknown call, and no operand that is evaluated twice already.
+  /// It holds no operand that is evaluated twice already.
   bool repeatable = true;
+  /// A comparison whose first operand is also the last of the one before it, as in `a < b < c`.
+  bool continues_chain = false;
   std::uint32_t depth = 1;
   /// For an operator, that of its symbol.
   Location location;

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include <tc/ir/analysis/measures.h>
-#include <tc/ir/cinn/names.h>
+#include <tc/ir/conventions.h>
 #include <tc/ir/transform/edit.h>
 #include <tc/ir/transform/rewrite.h>
 
@@ -12,8 +12,7 @@ namespace tc {
 NamePool::NamePool(const Program& program, Operands others) {
   std::vector<Expr> roots = exprs_in(program.stmts);
   roots.insert(roots.end(), others.begin(), others.end());
-  for (const Expr part : parts_of(roots))
-    used_.insert({std::string(part.text()), std::string(memory_named(part.text()))});
+  for (const Expr part : parts_of(roots)) used_.insert({std::string(part.text()), std::string(memory_of(part))});
   for (const std::string_view name : names_declared_in(program.stmts)) used_.emplace(name);
   for (const Stmt& stmt : program.stmts) {
     const auto* function = stmt.as<FunctionDef>();

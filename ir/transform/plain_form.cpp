@@ -6,7 +6,7 @@
 
 #include <tc/ir/analysis/free_names.h>
 #include <tc/ir/analysis/measures.h>
-#include <tc/ir/cinn/names.h>
+#include <tc/ir/conventions.h>
 #include <tc/ir/support/scoped_map.h>
 #include <tc/ir/transform/edit.h>
 #include <tc/ir/transform/rewrite.h>
@@ -34,8 +34,9 @@ bool can_keep_outermost_names(const Program& program) {
   const std::vector<std::string_view> names = outermost_names(program);
   if (names.empty()) return true;
   const Declarations free = free_names(program);
+  const Conventions& conventions = conventions_of(dialect_of(program.stmts));
   NameSet hidden;
-  for (const auto& [name, declaration] : free) hidden.insert({name, memory_named(name)});
+  for (const auto& [name, declaration] : free) hidden.insert({name, conventions.memory_named(name)});
   const auto is_free = [&](std::string_view name) { return hidden.contains(name); };
   return NameSet(names.begin(), names.end()).size() == names.size() && std::ranges::none_of(names, is_free);
 }
@@ -73,7 +74,9 @@ class Renamer {
     return meaning != nullptr ? *meaning : name;
   }
 
-  /// `X__reduce_init` follows a local `X` that is renamed.
+  std::string_view memory_named(std::string_view name) const { return conventions_of(context_).memory_named(name); }
+
+  /// An alias follows a local buffer that is renamed.
   std::string_view buffer_meant_by(std::string_view name) const {
     if (buffers_.contains(meaning_of(name))) return meaning_of(name);
     const std::string_view memory = meaning_of(memory_named(name));

@@ -1,5 +1,6 @@
 #include <random>
 
+#include <tc/ir/eval/exact.h>
 #include <tc/tests/egraph/support.h>
 
 namespace tc::egraph {
@@ -123,7 +124,7 @@ Tabulated random_term(std::mt19937& random, int depth) {
                     [&](int point) { return (point / kSide < point % kSide ? a : b).values[point]; });
   }
   return tabulate(name.size() == 1 ? a.text + name + b.text : name + "(" + a.text + ", " + b.text + ")", [&](int at) {
-    return static_cast<std::int64_t>(total_value(chosen.first, a.values[at], b.values[at]).value_or(0));
+    return static_cast<std::int64_t>(exact_value<Wide>(chosen.first, a.values[at], b.values[at]).value_or(0));
   });
 }
 

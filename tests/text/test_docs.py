@@ -78,6 +78,9 @@ class Walkthroughs(Page):
     def test_architecture(self) -> None:
         self.run_page("architecture.md")
 
+    def test_ir(self) -> None:
+        self.run_page("ir.md")
+
     def test_inspecting(self) -> None:
         self.run_page("inspecting.md")
 

@@ -1,5 +1,6 @@
 tc_tool_test(test_affected.py LABEL unit CLASSES AffectedLabels ChangedFiles)
 tc_tool_test(test_bench.py LABEL unit CLASSES Scripts)
+tc_tool_test(test_calls.py LABEL unit CLASSES PureCalls AroundCalls)
 tc_tool_test(test_conventions.py LABEL unit CLASSES SizeNames ThreadIndices Aliases)
 tc_tool_test(test_optimize.py LABEL unit CLASSES Inputs Output Errors Usage)
 tc_tool_test(test_inspect.py LABEL unit CLASSES Explain WhyNot Stats Diff Dumps Graphs Graphviz)

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <optional>
 
-#include <tc/ir/cinn/names.h>
+#include <tc/ir/conventions.h>
 #include <tc/ir/text/lexer.h>
 #include <tc/ir/text/printer.h>
 #include <tc/tools/common/input_names.h>
@@ -45,7 +45,7 @@ Declarations read_types(Context& context, const OptionTexts& types, Declarations
     const std::string name = declared_name(text);
     const Declaration given = declarations.at(name);
     // An alias and its buffer are one memory, with one type.
-    const std::string memory(memory_named(name));
+    const std::string memory(conventions_of(context).memory_named(name));
     declarations[memory] = given;
     const std::string spelling = spelling_of(given.type, given.shape);
     if (const std::string& first = spellings.emplace(memory, spelling).first->second; first != spelling) {

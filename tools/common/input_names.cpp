@@ -4,7 +4,7 @@
 #include <cctype>
 
 #include <tc/ir/analysis/free_names.h>
-#include <tc/ir/cinn/names.h>
+#include <tc/ir/conventions.h>
 #include <tc/ir/text/parser.h>
 #include <tc/ir/transform/rewrite.h>
 
@@ -13,7 +13,7 @@ namespace {
 
 /// The names in `part` itself. A form such as `A[Ramp(i, 1, 4)]` or `Tensor(A, [8])` has them in its text.
 std::vector<std::string_view> own_names(Expr part) {
-  if (part.op() == Op::Var || part.op() == Op::Load) return {part.text()};
+  if (part.op() == Op::Var || part.op() == Op::Load || part.op() == Op::Extern) return {part.text()};
   std::vector<std::string_view> words;
   if (part.op() != Op::Verbatim) return words;
   const auto is_in_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '.'; };
@@ -43,9 +43,9 @@ void InputNames::add(const Program& program) {
       for_each_expr(stmt, [&](Expr root) { add_uses(root); });
     });
   }
+  const Conventions& conventions = conventions_of(dialect_of(program.stmts));
   for (const auto& [name, declaration] : free_names(program)) {
-    free.insert(name);
-    free.emplace(memory_named(name));
+    free.emplace(conventions.memory_named(*free.insert(name.substr(0, name.find('('))).first));
   }
 }
 
@@ -79,7 +79,7 @@ void InputNames::add_uses(Expr root) {
       if (part.op() == Op::Verbatim) {
         free.emplace(name);
         if (part.text().find(std::string(name) + '[') != std::string_view::npos) values_.emplace(name);
-      } else if (part.op() == Op::Load || part == root) {
+      } else if (part.op() != Op::Var || part == root) {
         values_.emplace(name);
       }
     }

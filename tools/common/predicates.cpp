@@ -12,7 +12,8 @@ Expr read_assumption(Context& context, const Source& source, const Declarations&
   if (predicate.type() != Type::Bool && !is_integer(predicate.type())) {
     throw Error("an assumption must be a predicate, such as 'n >= 1'", {1, 1}, source);
   }
-  if (predicate.has_extern()) throw Error("an assumption cannot call an unknown function", {1, 1}, source);
+  if (predicate.has_extern())
+    throw Error("an assumption cannot call an unknown function, unless it is declared pure", {1, 1}, source);
   return predicate;
 }
 

@@ -1,5 +1,7 @@
 #include <iostream>
 
+#include <tc/ir/analysis/free_names.h>
+#include <tc/ir/analysis/walk.h>
 #include <tc/tools/tc-rewrite/commands.h>
 #include <tc/tools/tc-rewrite/files.h>
 #include <tc/tools/tc-rewrite/inputs.h>
@@ -13,12 +15,16 @@ template <class Check>
 ExitStatus decide(const Request& given, const Check& check) {
   const Request request = with_definitions_only(given);
   Context context;
-  const Declarations names = read_declarations(context, request);
+  Declarations names = read_declarations(context, request);
   std::vector<Source> sources;
   std::vector<Expr> exprs;
   for (const std::string& input : request.inputs) {
     sources.push_back(read_expression(input));
     exprs.push_back(parse_expr(context, sources.back(), names));
+    // The uses in the first expression settle what its calls return.
+    for (const Expr part : parts_of(exprs.back())) {
+      if (part.op() == Op::Extern) names.try_emplace(callee_key(part.text()), declaration_of(part));
+    }
   }
   const Givens givens = givens_of(read_options(context, request, names));
   OptionUse use = option_use(request);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include <tc/ir/cinn/names.h>
+#include <tc/ir/conventions.h>
 #include <tc/ir/kernel/kernel.h>
 #include <tc/ir/transform/edit.h>
 

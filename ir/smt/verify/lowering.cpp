@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include <tc/ir/cinn/names.h>
+#include <tc/ir/analysis/free_names.h>
+#include <tc/ir/conventions.h>
 #include <tc/ir/smt/verify/definedness.h>
 #include <tc/ir/smt/verify/names.h>
 #include <tc/ir/transform/rewrite.h>
@@ -35,7 +36,7 @@ class Lowering::Walk {
   static bool is_event(Expr e) {
     if (is_literal_or_var(e.op()) || e.op() == Op::Load) return e.op() == Op::Var && e.type() == Type::Opaque;
     const auto is_opaque = [](Expr part) { return part.type() == Type::Opaque; };
-    return is_foreign(e.op()) || is_opaque(e) || std::ranges::any_of(e.operands(), is_opaque);
+    return (is_foreign(e.op()) && !e.is_pure_call()) || is_opaque(e) || std::ranges::any_of(e.operands(), is_opaque);
   }
 
   /// The guard of the operand that follows `done`.
@@ -68,6 +69,8 @@ class Lowering::Walk {
       if (found != owner_.terms_.end()) return converted(context_, found->second, type);
       return context_.var(e.type() == Type::Opaque ? owner_.buffer_named(e.text()) : e.text(), type);
     }
+    // A pure function is a buffer that nothing writes, and whose indices may have any type.
+    if (e.is_pure_call()) return context_.load(callee_key(e.text()), type, operands);
     if (e.op() != Op::Load) return context_.with_operands(e, operands);
     const std::string_view buffer = owner_.buffer_named(e.text());
     std::vector<Expr> indices = operands;
@@ -100,7 +103,7 @@ class Lowering::Walk {
 
 std::string_view Lowering::buffer_named(std::string_view name) const {
   if (const auto found = aliases_.find(name); found != aliases_.end()) return found->second;
-  return buffers_.contains(name) ? name : memory_named(name);
+  return buffers_.contains(name) ? name : conventions_of(context_).memory_named(name);
 }
 
 Expr Lowering::lower(Expr e, Memory& memory, std::vector<Event>& events) {

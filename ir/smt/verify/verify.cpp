@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <tc/ir/analysis/walk.h>
+#include <tc/ir/conventions.h>
 #include <tc/ir/smt/verify/comparison.h>
 #include <tc/ir/smt/verify/flatten.h>
 #include <tc/ir/smt/verify/units.h>
@@ -13,9 +14,10 @@ namespace {
 
 /// Runs `check` on a stack that suits expressions of `depth`.
 template <class Check>
-Verification run_check(std::size_t depth, const Givens& givens, bool is_unbounded, const Check& check) {
+Verification run_check(Dialect dialect, std::size_t depth, const Givens& givens, bool is_unbounded,
+                       const Check& check) {
   for (const Expr assumption : givens.assumptions) depth = std::max<std::size_t>(depth, assumption.depth());
-  Context context;
+  Context context(dialect);
   smt::Obligations obligations(context, givens, is_unbounded);
   with_stack_for(depth, [&] {
     try {
@@ -27,8 +29,8 @@ Verification run_check(std::size_t depth, const Givens& givens, bool is_unbounde
 }
 
 Verification verify_as(Expr before, Expr after, Type type, const Givens& givens) {
-  return run_check(std::max(before.depth(), after.depth()), givens, givens.ignores_overflow,
-                   [&](smt::Obligations& obligations) {
+  return run_check(Context::dialect_of(before), std::max(before.depth(), after.depth()), givens,
+                   givens.ignores_overflow, [&](smt::Obligations& obligations) {
                      obligations.assume_given_facts({}, {});
                      const Expr first = smt::flatten(obligations.context, before);
                      obligations.check(first, smt::flatten(obligations.context, after), smt::Use::as(type));
@@ -38,8 +40,8 @@ Verification verify_as(Expr before, Expr after, Type type, const Givens& givens)
 Verification verify_by(smt::Pairing pairing, const Program& before, const Program& after, const Givens& givens) {
   // The optimizer's promise is for inputs that do not overflow, whatever it allows its output.
   const bool is_unbounded = givens.ignores_overflow && pairing == smt::Pairing::ByMeaning;
-  return run_check(std::max(nesting_depth(before.stmts), nesting_depth(after.stmts)), givens, is_unbounded,
-                   [&](smt::Obligations& obligations) {
+  return run_check(dialect_of(before.stmts), std::max(nesting_depth(before.stmts), nesting_depth(after.stmts)), givens,
+                   is_unbounded, [&](smt::Obligations& obligations) {
                      std::size_t next_number = 0;
                      const std::vector<Stmt> first = smt::flatten(obligations.context, before.stmts, next_number);
                      const std::vector<Stmt> second = smt::flatten(obligations.context, after.stmts, next_number);
@@ -103,7 +105,7 @@ Verification prove(Expr predicate, const Givens& givens) {
 
 bool is_never_defined(Expr expr, const Givens& givens) {
   bool is_proved = false;
-  run_check(expr.depth(), givens, givens.ignores_overflow, [&](smt::Obligations& shared) {
+  run_check(Context::dialect_of(expr), expr.depth(), givens, givens.ignores_overflow, [&](smt::Obligations& shared) {
     shared.assume_given_facts({}, {});
     const Expr term = shared.first.lower(smt::flatten(shared.context, expr), shared.memory);
     std::vector<smt::Fact> facts = shared.facts.claim({}, term, shared.buffers).facts;
