@@ -23,6 +23,25 @@ EXAMPLE = (ROOT / "examples/bias_clamp.ir").read_text()
 
 
 class Simplify(ToolCase):
+    def test_the_plain_dialect(self) -> None:
+        self.assertEqual(tc.simplify("cinn_min(a, a)"), "a")
+        self.assertEqual(tc.simplify("cinn_min(a, a)", dialect="plain"), "cinn_min(a, a)")
+        self.assertEqual(tc.simplify("select(a < b, a, b)", dialect="plain"), "min(a, b)")
+        text = "A[S0] = S0 >= 0"
+        self.assertIn("true", str(tc.optimize(text)))
+        self.assertNotIn("true", str(tc.optimize(text, dialect="plain", verify=True)))
+        self.assertNotIn("true", str(tc.optimize(tc.optimize(tc.parse(text, dialect="plain")))))
+        self.assertRaisesRegex(ValueError, "dialect already", tc.optimize, tc.parse(text), dialect="plain")
+        self.assertRaisesRegex(ValueError, "dialect must be one of", tc.parse, text, dialect="tvm")
+
+    def test_a_pure_function(self) -> None:
+        pure = {"f": "pure int32(int32)"}
+        self.assertEqual(tc.simplify("f(x + 0) - f(x)", types=pure, verify=True), "0")
+        self.assertTrue(tc.prove("x != y or f(x) == f(y)", types=pure))
+        calls = [tc.parse("f(1)", types=types).statements[0].value for types in (pure, {"f": "int32"})]
+        self.assertEqual([(call.op, call.is_pure_call) for call in calls], [("extern", True), ("extern", False)])
+        self.assertNotEqual(*calls)
+
     def test_assumptions_are_one_text_or_several(self) -> None:
         expr = "(i * 128 + j) / 128"
         self.assertEqual(tc.simplify(expr, assume="i >= 0 and 0 <= j and j < 128"), "i")

@@ -35,7 +35,9 @@ def function(body: str, parameters: str = INTEGERS, noalias: bool = True) -> Any
 def rewritten(func: Any) -> Any:
     """The optimizer's result, whether or not it is cheaper."""
     conversion = Conversion(func)
-    program = tc_rewrite.optimize(conversion.text, level=conversion.max_level, target=conversion.target)
+    program = tc_rewrite.optimize(
+        conversion.text, dialect="plain", level=conversion.max_level, target=conversion.target
+    )
     result = conversion.to_prim_func(program)
     tirx.analysis.verify_well_formed(result) if conversion.max_level == 2 else s_tir.analysis.verify_well_formed(result)
     return result
@@ -63,6 +65,24 @@ class Arithmetic(Case):
     def test_a_fused_loop_loses_its_divisions(self) -> None:
         body = self.check(function("for i in range(63):\n B[i % 9 * 7 + i // 9] = A[i]"))
         self.assertEqual(nodes(body, *DIVISIONS), [])
+
+    def test_a_pure_extern_is_shared_but_stays_under_its_guard(self) -> None:
+        call = "T.call_pure_extern('int32', 'abs', {})"
+        body = self.check(function(f"B[0] = {call.format('n')} - {call.format('n * 3 - n * 2')} + A[0]"))
+        self.assertEqual(calls(body), [])
+        body = self.check(function(f"B[0] = T.if_then_else(n > 0, {call.format('n')}, 7)"))
+        self.assertCountEqual(calls(body), ["prim.if_then_else", "tirx.call_pure_extern"])
+
+    def test_arithmetic_around_a_call_with_effects(self) -> None:
+        call = "T.call_extern('int32', 'abs', n)"
+        body = self.check(function(f"B[0] = ({call} + n) - n\nB[1] = {call} - {call}"))
+        self.assertEqual((nodes(body, tirx.Add), calls(body)), ([], ["tirx.call_extern"] * 3))
+
+    def test_cinns_names_mean_nothing(self) -> None:
+        call = "T.call_extern('int32', 'cinn_min', 1, 1)"
+        func = function(f"B[0] = T.Select(S0 < 0, 1, 2) + {call}", INTEGERS.replace("n: T.int32", "S0: T.int64"))
+        body = rewritten(func).body
+        self.assertEqual((len(nodes(body, tirx.Select)), calls(body)), (1, ["tirx.call_extern"]))
 
     def test_both_roundings_of_division_survive(self) -> None:
         self.check(function("for i in range(64):\n B[i] = A[i] // 4 + T.truncdiv(A[i], 4) * 9 + T.truncmod(A[i], -3)"))
@@ -158,6 +178,12 @@ class Floats(Case):
 
     def test_functions_are_tvms_own(self) -> None:
         self.assertEqual(calls(self.check_value("T.round(A[i]) + T.pow(A[i], B[i])")), ["tirx.round", "tirx.pow"])
+
+    def test_a_function_is_declared_pure_and_hoisted(self) -> None:
+        func = function("for i in range(64):\n B[i] = A[i] * T.exp(A[0]) + T.exp(A[0])", FLOATS)
+        self.assertRegex(Conversion(func).text, r"^pure float32 \w*exp\w*\(float32\)\n")
+        body = self.check_value("A[i] * T.exp(A[0]) + T.exp(A[0])")
+        self.assertEqual((calls(body), calls(nodes(body, tirx.For)[0])), (["tirx.exp"], []))
 
     def test_nothing_is_proved_of_a_function(self) -> None:
         func = function("B[0] = T.Select(T.min(A[2], T.float32('inf')) < T.float32(5), A[2], T.float32(3))", FLOATS)

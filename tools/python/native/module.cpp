@@ -89,6 +89,7 @@ void bind_settings(nb::module_& module) {
       .value("default", Effort::Default)
       .value("max", Effort::Max);
   nb::enum_<Overflow>(module, "Overflow").value("safe", Overflow::Safe).value("ignore", Overflow::Ignore);
+  nb::enum_<Dialect>(module, "Dialect").value("cinn", Dialect::Cinn).value("plain", Dialect::Plain);
   nb::enum_<Target>(module, "Target")
       .value("generic", Target::Generic)
       .value("cpu", Target::Cpu)
@@ -100,6 +101,7 @@ void bind_settings(nb::module_& module) {
       .def_rw("assume", &Settings::assumptions)
       .def_rw("inherited_assumptions", &Settings::inherited_assumptions)
       .def_rw("types", &Settings::types)
+      .def_rw("dialect", &Settings::dialect)
       .def_rw("verify", &Settings::verify);
   bind_option<&Options::level>(settings, "level");
   bind_option<&Options::effort>(settings, "effort");

@@ -89,6 +89,7 @@ void bind_expr(nb::module_& module) {
                      return nb::str(name.data(), name.size());
                    })
       .def_prop_ro("type", [](const Node& node) { return to_python(type_name(node.expr.type())); })
+      .def_prop_ro("is_pure_call", [](const Node& node) { return node.expr.is_pure_call(); })
       .def_prop_ro("operands", [](const Node& node) { return nodes_of(node.tree, node.expr.operands()); })
       .def_prop_ro("name",
                    [](const Node& node) {

@@ -38,7 +38,7 @@ void accept(const Verification& verification, const Source& source, Notes& notes
 
 /// One expression, as `simplify` and `prove` read it.
 struct Question {
-  Question(const Source& source, const Settings& settings, Notes& notes) {
+  Question(const Source& source, const Settings& settings, Notes& notes) : context(settings.dialect) {
     const Declarations names = read_types(context, settings.types, settings);
     expr = parse_expr(context, source, names);
     options = with_assumptions(context, settings.options, assumptions_of(settings), names);
@@ -55,7 +55,8 @@ struct Question {
 
 /// A copy of a unit in a new context, and what it becomes.
 struct Optimization {
-  Optimization(const Unit& unit, const Settings& settings, Notes& notes) : before(unit.program) {
+  Optimization(const Unit& unit, const Settings& settings, Notes& notes)
+      : tree(std::make_shared<Tree>(unit.tree->context.dialect())), before(unit.program) {
     Context& context = tree->context;
     Copier(context).copy(before.stmts);
     declarations = read_types(context, unit.types, settings);
@@ -72,7 +73,7 @@ struct Optimization {
     if (settings.verify) accept(verify(revisions, givens_of(options)), *unit.source, notes);
   }
 
-  std::shared_ptr<Tree> tree = std::make_shared<Tree>();
+  std::shared_ptr<Tree> tree;
   Program before;
   Program after;
   Declarations declarations;
@@ -118,7 +119,7 @@ Verification prove(const Source& source, const Settings& settings, Notes& notes)
 }
 
 Unit parse(Source source, const Settings& settings) {
-  const auto tree = std::make_shared<Tree>();
+  const auto tree = std::make_shared<Tree>(settings.dialect);
   Context& context = tree->context;
   Declarations declarations = read_types(context, settings.types, settings);
   Program program = parse_program(context, source, declarations);

@@ -43,6 +43,8 @@ struct Settings {
   std::size_t inherited_assumptions = 0;
   /// Each `NAME=TYPE`.
   std::vector<std::string> types;
+  /// For reading a text. A program keeps its own.
+  Dialect dialect = Dialect::Cinn;
   bool verify = false;
 };
 

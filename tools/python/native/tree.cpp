@@ -12,7 +12,7 @@ namespace {
 
 /// What tells a node from another with the same operands.
 auto label_of(Expr e) {
-  return std::tuple(e.op(), e.type(), e.op() == Op::Literal ? e.value().bits : 0,
+  return std::tuple(e.op(), e.type(), e.op() == Op::Call ? 0 : e.value().bits,
                     e.op() == Op::Verbatim ? e.text() : name_of(e), e.operands().size());
 }
 

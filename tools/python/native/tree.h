@@ -11,6 +11,8 @@ namespace tc::python {
 /// A context that Python objects share. Nothing is added to it once they do, so any thread may read it.
 class Tree {
  public:
+  explicit Tree(Dialect dialect) : context(dialect) {}
+
   Context context;
 
   /// Of the structure alone, whatever the context and the spelling. The caller holds the GIL.

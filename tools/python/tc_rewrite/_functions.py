@@ -2,12 +2,13 @@
 
 import warnings
 from collections.abc import Iterable
+from typing import Any
 
 from tc_rewrite import _native, _rules, _settings
 from tc_rewrite._kernel import Kernel
 from tc_rewrite._program import Program
 from tc_rewrite._results import Note, Proof, RuleCheck, RuleChecks
-from tc_rewrite._settings import Effort, LaunchSize, Overflow, Paths, Target, Texts, Types
+from tc_rewrite._settings import Dialect, Effort, LaunchSize, Overflow, Paths, Target, Texts, Types
 
 _UNNAMED = "<string>"
 
@@ -17,13 +18,20 @@ def _warn(notes: Iterable[str]) -> None:
         warnings.warn(note, Note, stacklevel=3)
 
 
-def _unit_of(source: str | Program, settings: _native.Settings) -> _native.Unit:
+def _settings_of(arguments: dict[str, Any], *others: str) -> _native.Settings:
+    """All of a function's `arguments` but the `others` are options."""
+    return _settings.make(**{name: value for name, value in arguments.items() if name not in others})
+
+
+def _unit_of(source: str | Program, settings: _native.Settings, dialect: Dialect | None) -> _native.Unit:
     if isinstance(source, str):
         return _native.parse(_UNNAMED, _settings.text("source", source), settings)
     if not isinstance(source, Program):
         raise TypeError(f"source must be the text of a program or a Program, not {type(source).__name__}")
     if settings.types:
         raise ValueError("a Program has its types already; give them to parse()")
+    if dialect is not None:
+        raise ValueError("a Program has its dialect already; give it to parse()")
     if source._premises is not None:
         _settings.inherit(settings, source._premises)
     return source._unit
@@ -34,6 +42,7 @@ def simplify(
     *,
     assume: Texts = (),
     types: Types = None,
+    dialect: Dialect | None = None,
     effort: Effort = "default",
     overflow: Overflow = "safe",
     target: Target = "generic",
@@ -45,19 +54,7 @@ def simplify(
     verify: bool = False,
 ) -> str:
     """The cheapest known form of one expression. A variable that `types` leaves out is an int32."""
-    settings = _settings.make(
-        assume=assume,
-        types=types,
-        effort=effort,
-        overflow=overflow,
-        target=target,
-        fast_math=fast_math,
-        portable=portable,
-        rules=rules,
-        default_rules=default_rules,
-        disable_rules=disable_rules,
-        verify=verify,
-    )
+    settings = _settings_of(locals(), "expr")
     result, notes = _native.simplify(_settings.text("expr", expr), settings)
     _warn(notes)
     return result
@@ -68,6 +65,7 @@ def prove(
     *,
     assume: Texts = (),
     types: Types = None,
+    dialect: Dialect | None = None,
     overflow: Overflow = "safe",
     fast_math: bool = False,
     rules: Paths = (),
@@ -76,7 +74,7 @@ def prove(
 
     So `overflow` makes no difference. The predicate may call the functions that `rules` define.
     """
-    settings = _settings.make(assume=assume, types=types, overflow=overflow, fast_math=fast_math, rules=rules)
+    settings = _settings_of(locals(), "predicate")
     fields, notes = _native.prove(_settings.text("predicate", predicate), settings)
     _warn(notes)
     return Proof(*fields)
@@ -94,9 +92,11 @@ def check_rules(*paths: _rules.FilePath, default_rules: bool = True, disable_rul
     return RuleChecks(RuleCheck(*fields) for fields in results)
 
 
-def parse(text: str, *, name: str = _UNNAMED, types: Types = None, rules: Paths = ()) -> Program:
+def parse(
+    text: str, *, name: str = _UNNAMED, types: Types = None, dialect: Dialect | None = None, rules: Paths = ()
+) -> Program:
     """Reads and type-checks a program. Messages call it `name`. It may call the functions that `rules` define."""
-    settings = _settings.make(types=types, rules=rules)
+    settings = _settings_of(locals(), "text", "name")
     return Program(_native.parse(_settings.text("name", name), _settings.text("text", text), settings))
 
 
@@ -106,6 +106,7 @@ def optimize(
     level: int = 2,
     assume: Texts = (),
     types: Types = None,
+    dialect: Dialect | None = None,
     effort: Effort = "default",
     overflow: Overflow = "safe",
     target: Target | None = None,
@@ -123,24 +124,8 @@ def optimize(
 
     It keeps `assume`, `no_alias`, `grid` and `block` for a later `optimize` or `compile`, but its text does not.
     """
-    settings = _settings.make(
-        level=level,
-        assume=assume,
-        types=types,
-        effort=effort,
-        overflow=overflow,
-        target=target,
-        fast_math=fast_math,
-        no_alias=no_alias,
-        portable=portable,
-        grid=grid,
-        block=block,
-        rules=rules,
-        default_rules=default_rules,
-        disable_rules=disable_rules,
-        verify=verify,
-    )
-    unit, notes = _native.optimize(_unit_of(source, settings), settings)
+    settings = _settings_of(locals(), "source")
+    unit, notes = _native.optimize(_unit_of(source, settings, dialect), settings)
     _warn(notes)
     return Program(unit, settings)
 
@@ -153,6 +138,7 @@ def compile(
     level: int = 2,
     assume: Texts = (),
     types: Types = None,
+    dialect: Dialect | None = None,
     effort: Effort = "default",
     overflow: Overflow = "safe",
     target: Target | None = None,
@@ -170,23 +156,8 @@ def compile(
     A `checked` kernel is the program as written, and slower: it raises Error at a bad index, division, shift, cast,
     overflow or assumption, where an unchecked one may crash.
     """
-    settings = _settings.make(
-        level=level,
-        assume=assume,
-        types=types,
-        effort=effort,
-        overflow=overflow,
-        target=target,
-        fast_math=fast_math,
-        no_alias=no_alias,
-        grid=grid,
-        block=block,
-        rules=rules,
-        default_rules=default_rules,
-        disable_rules=disable_rules,
-        verify=verify,
-    )
+    settings = _settings_of(locals(), "source", "function", "checked")
     chosen = "" if function is None else _settings.text("function", function)
-    compiled, notes = _native.compile(_unit_of(source, settings), settings, chosen, bool(checked))
+    compiled, notes = _native.compile(_unit_of(source, settings, dialect), settings, chosen, bool(checked))
     _warn(notes)
     return Kernel(compiled)

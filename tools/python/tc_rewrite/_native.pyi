@@ -20,6 +20,10 @@ class Overflow(enum.Enum):
     safe = 0
     ignore = 1
 
+class Dialect(enum.Enum):
+    cinn = 0
+    plain = 1
+
 class Target(enum.Enum):
     generic = 0
     cpu = 1
@@ -31,6 +35,8 @@ class Expr:
     def op(self) -> Op: ...
     @property
     def type(self) -> str: ...
+    @property
+    def is_pure_call(self) -> bool: ...
     @property
     def operands(self) -> tuple[Expr, ...]: ...
     @property
@@ -51,6 +57,7 @@ class Settings:
     assume: Sequence[str]
     inherited_assumptions: int
     types: Sequence[str]
+    dialect: Dialect
     verify: bool
     level: int
     effort: Effort

@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias, TypeVar
 
 from tc_rewrite import _native, _rules
 
+Dialect: TypeAlias = Literal["cinn", "plain"]
 Effort: TypeAlias = Literal["fast", "default", "max"]
 Overflow: TypeAlias = Literal["safe", "ignore"]
 Target: TypeAlias = Literal["generic", "cpu", "cuda"]
@@ -85,6 +86,7 @@ def make(
     portable: bool = False,
     assume: Texts = (),
     types: Types = None,
+    dialect: Dialect | None = None,
     rules: Paths = (),
     default_rules: bool = True,
     disable_rules: Texts = (),
@@ -102,8 +104,9 @@ def make(
     settings.no_alias = bool(no_alias)
     settings.verify = bool(verify)
     settings.assume = texts("assume", assume)
-    if portable:
-        settings.portable = True
+    settings.portable = bool(portable)
+    if dialect is not None:
+        settings.dialect = choice("dialect", _native.Dialect, dialect)
     if target is not None:
         settings.target = choice("target", _native.Target, target)
     if types is not None:

@@ -16,8 +16,8 @@ _TOO_DEEP = "nesting beyond Python's recursion limit"
 class Conversion:
     """Converts a PrimFunc, or raises Unsupported.
 
-    `text` is its IR, `target` the cost model that suits it, and `max_level` the highest level at which TVM's later
-    passes can take the result: they match patterns in schedule blocks, which lets would break up.
+    `text` is its IR in the plain dialect, `target` the cost model that suits it, and `max_level` the highest level at
+    which TVM's later passes can take the result: they match patterns in schedule blocks, which lets would break up.
     """
 
     def __init__(self, func: Any) -> None:

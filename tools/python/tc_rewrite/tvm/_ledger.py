@@ -1,7 +1,8 @@
 """What the text of a function leaves out, and the way back to TVM needs.
 
-Whatever has no equal in the IR is written as a call `tvm_N(holes...)`. The optimizer keeps such a call in place and in
-order, assumes that it touches all memory and may not return, and simplifies its arguments.
+Whatever has no equal in the IR, and is no pure function of scalars, is written as a call `tvm_N(holes...)`.
+The optimizer keeps such a call in place and in order, assumes that it touches all memory and may not return, and
+simplifies its arguments.
 """
 
 import re
@@ -22,9 +23,9 @@ class Unsupported(Exception):
     """The function has no faithful conversion. The message is the reason, without names, so that it can be counted."""
 
 
-class FloatFunction(NamedTuple):
+class PureFunction(NamedTuple):
     make: Callable[..., Any]
-    arity: int
+    is_extern: bool  # It may fault, and TVM never folds it.
     of_literals: bool  # TVM's own function had only literals for arguments.
 
 
@@ -34,9 +35,8 @@ class Ledger:
     calls: dict[str, Rebuild] = field(default_factory=dict)
     # `if (tvm_N()) { body }` stands for a statement that runs its body any number of times. These wrap a new body.
     scopes: dict[str, Callable[[Any], Any]] = field(default_factory=dict)
-    # `pow(a, tag)` and `pow(pow(a, b), tag)` stand for pure float functions, by the name of the tag, a parameter.
-    # It has to be an inexact function: Z3 knows the exact ones, and would prove things of them that TVM's do not obey.
-    functions: dict[str, FloatFunction] = field(default_factory=dict)
+    # The functions that the text declares pure, by name.
+    functions: dict[str, PureFunction] = field(default_factory=dict)
     parameters: dict[str, Any] = field(default_factory=dict)
     buffers: dict[str, Any] = field(default_factory=dict)
     # The widest type that indexed each buffer that is not flat. TVM will compute the offset in it.

@@ -88,7 +88,7 @@ class Optimize:
     def _function(self, func: Any) -> tuple[Any, int, int]:
         conversion = Conversion(func)
         target = conversion.target
-        program = tc_rewrite.parse(conversion.text)
+        program = tc_rewrite.parse(conversion.text, dialect="plain")
         before = program.cost(target)
         for level in range(min(self._level, conversion.max_level), 0, -1):
             result = tc_rewrite.optimize(program, level=level, target=target, **self._options)

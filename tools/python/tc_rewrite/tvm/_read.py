@@ -8,7 +8,7 @@ import numpy as np
 from tvm import tirx
 
 from tc_rewrite import ir
-from tc_rewrite.tvm._ledger import Ledger, Unsupported
+from tc_rewrite.tvm._ledger import Ledger, PureFunction, Unsupported
 from tc_rewrite.tvm._types import FLOATS, SCALARS, SIGNED, WORDS, common_type, converted, is_float_zero, type_of
 
 _ARITHMETIC = {"add": tirx.Add, "sub": tirx.Sub, "mul": tirx.Mul, "div": tirx.Div}
@@ -178,38 +178,28 @@ class Reader:
             return self._literals[expr]
         if op == "load":
             return Value(tirx.BufferLoad(*self._cell(expr)), expr.type, Risk.FAULT)
-        if op == "call":
-            return self._float_function(expr)
         operands = [self._value(operand) for operand in expr.operands]
+        if op == "call" and expr.name == "abs" and expr.type in SIGNED:
+            return Value(tirx.abs(operands[0].node), operands[0].type, _risk(operands, Risk.POISON))
+        if op == "extern" and expr.name in self._ledger.functions:
+            return _pure_call(self._ledger.functions[expr.name], expr.type, operands)
         if op == "extern" and expr.name in self._ledger.calls:
             self._use(expr.name)
             node = self._ledger.calls[expr.name]((operand.node, operand.type) for operand in operands)
             return Value(node, "" if isinstance(node, tirx.Stmt) else type_of(node), Risk.FAULT)
         if op == "select":
             return _select(*operands)
-        if op not in ("extern", "verbatim") and all(operand.type in SCALARS for operand in operands):
+        if op not in ("call", "extern", "verbatim") and all(operand.type in SCALARS for operand in operands):
             return _unary(expr, *operands) if len(operands) == 1 else _binary(op, *operands)
         raise Unsupported("an unknown call in the result")
 
-    def _float_function(self, call: ir.Expr) -> Value:
-        if call.name == "abs" and call.type in SIGNED:
-            value = self._value(call.operands[0])
-            return Value(tirx.abs(value.node), value.type, _risk([value], Risk.POISON))
-        inner, tag = _operands_of_pow(call)
-        if tag.op != "var" or (function := self._ledger.functions.get(str(tag.name))) is None:
-            raise Unsupported("an unknown call in the result")
-        values = [self._value(each) for each in ((inner,) if function.arity == 1 else _operands_of_pow(inner))]
-        arguments = [value.to(call.type) for value in values]
-        # TVM would fold it, not always to what it gives at run time, and perhaps to a 0 that it then folds wrongly.
-        if not function.of_literals and all(type(argument) is tirx.FloatImm for argument in arguments):
-            raise Unsupported("a float function of literals in the result")
-        return Value(function.make(*arguments), call.type, _risk(values))
 
-
-def _operands_of_pow(call: ir.Expr) -> tuple[ir.Expr, ...]:
-    if call.op != "call" or call.name != "pow":
-        raise Unsupported("an unknown call in the result")
-    return call.operands
+def _pure_call(function: PureFunction, result: str, operands: list[Value]) -> Value:
+    arguments = [operand.node for operand in operands]
+    # TVM would fold it, not always to what it gives at run time, and perhaps to a 0 that it then folds wrongly.
+    if not (function.is_extern or function.of_literals) and all(type(each) is tirx.FloatImm for each in arguments):
+        raise Unsupported("a float function of literals in the result")
+    return Value(function.make(*arguments), result, _risk(operands, Risk.FAULT if function.is_extern else Risk.NONE))
 
 
 def _select(condition: Value, then: Value, otherwise: Value) -> Value:

@@ -8,7 +8,7 @@ import numpy as np
 import tvm
 from tvm import tirx
 
-from tc_rewrite.tvm._ledger import FloatFunction, Ledger, Names, Rebuild, Unsupported
+from tc_rewrite.tvm._ledger import Ledger, Names, PureFunction, Rebuild, Unsupported
 from tc_rewrite.tvm._memory import Memory, is_flat
 from tc_rewrite.tvm._types import (
     FLOATS,
@@ -89,10 +89,11 @@ class ExpressionWriter:
         self._names = names
         self._memory = memory
         self._buffers: dict[int, str] = {}
-        self._tags: dict[tuple[object, ...], str] = {}
+        self._functions: dict[tuple[object, ...], str] = {}
         self._effects = 0  # How many calls with effects have been written.
         self._loads = 0
         self.parameters: list[str] = []  # What the function's header must declare.
+        self.declarations = ""  # Of the pure functions.
 
     def scalar(self, node: Any, name: str = "") -> str:
         """The text of an expression whose type the IR has. Naming the type saves asking TVM, which is slow."""
@@ -176,7 +177,7 @@ class ExpressionWriter:
             text = f"({first} {'and' if kind is tirx.And else 'or'} {self.scalar(node.b)})"
             return text if effects == self._effects else None
         if kind is tvm.ir.Call and op_name(node) != _LAZY:
-            return self._float_call(node, name)
+            return self._pure_call(node, name)
         return self._guarded(node, name)
 
     def _binary(self, node: Any, kind: type, result: str) -> str | None:
@@ -188,26 +189,28 @@ class ExpressionWriter:
         if name in types:
             return form.format(self.scalar(a, name), self.scalar(b, name))
         if kind in _FLOAT_FUNCTIONS and name in FLOATS:
-            return self._float_function(kind.__name__, name, kind, [a, b])
+            return self._pure(kind.__name__, name, kind, [a, b], is_extern=False)
         return None
 
-    def _float_call(self, call: Any, name: str) -> str | None:
-        arguments = items(call.args)
-        if name not in FLOATS or _effect(call) != _PURE or call.attrs is not None or call.ty_args:
+    def _pure_call(self, call: Any, name: str) -> str | None:
+        """For a math function or `call_pure_extern`. TVM's other pure calls may be marks for its later passes."""
+        arguments, is_extern = items(call.args), op_name(call) == "tirx.call_pure_extern"
+        head, values = arguments[:is_extern], arguments[is_extern:]
+        if not (is_extern or name in FLOATS) or _effect(call) != _PURE or call.attrs is not None or call.ty_args:
             return None
-        if len(arguments) not in (1, 2) or any(type_of(argument) != name for argument in arguments):
+        if not SCALARS.issuperset(map(type_of, values)):
             return None
-        return self._float_function(op_name(call), name, lambda *values: _with_arguments(call, list(values)), arguments)
+        function = f"extern {head[0].value}" if is_extern else op_name(call)
+        return self._pure(function, name, lambda *new: _with_arguments(call, [*head, *new]), values, is_extern)
 
-    def _float_function(self, function: str, name: str, make: Callable[..., Any], arguments: list[Any]) -> str:
-        meaning = FloatFunction(make, len(arguments), all(type(each) is tirx.FloatImm for each in arguments))
-        key = function, name, meaning.arity, meaning.of_literals
-        if (tag := self._tags.get(key)) is None:
-            tag = self._tags[key] = self._names.fresh(function)
-            self._ledger.functions[tag] = meaning
-            self.parameters.append(f"{name} {tag}")
-        texts = ", ".join(self.scalar(argument, name) for argument in arguments)
-        return f"pow({texts}, {tag})" if meaning.arity == 1 else f"pow(pow({texts}), {tag})"
+    def _pure(self, function: str, result: str, make: Callable[..., Any], values: list[Any], is_extern: bool) -> str:
+        types = tuple(map(type_of, values))
+        key = function, result, types, all(type(each) is tirx.FloatImm for each in values)
+        if (name := self._functions.get(key)) is None:
+            name = self._functions[key] = self._names.fresh(function)
+            self._ledger.functions[name] = PureFunction(make, is_extern, key[-1])
+            self.declarations += f"pure {result} {name}({', '.join(types)})\n"
+        return f"{name}({', '.join(map(self.scalar, values, types))})"
 
     def _guarded(self, node: Any, name: str) -> str | None:
         """A lazy `select`. It also serves for TVM's Select, which may evaluate both arms, unless one has an effect."""

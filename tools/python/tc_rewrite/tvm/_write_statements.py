@@ -34,7 +34,8 @@ class FunctionWriter:
         self._parameters(func)
         with self._braces(""):
             self._statement(func.body)
-        self.text = f"function kernel ({', '.join(self._expressions.parameters)})\n" + "\n".join(self._lines) + "\n"
+        header = f"{self._expressions.declarations}function kernel ({', '.join(self._expressions.parameters)})"
+        self.text = "\n".join([header, *self._lines, ""])
         self.stands = self._names.replaceable.isdisjoint(pinned)
 
     def _parameters(self, func: Any) -> None:
