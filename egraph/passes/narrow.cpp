@@ -14,12 +14,11 @@ namespace {
 /// Each operation takes a proof, and each guard a walk of its own.
 constexpr std::size_t kLargestExpression = 600;
 
-class ProgramNarrower : public ScopedWalk, Narrower {
+class ProgramNarrower : public PassWalk, Narrower {
  public:
-  ProgramNarrower(const PassContext& pass, const Program& program)
-      : ScopedWalk(pass),
-        Narrower(pass.context, pass.target == Target::Cuda ? Reach::All : Reach::Divisions, kLargestExpression),
-        pass_(pass) {
+  ProgramNarrower(PassContext& pass, const Program& program)
+      : PassWalk(pass),
+        Narrower(pass.context, pass.target == Target::Cuda ? Reach::All : Reach::Divisions, kLargestExpression) {
     const FunctionDef* function = program.stmts.size() == 1 ? program.stmts.front().as<FunctionDef>() : nullptr;
     for (const auto& [name, declaration] : free_names(program)) {
       const auto declares = [&](const Parameter& parameter) {
@@ -67,8 +66,7 @@ class ProgramNarrower : public ScopedWalk, Narrower {
   void change(Expr& e, Role role) override {
     if (role == Role::Size || printed_size(e, kLargestExpression) == kLargestExpression || is_guessed(e)) return;
     if (!narrows_all() && std::ranges::none_of(parts_of(e), [](Expr part) { return is_division(part.op()); })) return;
-    const Expr result = narrow(e);
-    if (std::exchange(e, result) != result) note_change();
+    replace(e, narrow(e));
   }
 
   bool is_guessed(Expr e) const { return !guessed_.empty() && mentions_any(e, guessed_); }
@@ -85,7 +83,6 @@ class ProgramNarrower : public ScopedWalk, Narrower {
     work();
   }
 
-  const PassContext& pass_;
   /// Names that are int32 only because the text does not say. They may be wider, so no cast may rest on that.
   NameSet guessed_;
   /// The variables that have become int32, and what stands for them.

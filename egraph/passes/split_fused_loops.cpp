@@ -137,7 +137,7 @@ class FusedLoopSplitter : public PassWalk {
   /// Plans a split at one divisor. Until it is chosen, the digits have placeholder names that no program can have.
   std::optional<Split> split_at(const For& loop, const Division& division) {
     const Type type = loop.var.type();
-    if (!is_index(loop.end.type()) || loop.end.type() > type) return {};
+    if (!is_index(loop.end.type()) || !holds_all_of(type, loop.end.type())) return {};
     Split split{{.outer = context_.var("$outer", type), .inner = context_.var("$inner", type)}};
     Digits& digits = split.digits;
     std::vector<Expr> sizes;

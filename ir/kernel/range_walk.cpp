@@ -6,6 +6,7 @@
 
 #include <tc/ir/analysis/guards.h>
 #include <tc/ir/analysis/walk.h>
+#include <tc/ir/transform/rewrite.h>
 
 namespace tc {
 namespace {
@@ -32,21 +33,12 @@ Bound RangeWalk::add_parameter(Expr var, std::optional<std::int64_t> least) {
 
 void RangeWalk::run(Visitor visitor) {
   visitor_ = std::move(visitor);
-  walk(kernel_.body);
+  intervals_.in_scope([&] { read(kernel_.body.stmts); });
 }
 
 Expr RangeWalk::over_parameters(Expr expr) {
   const Expr closed = close(expr);
   return closed.has_load() || varying_.contains(closed) ? Expr() : closed;
-}
-
-bool RangeWalk::is_free(Expr use) const {
-  return use.op() == Op::Load ? locals_.find(use.text()) == nullptr : variables_.find(use.text()) == nullptr;
-}
-
-const Allocate* RangeWalk::local_of(Expr load) const {
-  const Allocate* const* local = locals_.find(load.text());
-  return local != nullptr ? *local : nullptr;
 }
 
 std::vector<std::pair<std::size_t, Interval>> RangeWalk::thread_ranges() {
@@ -58,7 +50,7 @@ std::vector<std::pair<std::size_t, Interval>> RangeWalk::thread_ranges() {
 
 Expr RangeWalk::close(Expr expr) {
   if (expr.op() == Op::Var) {
-    const Expr* meaning = variables_.find(expr.text());
+    const Expr* meaning = variable(expr.text());
     return meaning != nullptr ? *meaning : expr;
   }
   if (const auto found = closed_.find(expr); found != closed_.end()) return found->second;
@@ -83,37 +75,60 @@ Expr RangeWalk::definition(Expr var, Expr value) {
   return is_inlined ? closed : fresh(var.type(), intervals_.of(closed));
 }
 
-void RangeWalk::declare(Expr var, Expr meaning) {
-  variables_.add(var.text(), meaning);
-  closed_.clear();
-}
-
-void RangeWalk::walk(const Block& block) {
-  const auto walk_all = [&] {
-    for (const Stmt& stmt : block.stmts) walk(stmt);
+Interval RangeWalk::values_of(const For& loop) {
+  const auto bound = [&](Expr e) {
+    return intervals_.sees_wrapping() ? intervals_.as(loop.var.type(), close(e)) : range(e);
   };
-  intervals_.in_scope([&] { locals_.in_scope([&] { variables_.in_scope(walk_all); }); });
-  closed_.clear();
+  return {bound(loop.begin).low, bound(loop.end).high - 1};
 }
 
-void RangeWalk::walk(const Stmt& stmt) {
+Interval RangeWalk::values_of(const PolyFor& loop) {
+  // A step may wrap the variable around.
+  if (intervals_.sees_wrapping()) return {};
+  const Interval begin = range(loop.begin);
+  const Interval step = range(substitute(context_, loop.step, {{loop.var, fresh(loop.var.type(), {})}}));
+  return {algebra().at_most(0, step.low) ? begin.low : Bound(), algebra().at_most(step.high, 0) ? begin.high : Bound()};
+}
+
+Expr RangeWalk::meaning_of(Expr& var, Expr value, Stmt& stmt) {
+  Expr meaning;
+  if (const auto* loop = stmt.as<For>()) meaning = fresh(var.type(), values_of(*loop));
+  if (const auto* loop = stmt.as<PolyFor>()) meaning = fresh(var.type(), values_of(*loop));
+  if (!meaning) meaning = definition(var, value);
+  closed_.clear();
+  return meaning;
+}
+
+void RangeWalk::visit(Stmt& stmt) {
   visitor_.statement(stmt);
-  if (stmt.as<PolyFor>() == nullptr) {
-    std::unordered_set<Expr> seen;
-    for_each_expr(stmt, [&](Expr expr) { visit_uses(expr, stmt, seen); });
-  }
-  if (const auto* let = stmt.as<Let>()) return declare(let->var, definition(let->var, let->value));
-  if (const auto* local = stmt.as<Allocate>()) return locals_.add(local->buffer.name, local);
-  if (const auto* fact = stmt.as<Assume>()) return intervals_.assume(close(fact->condition), true);
-  const auto enter_node = [&] {
-    if (const auto* block = stmt.as<Block>()) walk(*block);
-    if (const auto* loop = stmt.as<For>()) enter(*loop);
-    if (const auto* loop = stmt.as<PolyFor>()) enter(*loop, stmt);
-    if (const auto* branch = stmt.as<If>()) enter(*branch);
-    if (const auto* block = stmt.as<ScheduleBlock>()) enter(*block);
-  };
-  intervals_.in_scope([&] { variables_.in_scope(enter_node); });
+  NameWalk::visit(stmt);
+  if (const auto* fact = stmt.as<Assume>()) intervals_.assume(close(fact->condition), true);
   closed_.clear();
+}
+
+void RangeWalk::use(Expr& e, Stmt& stmt) {
+  std::unordered_set<Expr> seen;
+  const auto* loop = stmt.as<PolyFor>();
+  if (loop == nullptr || &e != &loop->step) return visit_uses(e, stmt, seen);
+  under_guard(loop->condition, true, [&] { visit_uses(e, stmt, seen); });
+}
+
+void RangeWalk::enter(Block& block, Stmt& stmt) {
+  const std::size_t outer_loops = bound_loops_.size();
+  intervals_.in_scope([&] {
+    if (const auto* loop = stmt.as<For>()) {
+      const Interval trips = range(loop->var);
+      algebra().assume_positive(trips.high - trips.low + 1);
+      if (const std::optional<std::size_t> axis = bound_axis(*loop)) bound_loops_.emplace_back(*axis, close(loop->var));
+    }
+    if (const auto* loop = stmt.as<PolyFor>()) intervals_.assume(close(loop->condition), true);
+    if (const auto* branch = stmt.as<If>()) {
+      intervals_.assume(close(branch->condition), &block == &branch->then);
+      if (&block == &branch->then) visitor_.guarded(*branch);
+    }
+    NameWalk::enter(block, stmt);
+  });
+  bound_loops_.resize(outer_loops);
 }
 
 void RangeWalk::under_guard(Expr condition, bool truth, const std::function<void()>& work) {
@@ -136,60 +151,6 @@ void RangeWalk::visit_uses(Expr expr, const Stmt& stmt, std::unordered_set<Expr>
     under_guard(expr[0], guard_truth(expr, i), [&] { visit_uses(expr[i], stmt, seen_under_guard); });
     --open_guards_;
   }
-}
-
-void RangeWalk::enter(const For& loop) {
-  const auto bound = [&](Expr e) {
-    return intervals_.sees_wrapping() ? intervals_.as(loop.var.type(), close(e)) : range(e);
-  };
-  const Interval trips{bound(loop.begin).low, bound(loop.end).high - 1};
-  algebra().assume_positive(trips.high - trips.low + 1);
-  const Expr counter = fresh(loop.var.type(), trips);
-  declare(loop.var, counter);
-  const std::optional<std::size_t> axis = loop.kind == LoopKind::ThreadBind ? axis_named(loop.argument) : std::nullopt;
-  if (axis) bound_loops_.emplace_back(*axis, counter);
-  walk(loop.body);
-  if (axis) bound_loops_.pop_back();
-}
-
-void RangeWalk::enter(const PolyFor& loop, const Stmt& stmt) {
-  const auto visit = [&](Expr expr) {
-    std::unordered_set<Expr> seen;
-    visit_uses(expr, stmt, seen);
-  };
-  visit(loop.begin);
-  const Interval begin = range(loop.begin);
-  const Expr counter = fresh(loop.var.type(), {});
-  declare(loop.var, counter);
-  const Interval step = range(loop.step);
-  // A step may wrap the variable around.
-  if (!intervals_.sees_wrapping()) {
-    intervals_.narrow(counter, {algebra().at_most(0, step.low) ? begin.low : Bound(),
-                                algebra().at_most(step.high, 0) ? begin.high : Bound()});
-  }
-  visit(loop.condition);
-  under_guard(loop.condition, true, [&] {
-    walk(loop.body);
-    visit(loop.step);
-  });
-}
-
-void RangeWalk::enter(const If& branch) {
-  under_guard(branch.condition, true, [&] {
-    visitor_.guarded(branch);
-    walk(branch.then);
-  });
-  if (!branch.otherwise) return;
-  const Block& otherwise = *branch.otherwise;
-  under_guard(branch.condition, false, [&] { walk(otherwise); });
-}
-
-void RangeWalk::enter(const ScheduleBlock& block) {
-  std::vector<Expr> meanings;
-  meanings.reserve(block.bindings.size());
-  for (const Binding& binding : block.bindings) meanings.push_back(definition(binding.var, binding.value));
-  for (std::size_t i = 0; i < meanings.size(); ++i) declare(block.bindings[i].var, meanings[i]);
-  walk(block.body);
 }
 
 }  // namespace tc

@@ -5,14 +5,15 @@
 #include <unordered_set>
 
 #include <tc/ir/analysis/intervals.h>
+#include <tc/ir/analysis/name_walk.h>
 #include <tc/ir/kernel/kernel.h>
-#include <tc/ir/support/scoped_map.h>
 
 namespace tc {
 
 /// Walks a kernel's body, knowing at each place what ranges the loops and guards around it give to its integers.
-/// The ends of those ranges speak only of the scalar parameters.
-class RangeWalk {
+/// The ends of those ranges speak only of the scalar parameters. Each variable means its closed form, which is over
+/// free variables and fresh ones that nothing shadows, so a fact outlives a name that is hidden.
+class RangeWalk : NameWalk<Expr> {
  public:
   struct Visitor {
     /// Called in the scope where the statement stands.
@@ -42,9 +43,9 @@ class RangeWalk {
   /// `expr` over the scalar parameters alone, or null if it depends on more.
   Expr over_parameters(Expr expr);
   /// Whether a variable or load refers to no declaration inside the body.
-  bool is_free(Expr use) const;
+  bool is_free(Expr e) const { return e.op() == Op::Load ? local_of(e) == nullptr : variable(e.text()) == nullptr; }
   /// The declaration inside the body that `load` refers to, or null.
-  const Allocate* local_of(Expr load) const;
+  const Allocate* local_of(Expr load) const { return local(load.text()); }
 
   /// For an expression over the scalar parameters, whatever shadows them here.
   Interval range_over_parameters(Expr expr) { return intervals_.of(expr); }
@@ -55,23 +56,19 @@ class RangeWalk {
   Expr close(Expr expr);
   Expr fresh(Type type, const Interval& interval);
   Expr definition(Expr var, Expr value);
-  void declare(Expr var, Expr meaning);
-
-  void walk(const Block& block);
-  void walk(const Stmt& stmt);
+  Interval values_of(const For& loop);
+  Interval values_of(const PolyFor& loop);
   void visit_uses(Expr expr, const Stmt& stmt, std::unordered_set<Expr>& seen);
-  void enter(const For& loop);
-  void enter(const PolyFor& loop, const Stmt& stmt);
-  void enter(const If& branch);
-  void enter(const ScheduleBlock& block);
+
+  Expr meaning_of(Expr& var, Expr value, Stmt& stmt) override;
+  void visit(Stmt& stmt) override;
+  void use(Expr& e, Stmt& stmt) override;
+  void enter(Block& block, Stmt& stmt) override;
 
   Context& context_;
   const Kernel& kernel_;
   Intervals intervals_;
   Visitor visitor_;
-  /// Each declared variable in closed form: over free variables, and fresh ones that nothing shadows.
-  ScopedMap<std::string, Expr> variables_;
-  ScopedMap<std::string, const Allocate*> locals_;
   std::unordered_map<Expr, Expr> closed_;
   /// The closed forms that mention a fresh variable.
   std::unordered_set<Expr> varying_;

@@ -93,6 +93,10 @@ TEST_F(KernelTest, LocatesUndefinedBehavior) {
   expect_failure(header + "for (i, 0, 2) {\nint32 t[2]\nt[i] = 1\nA[0, 0] = t[0]\n}\n}", 5, "before it is written");
 }
 
+TEST_F(KernelTest, AStepThatUsesItsVariableStillBoundsIt) {
+  EXPECT_EQ(signature("poly_for (j, 9, j > 0, 0 - (C[j] & 1) - 1) {\nD[j] = 1.0f\n}"), "kernel C:10 D:10");
+}
+
 TEST_F(KernelTest, RunsLoopsBindingsAndStores) {
   const Kernel kernel = make(R"(function f (int32 A[1], int32 n) {
     for (i, 2, n) {
