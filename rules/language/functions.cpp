@@ -17,28 +17,9 @@ namespace {
 /// Each function may call the one before it twice, so expansions could otherwise grow exponentially.
 constexpr std::size_t kLargestBody = 2000;
 
-/// One type for each of the function's type sets.
-using TypeChoice = std::vector<Type>;
-
-Type graph_type(Type type) { return is_index(type) ? Type::Int64 : type; }
-
 TypeChoice widened(TypeChoice types) {
   std::ranges::transform(types, types.begin(), graph_type);
   return types;
-}
-
-/// Narrow ones come first.
-std::vector<TypeChoice> all_choices(const RuleSyntax& signature) {
-  std::vector<TypeChoice> choices(1);
-  for (TypeSet set : signature.type_sets) {
-    std::ranges::sort(set.members);
-    std::vector<TypeChoice> longer;
-    for (const TypeChoice& start : choices) {
-      for (const Type member : set.members) longer.emplace_back(start).push_back(member);
-    }
-    choices = std::move(longer);
-  }
-  return choices;
 }
 
 /// Whether a body and its copy at int64 are the same in the total meaning.
@@ -47,12 +28,8 @@ bool agree(Expr narrow, Expr wide) {
       graph_type(operand_type(narrow)) != graph_type(operand_type(wide)) || narrow.value().bits != wide.value().bits) {
     return false;
   }
-  const bool counts_bits =
-      narrow.op() == Op::Call && narrow.function() >= Function::LogicalShr && narrow.function() <= Function::Popc;
-  if (counts_bits && is_index(narrow.type())) return false;
   if (narrow.op() == Op::Cast && narrow.type() == Type::Int32 && is_index(narrow[0].type())) return false;
-  if (is_defined_call(narrow) && Definition::of(narrow).sees_width) return false;
-  return std::ranges::equal(narrow.operands(), wide.operands(), agree);
+  return !sees_width(narrow) && std::ranges::equal(narrow.operands(), wide.operands(), agree);
 }
 
 std::size_t size_of(Expr e) {
@@ -69,7 +46,9 @@ class Definer {
   std::vector<std::shared_ptr<Definition>> define() && {
     check_declaration();
     const bool may_skip = std::ranges::count(signature_.type_sets, "any", &TypeSet::spelling) != 0;
-    const std::vector<TypeChoice> choices = all_choices(signature_);
+    // Narrow ones come first.
+    std::vector<TypeChoice> choices = all_choices(signature_.type_sets);
+    std::ranges::sort(choices);
     for (const TypeChoice& types : choices) {
       try {
         add(types);

@@ -1,7 +1,6 @@
 #include <tc/rules/rule.h>
 
 #include <algorithm>
-#include <span>
 #include <unordered_map>
 
 #include <tc/rules/language/functions.h>
@@ -101,17 +100,15 @@ class FileReader {
   std::unordered_map<std::string_view, std::size_t> places_;
 };
 
-std::vector<Rule> parse_all(std::span<const Source> sources) {
+}  // namespace
+
+std::vector<Rule> parse_rules(const Source& source) { return parse_rules(std::vector<Source>{source}); }
+
+std::vector<Rule> parse_rules(const std::vector<Source>& sources) {
   FileReader reader;
   for (const Source& source : sources) reader.read(source);
   return std::move(reader).take_rules();
 }
-
-}  // namespace
-
-std::vector<Rule> parse_rules(const Source& source) { return parse_all({&source, 1}); }
-
-std::vector<Rule> parse_rules(const std::vector<Source>& sources) { return parse_all(sources); }
 
 std::vector<Rule> overlay_rules(std::vector<Rule> base, std::vector<Rule> added) {
   std::unordered_map<std::string, std::size_t> places;

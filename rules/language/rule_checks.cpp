@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <string>
+#include <utility>
 
+#include <tc/ir/analysis/walk.h>
 #include <tc/ir/definition.h>
 #include <tc/ir/support/deep_stack.h>
 #include <tc/ir/support/suggestion.h>
@@ -22,17 +24,6 @@ std::string in_quotes(std::string_view name) { return "'" + std::string(name) + 
 void check_depth(const Syntax* syntax, const Source& source) {
   if (syntax == nullptr || syntax->depth <= kShallowDepth) return;
   throw Error("a rule may nest at most " + std::to_string(kShallowDepth) + " deep", syntax->location, source);
-}
-
-void check_depth(const EquationSyntax& equation, const Source& source) {
-  for (const Syntax* part : {equation.left, equation.right, equation.condition}) check_depth(part, source);
-}
-
-/// Takes each node of the tree from `room`. False if that runs out.
-bool fits_as_tree(Expr expr, std::size_t& room) {
-  if (room == 0) return false;
-  --room;
-  return std::ranges::all_of(expr.operands(), [&](Expr operand) { return fits_as_tree(operand, room); });
 }
 
 void check_instance_count(const RuleSyntax& rule, const Source& source) {
@@ -130,10 +121,25 @@ const OperatorSyntax* operator_named(const RuleSyntax& rule, std::string_view na
   return found == rule.operators.end() ? nullptr : &*found;
 }
 
+bool sees_width(Expr e) {
+  if (is_defined_call(e)) return Definition::of(e).sees_width;
+  return e.op() == Op::Call && is_index(e.type()) && e.function() >= Function::LogicalShr &&
+         e.function() <= Function::Popc;
+}
+
+std::vector<TypeChoice> all_choices(const std::vector<TypeSet>& sets) {
+  std::vector<TypeChoice> choices(1);
+  for (const TypeSet& set : sets) {
+    for (const TypeChoice& start : std::exchange(choices, {})) {
+      for (const Type member : set.members) choices.emplace_back(start).push_back(member);
+    }
+  }
+  return choices;
+}
+
 void check_expansion(Expr expr, Location location, const Source& source) {
   Context bodies;
-  std::size_t room = kLargestExpansion;
-  if (expr.depth() <= kDeepestExpansion && fits_as_tree(expand_calls(bodies, expr), room)) return;
+  if (expr.depth() <= kDeepestExpansion && tree_size(expand_calls(bodies, expr)) <= kLargestExpansion) return;
   throw Error("this is too large once its calls are expanded: the limits are " + std::to_string(kLargestExpansion) +
                   " operations and " + std::to_string(kDeepestExpansion) + " levels",
               location, source);
@@ -141,17 +147,19 @@ void check_expansion(Expr expr, Location location, const Source& source) {
 
 void check_rule(const RuleSyntax& rule, const Source& source) {
   check_instance_count(rule, source);
-  check_depth(rule.equation, source);
-  for (const EquationSyntax& example : rule.examples) check_depth(example, source);
-  for (const Syntax* lemma : rule.lemmas) check_depth(lemma, source);
+  const EquationSyntax& equation = rule.equation;
+  std::vector parts = {equation.left, equation.right, equation.condition};
+  parts.insert(parts.end(), rule.lemmas.begin(), rule.lemmas.end());
+  for (const Syntax* part : parts) check_depth(part, source);
+  for (const EquationSyntax& example : rule.examples) {
+    for (const Syntax* part : {example.left, example.right, example.condition}) check_depth(part, source);
+  }
 
   const auto check_node = [&](const Syntax& node) {
     check_use_of_operators(rule, node, source);
     check_declared(rule, node, source);
   };
-  const EquationSyntax& equation = rule.equation;
-  for (const Syntax* part : {equation.left, equation.right, equation.condition}) for_each_node(part, check_node);
-  for (const Syntax* lemma : rule.lemmas) for_each_node(lemma, check_node);
+  for (const Syntax* part : parts) for_each_node(part, check_node);
 
   check_direction(rule, equation.left, equation.right, "left", source);
   if (rule.two_way) check_direction(rule, equation.right, equation.left, "right", source);

@@ -21,6 +21,17 @@ const VariableSyntax* variable_named(const RuleSyntax& rule, const text::Syntax&
 /// The operator variable of `rule` that is called `name`, or null.
 const OperatorSyntax* operator_named(const RuleSyntax& rule, std::string_view name);
 
+/// The graph has one sort for int32 and int64, so a variable of either type stands for both.
+inline Type graph_type(Type type) { return is_index(type) ? Type::Int64 : type; }
+
+/// Whether the outermost operation of `e` tells int32 from int64, as `clz` does.
+bool sees_width(Expr e);
+
+/// One type for each of a rule's type sets.
+using TypeChoice = std::vector<Type>;
+
+std::vector<TypeChoice> all_choices(const std::vector<TypeSet>& sets);
+
 /// Throws Error for the faults that do not depend on the choice of types. Afterwards the rule is shallow enough to
 /// recurse through, and has few enough instances to list.
 void check_rule(const RuleSyntax& rule, const Source& source);

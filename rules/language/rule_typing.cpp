@@ -5,10 +5,12 @@
 #include <optional>
 #include <string>
 
+#include <tc/ir/analysis/walk.h>
 #include <tc/ir/definition.h>
 #include <tc/ir/functions.h>
 #include <tc/ir/text/printer.h>
 #include <tc/ir/text/rule_typing.h>
+#include <tc/ir/transform/conditions.h>
 #include <tc/rules/language/rule_checks.h>
 
 namespace tc::rules {
@@ -18,25 +20,13 @@ using text::Syntax;
 using text::SyntaxKind;
 using text::TypedName;
 
-/// One type for each of a rule's type sets.
-using TypeChoice = std::vector<Type>;
-
-/// The graph has one sort for int32 and int64, so a variable of either type stands for both.
-Type graph_type(Type type) { return is_index(type) ? Type::Int64 : type; }
-
-std::vector<TypeChoice> all_choices(const RuleSyntax& rule) {
-  std::vector<TypeChoice> choices(1);
-  for (const TypeSet& set : rule.type_sets) {
-    std::vector<TypeChoice> longer;
-    for (const TypeChoice& start : choices) {
-      for (const Type member : set.members) {
-        if (member == Type::Int32 && std::ranges::count(set.members, Type::Int64) != 0) continue;
-        longer.emplace_back(start).push_back(member);
-      }
-    }
-    choices = std::move(longer);
+/// An int64 stands for the int32 of its set too.
+std::vector<TypeChoice> graph_choices(const RuleSyntax& rule) {
+  std::vector<TypeSet> sets = rule.type_sets;
+  for (TypeSet& set : sets) {
+    if (std::ranges::count(set.members, Type::Int64) != 0) std::erase(set.members, Type::Int32);
   }
-  return choices;
+  return all_choices(sets);
 }
 
 /// The choice for loads of undeclared type, if nothing in the rule could tell one type from another.
@@ -58,14 +48,7 @@ std::optional<TypeChoice> unknown_choice(const RuleSyntax& rule) {
 
 std::string name_of(Type type) { return std::string(is_index(type) ? "int" : type_name(type)); }
 
-/// Whether `expr` counts or shifts the bits of an int32 or int64, which tells the two apart.
-bool depends_on_width(Expr expr) {
-  if (!expr) return false;
-  if (is_defined_call(expr) && Definition::of(expr).sees_width) return true;
-  const bool uses_bits =
-      expr.op() == Op::Call && expr.function() >= Function::LogicalShr && expr.function() <= Function::Popc;
-  return (uses_bits && is_index(expr.type())) || std::ranges::any_of(expr.operands(), depends_on_width);
-}
+bool depends_on_width(Expr expr) { return expr && std::ranges::any_of(parts_of(expr), sees_width); }
 
 /// Types the expressions of one equation, whose variables are settled.
 class EquationTyper {
@@ -213,7 +196,7 @@ class InstanceBuilder {
   void require(Expr predicate) {
     if (!predicate || std::ranges::count(required_, predicate) != 0) return;
     required_.push_back(predicate);
-    instance_.condition = instance_.condition ? context_.binary(Op::And, instance_.condition, predicate) : predicate;
+    instance_.condition = conjoin(context_, instance_.condition, predicate);
   }
 
   std::string label() const {
@@ -223,8 +206,7 @@ class InstanceBuilder {
     };
     for (std::size_t set = 0; set < types_.size(); ++set) {
       if (rule_.type_sets[set].members.size() == 1 || rule_.type_sets[set].spelling == "int") continue;
-      add(std::ranges::find(rule_.variables, set, &VariableSyntax::type_set)->name,
-          is_index(types_[set]) ? "int" : type_name(types_[set]));
+      add(std::ranges::find(rule_.variables, set, &VariableSyntax::type_set)->name, name_of(types_[set]));
     }
     for (const OperatorSyntax& variable : rule_.operators)
       add(variable.name, variable.choices[operator_choice_].spelling);
@@ -266,14 +248,6 @@ bool is_listed(const RuleInstance& instance, const std::vector<RuleInstance>& in
   });
 }
 
-/// What an example's variable is if the rule gives it a choice: int32, float32 or uint32 before any other.
-Type usual_member(const TypeSet& set) {
-  for (const Type usual : {Type::Int32, Type::Float32, Type::UInt32}) {
-    if (std::ranges::count(set.members, usual) != 0) return usual;
-  }
-  return set.members.front();
-}
-
 RuleExample type_example_at(Context& context, const Source& source, const RuleSyntax& rule,
                             const ExampleSyntax& example, const TypeChoice& types, Type of_others = Type::Int32) {
   std::vector<TypedName> names;
@@ -289,9 +263,14 @@ RuleExample type_example_at(Context& context, const Source& source, const RuleSy
   return {example.location, input, expected, typer.predicate(example.condition), example.must_fire};
 }
 
+/// What an example's variables are if the rule gives them a choice: int32, float32 or uint32 before any other.
 TypeChoice usual_choice(const RuleSyntax& rule) {
+  constexpr std::array kUsual = {Type::Int32, Type::Float32, Type::UInt32};
   TypeChoice choice;
-  for (const TypeSet& set : rule.type_sets) choice.push_back(usual_member(set));
+  for (const TypeSet& set : rule.type_sets) {
+    const auto* usual = std::ranges::find_first_of(kUsual, set.members);
+    choice.push_back(usual != kUsual.end() ? *usual : set.members.front());
+  }
   return choice;
 }
 
@@ -322,7 +301,7 @@ std::string naming_hint(Context& context, const Source& source, const RuleSyntax
 std::vector<RuleInstance> instantiate(Context& context, const Source& source, const RuleSyntax& rule) {
   const bool may_skip = std::ranges::count(rule.type_sets, "any", &TypeSet::spelling) != 0;
   const std::size_t operator_choices = rule.operators.empty() ? 1 : rule.operators.front().choices.size();
-  const std::vector<TypeChoice> choices = all_choices(rule);
+  const std::vector<TypeChoice> choices = graph_choices(rule);
   const std::optional<TypeChoice> unknown = unknown_choice(rule);
 
   std::vector<RuleInstance> instances;
@@ -351,7 +330,7 @@ RuleExample type_example(Context& context, const Source& source, const RuleSynta
   try {
     return type_example_at(context, source, rule, example, usual_choice(rule));
   } catch (const Error& error) {
-    for (const TypeChoice& types : all_choices(rule)) {
+    for (const TypeChoice& types : graph_choices(rule)) {
       try {
         return type_example_at(context, source, rule, example, types);
       } catch (const Error&) {
