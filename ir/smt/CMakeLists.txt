@@ -1,10 +1,10 @@
 tc_library(tc_ir_smt
   SOURCES
-    circuit_size.cpp
+    circuits.cpp
+    encode_bit_vectors.cpp
     encode_bitwise.cpp
     encode_floats.cpp
     encode_integers.cpp
-    encode_vectors.cpp
     encoder.cpp
     fraction_lemmas.cpp
     linearizer.cpp

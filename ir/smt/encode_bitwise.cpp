@@ -1,8 +1,9 @@
 #include <algorithm>
 #include <bit>
+#include <optional>
 
+#include <tc/ir/analysis/walk.h>
 #include <tc/ir/smt/encoder.h>
-#include <tc/ir/transform/rewrite.h>
 
 namespace tc::smt {
 namespace {
@@ -13,7 +14,7 @@ constexpr std::size_t kMostOperands = 5;
 /// Each split brings two divisions.
 constexpr std::size_t kMostSplits = 16;
 
-bool is_bitwise(Expr e) { return is_index(e.type()) && (is_bitwise(e.op())); }
+bool is_bitwise(Expr e) { return is_index(e.type()) && is_bitwise(e.op()); }
 
 /// What a nest of bit operators is applied to.
 void collect_operands(Expr e, std::vector<Expr>& operands) {

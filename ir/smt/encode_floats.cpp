@@ -44,7 +44,7 @@ z3::expr Encoder::float_to_integer(const z3::expr& value, Type from, Type to) {
   const z3::expr below = wrap(Z3_mk_fpa_lt(z3_, whole, float_literal(Type::Float64, end)));
   // One more bit than the type has holds an unsigned number as a signed one.
   const z3::expr number = wrap(Z3_mk_fpa_to_sbv(z3_, toward_zero, wide, bits + 1));
-  return z3::ite(above && below, vector_wrap(number, to, to), undefined);
+  return z3::ite(above && below, bit_vector_wrap(number, to, to), undefined);
 }
 
 z3::expr Encoder::float_operate(Op op, Type type, const z3::expr& a, const z3::expr& b) {
@@ -101,22 +101,12 @@ z3::expr Encoder::float_call(Function function, Type type, const Terms& argument
 }
 
 z3::expr Encoder::real_operate(Op op, Type type, const z3::expr& a, const z3::expr& b) {
-  // clang-format off
-  switch (op) {
-    case Op::Neg: return -a;
-    case Op::Add: return a + b;
-    case Op::Sub: return a - b;
-    case Op::Mul: return a * b;
-    case Op::Div: return z3::ite(b == 0, z3_.real_val(0), a / b);
-    case Op::FloorDiv: return real_call(Function::Floor, type, {real_operate(Op::Div, type, a, b)});
-    case Op::FloorMod: return a - real_operate(Op::FloorDiv, type, a, b) * b;
-    case Op::Mod: return a - real_call(Function::Trunc, type, {real_operate(Op::Div, type, a, b)}) * b;
-    case Op::Eq: return a == b;
-    case Op::Lt: return a < b;
-    case Op::Le: return a <= b;
-    default: return approximate(op, type, {a, b});
-  }
-  // clang-format on
+  if (!is_division(op))
+    return is_ring_operation(op) || is_comparison(op) ? ordered_ring(op, a, b) : approximate(op, type, {a, b});
+  z3::expr ratio = z3::ite(b == 0, z3_.real_val(0), a / b);
+  if (op == Op::Div) return ratio;
+  const z3::expr whole = real_call(is_floor(op) ? Function::Floor : Function::Trunc, type, {ratio});
+  return is_remainder(op) ? a - whole * b : whole;
 }
 
 z3::expr Encoder::real_call(Function function, Type type, const Terms& arguments) {

@@ -20,7 +20,7 @@ z3::expr Encoder::power_of_two(unsigned exponent) {
 
 z3::expr Encoder::within_type(const z3::expr& value, Type type) {
   if (!is_integer(type)) return value;
-  if (!is_z3_int(type)) return vector_wrap(value, type, type);
+  if (!is_z3_int(type)) return bit_vector_wrap(value, type, type);
   const z3::expr end = power_of_two(bit_width(type) - (is_signed(type) ? 1 : 0));
   axioms_.push_back(value >= (is_signed(type) ? -end : z3_.int_val(0)));
   axioms_.push_back(value < end);
@@ -102,20 +102,10 @@ z3::expr Encoder::integer_shift(Op op, Type type, const z3::expr& a, const z3::e
 }
 
 z3::expr Encoder::exact_operate(Op op, const z3::expr& a, const z3::expr& b) {
-  // clang-format off
-  switch (op) {
-    case Op::Neg: return -a;
-    case Op::BitNot: return -a - 1;
-    case Op::Add: return a + b;
-    case Op::Sub: return a - b;
-    case Op::Mul: return a * b;
-    case Op::Div: case Op::FloorDiv: return integer_quotient(op == Op::FloorDiv, a, b);
-    case Op::Mod: case Op::FloorMod: return a - integer_quotient(op == Op::FloorMod, a, b) * b;
-    case Op::Lt: return a < b;
-    case Op::Le: return a <= b;
-    default: return integer_bitwise(op, a, b);
-  }
-  // clang-format on
+  if (is_bitwise(op)) return op == Op::BitNot ? -a - 1 : integer_bitwise(op, a, b);
+  if (!is_division(op)) return ordered_ring(op, a, b);
+  const z3::expr quotient = integer_quotient(is_floor(op), a, b);
+  return is_remainder(op) ? a - quotient * b : quotient;
 }
 
 z3::expr Encoder::integer_operate(Op op, Type type, const z3::expr& a, const z3::expr& b) {

@@ -2,10 +2,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <utility>
-
-#include <tc/ir/definition.h>
 
 namespace tc::smt {
 namespace {
@@ -14,93 +11,10 @@ std::string name_for(std::string_view kind, int code, Type type) {
   return std::string(kind) + std::to_string(code) + '!' + std::string(type_name(type));
 }
 
-constexpr unsigned kTooWide = 1U << 20;
-constexpr unsigned kLargestShift = 63;
-
-/// The bits in the whole part of a number's magnitude.
-unsigned magnitude_bits(Value value) {
-  if (is_float(value.type)) {
-    const double number = std::abs(value.as_double());
-    return std::isfinite(number) && number >= 1 ? static_cast<unsigned>(std::ilogb(number)) + 1 : 0;
-  }
-  return static_cast<unsigned>(std::bit_width(is_signed(value.type) && value.as_int() < 0 ? -value.bits : value.bits));
-}
-
-bool has_variable(Expr expr) { return expr.op() == Op::Var || std::ranges::any_of(expr.operands(), has_variable); }
-
-/// The bits of all the literals in `expr`, which has no defined calls. A fixed shift counts as its distance.
-unsigned literal_bits(Expr expr) {
-  if (expr.op() == Op::Literal) return magnitude_bits(expr.value());
-  const bool shifts = is_shift(expr.op()) || (expr.op() == Op::Call && expr.function() == Function::Pow2);
-  unsigned bits = 0;
-  if (const Expr count = shifts ? expr[expr.operands().size() - 1] : Expr(); count && !has_variable(count)) {
-    bits = count.op() == Op::Literal && count.value().bits < kLargestShift ? static_cast<unsigned>(count.value().bits)
-                                                                           : kLargestShift;
-  }
-  for (const Expr operand : expr.operands()) bits += literal_bits(operand);
-  return std::min(bits, kTooWide);
-}
-
-/// Bounds the signed bits that each int32 or int64 needs.
-class WidthBound {
- public:
-  explicit WidthBound(unsigned variable_width) : variable_width_(variable_width) {}
-
-  unsigned widest() const { return widest_; }
-
-  unsigned of(Expr expr) {
-    if (const auto found = widths_.find(expr); found != widths_.end()) return found->second;
-    if (is_defined_call(expr)) return of(expand_call(bodies_, expr));
-    unsigned operands = 0;
-    for (const Expr operand : expr.operands()) operands = std::max(operands, of(operand));
-    const unsigned width = is_index(expr.type()) ? std::min(own(expr, operands), kTooWide) : bit_width(expr.type()) + 1;
-    widest_ = std::max(widest_, width);
-    return widths_[expr] = width;
-  }
-
- private:
-  unsigned own(Expr expr, unsigned operands) {
-    switch (expr.op()) {
-      case Op::Literal: {
-        const std::uint64_t bits = expr.value().bits;
-        return static_cast<unsigned>(std::bit_width(expr.value().as_int() < 0 ? ~bits : bits)) + 1;
-      }
-      case Op::Var:
-      case Op::Load:
-        return variable_width_ != 0 ? variable_width_ : bit_width(expr.type());
-      case Op::Mul:
-        return of(expr[0]) + of(expr[1]);
-      case Op::Shl:
-        return of(expr[0]) + kLargestShift;
-      case Op::Cast:
-      case Op::Call:
-        return std::max(operands + 1, 65U);
-      default:
-        return operands + 1;
-    }
-  }
-
-  unsigned variable_width_;
-  Context bodies_;
-  std::unordered_map<Expr, unsigned> widths_;
-  unsigned widest_ = kPatternVariableWidth;
-};
+/// The bit-vectors of a division are cut to its operands' range if that takes no more bits than this.
+constexpr unsigned kNarrowDivider = 32;
 
 }  // namespace
-
-unsigned variable_width_for(const std::vector<Expr>& parts) {
-  constexpr unsigned kSpareBits = 8;
-  Context bodies;
-  unsigned bits = kSpareBits;
-  for (const Expr part : parts) bits += literal_bits(expand_calls(bodies, part));
-  return std::max(bits, kPatternVariableWidth);
-}
-
-unsigned width_for(Expr expr, unsigned variable_width) {
-  WidthBound bound(variable_width);
-  bound.of(expr);
-  return bound.widest();
-}
 
 z3::expr Encoder::term(Expr expr) {
   if (const auto found = places_.find(expr); found != places_.end()) return terms_[found->second];
@@ -131,7 +45,7 @@ z3::expr Encoder::literal(Value value) {
 z3::sort Encoder::sort_of(Type type) {
   if (type == Type::Bool) return z3_.bool_sort();
   if (is_z3_int(type)) return z3_.int_sort();
-  if (is_integer(type)) return z3_.bv_sort(is_index(type) ? encoding_.index_width : bit_width(type));
+  if (is_integer(type)) return z3_.bv_sort(is_index(type) ? encoding_.index_width() : bit_width(type));
   if (!is_known(type)) return z3_.uninterpreted_sort("unknown");
   if (encoding_.real_floats) return z3_.real_sort();
   if (type == Type::Float16) return z3_.fpa_sort(5, 11);
@@ -143,7 +57,6 @@ z3::expr Encoder::encode(Expr expr) {
   const Op op = expr.op();
   if (op == Op::Literal) return literal(expr.value());
   if (op == Op::Var || op == Op::Load) return variable(expr);
-  if (is_defined_call(expr)) return term(expand_call(bodies_ ? *bodies_ : bodies_.emplace(), expr));
   if (op == Op::Not) return !truth(expr[0]);
   if (op == Op::And || op == Op::Or) {
     const z3::expr first = truth(expr[0]);
@@ -159,6 +72,15 @@ z3::expr Encoder::encode(Expr expr) {
   if (op == Op::Cast) return operands[0];
   if (op == Op::Select) return z3::ite(operands[0], operands[1], operands[2]);
   if (op == Op::Call) return call(expr.function(), type, operands);
+  if (encoding_.widths != nullptr && is_index(type) && is_division(op)) {
+    // A divider grows with the square of its width. Few widths are used, so that equal divisions stay one term.
+    const unsigned width =
+        std::bit_ceil(std::max(encoding_.widths->of.at(expr[0]), encoding_.widths->of.at(expr[1])) + 1);
+    if (width <= kNarrowDivider) {
+      const z3::expr dividend = resize(operands[0], true, width);
+      return resize(operate(op, type, dividend, resize(operands[1], true, width)), true, encoding_.index_width());
+    }
+  }
   return operate(op, type, operands.front(), operands.back());
 }
 
@@ -170,7 +92,7 @@ z3::expr Encoder::variable(Expr expr) {
       std::string(expr.text()) + (expr.op() == Op::Load ? "[]!" : "!") + std::string(type_name(type));
   if (!is_index(type) || encoding_.typed_variables) return within_type(unknown(name, type, indices), type);
   if (is_z3_int(type)) return unknown(name, type, indices);
-  return resize(unknown(name, type, indices).extract(encoding_.variable_width - 1, 0), true, encoding_.index_width);
+  return resize(unknown(name, type, indices).extract(encoding_.variable_width - 1, 0), true, encoding_.index_width());
 }
 
 z3::expr Encoder::unknown(const std::string& name, Type result, const Terms& arguments) {
@@ -197,25 +119,9 @@ z3::expr Encoder::untyped(Expr expr) {
     const z3::expr then = operand(1);
     return z3::ite(condition, then, operand(2));
   }
-  if (!is_comparison(op) && op != Op::Min && op != Op::Max) return unknown_operation(expr);
+  if (!is_comparison(op) && !is_min_or_max(op)) return unknown_operation(expr);
   const z3::expr a = operand(0);
-  const z3::expr b = operand(1);
-  const auto holds = [&](const char* relation, const Terms& operands) {
-    return unknown(relation, Type::Bool, operands);
-  };
-  is_precise_ = false;
-  // clang-format off
-  switch (op) {
-    case Op::Min: return z3::ite(holds("less!", {a, b}), a, b);
-    case Op::Max: return z3::ite(holds("less!", {a, b}), b, a);
-    case Op::Lt: return holds("less!", {a, b});
-    case Op::Gt: return holds("less!", {b, a});
-    case Op::Le: return holds("at_most!", {a, b});
-    case Op::Ge: return holds("at_most!", {b, a});
-    case Op::Eq: return holds("equal!", {a, b});
-    default: return !holds("equal!", {a, b});
-  }
-  // clang-format on
+  return operate(op, Type::Unknown, a, operand(1));
 }
 
 z3::expr Encoder::unknown_operation(Expr expr) {
@@ -252,9 +158,16 @@ z3::expr Encoder::convert(const z3::expr& value, Type from, Type to) {
   }
   if (is_float(to)) return float_from(value, from, to);
   if (is_float(from)) return float_to_integer(value, from, to);
-  if (!is_z3_int(from)) return vector_wrap(value, from, to);
+  if (!is_z3_int(from)) return bit_vector_wrap(value, from, to);
   const bool always_fits = !is_index(from) && bit_width(from) < bit_width(to) && (is_unsigned(from) || is_signed(to));
   return always_fits ? value : integer_wrap(value, to);
+}
+
+z3::expr Encoder::ordered_ring(Op op, const z3::expr& a, const z3::expr& b) {
+  if (op == Op::Neg) return -a;
+  if (op == Op::Mul) return a * b;
+  if (is_comparison(op)) return op == Op::Lt ? a < b : a <= b;
+  return op == Op::Add ? a + b : a - b;
 }
 
 z3::expr Encoder::operate(Op op, Type type, const z3::expr& a, const z3::expr& b) {
@@ -262,20 +175,25 @@ z3::expr Encoder::operate(Op op, Type type, const z3::expr& a, const z3::expr& b
   if (op == Op::Ne) return !operate(Op::Eq, type, a, b);
   if (op == Op::Min) return z3::ite(operate(Op::Lt, type, a, b), a, b);
   if (op == Op::Max) return z3::ite(operate(Op::Lt, type, a, b), b, a);
-  if (is_float(type)) return encoding_.real_floats ? real_operate(op, type, a, b) : float_operate(op, type, a, b);
+  if (!is_known(type)) {
+    is_precise_ = false;
+    return unknown(name_for("op", static_cast<int>(op), type), Type::Bool, {a, b});
+  }
+  if (is_float(type) && !encoding_.real_floats) return float_operate(op, type, a, b);
   if (op == Op::Eq) return a == b;
+  if (is_float(type)) return real_operate(op, type, a, b);
   // An equation can be substituted, which a pair of bounds cannot.
   if (std::uint64_t bound = 0; op == Op::Le && is_unsigned(type) && b.is_numeral() && b.is_numeral_u64(bound)) {
     if (bound == 0) return a == b;
   }
   if (is_z3_int(type)) return integer_operate(op, type, a, b);
-  if (type != Type::Bool) return vector_operate(op, type, a, b);
+  if (type != Type::Bool) return bit_vector_operate(op, type, a, b);
 
   // A bool computes as an unsigned integer of one bit.
   const z3::expr one = z3_.bv_val(1, 1);
   const z3::expr zero = z3_.bv_val(0, 1);
   const z3::expr first = z3::ite(a, one, zero);
-  const z3::expr result = vector_operate(op, type, first, z3::ite(b, one, zero));
+  const z3::expr result = bit_vector_operate(op, type, first, z3::ite(b, one, zero));
   return result.is_bool() ? result : result == one;
 }
 
@@ -292,7 +210,7 @@ z3::expr Encoder::call(Function function, Type type, const Terms& arguments) {
   if (function == Function::Mod) return operate(Op::FloorMod, type, a, b);
   if (type == Type::Bool) return approximate(function, type, arguments);
   if (function == Function::Abs) return is_signed(type) ? z3::ite(a < 0, operate(Op::Neg, type, a, a), a) : a;
-  return is_z3_int(type) ? integer_call(function, type, a, b) : vector_call(function, type, a, b);
+  return is_z3_int(type) ? integer_call(function, type, a, b) : bit_vector_call(function, type, a, b);
 }
 
 }  // namespace tc::smt

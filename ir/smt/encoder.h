@@ -2,13 +2,12 @@
 
 #include <z3++.h>
 
-#include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
 #include <tc/ir/analysis/mixed_types.h>
-#include <tc/ir/context.h>
+#include <tc/ir/smt/circuits.h>
 #include <tc/ir/smt/theorem.h>
 
 namespace tc::smt {
@@ -24,20 +23,16 @@ struct Encoding {
   bool real_floats = false;
   /// Whether float arithmetic is an unknown function, which leaves Z3 only comparisons to take apart into bits.
   bool opaque_arithmetic = false;
-  /// 0 makes all integers Z3's own, whose bit operators are only partly known. Anything else makes them all vectors,
-  /// and is the width of int32 and int64, in which no intermediate may wrap: see `width_for`.
-  unsigned index_width = 0;
-  /// The bits of a pattern variable in vectors: see `variable_width_for`.
+  /// Null makes all integers Z3's own, whose bit operators are only partly known. Else they are all bit-vectors.
+  const BitWidths* widths = nullptr;
+  /// The bits of a pattern variable in bit-vectors: see `variable_width_for`.
   unsigned variable_width = kPatternVariableWidth;
   /// Whether to prepare for `add_bit_laws`.
   bool bit_laws = false;
+
+  /// Of the bit-vectors for int32 and int64.
+  unsigned index_width() const { return widths->widest; }
 };
-
-/// More bits than all the literals of `parts` together can divide away, shift away or be compared with.
-unsigned variable_width_for(const std::vector<Expr>& parts);
-
-/// A vector width in which no int32 or int64 below `expr` wraps. A `variable_width` of 0 stands for each type's own.
-unsigned width_for(Expr expr, unsigned variable_width = kPatternVariableWidth);
 
 /// Whether `expr` has a meaning here: it holds no impure call and nothing opaque.
 inline bool is_encodable(Expr expr) {
@@ -50,7 +45,7 @@ class Encoder {
  public:
   Encoder(z3::context& z3, Encoding encoding) : z3_(z3), encoding_(encoding) {}
 
-  /// Recurses through `expr`, which must be encodable.
+  /// Recurses through `expr`, which must be encodable and call no defined function.
   z3::expr term(Expr expr);
   z3::expr truth(Expr expr) { return term_as(expr, Type::Bool); }
   z3::expr term_as(Expr expr, Type type);
@@ -79,9 +74,11 @@ class Encoder {
   z3::expr untyped(Expr expr);
   z3::expr unknown_operation(Expr expr);
   z3::expr convert(const z3::expr& value, Type from, Type to);
+  /// `-`, `+`, `*`, `<` and `<=`, which Z3 spells alike for integers, signed bit-vectors and reals.
+  static z3::expr ordered_ring(Op op, const z3::expr& a, const z3::expr& b);
   z3::expr operate(Op op, Type type, const z3::expr& a, const z3::expr& b);
   z3::expr call(Function function, Type type, const Terms& arguments);
-  bool is_z3_int(Type type) const { return is_integer(type) && encoding_.index_width == 0; }
+  bool is_z3_int(Type type) const { return is_integer(type) && encoding_.widths == nullptr; }
 
   // encode_integers.cpp: Z3's own integers.
   z3::expr power_of_two(unsigned exponent);
@@ -103,13 +100,13 @@ class Encoder {
   void add_polynomial_law(Expr expr);
   void add_split_law(const z3::expr& conjunction, const z3::expr& power);
 
-  // encode_vectors.cpp: integers as bit-vectors.
+  // encode_bit_vectors.cpp: integers as bit-vectors.
   z3::expr resize(const z3::expr& value, bool is_signed, unsigned width);
-  z3::expr vector_wrap(const z3::expr& value, Type from, Type to);
-  z3::expr vector_divide(Op op, Type type, const z3::expr& a, const z3::expr& b);
-  z3::expr vector_shift(Op op, Type type, const z3::expr& a, const z3::expr& count);
-  z3::expr vector_operate(Op op, Type type, const z3::expr& a, const z3::expr& b);
-  z3::expr vector_call(Function function, Type type, const z3::expr& a, const z3::expr& b);
+  z3::expr bit_vector_wrap(const z3::expr& value, Type from, Type to);
+  z3::expr bit_vector_divide(Op op, Type type, const z3::expr& a, const z3::expr& b);
+  z3::expr bit_vector_shift(Op op, Type type, const z3::expr& a, const z3::expr& count);
+  z3::expr bit_vector_operate(Op op, Type type, const z3::expr& a, const z3::expr& b);
+  z3::expr bit_vector_call(Function function, Type type, const z3::expr& a, const z3::expr& b);
 
   // encode_floats.cpp: IEEE floats, and reals in their place.
   z3::expr wrap(Z3_ast ast);
@@ -127,8 +124,6 @@ class Encoder {
 
   z3::context& z3_;
   Encoding encoding_;
-  /// Owns the expansions of calls.
-  std::optional<Context> bodies_;
   // Only the vectors own terms, so they are released in a fixed order. Z3 reuses their ids, and ids steer its search.
   Terms terms_;
   std::unordered_map<Expr, std::size_t> places_;

@@ -1,18 +1,15 @@
 #include <tc/ir/smt/fraction_lemmas.h>
+#include <tc/ir/smt/linearizer.h>
 
 #include <algorithm>
 #include <unordered_map>
 #include <unordered_set>
-
-#include <tc/ir/smt/polynomial.h>
 
 namespace tc::smt {
 namespace {
 
 constexpr std::size_t kHighestDegree = 64;
 constexpr std::int64_t kMostProducts = 50'000;
-
-Z3_decl_kind kind_of(const z3::expr& term) { return term.decl().decl_kind(); }
 
 struct Fraction {
   Polynomial numerator;

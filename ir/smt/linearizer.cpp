@@ -8,8 +8,6 @@ namespace {
 constexpr std::size_t kMostTerms = 1024;
 constexpr std::size_t kHighestDegree = 8;
 
-Z3_decl_kind kind_of(const z3::expr& term) { return term.decl().decl_kind(); }
-
 bool compares_integers(const z3::expr& term) {
   const Z3_decl_kind kind = kind_of(term);
   const bool compares = kind == Z3_OP_EQ || kind == Z3_OP_DISTINCT || (kind >= Z3_OP_LE && kind <= Z3_OP_GT);

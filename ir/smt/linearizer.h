@@ -10,6 +10,8 @@
 
 namespace tc::smt {
 
+inline Z3_decl_kind kind_of(const z3::expr& term) { return term.decl().decl_kind(); }
+
 /// A polynomial that a formula compares with 0.
 struct Atom {
   Polynomial polynomial;

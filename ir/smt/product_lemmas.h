@@ -24,7 +24,7 @@ class ProductLemmas {
 
  private:
   /// In the order in which they are tried.
-  enum class Tier : std::uint8_t { ByDivisor, ByFactor, OfEquation, NewProduct };
+  enum class Tier : std::uint8_t { ByDivisor, ByFactor };
 
   struct Multiplier {
     Polynomial polynomial;

@@ -1,3 +1,15 @@
+// Decides nonlinear integer queries with a solver that sees only linear ones, by refining an abstraction.
+//
+// Each product of unknowns becomes a fresh symbol. If that query has no model, neither has the original. If its model
+// gives every product its true value, it is a real one. Otherwise lemmas that the model breaks are added, and the
+// solver is asked again.
+//
+// Invariant: all that the solver was `told` follows from the query and from arithmetic, so any solver may start anew
+// from it.
+//
+//   x > 0, y > 0, x * y < x   becomes   x > 0, y > 0, p < x,   with the model x = 1, y = 1, p = 0
+//   lemma: x >= 1 and y >= 1 imply p - x - y + 1 >= 0
+//   now p >= x, and there is no model
 #include <tc/ir/smt/search.h>
 
 #include <algorithm>
@@ -23,7 +35,7 @@ constexpr unsigned kBranchesPerCut = 100'000;
 /// Above anything that a 32-bit value brings. One pivot between two such numbers outgrows a machine word.
 constexpr std::int64_t kLargeCoefficient = std::int64_t{1} << 40;
 
-/// A long search makes cuts with the default simplex only if the query's coefficients lie below this.
+/// A search makes cuts with the default simplex only if the query's coefficients lie below this.
 constexpr std::int64_t kSmallCoefficient = 32;
 constexpr unsigned kLongCheck = 1'000'000;
 
@@ -61,18 +73,18 @@ Answer refine_until_decided(z3::solver& solver, const Query& query, unsigned wor
   std::optional<ProductLemmas> lemmas;
   bool is_older = false;
   bool had_long_check = false;
-  const bool starts_cautious = query.is_long && linearizer.largest_coefficient() >= kSmallCoefficient;
+  const bool starts_cautious = linearizer.largest_coefficient() >= kSmallCoefficient;
   const unsigned start = work_so_far(solver);
   for (unsigned rounds = 0; spent < work_limit && rounds < kMostRounds; ++rounds) {
     if (!is_older && (had_long_check || linearizer.largest_coefficient() >= kLargeCoefficient)) {
       is_older = true;
-      if (query.is_long) work_limit = std::min(work_limit, spent + kLongOlderSearch);
+      if (!query.is_cautious) work_limit = std::min(work_limit, spent + kLongOlderSearch);
       solver = older_solver(solver.ctx());
       for (const z3::expr& conjunct : told) solver.add(conjunct);
     }
     const bool is_cautious = query.is_cautious || (starts_cautious && !is_older);
     if (is_cautious) solver.set("arith.branch_cut_ratio", kBranchesPerCut);
-    const bool may_change = query.is_long && !is_older;
+    const bool may_change = !query.is_cautious && !is_older;
     const unsigned longest = is_cautious ? kCautiousCheck : (may_change ? kLongCheck : work_limit);
     Answer answer = check(solver, std::min(work_limit - spent, longest));
     spent += answer.work;

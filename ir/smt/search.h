@@ -13,11 +13,9 @@ struct Query {
   /// The integer terms that the conjuncts divide by.
   std::vector<z3::expr> divisors;
   /// Has `search_with_lemmas` make no cuts and only short checks. Cuts lengthen numbers, which Z3 does not count as
-  /// work, so a check with them can take minutes. It proves a little less.
+  /// work, so a check with them can take minutes. It proves a little less. Without it, the search is cautious only
+  /// until a check is long, and only if the coefficients are large; after a long check it takes the older simplex.
   bool is_cautious = false;
-  /// The search may be given much work, so its time must stay in step with the count. `search_with_lemmas` is then
-  /// cautious unless the coefficients are small, and turns to the older simplex once a check is long.
-  bool is_long = false;
 };
 
 struct Answer {

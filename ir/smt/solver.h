@@ -1,10 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <memory>
-
-#include <tc/ir/expr.h>
-#include <tc/ir/smt/verdict.h>
+#include <tc/ir/smt/theorem.h>
 
 namespace tc {
 
@@ -19,15 +15,11 @@ namespace tc {
 /// Z3 starts at the first question. An answer depends only on this object's questions so far, never on time.
 class Solver {
  public:
-  Solver();
-  ~Solver();
-
   /// Whether `claim` holds wherever all `facts` do. `work_limit` counts Z3's resource units.
   Verdict implies(Operands facts, Expr claim, unsigned work_limit);
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  smt::TheoremProver prover_;
 };
 
 }  // namespace tc

@@ -1,3 +1,12 @@
+// Proves a theorem by a ladder of attempts. Each pairs one encoding with one of Z3's searches, under a limit on work:
+// linear integers with lemmas about products, Z3's nonlinear solvers, or bit-vectors taken apart into gates.
+//
+// Invariant: every counterexample of the theorem is a model of the query, so `unsat` is a proof whatever the encoding
+// left out, but for `is_at_finite_width`. A model is a hint for the caller to run.
+//
+//   (i * n + j) / n == i  if 0 <= j < n       Lemmas: the quotient is an unknown q, and q * n a product
+//   t * 8 ^ (t & 24) == ...  if 0 <= t < 64   Skeleton knows only the bounds of `^`, and finds a false model
+//                                             Bits knows all of it, and proves the claim
 #include <tc/ir/smt/theorem.h>
 
 #include <algorithm>
@@ -5,17 +14,16 @@
 #include <limits>
 #include <unordered_map>
 
+#include <tc/ir/analysis/walk.h>
 #include <tc/ir/definition.h>
-#include <tc/ir/smt/circuit_size.h>
 #include <tc/ir/smt/encoder.h>
 #include <tc/ir/smt/fraction_lemmas.h>
 #include <tc/ir/smt/search.h>
-#include <tc/ir/transform/rewrite.h>
 
 namespace tc::smt {
 namespace {
 
-constexpr unsigned kWidestVector = 512;
+constexpr unsigned kWidestBitVector = 512;
 constexpr std::size_t kMostCases = 130;
 
 // What Z3 does not count, in the units of a search in bits.
@@ -47,124 +55,88 @@ constexpr std::int64_t kProductsPerUnit = 10;
 /// Whatever the caller has left.
 constexpr unsigned kAllWork = std::numeric_limits<int>::max();
 
-/// What a theorem holds that bears on the choice of method.
-struct Contents {
-  bool integers = false;
-  std::size_t float_operations = 0;
-  bool needs_bits = false;
-  bool has_unbounded_bits = false;
+/// A theorem with its calls of defined functions expanded, and what it holds that bears on the choice of method.
+struct Survey : Theorem {
+  explicit Survey(const Theorem& theorem) : Theorem(theorem) {
+    const auto expand = [&](Expr& e) { roots.push_back(e = expand_calls(bodies, e)); };
+    std::ranges::for_each(facts, expand);
+    for (auto& [name, value] : identities) roots.insert(roots.end(), {name, value});
+    expand(left);
+    if (right) expand(right);
+    parts = parts_of(roots);
+    std::unordered_map<Expr, unsigned> degrees;
+    for (const Expr e : parts) {
+      const bool counts_bits =
+          e.op() == Op::Call && e.function() >= Function::LogicalShr && e.function() <= Function::Popc;
+      const bool mixes_bits = is_bitwise(e.op()) && is_binary(e.op());
+      const bool shifts_by_variable = is_shift(e.op()) && e[1].op() != Op::Literal;
+      has_integers |= is_integer(e.type());
+      if (!e.operands().empty() && is_float(operand_type(e))) ++float_operations;
+      has_unbounded_bits |= mixes_bits && is_index(e.type());
+      needs_bits |= mixes_bits || counts_bits || shifts_by_variable || (!is_index(e.type()) && e.type() != Type::Bool);
+      // A constant has at most 64 bits.
+      has_unbounded_variable |=
+          !has_typed_variables && e.op() == Op::Var && is_index(e.type()) && std::ranges::count(constants, e) == 0;
 
-  void add(Expr expr) {
-    if (!expr) return;
-    for (const Expr operand : expr.operands()) add(operand);
-    if (is_defined_call(expr)) add(Definition::of(expr).total.value);
-    const bool counts_bits =
-        expr.op() == Op::Call && expr.function() >= Function::LogicalShr && expr.function() <= Function::Popc;
-    const bool mixes_bits = is_bitwise(expr.op()) && is_binary(expr.op());
-    const bool shifts_by_variable = (is_shift(expr.op())) && expr[1].op() != Op::Literal;
-    integers |= is_integer(expr.type());
-    if (!expr.operands().empty() && is_float(operand_type(expr))) ++float_operations;
-    has_unbounded_bits |= mixes_bits && is_index(expr.type());
-    needs_bits |=
-        mixes_bits || counts_bits || shifts_by_variable || (!is_index(expr.type()) && expr.type() != Type::Bool);
-  }
-};
-
-std::vector<Expr> expressions_of(const Theorem& theorem) {
-  std::vector<Expr> parts = theorem.facts;
-  for (const auto& [left, right] : theorem.identities) parts.insert(parts.end(), {left, right});
-  parts.push_back(theorem.left);
-  if (theorem.right) parts.push_back(theorem.right);
-  return parts;
-}
-
-Contents contents_of(const Theorem& theorem) {
-  Contents contents;
-  for (const Expr part : expressions_of(theorem)) contents.add(part);
-  return contents;
-}
-
-/// A quotient is an unknown of its own. It stops counting above `kHighestSimpleDegree`.
-unsigned degree_of(const Theorem& theorem) {
-  Context bodies;
-  std::unordered_map<Expr, unsigned> degrees;
-  unsigned highest = 0;
-  for (const Expr root : expressions_of(theorem)) {
-    for (const Expr e : parts_of(expand_calls(bodies, root))) {
-      unsigned degree = e.op() == Op::Var ? 1 : 0;
-      for (const Expr operand : e.operands()) degree = std::max(degree, degrees[operand]);
-      const bool multiplies = e.op() == Op::Mul || (e.op() == Op::Call && e.function() == Function::Fma);
-      if (multiplies) degree = std::max(degree, degrees[e[0]] + degrees[e[1]]);
-      degrees[e] = std::min(degree, kHighestSimpleDegree + 1);
-      highest = std::max(highest, degree);
+      unsigned own = e.op() == Op::Var ? 1 : 0;
+      for (const Expr operand : e.operands()) own = std::max(own, degrees[operand]);
+      if (e.op() == Op::Mul || is_call_of(e, Function::Fma)) own = std::max(own, degrees[e[0]] + degrees[e[1]]);
+      degree = std::max(degree, degrees[e] = std::min(own, kHighestSimpleDegree + 1));
     }
   }
-  return highest;
-}
+
+  Context bodies;
+  std::vector<Expr> roots;
+  std::vector<Expr> parts;
+  /// A quotient is an unknown of its own. It stops counting above `kHighestSimpleDegree`.
+  unsigned degree = 0;
+  std::size_t float_operations = 0;
+  bool has_integers = false;
+  bool needs_bits = false;
+  bool has_unbounded_bits = false;
+  bool has_unbounded_variable = false;
+};
 
 /// Whether the search over the reals can take `theorem`. Its roots are simple in one variable, or if all that is asked
 /// of a product is its sign.
-bool has_tractable_roots(const Theorem& theorem) {
-  const unsigned degree = degree_of(theorem);
-  if (degree <= kHighestRealDegree || degree > kHighestSimpleDegree) return degree <= kHighestRealDegree;
-  Context bodies;
-  std::vector<Expr> roots = expressions_of(theorem);
-  for (Expr& root : roots) root = expand_calls(bodies, root);
-  const std::vector<Expr> parts = parts_of(roots);
+bool has_tractable_roots(const Survey& theorem) {
+  if (theorem.degree <= kHighestRealDegree) return true;
+  if (theorem.degree > kHighestSimpleDegree) return false;
   const auto is_unknown = [](Expr e) {
     return e.op() == Op::Var || e.op() == Op::Load || (e.op() == Op::Call && e.function() != Function::Abs);
   };
   const auto is_zero = [](Expr e) { return e.op() == Op::Literal && is_float(e.type()) && e.value().as_double() == 0; };
   const auto needs_only_signs = [&](Expr e) {
     const Op op = e.op();
-    if (is_comparison(op) || op == Op::Min || op == Op::Max) {
+    if (is_comparison(op) || is_min_or_max(op)) {
       return is_zero(e[0]) || is_zero(e[1]) || (e[0].operands().empty() && e[1].operands().empty());
     }
     if (op == Op::Call) return e.function() == Function::Abs || e.function() == Function::Sqrt;
     return e.operands().empty() || e.type() == Type::Bool || op == Op::Mul || op == Op::Div || op == Op::Neg ||
            op == Op::Select;
   };
-  return std::ranges::count_if(parts, is_unknown) == 1 || std::ranges::all_of(parts, needs_only_signs);
-}
-
-/// A constant has at most 64 bits.
-bool has_unbounded_variable(const Theorem& theorem) {
-  return !theorem.has_typed_variables && std::ranges::any_of(parts_of(expressions_of(theorem)), [&](Expr e) {
-    return e.op() == Op::Var && is_index(e.type()) && std::ranges::count(theorem.constants, e) == 0;
-  });
+  return std::ranges::count_if(theorem.parts, is_unknown) == 1 || std::ranges::all_of(theorem.parts, needs_only_signs);
 }
 
 /// How many units of a search in bits take as long as one unit of `method`.
-std::int64_t weight_of(Method method, const Contents& contents) {
+std::int64_t weight_of(Method method, const Survey& theorem) {
   if (method == Method::Reals || method == Method::Nonlinear) return 30;
   if (method >= Method::Bits) return 1;
-  return contents.float_operations > 0 ? 12 : 3;
+  return theorem.float_operations > 0 ? 12 : 3;
 }
 
-std::vector<Attempt> attempts_for(const Theorem& theorem, const Contents& contents) {
+std::vector<Attempt> attempts_for(const Survey& theorem) {
   if (theorem.over_reals) return {{Method::Reals, kWorkOnReals}, {Method::Nonlinear, kNonlinearWork}};
-  if (!contents.needs_bits) return {{Method::Lemmas, 5'000'000}, {Method::Nonlinear, kNonlinearWork}};
-  if (contents.float_operations > kMostFloatOperations) return {};
-  if (!contents.integers) return {{Method::Bits, 2'000'000}, {Method::Skeleton, 200'000}, {Method::Bits, kAllWork}};
+  if (!theorem.needs_bits) return {{Method::Lemmas, 5'000'000}, {Method::Nonlinear, kNonlinearWork}};
+  if (theorem.float_operations > kMostFloatOperations) return {};
+  if (!theorem.has_integers) return {{Method::Bits, 2'000'000}, {Method::Skeleton, 200'000}, {Method::Bits, kAllWork}};
   std::vector<Attempt> attempts = {{Method::Skeleton, 200'000},
                                    {Method::Bits, 2'000'000},
                                    {Method::BitsByCases, 20'000'000},
                                    {Method::Lemmas, 2'000'000},
                                    {Method::Bits, kAllWork}};
-  if (contents.has_unbounded_bits) attempts.insert(attempts.begin(), {Method::BitLaws, 1'000'000});
+  if (theorem.has_unbounded_bits) attempts.insert(attempts.begin(), {Method::BitLaws, 1'000'000});
   return attempts;
-}
-
-/// Z3 hardly counts the work of building a divider or a multiplier, whose size is the square of the width. A program's
-/// facts can bring dozens, which take minutes and gigabytes.
-bool has_too_many_gates(const std::vector<Expr>& roots, std::size_t index_width) {
-  constexpr std::size_t kMostGates = 80'000;
-  const auto is_quadratic = [](Expr e) {
-    const bool is_product = e.op() == Op::Mul && e[0].op() != Op::Literal && e[1].op() != Op::Literal;
-    return is_index(e.type()) && (is_product || is_division(e.op()));
-  };
-  const auto count = static_cast<std::size_t>(std::ranges::count_if(parts_of(roots), is_quadratic));
-  return count * index_width * index_width > kMostGates;
 }
 
 std::optional<Value> value_in(const z3::model& model, const z3::expr& term, Type type) {
@@ -187,7 +159,7 @@ std::optional<Value> value_in(const z3::model& model, const z3::expr& term, Type
 /// One try at a theorem.
 class Trial {
  public:
-  Trial(z3::context& z3, const Theorem& theorem, Encoding encoding)
+  Trial(z3::context& z3, const Survey& theorem, Encoding encoding)
       : z3_(z3), theorem_(theorem), encoder_(z3, encoding) {
     for (const Expr fact : theorem.facts) facts_.conjuncts.push_back(encoder_.truth(fact));
     for (const auto& [left, right] : theorem.identities) {
@@ -200,16 +172,16 @@ class Trial {
     query_ = facts_;
     const z3::expr left = encoder_.term(theorem.left);
     query_.conjuncts.push_back(theorem.right ? !(left == encoder_.term(theorem.right)) : !left);
-    if (encoding.bit_laws) encoder_.add_bit_laws(expressions_of(theorem));
+    if (encoding.bit_laws) encoder_.add_bit_laws(theorem.roots);
     query_.conjuncts.insert(query_.conjuncts.end(), encoder_.axioms().begin() + known_axioms, encoder_.axioms().end());
     query_.divisors = encoder_.divisors();
-    query_.is_long = true;
   }
 
   Finding run(Attempt attempt) {
+    query_.is_cautious = attempt.method == Method::Cautious;
     Finding finding = finding_from(search(attempt));
     finding.is_at_finite_width =
-        finding.verdict == Verdict::Proved && attempt.method >= Method::Bits && has_unbounded_variable(theorem_);
+        finding.verdict == Verdict::Proved && attempt.method >= Method::Bits && theorem_.has_unbounded_variable;
     finding.work = work_;
     return finding;
   }
@@ -254,26 +226,26 @@ class Trial {
     if (attempt.method == Method::Bits) return search_bits(query_, attempt.work_limit);
     if (attempt.method == Method::BitsByCases) return search_by_cases(attempt.work_limit);
     if (attempt.method == Method::Nonlinear) return search_nonlinear(attempt.work_limit);
+    // Never one solver with push and pop: once it has run out of work, Z3 4.8.12 goes on to prove false claims.
     z3::solver solver = attempt.method == Method::Reals ? solver_for(z3::tactic(z3_, "qfnra-nlsat")) : core_solver(z3_);
     // The core solver takes floats apart into bits too.
-    if (attempt.method == Method::Lemmas && contents_of(theorem_).float_operations > 0) {
-      const z3::tactic to_vectors = z3::tactic(z3_, "fpa2bv") & z3::tactic(z3_, "simplify");
-      if (!pay_for_building(to_vectors(goal_of(query_))[0], attempt.work_limit)) return {};
+    if (attempt.method == Method::Lemmas && theorem_.float_operations > 0) {
+      const z3::tactic to_bit_vectors = z3::tactic(z3_, "fpa2bv") & z3::tactic(z3_, "simplify");
+      if (!pay_for_building(to_bit_vectors(goal_of(query_))[0], attempt.work_limit)) return {};
     }
     const auto search = attempt.method <= Method::Lemmas ? search_with_lemmas : search_directly;
     return counted(search(solver, query_, rest_of(attempt.work_limit)));
   }
 
   Answer search_nonlinear(unsigned work_limit) {
-    const unsigned degree = degree_of(theorem_);
     z3::solver solver = older_solver(z3_);
     // Z3 does not count the growth of a Groebner basis, and a rule would pay for it in each of its instances.
-    solver.set("arith.nl.grobner", theorem_.has_typed_variables && degree <= kHighestBasisDegree);
+    solver.set("arith.nl.grobner", theorem_.has_typed_variables && theorem_.degree <= kHighestBasisDegree);
     std::int64_t products = 0;
     for (const z3::expr& lemma : fraction_lemmas(query_.conjuncts, products)) solver.add(lemma);
     work_ += products / kProductsPerUnit;
     Answer answer = counted(search_directly(solver, query_, rest_of(std::min(work_limit, kNonlinearWork))));
-    const bool has_short_numbers = theorem_.has_typed_variables && !theorem_.over_reals && degree <= 2;
+    const bool has_short_numbers = theorem_.has_typed_variables && !theorem_.over_reals && theorem_.degree <= 2;
     if (answer.result != z3::unknown || !has_short_numbers) return answer;
     // The default simplex proves a little more.
     solver = core_solver(z3_);
@@ -296,7 +268,7 @@ class Trial {
     return counted(search_directly(solver, query, rest_of(work_limit)));
   }
 
-  /// A vector multiplies and divides easily by a known number, and a fact may leave a constant few values to take.
+  /// A bit-vector multiplies and divides easily by a known number, and a fact may leave a constant few values to take.
   Answer search_by_cases(unsigned work_limit) {
     for (const Expr constant : theorem_.constants) {
       if (!is_integer(constant.type())) continue;
@@ -327,7 +299,7 @@ class Trial {
   }
 
   z3::context& z3_;
-  const Theorem& theorem_;
+  const Survey& theorem_;
   Encoder encoder_;
   Query facts_;
   Query query_;
@@ -342,10 +314,11 @@ struct TheoremProver::State {
   z3::context z3;
 };
 
-TheoremProver::TheoremProver() : state_(std::make_unique<State>()) {}
+TheoremProver::TheoremProver() = default;
 TheoremProver::~TheoremProver() = default;
 
-Finding TheoremProver::attempt(const Theorem& theorem, Attempt attempt) {
+Finding TheoremProver::attempt(const Theorem& given, Attempt attempt) {
+  const Survey theorem(given);
   Encoding encoding{.typed_variables = theorem.has_typed_variables,
                     .real_floats = theorem.over_reals,
                     .opaque_arithmetic = attempt.method <= Method::BitLaws,
@@ -354,30 +327,30 @@ Finding TheoremProver::attempt(const Theorem& theorem, Attempt attempt) {
     if (!has_tractable_roots(theorem)) return {};
     attempt.work_limit = std::min(attempt.work_limit, kWorkOnReals);
   }
+  std::optional<BitWidths> widths;
   if (attempt.method >= Method::Bits) {
-    const std::vector<Expr> parts = expressions_of(theorem);
-    encoding.variable_width = theorem.has_typed_variables ? 0 : variable_width_for(parts);
-    for (const Expr part : parts) {
-      encoding.index_width = std::max(encoding.index_width, width_for(part, encoding.variable_width));
-    }
-    if (encoding.index_width > kWidestVector) return {};
-    if (theorem.has_typed_variables && has_too_many_gates(parts, encoding.index_width)) return {};
+    encoding.variable_width = theorem.has_typed_variables ? 0 : variable_width_for(theorem.roots);
+    encoding.widths = &widths.emplace(theorem.roots, theorem.facts, encoding.variable_width);
+    if (widths->widest > kWidestBitVector) return {};
   }
   try {
+    if (!state_) state_ = std::make_unique<State>();
     return Trial(state_->z3, theorem, encoding).run(attempt);
   } catch (const z3::exception&) {
+    // Whatever went wrong is not to reach the next theorem.
+    state_.reset();
     return {.work = attempt.work_limit};
   }
 }
 
-Finding TheoremProver::decide(const Theorem& theorem, std::int64_t& work_left) {
-  const std::int64_t setting_up = kWorkPerAttempt + (kWorkPerOperation * std::ssize(parts_of(expressions_of(theorem))));
-  const Contents contents = contents_of(theorem);
+Finding TheoremProver::decide(const Theorem& given, std::int64_t& work_left) {
+  const Survey theorem(given);
+  const std::int64_t setting_up = kWorkPerAttempt + (kWorkPerOperation * std::ssize(theorem.parts));
   Finding best;
-  for (Attempt next : attempts_for(theorem, contents)) {
+  for (Attempt next : attempts_for(theorem)) {
     if (work_left <= setting_up) break;
     if (best.is_at_finite_width && next.method >= Method::Bits) continue;
-    const std::int64_t weight = weight_of(next.method, contents);
+    const std::int64_t weight = weight_of(next.method, theorem);
     next.work_limit = static_cast<unsigned>(std::min<std::int64_t>(next.work_limit, work_left / weight));
     Finding finding = attempt(theorem, next);
     work_left -= (finding.work * weight) + setting_up;

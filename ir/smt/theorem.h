@@ -4,11 +4,13 @@
 #include <utility>
 #include <vector>
 
-#include <tc/ir/smt/solver.h>
+#include <tc/ir/expr.h>
+#include <tc/ir/smt/verdict.h>
 
 namespace tc::smt {
 
-/// The fewest bits of a pattern variable in vectors. It is more than either type has, as a term in the graph may be.
+/// The fewest bits of a pattern variable in bit-vectors. It is more than either type has, as a term in the graph may
+/// be.
 inline constexpr unsigned kPatternVariableWidth = 72;
 
 /// The text lies in Z3's own library.
@@ -27,7 +29,7 @@ struct Theorem {
   bool over_reals = false;
   /// A pattern variable of int32 or int64 stands for any integer, and a typed one for those of its type.
   bool has_typed_variables = false;
-  /// More facts: pairs that have the same bits.
+  /// More facts: pairs that have the same bits. They call no defined function.
   std::vector<std::pair<Expr, Expr>> identities;
 };
 
@@ -36,6 +38,8 @@ enum class Method : std::uint8_t {
   Skeleton,
   /// Like Skeleton, with more laws about bit operators.
   BitLaws,
+  /// Like Lemmas, with only short checks, for the optimizer's many small questions.
+  Cautious,
   Lemmas,
   Nonlinear,
   Reals,
@@ -61,18 +65,19 @@ struct Finding {
   std::int64_t work = 0;
 };
 
-/// A finding depends only on the theorems that this object was given so far, never on time.
+/// Z3 starts at the first theorem. A finding depends only on the theorems that this object was given so far, never on
+/// time.
 class TheoremProver {
  public:
   TheoremProver();
   ~TheoremProver();
 
-  /// Tries the encodings and searches that suit `theorem`, with growing limits on their work, which it takes from
+  /// Tries the encodings and searches that suit `given`, with growing limits on their work, which it takes from
   /// `work_left`. It recurses through the expressions.
-  Finding decide(const Theorem& theorem, std::int64_t& work_left);
+  Finding decide(const Theorem& given, std::int64_t& work_left);
 
   /// One of those tries.
-  Finding attempt(const Theorem& theorem, Attempt attempt);
+  Finding attempt(const Theorem& given, Attempt attempt);
 
  private:
   struct State;

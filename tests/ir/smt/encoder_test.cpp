@@ -30,7 +30,7 @@ std::vector<Value> edges(Type type) {
     return values;
   }
   const std::int64_t largest = INT64_MAX >> (64 - bit_width(type));
-  for (const std::int64_t number : std::vector<std::int64_t>{0, 1, -1, 3, -7, 40, largest, -largest - 1}) {
+  for (const std::int64_t number : std::vector<std::int64_t>{0, 1, -1, 3, 4, -7, 40, largest, -largest - 1}) {
     add(Value::integer(Type::Int64, number));
   }
   return values;
@@ -56,13 +56,14 @@ class EncoderTest : public testing::TestWithParam<int> {
   void expect_agreement(Expr expr) {
     const std::optional<Value> expected = evaluate(expr, {}, Meaning::Total).value;
     if (!expected) return;
-    expect_value(expr, *expected, width_for(expr));
-    if (is_integer(expr.type()) || is_integer(type())) expect_value(expr, *expected, 0);
+    const BitWidths widths({&expr, 1}, {}, 0);
+    expect_value(expr, *expected, &widths);
+    if (is_integer(expr.type()) || is_integer(type())) expect_value(expr, *expected, nullptr);
   }
 
   /// Where the encoding is not precise, it must at least allow the true value.
-  void expect_value(Expr expr, Value expected, unsigned index_width) {
-    Encoder encoder(z3_, {.index_width = index_width});
+  void expect_value(Expr expr, Value expected, const BitWidths* widths) {
+    Encoder encoder(z3_, {.widths = widths});
     const z3::expr agrees = (encoder.term(expr) == encoder.literal(expected)).simplify();
     if (agrees.is_true() && encoder.axioms().empty()) return;
     const auto is_possible = [&](const z3::expr& claim) {
@@ -71,7 +72,7 @@ class EncoderTest : public testing::TestWithParam<int> {
       z3::solver solver = core_solver(z3_);
       return search_directly(solver, query, 10'000'000).result;
     };
-    SCOPED_TRACE(to_string(expr) + " is " + to_string(expected) + ", at width " + std::to_string(index_width));
+    SCOPED_TRACE(to_string(expr) + " is " + to_string(expected) + (widths != nullptr ? ", in bit-vectors" : ""));
     EXPECT_EQ(is_possible(agrees), z3::sat);
     if (encoder.is_precise()) {
       EXPECT_EQ(is_possible(!agrees), z3::unsat);

@@ -96,8 +96,8 @@ TEST_F(SolverTest, GivesUpAtTheLimitAndRecovers) {
 }
 
 TEST_F(SolverTest, DoesNotTakeDozensOfDivisionsApartIntoBits) {
-  smt::Theorem theorem{.left = parse("x == x"), .has_typed_variables = true};
-  const auto verdict = [&] { return smt::TheoremProver().attempt(theorem, {smt::Method::Bits, kWorkLimit}).verdict; };
+  smt::Theorem theorem{.left = parse("x != 0"), .has_typed_variables = true};
+  const auto verdict = [&] { return smt::TheoremProver().attempt(theorem, {smt::Method::Bits, 12'000'000}).verdict; };
   theorem.facts.push_back(parse("x / y > 0"));
   EXPECT_EQ(verdict(), Verdict::Proved);
   for (int i = 0; i < 30; ++i) theorem.facts.push_back(parse("x / y" + std::to_string(i) + " > 0"));

@@ -1,3 +1,6 @@
+#include <bit>
+#include <utility>
+
 #include <tc/ir/smt/encoder.h>
 
 namespace tc::smt {
@@ -26,16 +29,26 @@ z3::expr count_bits(const z3::expr& value, unsigned bits) {
 
 z3::expr Encoder::resize(const z3::expr& value, bool is_signed, unsigned width) {
   if (width == width_of(value)) return value;
-  if (width < width_of(value)) return value.extract(width - 1, 0);
+  if (width < width_of(value))
+    return value.is_numeral() ? value.extract(width - 1, 0).simplify() : value.extract(width - 1, 0);
   return is_signed ? z3::sext(value, width - width_of(value)) : z3::zext(value, width - width_of(value));
 }
 
-z3::expr Encoder::vector_wrap(const z3::expr& value, Type from, Type to) {
+z3::expr Encoder::bit_vector_wrap(const z3::expr& value, Type from, Type to) {
   const z3::expr wrapped = resize(value, is_signed(from), bit_width(to));
-  return is_index(to) ? resize(wrapped, true, encoding_.index_width) : wrapped;
+  return is_index(to) ? resize(wrapped, true, encoding_.index_width()) : wrapped;
 }
 
-z3::expr Encoder::vector_divide(Op op, Type type, const z3::expr& a, const z3::expr& b) {
+z3::expr Encoder::bit_vector_divide(Op op, Type type, const z3::expr& a, const z3::expr& b) {
+  // By a power of two it is a shift or a mask, where Z3 would build a whole divider.
+  if (std::uint64_t divisor = 0; b.is_numeral() && b.is_numeral_u64(divisor) && std::has_single_bit(divisor) &&
+                                 std::cmp_less(std::bit_width(divisor), width_of(b))) {
+    const int count = std::countr_zero(divisor);
+    z3::expr floored = is_remainder(op) ? a & (b - 1) : (is_signed(type) ? z3::ashr(a, count) : z3::lshr(a, count));
+    if (is_floor(op) || !is_signed(type)) return floored;
+    const z3::expr rounds_up = bit_is_set(a, width_of(a) - 1) && (a & (b - 1)) != 0;
+    return z3::ite(rounds_up, is_remainder(op) ? floored | -b : floored + 1, floored);
+  }
   // Z3's remainders by zero are the dividend already.
   if (op == Op::Mod) return is_signed(type) ? z3::srem(a, b) : z3::urem(a, b);
   if (op == Op::FloorMod) return is_signed(type) ? z3::smod(a, b) : z3::urem(a, b);
@@ -46,7 +59,7 @@ z3::expr Encoder::vector_divide(Op op, Type type, const z3::expr& a, const z3::e
   return z3::ite(b == 0, b, quotient);
 }
 
-z3::expr Encoder::vector_shift(Op op, Type type, const z3::expr& a, const z3::expr& count) {
+z3::expr Encoder::bit_vector_shift(Op op, Type type, const z3::expr& a, const z3::expr& count) {
   const z3::expr right = is_signed(type) ? z3::ashr(a, count) : z3::lshr(a, count);
   const std::string name = (op == Op::Shl ? "shl!" : "shr!") + std::string(is_index(type) ? "" : type_name(type));
   const z3::expr undefined = type == Type::Bool ? z3::ite(unknown(name, type, {a, count}), like(a, 1), like(a, 0))
@@ -55,37 +68,28 @@ z3::expr Encoder::vector_shift(Op op, Type type, const z3::expr& a, const z3::ex
   return z3::ite(z3::ule(count, largest_count), op == Op::Shl ? z3::shl(a, count) : right, undefined);
 }
 
-z3::expr Encoder::vector_operate(Op op, Type type, const z3::expr& a, const z3::expr& b) {
-  // clang-format off
-  switch (op) {
-    case Op::Neg: return -a;
-    case Op::BitNot: return ~a;
-    case Op::Add: return a + b;
-    case Op::Sub: return a - b;
-    case Op::Mul: return a * b;
-    case Op::BitAnd: return a & b;
-    case Op::BitOr: return a | b;
-    case Op::BitXor: return a ^ b;
-    case Op::Shl: case Op::Shr: return vector_shift(op, type, a, b);
-    case Op::Lt: return is_signed(type) ? a < b : z3::ult(a, b);
-    case Op::Le: return is_signed(type) ? a <= b : z3::ule(a, b);
-    default: return vector_divide(op, type, a, b);
-  }
-  // clang-format on
+z3::expr Encoder::bit_vector_operate(Op op, Type type, const z3::expr& a, const z3::expr& b) {
+  if (is_shift(op)) return bit_vector_shift(op, type, a, b);
+  if (is_division(op)) return bit_vector_divide(op, type, a, b);
+  if (is_comparison(op) && !is_signed(type)) return op == Op::Lt ? z3::ult(a, b) : z3::ule(a, b);
+  if (op == Op::BitNot) return ~a;
+  if (op == Op::BitXor) return a ^ b;
+  if (is_bitwise(op)) return op == Op::BitAnd ? a & b : a | b;
+  return ordered_ring(op, a, b);
 }
 
-z3::expr Encoder::vector_call(Function function, Type type, const z3::expr& a, const z3::expr& b) {
+z3::expr Encoder::bit_vector_call(Function function, Type type, const z3::expr& a, const z3::expr& b) {
   const int bits = bit_width(type);
   const auto where = [&](const z3::expr& is_defined, const z3::expr& result) {
     const std::string name = "undefined" + std::to_string(static_cast<int>(function)) + std::string(type_name(type));
     return z3::ite(is_defined, result, unknown(name, type, {a, b}));
   };
   // An int32 or int64 has a bit pattern only while it fits its type.
-  const z3::expr fits = vector_wrap(a, type, type) == a;
+  const z3::expr fits = bit_vector_wrap(a, type, type) == a;
   switch (function) {
     case Function::LogicalShr: {
       const z3::expr shifted = z3::lshr(resize(a, false, bits), resize(b, false, bits));
-      return where(fits && z3::ult(b, bits), vector_wrap(shifted, type, type));
+      return where(fits && z3::ult(b, bits), bit_vector_wrap(shifted, type, type));
     }
     case Function::Clz:
       return where(fits, like(a, bits - 1) - highest_bit(a, bits));
