@@ -26,7 +26,8 @@ void for_each_outermost_function(std::vector<Stmt>& stmts, const std::function<v
   }
 }
 
-/// Calls `work(worker, index)` for each index below `count`. Indices are handed out in order, and none after a failure.
+}  // namespace
+
 void run_on_threads(std::size_t threads, std::size_t count, const std::function<void(std::size_t, std::size_t)>& work) {
   std::atomic<std::size_t> next = 0;
   std::vector<std::exception_ptr> failures(count);
@@ -54,8 +55,6 @@ void run_on_threads(std::size_t threads, std::size_t count, const std::function<
     if (failure) std::rethrow_exception(failure);
   }
 }
-
-}  // namespace
 
 void split_program(Program program, const Options& options, std::vector<Part>& parts) {
   const std::size_t first = parts.size();

@@ -25,6 +25,9 @@ void split_program(Program program, const Options& options, std::vector<Part>& p
 /// Puts together the program whose first part is `parts.front()`.
 Program join_program(std::span<Part> parts);
 
+/// Calls `work(worker, index)` for each index below `count`. Indices are handed out in order, and none after a failure.
+void run_on_threads(std::size_t threads, std::size_t count, const std::function<void(std::size_t, std::size_t)>& work);
+
 /// `worker` is below the number of threads, and no two calls at one time share it.
 using RewritePart = std::function<void(std::size_t worker, Context&, Program&, const Options&, Target)>;
 

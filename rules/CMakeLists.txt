@@ -39,7 +39,6 @@ tc_library(tc_rules_prover
     proof/prover.cpp
     proof/rounding_error.cpp
     proof/test_points.cpp
-    proof/test_values.cpp
     proof/width_limit.cpp
   PUBLIC tc_rules
   PRIVATE tc_ir_eval tc_ir_smt tc_ir_text rapidcheck Threads::Threads fmt::fmt)

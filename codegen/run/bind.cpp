@@ -2,15 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <charconv>
-#include <random>
 
 #include <tc/codegen/run/memory.h>
 #include <tc/codegen/run/npy.h>
 #include <tc/codegen/run/sizes.h>
-#include <tc/ir/eval/floats.h>
-#include <tc/ir/eval/operations.h>
+#include <tc/ir/eval/sampler.h>
 #include <tc/ir/text/printer.h>
 
 namespace tc {
@@ -24,44 +21,26 @@ std::optional<Number> parse_number(std::string_view text) {
 }
 
 std::optional<Value> parse_scalar(std::string_view text, Type type) {
-  if (type == Type::Bool) {
-    if (text == "true" || text == "1") return Value::boolean(true);
-    return text == "false" || text == "0" ? std::optional(Value::boolean(false)) : std::nullopt;
-  }
-  if (is_float(type)) {
-    const std::optional<double> number = parse_number<double>(text);
-    return number ? std::optional(Value::real(type, round_to(type, *number))) : std::nullopt;
-  }
-  std::optional<Value> wide;
-  if (is_signed(type)) {
-    if (const auto number = parse_number<std::int64_t>(text)) wide = Value::integer(Type::Int64, *number);
-  } else if (const auto number = parse_number<std::uint64_t>(text)) {
-    wide = Value{Type::UInt64, *number};
-  }
-  if (!wide) return std::nullopt;
-  const std::optional<Value> value = convert(*wide, type);
-  return value && value->bits == wide->bits ? value : std::nullopt;
+  if (type == Type::Bool && (text == "true" || text == "false")) return Value::boolean(text == "true");
+  if (const auto real = parse_number<double>(text); real && is_float(type))
+    return as_scalar(Value::real(Type::Float64, *real), type);
+  if (const auto whole = parse_number<std::int64_t>(text)) return as_scalar(Value::integer(Type::Int64, *whole), type);
+  const auto large = parse_number<std::uint64_t>(text);
+  return large ? as_scalar({Type::UInt64, *large}, type) : std::nullopt;
 }
 
 /// A parameter's values depend on its name and not its position, so two versions of a kernel get the same inputs.
-std::mt19937_64 generator_for(const std::string& name, std::uint64_t seed) {
+Sampler sampler_for(const std::string& name, std::uint64_t seed) {
   std::vector<std::uint64_t> words = {seed, seed >> 32};
   for (const char letter : name) words.push_back(static_cast<unsigned char>(letter));
   std::seed_seq sequence(words.begin(), words.end());
-  return std::mt19937_64(sequence);
-}
-
-/// Floats lie in [-1, 1). Integers lie in 1..6, so that they can be divisors, shift counts and most indices.
-Value draw(Type type, std::mt19937_64& generator) {
-  const std::uint64_t bits = generator();
-  if (type == Type::Bool) return Value::boolean((bits & 1) != 0);
-  if (is_integer(type)) return {type, 1 + (bits % 6)};
-  return Value::real(type, round_to(type, (static_cast<double>(bits >> 11) * 0x1p-52) - 1));
+  return Sampler(std::mt19937_64(sequence));
 }
 
 class Binder {
  public:
-  Binder(const Kernel& kernel, std::uint64_t seed) : kernel_(kernel), seed_(seed), arrays_(kernel.parameters.size()) {}
+  Binder(const Kernel& kernel, std::uint64_t seed, Valuation scalars)
+      : kernel_(kernel), seed_(seed), arrays_(kernel.parameters.size()), scalars_(std::move(scalars)) {}
 
   void assign(const std::string& assignment) {
     const std::size_t equals = assignment.find('=');
@@ -123,18 +102,16 @@ class Binder {
     choose_sizes(kernel_, scalars_);
     for (const KernelParameter& parameter : kernel_.parameters) {
       if (parameter.shape || settled.contains(parameter.name)) continue;
-      std::mt19937_64 generator = generator_for(parameter.name, seed_);
-      const Value value = scalars_.emplace(parameter.name, draw(parameter.type, generator)).first->second;
-      bound_.notes.push_back(fmt::format("{} is not given; using {}", parameter.name,
-                                         is_signed(value.type) ? std::to_string(value.as_int()) : to_string(value)));
+      scalars_.emplace(parameter.name, sampler_for(parameter.name, seed_).draw_harmless(parameter.type));
+      bound_.notes.push_back(parameter.name + " is not given; using " + number_text(scalars_.at(parameter.name)));
     }
   }
 
   Array make_array(const KernelParameter& parameter) const {
     Array array(parameter.type, shape_of(parameter, scalars_));
     if (!parameter.read) return array;
-    std::mt19937_64 generator = generator_for(parameter.name, seed_);
-    for (std::size_t i = 0; i < array.size(); ++i) array.set(i, draw(parameter.type, generator));
+    Sampler sampler = sampler_for(parameter.name, seed_);
+    for (std::size_t i = 0; i < array.size(); ++i) array.set(i, sampler.draw_harmless(parameter.type));
     return array;
   }
 
@@ -147,8 +124,9 @@ class Binder {
 
 }  // namespace
 
-BoundArguments bind_arguments(const Kernel& kernel, const std::vector<std::string>& assignments, std::uint64_t seed) {
-  Binder binder(kernel, seed);
+BoundArguments bind_arguments(const Kernel& kernel, const std::vector<std::string>& assignments, std::uint64_t seed,
+                              Valuation scalars) {
+  Binder binder(kernel, seed, std::move(scalars));
   for (const std::string& assignment : assignments) binder.assign(assignment);
   return binder.finish();
 }

@@ -16,13 +16,13 @@ struct BoundArguments {
   std::vector<std::string> notes;
 };
 
-/// Makes a kernel's arguments from `assignments`, each `NAME=NUMBER` or `NAME=FILE.npy`.
+/// Makes a kernel's arguments from `scalars` and `assignments`, each `NAME=NUMBER` or `NAME=FILE.npy`.
 ///
 /// A size that is not given comes from the shapes of the given arrays, or else gets a small value. Other missing inputs
 /// are drawn from `seed`, and a buffer that is only written starts as zeros. Throws Error if an assignment is malformed
 /// or does not fit, or if the sizes break an assumption at the top of the kernel.
-BoundArguments bind_arguments(const Kernel& kernel, const std::vector<std::string>& assignments,
-                              std::uint64_t seed = 0);
+BoundArguments bind_arguments(const Kernel& kernel, const std::vector<std::string>& assignments, std::uint64_t seed = 0,
+                              Valuation scalars = {});
 
 /// `directory/NAME.npy`.
 std::filesystem::path output_path(const KernelParameter& buffer, const std::filesystem::path& directory);

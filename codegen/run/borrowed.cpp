@@ -14,18 +14,8 @@ namespace {
 
 using Arguments = std::span<const BorrowedArgument>;
 
-std::string text_of(Value value) {
-  if (is_signed(value.type)) return std::to_string(value.as_int());
-  return is_unsigned(value.type) ? std::to_string(value.bits) : to_string(value);
-}
-
 /// The scalars that messages about shapes and assumptions speak of.
-std::string where(const Valuation& scalars) {
-  std::string text;
-  for (const auto& [name, value] : scalars)
-    text += fmt::format("{} {} = {}", text.empty() ? ", where" : ",", name, text_of(value));
-  return text;
-}
+std::string where(const Valuation& scalars) { return scalars.empty() ? "" : ", where " + values_text(scalars); }
 
 std::size_t byte_size(const BorrowedArray& array) {
   std::size_t size = byte_width(array.element);
@@ -33,15 +23,10 @@ std::size_t byte_size(const BorrowedArray& array) {
   return size;
 }
 
-/// A float rounds; anything else must keep its value.
 Value scalar_for(const KernelParameter& parameter, Value given) {
-  const std::optional<Value> value = convert(given, parameter.type);
-  const bool keeps_sign = is_signed(given.type) == is_signed(parameter.type) || given.as_int() >= 0;
-  if (value && (is_float(parameter.type) || (!is_float(given.type) && value->bits == given.bits && keeps_sign))) {
-    return *value;
-  }
+  if (const std::optional<Value> value = as_scalar(given, parameter.type)) return *value;
   throw Error(fmt::format("'{}' has type {}, and {} is not such a value", parameter.name, type_name(parameter.type),
-                          text_of(given)));
+                          number_text(given)));
 }
 
 bool is_dense(const BorrowedArray& array) {
@@ -148,25 +133,23 @@ void check_assumptions(const Kernel& kernel, const CallFacts& facts, Arguments a
     throw Error("the arguments break the assumption " + abridged(condition) + where(scalars), location);
   };
   const ReadCell read = [&](Expr load, std::span<const Value> at) { return read_cell(kernel, arguments, load, at); };
-  const auto check = [&](Expr condition, Location location) {
-    const std::optional<Value> value = evaluate(condition, scalars, Meaning::Machine, read).value;
-    if (value && convert(*value, Type::Bool) == Value::boolean(false)) refuse(condition, location);
-  };
   if (const Stmt* broken = broken_assumption(kernel, scalars))
     refuse(broken->as<Assume>()->condition, broken->location);
-  for (const Expr assumption : facts.assumptions) check(assumption, {});
+  for (const Expr assumption : facts.assumptions) {
+    if (is_broken(assumption, scalars, read)) refuse(assumption, {});
+  }
   // Until the first statement of another kind, memory is as the caller gave it.
   for (const Stmt& stmt : kernel.body.stmts) {
     const auto* assume = stmt.as<Assume>();
     if (assume == nullptr) break;
-    if (assume->condition.has_load()) check(assume->condition, stmt.location);
+    if (assume->condition.has_load() && is_broken(assume->condition, scalars, read))
+      refuse(assume->condition, stmt.location);
   }
 }
 
 }  // namespace
 
-BorrowedCall::BorrowedCall(const Kernel& kernel, const CallFacts& facts, Arguments arguments)
-    : scalars_(arguments.size()) {
+BorrowedCall::BorrowedCall(const Kernel& kernel, const CallFacts& facts, Arguments arguments) {
   if (arguments.size() != kernel.parameters.size()) {
     throw Error(
         fmt::format("'{}' takes {} arguments, not {}", kernel.name, kernel.parameters.size(), arguments.size()));
@@ -176,10 +159,21 @@ BorrowedCall::BorrowedCall(const Kernel& kernel, const CallFacts& facts, Argumen
   check_assumptions(kernel, facts, arguments, scalars);
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const auto* array = std::get_if<BorrowedArray>(&arguments[i]);
-    std::byte* address = array != nullptr ? array->data : reinterpret_cast<std::byte*>(&scalars_[i]);
-    if (array == nullptr) write_value(scalars.at(kernel.parameters[i].name), address);
-    addresses_.push_back(address);
+    addresses_.push_back(array != nullptr ? array->data : place_for(scalars.at(kernel.parameters[i].name)));
   }
+}
+
+BorrowedCall::BorrowedCall(std::span<Argument> arguments) {
+  for (Argument& argument : arguments) {
+    auto* array = std::get_if<Array>(&argument);
+    addresses_.push_back(array != nullptr ? array->data() : place_for(std::get<Value>(argument)));
+  }
+}
+
+std::byte* BorrowedCall::place_for(Value scalar) {
+  auto* place = reinterpret_cast<std::byte*>(&scalars_.emplace_back());
+  write_value(scalar, place);
+  return place;
 }
 
 }  // namespace tc

@@ -2,11 +2,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <span>
 #include <variant>
 #include <vector>
 
-#include <tc/ir/kernel/kernel.h>
+#include <tc/ir/eval/arguments.h>
 
 // Calls compiled code on memory that belongs to the caller.
 namespace tc {
@@ -37,13 +38,17 @@ class BorrowedCall {
   /// aligned, writable if it is written, and apart from those it may not overlap, and the assumptions hold: those of
   /// `facts`, and those at the top of `kernel`.
   BorrowedCall(const Kernel& kernel, const CallFacts& facts, std::span<const BorrowedArgument> arguments);
+  /// For arguments that have passed `check_arguments`.
+  explicit BorrowedCall(std::span<Argument> arguments);
   BorrowedCall(const BorrowedCall&) = delete;
   BorrowedCall& operator=(const BorrowedCall&) = delete;
 
   void* const* addresses() const { return addresses_.data(); }
 
  private:
-  std::vector<std::uint64_t> scalars_;
+  std::byte* place_for(Value scalar);
+
+  std::deque<std::uint64_t> scalars_;
   std::vector<void*> addresses_;
 };
 

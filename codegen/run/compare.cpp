@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <tc/codegen/survey.h>
+#include <tc/ir/analysis/walk.h>
 #include <tc/ir/eval/operations.h>
 #include <tc/ir/kernel/reductions.h>
 #include <tc/ir/text/printer.h>

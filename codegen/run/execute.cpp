@@ -5,6 +5,7 @@
 
 #include <tc/codegen/cuda/launch.h>
 #include <tc/codegen/llvm/cpu.h>
+#include <tc/codegen/run/borrowed.h>
 #include <tc/ir/eval/interpreter.h>
 
 namespace tc {
@@ -21,46 +22,17 @@ constexpr double kSecondsToSpend = 0.25;
 
 double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
 
-/// Arguments in the form that compiled code takes.
-class Addresses {
- public:
-  explicit Addresses(std::span<Argument> arguments) : scalars_(arguments.size()) {
-    for (std::size_t i = 0; i < arguments.size(); ++i) {
-      auto* array = std::get_if<Array>(&arguments[i]);
-      std::byte* address = array != nullptr ? array->data() : reinterpret_cast<std::byte*>(&scalars_[i]);
-      if (array == nullptr) write_value(std::get<Value>(arguments[i]), address);
-      addresses_.push_back(address);
-    }
+/// Each run starts from the first contents of the buffers. So does `trial`, which comes first and is not timed.
+void repeat(const Kernel& kernel, std::span<Argument> arguments, const Again& again, const std::function<void()>& run,
+            const std::function<void()>& trial = {}) {
+  std::vector<std::pair<Array*, Array>> saved;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    auto* array = std::get_if<Array>(&arguments[i]);
+    if (array != nullptr && kernel.parameters[i].written) saved.emplace_back(array, *array);
   }
-
-  void* const* get() const { return addresses_.data(); }
-
- private:
-  std::vector<std::uint64_t> scalars_;
-  std::vector<void*> addresses_;
-};
-
-/// The first contents of the buffers that a kernel writes.
-class Snapshot {
- public:
-  Snapshot(const Kernel& kernel, std::span<Argument> arguments) {
-    for (std::size_t i = 0; i < arguments.size(); ++i) {
-      auto* array = std::get_if<Array>(&arguments[i]);
-      if (array != nullptr && kernel.parameters[i].written) saved_.emplace_back(array, *array);
-    }
-  }
-
-  void restore() const {
-    for (const auto& [array, first] : saved_) std::copy_n(first.data(), first.byte_size(), array->data());
-  }
-
- private:
-  std::vector<std::pair<Array*, Array>> saved_;
-};
-
-void repeat(const Snapshot& snapshot, const Again& again, const std::function<void()>& run) {
+  if (trial) trial();
   for (bool wanted = true; wanted;) {
-    snapshot.restore();
+    for (const auto& [array, first] : saved) std::copy_n(first.data(), first.byte_size(), array->data());
     const Clock::time_point start = Clock::now();
     run();
     wanted = again(seconds_since(start));
@@ -68,12 +40,11 @@ void repeat(const Snapshot& snapshot, const Again& again, const std::function<vo
 }
 
 void run_on_cpu(const Kernel& kernel, std::span<Argument> arguments, const CpuOptions& options, const Again& again) {
-  const Snapshot snapshot(kernel, arguments);
-  const Addresses addresses(arguments);
-  // A trial with checks turns what would crash this process into a located error.
-  CpuKernel(kernel, options, CpuKernel::Checks::Undefined)(addresses.get());
+  const BorrowedCall call(arguments);
   const CpuKernel compiled(kernel, options);
-  repeat(snapshot, again, [&] { compiled(addresses.get()); });
+  // A trial with checks turns what would crash this process into a located error.
+  const auto trial = [&] { CpuKernel(kernel, options, CpuKernel::Checks::Undefined)(call.addresses()); };
+  repeat(kernel, arguments, again, [&] { compiled(call.addresses()); }, trial);
 }
 
 void run(const Kernel& kernel, std::span<Argument> arguments, const ExecuteOptions& options, const Again& again) {
@@ -84,7 +55,7 @@ void run(const Kernel& kernel, std::span<Argument> arguments, const ExecuteOptio
     case Device::Cuda:
       return cuda::run_on_gpu(kernel, arguments, {.fast_math = options.fast_math, .narrow = options.narrow}, again);
     case Device::Interpreter:
-      return repeat(Snapshot(kernel, arguments), again, [&] { interpret(kernel, arguments); });
+      return repeat(kernel, arguments, again, [&] { interpret(kernel, arguments); });
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include <tc/ir/analysis/measures.h>
 #include <tc/ir/eval/arguments.h>
 #include <tc/ir/support/limits.h>
 
@@ -32,24 +33,6 @@ class Tally {
   double total_ = 0;
 };
 
-/// Leaves out the scalars whose names the body declares anew.
-Valuation unshadowed(const Kernel& kernel, Valuation scalars) {
-  const auto hide = [&](Expr variable) { scalars.erase(std::string(variable.text())); };
-  for (const Stmt& outer : kernel.body.stmts) {
-    walk(outer, [&](const Stmt& stmt) {
-      std::visit(
-          [&](const auto& node) {
-            if constexpr (requires { node.var; }) hide(node.var);
-            if constexpr (requires { node.bindings; }) {
-              for (const Binding& binding : node.bindings) hide(binding.var);
-            }
-          },
-          stmt.node);
-    });
-  }
-  return scalars;
-}
-
 /// Those that the kernel is certain to make. One under a condition or in a loop may never be reached.
 void add_locals(const Block& block, const Valuation& scalars, Tally& tally) {
   for (const Stmt& stmt : block.stmts) {
@@ -73,7 +56,9 @@ void require_memory(const Kernel& kernel, const Valuation& scalars) {
   for (const KernelParameter& parameter : kernel.parameters) {
     if (parameter.shape) tally.add(parameter.name, parameter.type, shape_of(parameter, scalars), kernel.location);
   }
-  add_locals(kernel.body, unshadowed(kernel, scalars), tally);
+  Valuation unshadowed = scalars;
+  for (const std::string_view name : names_declared_in(kernel.body.stmts)) unshadowed.erase(std::string(name));
+  add_locals(kernel.body, unshadowed, tally);
 }
 
 }  // namespace tc

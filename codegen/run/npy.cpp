@@ -1,5 +1,7 @@
 #include <tc/codegen/run/npy.h>
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 #include <charconv>
@@ -208,12 +210,10 @@ Array parse_npy(std::string_view bytes) {
 
 std::string to_npy(const Array& array) {
   if (array.shape().size() > kMostAxes) throw Error("a .npy file cannot hold more than 64 dimensions");
-  std::string shape;
-  for (const std::int64_t extent : array.shape()) shape += (shape.empty() ? "" : ", ") + std::to_string(extent);
-  if (array.shape().size() == 1) shape += ',';
-  std::string header = std::string("{'descr': '") + (byte_width(array.element()) == 1 ? '|' : '<') +
-                       std::string(kCodes[static_cast<std::size_t>(array.element())]) +
-                       "', 'fortran_order': False, 'shape': (" + shape + "), }";
+  std::string header =
+      fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                  byte_width(array.element()) == 1 ? '|' : '<', kCodes[static_cast<std::size_t>(array.element())],
+                  fmt::join(array.shape(), ", "), array.shape().size() == 1 ? "," : "");
   // The magic, the version and the length come before the header, and a line break ends it.
   header.append(kAlignment - 1 - ((kMagic.size() + 4 + header.size()) % kAlignment), ' ').append("\n");
 

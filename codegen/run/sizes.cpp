@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include <tc/codegen/survey.h>
+#include <tc/ir/analysis/walk.h>
 #include <tc/ir/eval/operations.h>
 
 namespace tc {
@@ -13,11 +13,8 @@ constexpr std::int64_t kLargestChosenSize = 4096;
 
 /// The only variable of `extent` that has no value; null if there are none or several.
 Expr only_unknown(Expr extent, const Valuation& scalars) {
-  if (extent.operands().empty()) return extent.op() == Op::Var && !scalars.contains(extent.text()) ? extent : Expr();
-  std::vector<Expr> unknown;
-  for (const Expr expr : parts_of(extent)) {
-    if (expr.op() == Op::Var && !scalars.contains(expr.text())) unknown.push_back(expr);
-  }
+  std::vector<Expr> unknown = parts_of(extent);
+  std::erase_if(unknown, [&](Expr e) { return e.op() != Op::Var || scalars.contains(e.text()); });
   return unknown.size() == 1 ? unknown.front() : Expr();
 }
 
@@ -29,9 +26,7 @@ std::optional<Value> solve(Expr extent, Expr unknown, std::int64_t wanted, Valua
     return value ? value->as_int() : std::numeric_limits<std::int64_t>::max();
   };
   const int value_bits = std::min(bit_width(unknown.type()) - (is_signed(unknown.type()) ? 1 : 0), 40);
-  if (extent == unknown) {
-    return wanted >> value_bits == 0 ? std::optional(Value::integer(unknown.type(), wanted)) : std::nullopt;
-  }
+  if (extent == unknown && wanted >> value_bits == 0) return Value::integer(unknown.type(), wanted);
   std::int64_t low = wanted > 0 && extent_at(1) <= wanted ? 1 : 0;
   for (std::int64_t high = (std::int64_t{1} << value_bits) - 1; low < high;) {
     const std::int64_t middle = low + ((high - low) / 2);
@@ -74,6 +69,13 @@ Valuation with_sizes(const Kernel& kernel, Valuation scalars, std::int64_t size)
 
 }  // namespace
 
+std::optional<Value> as_scalar(Value given, Type type) {
+  const std::optional<Value> value = convert(given, type);
+  const bool keeps_sign = is_signed(given.type) == is_signed(type) || given.as_int() >= 0;
+  const bool is_kept = value && !is_float(given.type) && value->bits == given.bits && keeps_sign;
+  return is_kept || is_float(type) ? value : std::nullopt;
+}
+
 void infer_sizes(const Kernel& kernel, const GivenShapes& given, Valuation& scalars) {
   while (infer_one(kernel, given, true, scalars) || infer_one(kernel, given, false, scalars)) {
   }
@@ -91,14 +93,17 @@ void choose_sizes(const Kernel& kernel, Valuation& scalars) {
   scalars = with_sizes(kernel, scalars, kUsualSize);
 }
 
+bool is_broken(Expr condition, const Valuation& scalars, const ReadCell& read) {
+  const std::optional<Value> value = evaluate(condition, scalars, Meaning::Machine, read).value;
+  return value && convert(*value, Type::Bool) == Value::boolean(false);
+}
+
 const Stmt* broken_assumption(const Kernel& kernel, const Valuation& scalars) {
   Valuation visible = scalars;
   for (const Stmt& stmt : kernel.body.stmts) {
     if (const auto* let = stmt.as<Let>()) visible.erase(std::string(let->var.text()));
     const auto* assume = stmt.as<Assume>();
-    if (assume == nullptr) continue;
-    const std::optional<Value> value = evaluate(assume->condition, visible).value;
-    if (value && convert(*value, Type::Bool) == Value::boolean(false)) return &stmt;
+    if (assume != nullptr && is_broken(assume->condition, visible)) return &stmt;
   }
   return nullptr;
 }

@@ -7,6 +7,7 @@
 
 #include <tc/codegen/run/bind.h>
 #include <tc/codegen/run/compare.h>
+#include <tc/codegen/run/sizes.h>
 #include <tc/ir/eval/interpreter.h>
 #include <tc/ir/eval/step.h>
 
@@ -20,27 +21,19 @@ constexpr std::array<std::array<int, 4>, 7> kSizes = {
 bool is_size(const KernelParameter& parameter) { return !parameter.shape && is_integer(parameter.type); }
 
 /// Past the table, the sizes are left to `bind_arguments`, which looks for some that meet the kernel's assumptions.
-std::vector<std::string> sizes_for(const Kernel& kernel, std::size_t trial) {
-  std::vector<std::string> assignments;
+Valuation sizes_for(const Kernel& kernel, std::size_t trial) {
+  Valuation sizes;
   for (const KernelParameter& parameter : kernel.parameters) {
     if (trial >= kSizes.size() || !is_size(parameter)) continue;
-    assignments.push_back(fmt::format("{}={}", parameter.name, kSizes[trial][assignments.size() % 4]));
+    const Value size = Value::integer(Type::Int64, kSizes[trial][sizes.size() % 4]);
+    if (const std::optional<Value> value = as_scalar(size, parameter.type)) sizes.emplace(parameter.name, *value);
   }
-  return assignments;
-}
-
-std::string describe(const Valuation& scalars, std::size_t seed) {
-  std::string text;
-  for (const auto& [name, value] : scalars) {
-    text += is_float(value.type) ? fmt::format("{} = {}, ", name, value.as_double())
-                                 : fmt::format("{} = {}, ", name, value.as_int());
-  }
-  return text + fmt::format("buffers filled from seed {}", seed);
+  return sizes;
 }
 
 std::optional<std::vector<Argument>> arguments_for(const Kernel& kernel, Operands assumptions, std::size_t trial) {
   try {
-    std::vector<Argument> arguments = bind_arguments(kernel, sizes_for(kernel, trial), trial).arguments;
+    std::vector<Argument> arguments = bind_arguments(kernel, {}, trial, sizes_for(kernel, trial)).arguments;
     const Valuation scalars = check_arguments(kernel, arguments);
     const auto holds = [&](Expr assumption) { return is_true(evaluate(assumption, scalars).value.value_or(Value())); };
     return std::ranges::all_of(assumptions, holds) ? std::optional(std::move(arguments)) : std::nullopt;
@@ -50,7 +43,7 @@ std::optional<std::vector<Argument>> arguments_for(const Kernel& kernel, Operand
 }
 
 /// Why the run is undefined, if it is.
-std::optional<std::string> fault_in(const Kernel& kernel, std::vector<Argument>& arguments) {
+std::optional<std::string> undefined_in(const Kernel& kernel, std::vector<Argument>& arguments) {
   try {
     interpret(kernel, arguments);
     return std::nullopt;
@@ -75,10 +68,12 @@ Trials try_refinement(const Kernel& first, const Kernel& second, Operands assump
     std::optional<std::vector<Argument>> expected = arguments_for(signature, assumptions, trial);
     if (!expected) continue;
     std::vector<Argument> actual = *expected;
-    if (fault_in(first, *expected)) continue;
+    if (undefined_in(first, *expected)) continue;
     ++trials.runs;
-    const std::string values = describe(check_arguments(first, actual), trial);
-    if (const std::optional<std::string> fault = fault_in(second, actual)) {
+    const std::string scalars = values_text(check_arguments(first, actual));
+    const std::string values =
+        fmt::format("{}{}buffers filled from seed {}", scalars, scalars.empty() ? "" : ", ", trial);
+    if (const std::optional<std::string> fault = undefined_in(second, actual)) {
       trials.failure = {values, "the second is undefined " + *fault};
     } else if (auto difference = compare_results(signature, *expected, actual, is_inexact ? kInexactTolerance : 0)) {
       trials.failure = {values, std::move(*difference)};

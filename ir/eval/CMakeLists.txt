@@ -12,6 +12,7 @@ tc_library(tc_ir_eval
     lockstep.cpp
     machine.cpp
     races.cpp
+    sampler.cpp
     step.cpp
     unbounded.cpp
   PUBLIC tc_ir tc_ir_operations tc_ir_kernel

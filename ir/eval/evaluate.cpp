@@ -27,8 +27,8 @@ class Evaluator {
  public:
   using Result = std::optional<Scalar>;
 
-  Evaluator(const Valuation& variables, Meaning meaning, const ReadCell& read, std::string& reason)
-      : variables_(variables), meaning_(meaning), read_(read), reason_(reason) {}
+  Evaluator(const Valuation& variables, Meaning meaning, const ReadCell& read, Outcome& failure)
+      : variables_(variables), meaning_(meaning), read_(read), failure_(failure) {}
 
   Result value_of(Expr expr) {
     if (expr.op() == Op::Literal && is_known(expr.type())) return Scalar(expr.value());
@@ -57,11 +57,13 @@ class Evaluator {
     if (op == Op::Load) return cell(expr, operands);
     if (meaning_ == Meaning::Unbounded && is_division(op) && !is_float(expr.type())) {
       const Result divisor = convert(operands.back(), expr.type());
-      if (divisor && !is_true(*divisor)) return fail("division by zero in " + quoted(expr, "an operation"));
+      if (divisor && !is_true(*divisor))
+        return fail("division by zero in " + quoted(expr, "an operation"), Fault::DivisionByZero);
     }
     if (Result result = step(expr, operands)) return result;
     if constexpr (std::is_same_v<Scalar, Value>) {
-      return fail(why_undefined(expr, operands));
+      failure_.fault_type = expr.type();
+      return fail(why_undefined(expr, operands), fault_in(expr, operands));
     } else {
       return fail(quoted(expr, "an operation") + " is an unknown function of its operands here");
     }
@@ -100,15 +102,16 @@ class Evaluator {
     return converted ? converted : fail("an integer is too large to convert");
   }
 
-  Result fail(std::string reason) {
-    reason_ = std::move(reason);
+  Result fail(std::string reason, Fault fault = Fault::Other) {
+    failure_.reason = std::move(reason);
+    failure_.fault = fault;
     return std::nullopt;
   }
 
   const Valuation& variables_;
   Meaning meaning_;
   const ReadCell& read_;
-  std::string& reason_;
+  Outcome& failure_;
   /// Owns the expansions of calls.
   std::optional<Context> bodies_;
   boost::unordered_flat_map<Expr, Scalar> known_;
@@ -120,8 +123,8 @@ Outcome evaluate(Expr expr, const Valuation& variables, Meaning meaning, const R
   Outcome outcome;
   with_stack_for(expr.depth(), [&] {
     if (meaning == Meaning::Machine) {
-      outcome.value = Evaluator<Value>(variables, meaning, read, outcome.reason).value_of(expr);
-    } else if (const auto total = Evaluator<TotalValue>(variables, meaning, read, outcome.reason).value_of(expr)) {
+      outcome.value = Evaluator<Value>(variables, meaning, read, outcome).value_of(expr);
+    } else if (const auto total = Evaluator<TotalValue>(variables, meaning, read, outcome).value_of(expr)) {
       outcome.value = total->to_machine();
       if (outcome.value) return;
       outcome.large_number = total->number.str();
@@ -129,6 +132,21 @@ Outcome evaluate(Expr expr, const Valuation& variables, Meaning meaning, const R
     }
   });
   return outcome;
+}
+
+std::string number_text(Value value) {
+  if (value.type == Type::Bool) return value.bits != 0 ? "true" : "false";
+  if (!is_float(value.type)) return is_signed(value.type) ? std::to_string(value.as_int()) : std::to_string(value.bits);
+  const double number = value.as_double();
+  const std::string digits =
+      value.type == Type::Float64 ? fmt::format("{}", number) : fmt::format("{}", static_cast<float>(number));
+  return digits.find_first_not_of("-0123456789") == std::string::npos ? digits + ".0" : digits;
+}
+
+std::string values_text(const Valuation& variables) {
+  std::string text;
+  for (const auto& [name, value] : variables) text += (text.empty() ? "" : ", ") + name + " = " + number_text(value);
+  return text;
 }
 
 }  // namespace tc

@@ -24,6 +24,16 @@ enum class Meaning : std::uint8_t {
   Unbounded,
 };
 
+/// What keeps an operation from having a value.
+enum class Fault : std::uint8_t {
+  Other,
+  DivisionByZero,
+  /// Of an int32 or int64.
+  Overflow,
+  /// A count outside the width of the type.
+  LongShift,
+};
+
 struct Outcome {
   /// Empty where the expression is undefined, or where its total meaning rests on an unknown function.
   std::optional<Value> value;
@@ -31,6 +41,9 @@ struct Outcome {
   std::string reason;
   /// The digits of a result that has no `value` only because it does not fit int64.
   std::string large_number = {};
+  Fault fault = Fault::Other;
+  /// The type of the operation that has the fault.
+  Type fault_type = Type::Unknown;
 };
 
 /// Gives the value of `load`, in its type, at these indices.
@@ -40,5 +53,11 @@ using ReadCell = std::function<Outcome(Expr load, std::span<const Value> indices
 /// no value.
 Outcome evaluate(Expr expr, const Valuation& variables = {}, Meaning meaning = Meaning::Machine,
                  const ReadCell& read = {});
+
+/// For a message, without a mark of its type: `3`, `-0.0`, `nan`, `true`.
+std::string number_text(Value value);
+
+/// As in `i = 3, x = 0.5`.
+std::string values_text(const Valuation& variables);
 
 }  // namespace tc

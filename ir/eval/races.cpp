@@ -1,3 +1,4 @@
+#include <tc/ir/eval/evaluate.h>
 #include <tc/ir/eval/races.h>
 
 #include <fmt/format.h>
@@ -24,10 +25,6 @@ std::string place_text(const Triple& sizes, std::int64_t number) {
   if (sizes[1] == 1 && sizes[2] == 1) return std::to_string(number);
   const Triple place = place_in(sizes, number);
   return fmt::format("({}, {}, {})", place[0], place[1], place[2]);
-}
-
-std::string number_text(Value value) {
-  return is_signed(value.type) ? std::to_string(value.as_int()) : std::to_string(value.bits);
 }
 
 }  // namespace

@@ -4,8 +4,8 @@
 #include <span>
 #include <string>
 
+#include <tc/ir/eval/evaluate.h>
 #include <tc/ir/eval/operations.h>
-#include <tc/ir/expr.h>
 
 // What the expression evaluators and the interpreter share: one operation on operands that are already values.
 namespace tc {
@@ -14,6 +14,7 @@ namespace tc {
 std::optional<Value> step(Expr expr, std::span<const Value> operands);
 
 /// Why `step` gives no value.
+Fault fault_in(Expr expr, std::span<const Value> operands);
 std::string why_undefined(Expr expr, std::span<const Value> operands);
 
 /// Why `convert` gives no value.

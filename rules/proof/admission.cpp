@@ -18,10 +18,6 @@ bool is_taken_on_trust(const Rule& rule, const RuleProof& proof) {
   return rule.trusted && proof.verdict == RuleVerdict::Undecided;
 }
 
-bool passed_before(const Rule& rule, const ProofCache& cache) {
-  return cache.contains(rule) || (rule.trusted && cache.contains(rule, ProofCache::Outcome::Undecided));
-}
-
 /// The tests of the build that embeds the built-in rules prove them, for integers of any size.
 void drop_builtin_statements(std::vector<Rule>& rules) {
   std::unordered_set<std::string> builtin;
@@ -46,7 +42,7 @@ Admission require_proofs(const std::vector<Rule>& rules, const ProofCache& cache
   for (const Rule& rule : rules) {
     if (cache.contains(rule, ProofCache::Outcome::ProvedAtFiniteWidth)) {
       admission.of_finite_width.push_back(rule.name);
-    } else if (!passed_before(rule, cache)) {
+    } else if (!cache.contains(rule) && !(rule.trusted && cache.contains(rule, ProofCache::Outcome::Undecided))) {
       open.push_back(rule);
     }
   }

@@ -3,18 +3,12 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include <tc/ir/eval/evaluate.h>
 #include <tc/rules/rule.h>
 
 // Runs a rule in the evaluator at one point. Z3 has no part in it.
 namespace tc::rules {
-
-/// A value for each of an instance's variables, in their order.
-using Point = std::vector<Value>;
-
-Valuation valuation_at(const RuleInstance& instance, const Point& point);
 
 /// The total meaning of `expr`, or where that is unknown, what this machine's math library makes of it.
 std::optional<Value> best_value(Expr expr, const Valuation& valuation);
@@ -34,15 +28,12 @@ enum class Comparison : std::uint8_t {
   DifferInexactly,
 };
 
-Comparison compare_sides(const RuleInstance& instance, const Point& point, Match match);
+Comparison compare_sides(const RuleInstance& instance, const Valuation& point, Match match);
 
 /// `x = 1, y = 0: the left side is 0 and the right side is 1`
-std::string describe_counterexample(const RuleInstance& instance, const Point& counterexample);
+std::string describe_counterexample(const RuleInstance& instance, const Valuation& counterexample);
 
 /// The instance for undeclared loads needs no check of its own: whatever type they have, another instance covers it.
 bool is_covered_by_others(const RuleInstance& instance);
-
-/// `detail`, with the instance's types and operators before it.
-std::string with_label(const RuleInstance& instance, const std::string& detail);
 
 }  // namespace tc::rules

@@ -9,6 +9,8 @@
 #include <tc/egraph/trace.h>
 #include <tc/ir/functions.h>
 #include <tc/ir/text/printer.h>
+#include <tc/ir/transform/rewrite.h>
+#include <tc/rules/proof/test_points.h>
 #include <tc/rules/prover.h>
 
 namespace tc {
@@ -16,30 +18,18 @@ namespace {
 
 using Kind = LintFinding::Kind;
 
-/// An optimizer takes only the expressions of the context that it is given.
-Expr copy_into(Context& context, Expr expr) {
-  std::vector<Expr> operands;
-  for (const Expr operand : expr.operands()) operands.push_back(copy_into(context, operand));
-  return context.with_operands(expr, operands);
-}
-
-void collect_variables(Expr expr, std::vector<Expr>& variables) {
-  if (!expr) return;
-  if (expr.op() == Op::Var && std::ranges::count(variables, expr) == 0) variables.push_back(expr);
-  for (const Expr operand : expr.operands()) collect_variables(operand, variables);
-}
-
-/// Whether `expr` could stand in a program: `gcd` and its kind exist only in rules.
-bool is_plain_ir(Expr expr) {
-  if (!expr) return true;
-  return !(expr.op() == Op::Call && is_rule_only(expr.function())) && std::ranges::all_of(expr.operands(), is_plain_ir);
+/// Null roots are passed over.
+std::vector<Expr> variables_in(std::vector<Expr> roots) {
+  std::erase(roots, Expr());
+  std::vector<Expr> parts = parts_of(roots);
+  std::erase_if(parts, [](Expr e) { return e.op() != Op::Var; });
+  return parts;
 }
 
 /// Advice for an example that holds an int32 by default and lacks a variable of the rule that has another type.
 std::string naming_hint(const Rule& rule, Expr input) {
   if (rule.instances.empty()) return "";
-  std::vector<Expr> used;
-  collect_variables(input, used);
+  const std::vector<Expr> used = variables_in({input});
   const std::vector<Expr>& declared = rule.instances.front().variables;
   const auto is_among = [](const std::vector<Expr>& all, Expr one) {
     return std::ranges::count(all, one.text(), &Expr::text) != 0;
@@ -55,32 +45,23 @@ std::string naming_hint(const Rule& rule, Expr input) {
   return "";
 }
 
-RuleSet compile_others(const Rule& rule, const RuleSet& all, const std::vector<Rule>& owners) {
-  std::vector<Rewrite> rewrites;
-  std::ranges::copy_if(all.rewrites(), std::back_inserter(rewrites),
-                       [&](const Rewrite& rewrite) { return rewrite.name != rule.name; });
-  std::vector<std::shared_ptr<const Context>> contexts(owners.size());
-  std::ranges::transform(owners, contexts.begin(), &Rule::context);
-  return {std::move(rewrites), std::move(contexts)};
+/// It owns nothing, so `all` must outlive it.
+RuleSet without(const Rule& rule, const RuleSet& all) {
+  std::vector<Rewrite> rewrites = all.rewrites();
+  std::erase_if(rewrites, [&](const Rewrite& rewrite) { return rewrite.name == rule.name; });
+  return {std::move(rewrites), {}};
 }
 
-struct Outcome {
+struct Simplified : Statistics {
   Expr result;
-  std::int64_t cost_before = 0;
-  std::int64_t cost_after = 0;
-  std::int64_t matches = 0;
-  bool fired = false;
-  bool exhausted = false;
+  /// Of the rule that is being linted.
+  Trace::RuleWork work;
 };
 
 class RuleLinter {
  public:
-  RuleLinter(const Rule& rule, const RuleSet& together, RuleSet others, std::vector<LintFinding>& findings)
-      : rule_(rule),
-        alone_(compile_rules({rule})),
-        together_(together),
-        others_(std::move(others)),
-        findings_(findings) {}
+  RuleLinter(const Rule& rule, const RuleSet& together, std::vector<LintFinding>& findings)
+      : rule_(rule), together_(together), findings_(findings) {}
 
   void lint() {
     for (const RuleExample& example : rule_.examples) check_example(example);
@@ -96,26 +77,23 @@ class RuleLinter {
   Options options_for(Expr facts, Trace& trace) {
     Options options{.overflow = Overflow::Ignore, .fast_math = rule_.fast_math, .trace = &trace};
     if (rule_.strategy == Strategy::Lowering) options.active_rules = tc::detail::Rules::Lowering;
-    if (facts) options.assumptions = {copy_into(context_, facts)};
+    if (facts) options.assumptions = {copy_(facts)};
     return options;
   }
 
-  Outcome run(const RuleSet& rules, Expr input, Expr facts) {
+  Simplified run(const RuleSet& rules, Expr input, Expr facts) {
     Trace trace{.wanted = {.work = true}};
     const Options options = options_for(facts, trace);
     Optimizer optimizer(rules);
-    const Expr result = optimizer.simplify(context_, copy_into(context_, input), options);
-    const Statistics& statistics = optimizer.statistics();
-    const Trace::RuleWork& work = trace.rules[rule_.name];
-    return {result,       statistics.cost_before, statistics.cost_after,
-            work.matches, work.firings > 0,       statistics.stopped_at_budget > 0};
+    const Expr result = optimizer.simplify(context_, copy_(input), options);
+    return {optimizer.statistics(), result, trace.rules[rule_.name]};
   }
 
   std::int64_t cost_of(Expr expr) { return run(RuleSet(), expr, {}).cost_before; }
 
   /// No rule is run on what the bounds procedure shows to be constant, but its matches can still be asked for.
   bool would_fire(const RuleExample& example) {
-    const Expr input = copy_into(context_, example.input);
+    const Expr input = copy_(example.input);
     const Expr whole =
         context_.select(context_.var("$choice", Type::Bool), input, context_.var("$other", input.type()));
     Trace trace{.wanted = {.attempts_of = rule_.name}};
@@ -127,9 +105,9 @@ class RuleLinter {
   }
 
   void check_example(const RuleExample& example) {
-    const Outcome together = run(together_, example.input, example.facts);
-    const Outcome alone = run(alone_, example.input, example.facts);
-    const bool fired = together.fired || alone.fired || would_fire(example);
+    const Simplified together = run(together_, example.input, example.facts);
+    const Simplified alone = run(alone_, example.input, example.facts);
+    const bool fired = together.work.firings + alone.work.firings > 0 || would_fire(example);
     const std::string input = to_string(example.input);
     if (!example.must_fire) {
       if (fired)
@@ -137,7 +115,7 @@ class RuleLinter {
       return;
     }
     if (!fired) {
-      const bool matched = together.matches + alone.matches > 0;
+      const bool matched = together.work.matches + alone.work.matches > 0;
       report(Kind::NeverFires, example.location,
              fmt::format("never fires on its example {}: {}", input,
                          matched ? "the left side matches, but the facts do not settle the condition"
@@ -145,16 +123,17 @@ class RuleLinter {
     } else if (example.expected) {
       check_result(example, together);
     }
-    if (alone.exhausted || (together.exhausted && !run(others_, example.input, example.facts).exhausted)) {
+    if (alone.stopped_at_budget > 0 ||
+        (together.stopped_at_budget > 0 && run(others_, example.input, example.facts).stopped_at_budget == 0)) {
       report(Kind::ExhaustsBudget, example.location,
              "exhausts the budget on its example " + input + "; add a condition, or mark it 'final' or 'explore'");
     }
   }
 
-  void check_result(const RuleExample& example, const Outcome& outcome) {
+  void check_result(const RuleExample& example, const Simplified& outcome) {
     if (outcome.result == run(together_, example.expected, example.facts).result) return;
     RuleInstance claim{.left = example.input, .right = example.expected, .condition = example.facts};
-    for (const Expr part : {claim.left, claim.right, claim.condition}) collect_variables(part, claim.variables);
+    claim.variables = variables_in({claim.left, claim.right, claim.condition});
     // All the examples together get a tenth of the rule's own work.
     const RuleProof proof =
         prove_rule_with_share({.fast_math = rule_.fast_math, .instances = {claim}}, 10 * std::ssize(rule_.examples));
@@ -176,17 +155,17 @@ class RuleLinter {
 
   /// Whether the other rules make the left side cheaper, and end where they do from the right side.
   bool others_join(const RuleInstance& instance) {
-    const Outcome left = run(others_, instance.left, instance.condition);
+    const Simplified left = run(others_, instance.left, instance.condition);
     if (left.cost_after >= left.cost_before) return false;
-    const Outcome right = run(others_, instance.right, instance.condition);
+    const Simplified right = run(others_, instance.right, instance.condition);
     return left.cost_after <= right.cost_after && have_one_normal_form(left.result, right.result);
   }
 
   bool is_derived(const RuleInstance& instance) {
-    // The instance for loads of undeclared type is derived if those for all the types are.
-    if (!std::ranges::all_of(instance.variables, is_known, &Expr::type)) return true;
-    return std::ranges::all_of(std::vector{instance.left, instance.right, instance.condition}, is_plain_ir) &&
-           others_join(instance);
+    if (rules::is_covered_by_others(instance)) return true;
+    // `gcd` and its kind cannot stand in a program.
+    const auto is_only_for_rules = [](Expr e) { return e.op() == Op::Call && is_rule_only(e.function()); };
+    return std::ranges::none_of(rules::parts_of_equation(instance), is_only_for_rules) && others_join(instance);
   }
 
   /// Another rule with the same sides, under any names, that asks for no more.
@@ -236,11 +215,13 @@ class RuleLinter {
   }
 
   const Rule& rule_;
-  RuleSet alone_;
+  RuleSet alone_ = compile_rules({rule_});
   const RuleSet& together_;
-  RuleSet others_;
+  RuleSet others_ = without(rule_, together_);
   std::vector<LintFinding>& findings_;
   Context context_;
+  /// An optimizer takes only the expressions of the context that it is given.
+  Rebuilder copy_{[this](Expr e, Operands operands) { return context_.with_operands(e, operands); }};
 };
 
 }  // namespace
@@ -251,7 +232,7 @@ std::vector<LintFinding> lint_rules(const std::vector<Rule>& rules, const std::v
                        [&](const Rule& rule) { return std::ranges::count(all, rule.name, &Rule::name) == 0; });
   const RuleSet together = compile_rules(joined);
   std::vector<LintFinding> findings;
-  for (const Rule& rule : rules) RuleLinter(rule, together, compile_others(rule, together, joined), findings).lint();
+  for (const Rule& rule : rules) RuleLinter(rule, together, findings).lint();
   return findings;
 }
 

@@ -8,8 +8,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <tc/ir/analysis/walk.h>
 #include <tc/ir/definition.h>
-#include <tc/ir/transform/rewrite.h>
 #include <tc/rules/proof/test_points.h>
 
 // RapidCheck's own runner is left out: it keeps global state and takes its seed from the environment, whereas rules
@@ -41,21 +41,19 @@ TreeSize size_of(Expr expr) {
   return {size.nodes, size.nested + size.nodes};
 }
 
-bool has_zero_divisor(Expr expr, const Valuation& valuation) {
-  const Op op = expr.op();
-  if ((op == Op::Div || op == Op::Mod || op == Op::FloorDiv || op == Op::FloorMod) && is_integer(expr.type())) {
-    const std::optional<Value> divisor = best_value(expr[1], valuation);
-    if (divisor && divisor->bits == 0) return true;
-  }
-  return std::ranges::any_of(expr.operands(), [&](Expr operand) { return has_zero_divisor(operand, valuation); });
+/// A failure at such a point rests on the convention for `x / 0`, and may hide a flaw that matters more.
+bool divides_by_zero(const RuleInstance& instance, const Valuation& point) {
+  Context bodies;
+  const std::vector sides = {expand_calls(bodies, instance.left), expand_calls(bodies, instance.right)};
+  return std::ranges::any_of(parts_of(sides), [&](Expr e) {
+    const std::optional<Value> divisor =
+        is_division(e.op()) && is_integer(e.type()) ? best_value(e[1], point) : std::nullopt;
+    return divisor && divisor->bits == 0;
+  });
 }
 
-/// A failure at such a point rests on the convention for `x / 0`, and may hide a flaw that matters more.
-bool divides_by_zero(const RuleInstance& instance, const Point& point) {
-  const Valuation valuation = valuation_at(instance, point);
-  Context bodies;
-  return has_zero_divisor(expand_calls(bodies, instance.left), valuation) ||
-         has_zero_divisor(expand_calls(bodies, instance.right), valuation);
+Sampler sampler_for(const RuleInstance& instance) {
+  return Sampler([random = rc::Random(kSeed)]() mutable { return random.next(); }, parts_of_equation(instance));
 }
 
 }  // namespace
@@ -80,12 +78,12 @@ std::int64_t work_per_input(const RuleInstance& instance, Match match) {
 }
 
 PropertyTest test_instance(const RuleInstance& instance, Match match, int input_count) {
-  const TestPoints points(instance);
-  rc::Random generator(kSeed);
-  RandomSource random(generator);
+  Sampler sampler = sampler_for(instance);
+  std::vector<Expr> comparisons = parts_of_equation(instance);
+  std::erase_if(comparisons, [](Expr e) { return !is_comparison(e.op()); });
   PropertyTest test;
   for (int i = 0; i < input_count; ++i) {
-    const Point point = points.draw(random, i % (kFullSize + 1));
+    const Valuation point = draw_point(instance, comparisons, sampler, i % (Sampler::kFullSize + 1));
     const Comparison comparison = compare_sides(instance, point, match);
     test.met_condition |= comparison != Comparison::ConditionFails;
     if (comparison == Comparison::Agree) ++test.passed;
@@ -94,25 +92,21 @@ PropertyTest test_instance(const RuleInstance& instance, Match match, int input_
       if (is_telling || !test.counterexample) test.counterexample = shrink(instance, match, point);
       if (is_telling) break;
     }
-    if (comparison == Comparison::DifferInexactly && !test.inexact_difference) {
-      test.inexact_difference = point;
-    }
+    if (comparison == Comparison::DifferInexactly && !test.inexact_difference) test.inexact_difference = point;
   }
   return test;
 }
 
-Point shrink(const RuleInstance& instance, Match match, Point point) {
-  const TestPoints points(instance);
+Valuation shrink(const RuleInstance& instance, Match match, Valuation point) {
   const Comparison original = compare_sides(instance, point, match);
   std::int64_t steps_left =
       kWorkOfShrinking / (work_per_input(instance, match) * kShrinksPerVariable * (std::ssize(point) + 1));
-  const auto shrinks = [&](const Point& larger) {
-    rc::Random generator(kSeed);
-    RandomSource random(generator);
-    return rc::seq::fromContainer(steps_left-- > 0 ? points.plainer_than(larger, random) : std::vector<Point>());
+  const auto shrinks = [&](const Valuation& larger) {
+    return rc::seq::fromContainer(steps_left-- > 0 ? plainer_points(instance, larger, sampler_for(instance))
+                                                   : std::vector<Valuation>());
   };
   const bool may_divide_by_zero = divides_by_zero(instance, point);
-  const auto still_fails = [&](const Point& smaller) {
+  const auto still_fails = [&](const Valuation& smaller) {
     return compare_sides(instance, smaller, match) == original &&
            (may_divide_by_zero || !divides_by_zero(instance, smaller));
   };

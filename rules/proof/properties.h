@@ -9,9 +9,9 @@ namespace tc::rules {
 
 struct PropertyTest {
   /// Shrunk. It has a zero divisor only if all the failing inputs had one.
-  std::optional<Point> counterexample;
+  std::optional<Valuation> counterexample;
   /// The sides differ here under this machine's math library, which refutes nothing.
-  std::optional<Point> inexact_difference;
+  std::optional<Valuation> inexact_difference;
   bool met_condition = false;
   /// The inputs that met the condition and gave the two sides matching values.
   int passed = 0;
@@ -26,6 +26,6 @@ std::int64_t work_per_input(const RuleInstance& instance, Match match);
 PropertyTest test_instance(const RuleInstance& instance, Match match, int input_count);
 
 /// A point at least as plain as `point`, at which the sides compare as they do there. It brings in no zero divisor.
-Point shrink(const RuleInstance& instance, Match match, Point point);
+Valuation shrink(const RuleInstance& instance, Match match, Valuation point);
 
 }  // namespace tc::rules

@@ -11,10 +11,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <atomic>
-#include <future>
 #include <thread>
 
+#include <tc/egraph/parallel.h>
 #include <tc/ir/eval/operations.h>
 #include <tc/ir/smt/theorem.h>
 #include <tc/rules/proof/properties.h>
@@ -43,11 +42,7 @@ struct SharedWork {
 class InstanceProver {
  public:
   InstanceProver(SharedWork& shared, const RuleInstance& instance, const Rule& rule)
-      : shared_(shared),
-        instance_(instance),
-        fast_math_(rule.fast_math),
-        runs_both_ways_(rule.two_way),
-        match_(rules::match_for(rule.fast_math)) {
+      : shared_(shared), instance_(instance), rule_(rule), match_(rules::match_for(rule.fast_math)) {
     if (instance.condition) facts_.push_back(instance.condition);
   }
 
@@ -64,7 +59,7 @@ class InstanceProver {
   rules::PropertyTest test(std::int64_t length) const {
     const std::int64_t affordable = shared_.test_work_each / rules::work_per_input(instance_, match_);
     const std::int64_t count = std::min(length * rules::usual_input_count(instance_), affordable);
-    if (!fast_math_ || !runs_both_ways_) return rules::test_instance(instance_, match_, static_cast<int>(count));
+    if (!rule_.fast_math || !rule_.two_way) return rules::test_instance(instance_, match_, static_cast<int>(count));
     // Over the reals, one direction may give a value to what had none. The other then takes it away.
     RuleInstance reversed = instance_;
     std::swap(reversed.left, reversed.right);
@@ -88,7 +83,7 @@ class InstanceProver {
   }
 
   smt::Finding decide(Expr left, Expr right = {}) {
-    const smt::Theorem theorem{facts_, left, right, instance_.variables, instance_.constants, fast_math_};
+    const smt::Theorem theorem{facts_, left, right, instance_.variables, instance_.constants, rule_.fast_math};
     smt::Finding finding = shared_.z3.decide(theorem, shared_.proof_work_left);
     if (finding.is_at_finite_width && !is_at_finite_width_) is_at_finite_width_ = !condition_bounds_variables();
     return finding;
@@ -111,7 +106,7 @@ class InstanceProver {
     if (const auto point = model_of(finding)) {
       const rules::Comparison comparison = rules::compare_sides(instance_, *point, match_);
       // A real number that meets the condition may be no float.
-      test_.met_condition = comparison != rules::Comparison::ConditionFails || (fast_math_ && finding.is_exact);
+      test_.met_condition = comparison != rules::Comparison::ConditionFails || (rule_.fast_math && finding.is_exact);
       if (comparison == rules::Comparison::Agree) ++test_.passed;
     }
     return finding.verdict != Verdict::Proved;
@@ -130,17 +125,17 @@ class InstanceProver {
     return {};
   }
 
-  std::optional<rules::Point> model_of(const smt::Finding& finding) const {
+  std::optional<Valuation> model_of(const smt::Finding& finding) const {
     if (finding.verdict != Verdict::Refuted || finding.values.size() != instance_.variables.size()) return std::nullopt;
-    rules::Point point;
+    Valuation point;
     for (std::size_t i = 0; i < finding.values.size(); ++i) {
-      const Type type = instance_.variables[i].type();
-      point.push_back(convert(finding.values[i], type).value_or(finding.values[i]));
+      const Expr variable = instance_.variables[i];
+      point.emplace(variable.text(), convert(finding.values[i], variable.type()).value_or(finding.values[i]));
     }
     return point;
   }
 
-  std::optional<rules::Point> counterexample(const smt::Finding& finding) const {
+  std::optional<Valuation> counterexample(const smt::Finding& finding) const {
     if (finding.verdict == Verdict::Proved) return std::nullopt;
     if (auto point = model_of(finding)) {
       const auto differs = [&](rules::Match match) {
@@ -153,7 +148,7 @@ class InstanceProver {
     return test(kLongerSearch).counterexample;
   }
 
-  RuleProof refuted(const rules::Point& point) const {
+  RuleProof refuted(const Valuation& point) const {
     return {RuleVerdict::Refuted, rules::describe_counterexample(instance_, point)};
   }
 
@@ -171,8 +166,7 @@ class InstanceProver {
 
   SharedWork& shared_;
   const RuleInstance& instance_;
-  bool fast_math_;
-  bool runs_both_ways_;
+  const Rule& rule_;
   rules::Match match_;
   std::vector<Expr> facts_;
   rules::PropertyTest test_;
@@ -204,7 +198,7 @@ RuleProof prove_rule_with_share(const Rule& rule, std::int64_t shares) {
       if (result.verdict == RuleVerdict::NeverApplies) result = std::move(proof);
       continue;
     }
-    proof.detail = rules::with_label(instance, proof.detail);
+    if (!proof.detail.empty() && !instance.label.empty()) proof.detail = "with " + instance.label + ": " + proof.detail;
     if (proof.verdict == RuleVerdict::Refuted) return {proof.verdict, proof.detail};
     if (!shared.has_undecided) result = std::move(proof);
     shared.has_undecided = result.verdict == RuleVerdict::Undecided;
@@ -221,16 +215,8 @@ RuleProof prove_rule_with_share(const Rule& rule, std::int64_t shares) {
 std::vector<RuleProof> prove_rules(const std::vector<Rule>& rules, unsigned threads) {
   if (threads == 0) threads = std::thread::hardware_concurrency();
   std::vector<RuleProof> proofs(rules.size());
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    for (std::size_t i = next++; i < rules.size(); i = next++) proofs[i] = prove_rule(rules[i]);
-  };
-  std::vector<std::future<void>> others;
-  for (std::size_t i = 1; i < std::min<std::size_t>(threads, rules.size()); ++i) {
-    others.push_back(std::async(std::launch::async, work));
-  }
-  work();
-  for (std::future<void>& other : others) other.get();
+  egraph::run_on_threads(std::min<std::size_t>(threads, rules.size()), rules.size(),
+                         [&](std::size_t /*worker*/, std::size_t i) { proofs[i] = prove_rule(rules[i]); });
   return proofs;
 }
 

@@ -168,7 +168,7 @@ class Refusals(unittest.TestCase):
         frozen.flags.writeable = False
         x = rows(4)
         cases: list[tuple[str, object]] = [
-            (r"'y' must have the shape \[3, 4\], not \[2, 4\], where a = 1.0*f, n = 3", rows(2)),
+            (r"'y' must have the shape \[3, 4\], not \[2, 4\], where a = 1.0, n = 3", rows(2)),
             (r"'y' must have 2 dimensions, but has the shape \[12\]", rows().ravel()),
             ("'y' must hold float32, not float64", rows().astype(np.float64)),
             ("'y' must hold float32, not complex64", rows().astype(np.complex64)),

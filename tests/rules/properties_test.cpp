@@ -55,7 +55,8 @@ TEST(Properties, ReachTheEdgesOfEachType) {
 TEST(Properties, ShrinkWithinTheCondition) {
   const Rule rule = parse("rule r(k: int, d: int, m: int): m / d + k => k if m == k * d and d > 2");
   const auto number = [](std::int64_t value) { return Value::integer(Type::Int64, value); };
-  const Point small = shrink(rule.instances.at(0), Match::SameBits, {number(7001), number(1000), number(7001000)});
+  const Valuation small =
+      shrink(rule.instances.at(0), Match::SameBits, {{"k", number(7001)}, {"d", number(1000)}, {"m", number(7001000)}});
   EXPECT_EQ(describe_counterexample(rule.instances.at(0), small),
             "k = 1, d = 3, m = 3: the left side is 2 and the right side is 1");
 }

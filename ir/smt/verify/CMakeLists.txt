@@ -1,7 +1,6 @@
 tc_library(tc_ir_verify
   SOURCES
     comparison.cpp
-    concurrency.cpp
     definedness.cpp
     equal_quotients.cpp
     exact_casts.cpp

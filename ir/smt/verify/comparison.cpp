@@ -1,11 +1,27 @@
+// Reduces "the second program refines the first" to claims about expressions, by walking both in step.
+//
+// Statements are paired: by their origin between the steps of an optimization, and by their order and meaning between
+// any two programs. The two expressions of a pair make a claim. A let or an assumption may stand on one side alone:
+// a let is put into the terms that use it, and a new one must be shown to be defined. Loops are never unrolled. Their
+// bodies are compared once, for any trip, with all that they may write made unknown on entry.
+//
+// Invariant: all stores and unknown calls so far were paired, so both programs see one memory here, and `shared_.facts`
+// hold whenever the first gets here. Where no pairing keeps that true, the check ends in a divergence.
+//
+//   for (i, 0, n) { A[i] = (i * 2) / 2 }      the bounds are the same; known inside: 0 <= i < n
+//   for (i, 0, n) { int32 t = i; A[t] = t }   `t` stands alone, and becomes `i`
+//                                             claims: A[i] is A[i], and (i * 2) / 2 is i
 #include <tc/ir/smt/verify/comparison.h>
 
 #include <algorithm>
+#include <set>
 
-#include <tc/ir/smt/verify/concurrency.h>
+#include <tc/ir/conventions.h>
+#include <tc/ir/kernel/kernel.h>
 #include <tc/ir/smt/verify/definedness.h>
 #include <tc/ir/smt/verify/lookahead.h>
 #include <tc/ir/smt/verify/names.h>
+#include <tc/ir/transform/edit.h>
 #include <tc/ir/transform/rewrite.h>
 
 namespace tc::smt {
@@ -29,19 +45,45 @@ bool is_coming(const Let& let, Cursor cursor) {
 /// Whether two branches may differ in their conditions because arms were swapped, or nested branches merged.
 bool reshapes_branches(const If& a, const If& b) {
   const auto is_branch = [](const Stmt& stmt) { return stmt.as<If>() != nullptr; };
-  const auto has_else = [](const If& branch) { return branch.otherwise && !branch.otherwise->stmts.empty(); };
   return has_else(a) != has_else(b) || a.then.stmts.size() != b.then.stmts.size() ||
          std::ranges::count_if(a.then.stmts, is_branch) != std::ranges::count_if(b.then.stmts, is_branch);
 }
 
+/// The thread axes that `stmts` bind or read. The functions among them do not count.
+std::set<std::string_view> axes_of(const std::vector<Stmt>& stmts) {
+  std::set<std::string_view> axes;
+  std::vector<Expr> roots;
+  for (const Stmt& outer : stmts) {
+    if (outer.as<FunctionDef>() != nullptr) continue;
+    walk(outer, [&](const Stmt& stmt) {
+      if (const For* loop = as_bound_loop(stmt)) axes.insert(loop->argument);
+      for_each_expr(stmt, [&](Expr e) { roots.push_back(e); });
+    });
+  }
+  for (const Expr part : parts_of(roots)) {
+    if (part.op() == Op::Var && is_thread_index_name(part.text())) axes.insert(part.text());
+  }
+  return axes;
+}
+
+/// A barrier shows a thread what others wrote, and writes nothing itself.
+std::vector<Stmt> without_barriers(std::vector<Stmt> stmts) {
+  edit_all(stmts, [](Stmt& stmt) {
+    if (is_barrier(stmt)) stmt.node = Block();
+  });
+  return stmts;
+}
+
 }  // namespace
 
+// Two programs with the same stores can differ in their races only by their loads and their threads.
 void Comparison::compare_units(const std::vector<Stmt>& before, const std::vector<Stmt>& after) {
+  const std::set<std::string_view> axes = axes_of(before);
   const Memory outer_rivals = std::exchange(shared_.rivals, Memory(shared_.buffers, shared_.givens.no_alias));
-  const bool had_threads = std::exchange(has_threads_, has_threads(before));
-  apply_thread_effects(before, shared_.first, shared_.rivals);
+  const bool had_threads = std::exchange(has_threads_, !axes.empty());
+  if (has_threads_) shared_.first.apply_effects(without_barriers(before), shared_.rivals);
   compare(before, after);
-  if (adds_threads(before, after)) shared_.diverge();
+  if (!std::ranges::includes(axes, axes_of(after))) shared_.diverge();
   has_threads_ = had_threads;
   shared_.rivals = outer_rivals;
 }
@@ -93,7 +135,7 @@ bool Comparison::are_counterparts(const Cursor& before, const Cursor& after) {
   if (const auto* assumption = first->as<Assume>()) return has_events(assumption->condition);
   const auto* branch = first->as<If>();
   if (branch == nullptr || has_events(branch->condition) || has_events(second->as<If>()->condition)) return true;
-  const Pair pair = shared_.lower(branch->condition, second->as<If>()->condition, Use::as(Type::Bool));
+  const Pair pair = shared_.lower(branch->condition, second->as<If>()->condition, Type::Bool);
   return shared_.proves(pair.first, pair.second);
 }
 
@@ -132,8 +174,7 @@ bool Comparison::skip_in_second(const Cursor& before, Cursor& after) {
     check_new_let(*let, before, {.after = let->value, .second = term});
   } else if (const auto* fact = after.peek_as<Assume>(); fact != nullptr && !has_events(fact->condition)) {
     const Expr truth = context_.boolean(true);
-    const Pair pair{truth, fact->condition, truth, converted(context_, lower(fact->condition), Type::Bool)};
-    shared_.record(shared_.judge(pair, {}), pair);
+    shared_.check({truth, fact->condition, truth, converted(context_, lower(fact->condition), Type::Bool)});
   } else {
     return false;
   }
@@ -152,7 +193,7 @@ void Comparison::check_new_let(const Let& let, const Cursor& before, const Pair&
           shared_.facts.add({Kind::Evaluated, term});
       }
     }
-    return shared_.judge_values({}, pair.second);
+    return shared_.judge({}, pair.second);
   };
   Judgement judgement = judge(EvaluatedBy::AnyThread);
   // A load that leaves a thread loop is made by more threads.
@@ -177,7 +218,7 @@ bool Comparison::may_race(Expr term) const {
 /// Replaces a branch by the arm that it is proved to take.
 bool Comparison::skip_branch(Cursor& cursor, Lowering& lowering, bool is_first) {
   const auto* branch = cursor.peek_as<If>();
-  if (branch == nullptr || !branch->otherwise || has_events(branch->condition)) return false;
+  if (branch == nullptr || has_events(branch->condition)) return false;
   const Expr condition = converted(context_, lowering.lower(branch->condition, shared_.memory), Type::Bool);
   for (const bool truth : {true, false}) {
     const Expr constant = context_.boolean(truth);
@@ -212,16 +253,22 @@ Expr Comparison::share_variable(Expr before, Expr after) {
   return var;
 }
 
+/// For the bound of a loop or the extent of a buffer.
+Pair Comparison::check_size(Expr before, Expr after) {
+  const Pair pair = shared_.lower(before, after);
+  const Judgement judgement = shared_.judge(pair.first, pair.second);
+  // Another compiler may count from elsewhere, leave out idle trips or pad a buffer, and still be right.
+  if (judgement.verdict == Verdict::Refuted && pairing_ == Pairing::ByMeaning) shared_.diverge();
+  shared_.record(judgement, pair);
+  return pair;
+}
+
 void Comparison::compare(const For& before, const For& after) {
   const bool are_serial = runs_in_order(before.kind) && runs_in_order(after.kind);
   if (!are_serial && (before.kind != after.kind || before.argument != after.argument)) shared_.diverge();
   const auto check_bound = [&](Expr first, Expr second) {
     const Pair pair =
-        shared_.lower(converted(context_, first, before.var.type()), converted(context_, second, after.var.type()), {});
-    const Judgement judgement = shared_.judge(pair, {});
-    // Another compiler may count from elsewhere, or leave out idle trips, and still be right.
-    if (judgement.verdict == Verdict::Refuted && pairing_ == Pairing::ByMeaning) shared_.diverge();
-    shared_.record(judgement, pair);
+        check_size(converted(context_, first, before.var.type()), converted(context_, second, after.var.type()));
     note(Kind::Evaluated, pair);
     return pair.first;
   };
@@ -247,7 +294,7 @@ void Comparison::compare_trips(const For& before, const std::vector<Stmt>& after
 void Comparison::compare(const PolyFor& before, const PolyFor& after) {
   if (before.parallel != after.parallel || before.var.type() != after.var.type()) shared_.diverge();
   const Type type = before.var.type();
-  const Expr begin = shared_.check(before.begin, after.begin, Use::as(type)).first;
+  const Expr begin = shared_.check(shared_.lower(before.begin, after.begin, type)).first;
   const auto apply_trip = [&] {
     apply_effects(before.body);
     if (before.condition.has_extern() || before.step.has_extern()) shared_.memory.change_all();
@@ -260,20 +307,19 @@ void Comparison::compare(const PolyFor& before, const PolyFor& after) {
   const Memory outer_rivals = shared_.rivals;
   if (before.parallel) shared_.first.apply_effects(before.body.stmts, shared_.rivals);
   apply_trip();
-  note(Kind::Holds, shared_.check(before.condition, after.condition, Use::as(Type::Bool)));
+  note(Kind::Holds, shared_.check(shared_.lower(before.condition, after.condition, Type::Bool)));
   const Location location = shared_.location;
   compare(before.body.stmts, after.body.stmts);
   shared_.location = location;
   if (before.step.type() != after.step.type()) shared_.diverge();
-  shared_.check(before.step, after.step, {});
+  shared_.check(shared_.lower(before.step, after.step));
   apply_trip();
   shared_.rivals = outer_rivals;
 }
 
 void Comparison::compare(const If& before, const If& after) {
-  if (!before.otherwise || !after.otherwise) shared_.diverge();
-  const Pair pair = shared_.lower(before.condition, after.condition, Use::as(Type::Bool));
-  const Judgement judgement = shared_.judge(pair, {});
+  const Pair pair = shared_.lower(before.condition, after.condition, Type::Bool);
+  const Judgement judgement = shared_.judge(pair.first, pair.second);
   if (judgement.verdict == Verdict::Refuted && pairing_ == Pairing::ByMeaning) {
     if (reshapes_branches(before, after) || shared_.proves(context_.unary(Op::Not, pair.first), pair.second))
       shared_.diverge();
@@ -283,8 +329,8 @@ void Comparison::compare(const If& before, const If& after) {
   const Memory entry = shared_.memory;
   for (const bool truth : {true, false}) {
     const Facts::Nested nested(shared_.facts);
-    const auto taken = [&](Expr condition) { return truth ? condition : context_.unary(Op::Not, condition); };
-    note(Kind::Given, {.first = taken(pair.first), .second = taken(pair.second)});
+    note(Kind::Given,
+         {.first = having_truth(context_, pair.first, truth), .second = having_truth(context_, pair.second, truth)});
     compare(truth ? before.then.stmts : before.otherwise->stmts, truth ? after.then.stmts : after.otherwise->stmts);
     shared_.memory = entry;
   }
@@ -302,10 +348,10 @@ void Comparison::compare(const Let& before, const Let& after, const Cursor& rest
     shared_.second.bind(after.var, unwritten);
     return;
   }
-  Pair pair = shared_.lower(before.value, after.value, {});
+  Pair pair = shared_.lower(before.value, after.value);
   pair.first = converted(context_, pair.first, term_type(before.var.type()));
   pair.second = converted(context_, pair.second, term_type(after.var.type()));
-  const Judgement judgement = shared_.judge(pair, {});
+  const Judgement judgement = shared_.judge(pair.first, pair.second);
   if (judgement.verdict == Verdict::Proved || pairing_ == Pairing::ByOrigin) {
     shared_.record(judgement, pair);
     note(Kind::Evaluated, pair);
@@ -327,30 +373,26 @@ void Comparison::compare(const Allocate& before, const Allocate& after) {
     shared_.diverge();
   }
   DeclaredBuffer buffer{.is_local = true};
-  for (std::size_t i = 0; i < first.shape.size(); ++i) {
-    const Pair pair = shared_.lower(first.shape[i], second.shape[i], {});
-    const Judgement judgement = shared_.judge(pair, {});
-    if (judgement.verdict == Verdict::Refuted && pairing_ == Pairing::ByMeaning) shared_.diverge();
-    shared_.record(judgement, pair);
-    buffer.shape.push_back(pair.first);
-  }
+  for (std::size_t i = 0; i < first.shape.size(); ++i)
+    buffer.shape.push_back(check_size(first.shape[i], second.shape[i]).first);
   shared_.buffers[first.name] = std::move(buffer);
   shared_.second.bind_buffer(second.name, first.name);
 }
 
 void Comparison::compare(const Store& before, const Store& after) {
   if (before.target.op() != after.target.op()) shared_.diverge();
-  const Use target_use = before.target.op() == Op::Load ? Use::cell() : Use();
-  const Pair target = shared_.lower(before.target, after.target, target_use);
-  const Pair value = shared_.lower(before.value, after.value, Use::as(before.target.type()));
-  if (before.target.op() == Op::Load) {
+  const Pair target = shared_.lower(before.target, after.target);
+  const Pair value = shared_.lower(before.value, after.value, before.target.type());
+  const bool is_cell = before.target.op() == Op::Load;
+  if (is_cell) {
     const Expr inside = Definedness(context_, shared_.buffers).in_bounds(target.first);
     if (inside) shared_.facts.add({Kind::Bounds, inside});
     for (const Expr index : target.first.operands()) shared_.facts.add({Kind::Evaluated, index});
   }
   shared_.facts.add({Kind::Evaluated, value.first});
-  shared_.record(shared_.judge(target, target_use), target);
-  shared_.record(shared_.judge(value, {}), value);
+  shared_.record(
+      is_cell ? shared_.judge_cells(target.first, target.second) : shared_.judge(target.first, target.second), target);
+  shared_.check(value);
   shared_.first.apply_store(before.target, shared_.memory);
   if (pairing_ == Pairing::ByMeaning && is_known(before.target.type()) && !has_events(before.target)) {
     // Its indices were read before the store.
@@ -360,11 +402,11 @@ void Comparison::compare(const Store& before, const Store& after) {
 }
 
 void Comparison::compare(const Evaluate& before, const Evaluate& after) {
-  shared_.check(before.value, after.value, {});
+  shared_.check(shared_.lower(before.value, after.value));
 }
 
 void Comparison::compare(const Assume& before, const Assume& after) {
-  note(Kind::Holds, shared_.check(before.condition, after.condition, Use::as(Type::Bool)));
+  note(Kind::Holds, shared_.check(shared_.lower(before.condition, after.condition, Type::Bool)));
 }
 
 void Comparison::compare(const FunctionDef& before, const FunctionDef& after) {

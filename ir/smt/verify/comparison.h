@@ -12,6 +12,8 @@ enum class Pairing : std::uint8_t { ByOrigin, ByMeaning };
 /// Whether the trips of such a loop run one after the other.
 inline bool runs_in_order(LoopKind kind) { return kind <= LoopKind::Default || kind == LoopKind::Unroll; }
 
+inline bool has_else(const If& branch) { return !branch.otherwise->stmts.empty(); }
+
 /// Walks two flattened programs in step. Their loops, branches, stores and unknown calls must correspond, so both
 /// always see one memory. A let, an assumption or a branch whose outcome is proved may stand on one side alone.
 class Comparison {
@@ -44,6 +46,7 @@ class Comparison {
   void compare(const Assume& before, const Assume& after);
   void compare(const FunctionDef& before, const FunctionDef& after);
   void compare_trips(const For& before, const std::vector<Stmt>& after);
+  Pair check_size(Expr before, Expr after);
   Expr share_variable(Expr before, Expr after);
   void apply_effects(const Block& before);
   void note(Fact::Kind kind, const Pair& pair);

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <limits>
 
 #include <tc/ir/analysis/guards.h>
 #include <tc/ir/smt/verify/names.h>
@@ -15,9 +14,7 @@ namespace {
 /// Sharing under guards can put a term in exponentially many places.
 constexpr std::size_t kMostVisits = 100'000;
 
-std::int64_t greatest(Type type) {
-  return type == Type::Int32 ? std::numeric_limits<std::int32_t>::max() : std::numeric_limits<std::int64_t>::max();
-}
+std::int64_t greatest(Type type) { return type == Type::Int32 ? INT32_MAX : INT64_MAX; }
 
 }  // namespace
 
@@ -34,12 +31,8 @@ void Definedness::visit(Expr e, Expr guard) {
   if (seen_.contains({e, Expr()}) || !seen_.emplace(e, guard).second) return;
   --visits_left_;
   for (std::size_t i = 0; i < e.operands().size(); ++i) {
-    if (!is_guarded(e, i)) {
-      visit(e[i], guard);
-    } else {
-      const Expr truth = converted(context_, e[0], Type::Bool);
-      visit(e[i], both(guard, guard_truth(e, i) ? truth : context_.unary(Op::Not, truth)));
-    }
+    const Expr condition = is_guarded(e, i) ? converted(context_, e[0], Type::Bool) : Expr();
+    visit(e[i], condition ? both(guard, having_truth(context_, condition, guard_truth(e, i))) : guard);
   }
   guard_ = guard;
   if (e.op() == Op::Load) {
@@ -153,7 +146,5 @@ void Definedness::add_fit(Expr value, Type type) {
 Expr Definedness::unknown_predicate(const std::string& name, Operands operands) {
   return context_.load(name, Type::Bool, operands);
 }
-
-Expr Definedness::both(Expr a, Expr b) { return a ? context_.binary(Op::And, a, b) : b; }
 
 }  // namespace tc::smt

@@ -4,8 +4,8 @@
 #include <utility>
 #include <vector>
 
-#include <tc/ir/context.h>
 #include <tc/ir/smt/verify/memory.h>
+#include <tc/ir/transform/conditions.h>
 
 namespace tc::smt {
 
@@ -44,7 +44,7 @@ class Definedness {
   void add_for_conversion(Expr operand, Type type);
   void add_fit(Expr value, Type type);
   Expr unknown_predicate(const std::string& name, Operands operands);
-  Expr both(Expr a, Expr b);
+  Expr both(Expr a, Expr b) { return conjoin(context_, a, b); }
 
   Context& context_;
   const Buffers& buffers_;

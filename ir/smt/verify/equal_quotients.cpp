@@ -1,11 +1,12 @@
 #include <tc/ir/smt/verify/equal_quotients.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
-#include <random>
 
+#include <tc/ir/analysis/walk.h>
 #include <tc/ir/eval/evaluate.h>
-#include <tc/ir/transform/rewrite.h>
+#include <tc/ir/eval/sampler.h>
 
 namespace tc::smt {
 namespace {
@@ -14,12 +15,12 @@ constexpr std::size_t kMostQuotients = 24;
 constexpr int kSamples = 6;
 
 /// Divisors get small values and all else large ones, so that unequal quotients differ.
-Valuation sample(const std::vector<Expr>& quotients, std::mt19937& random) {
+Valuation sample(const std::vector<Expr>& quotients, Sampler& sampler) {
   Valuation values;
   for (const std::size_t side : {1, 0}) {
     for (const Expr quotient : quotients) {
       for (const Expr part : parts_of(quotient[side])) {
-        const auto number = static_cast<std::int64_t>(2 + (random() % (side == 1 ? 7 : 1'000'000)));
+        const auto number = static_cast<std::int64_t>(2 + sampler.below(side == 1 ? 7 : 1'000'000));
         if (part.op() == Op::Var) values.try_emplace(std::string(part.text()), Value::integer(Type::Int64, number));
       }
     }
@@ -36,10 +37,9 @@ std::vector<std::pair<Expr, Expr>> likely_equal_quotients(Context& context, Oper
     const Expr quotient = context.binary(e.op() == Op::Div || e.op() == Op::Mod ? Op::Div : Op::FloorDiv, e[0], e[1]);
     if (std::ranges::count(quotients, quotient) == 0) quotients.push_back(quotient);
   }
-  std::mt19937 random(quotients.size());
-  std::vector<Valuation> points;
-  points.reserve(kSamples);
-  for (int i = 0; i < kSamples; ++i) points.push_back(sample(quotients, random));
+  Sampler sampler(std::mt19937_64(quotients.size()));
+  std::array<Valuation, kSamples> points;
+  for (Valuation& point : points) point = sample(quotients, sampler);
 
   std::map<std::vector<std::uint64_t>, Expr> firsts;
   std::vector<std::pair<Expr, Expr>> pairs;

@@ -1,7 +1,6 @@
 #include <tc/ir/smt/verify/exact_casts.h>
 
 #include <algorithm>
-#include <limits>
 
 #include <tc/ir/transform/rewrite.h>
 
@@ -27,9 +26,8 @@ Expr ExactCasts::keeps_value(Expr cast) {
   const Expr value = with_wide_values(cast[0]);
   if (!is_index(value.type())) return context_.boolean(false);
   // A uint64 is taken only as far as an int64 goes.
-  const std::int64_t greatest = cast.type() == Type::Int32    ? std::numeric_limits<std::int32_t>::max()
-                                : cast.type() == Type::UInt32 ? std::numeric_limits<std::uint32_t>::max()
-                                                              : std::numeric_limits<std::int64_t>::max();
+  const std::int64_t greatest =
+      INT64_MAX >> std::max(0, 64 - bit_width(cast.type()) - (is_signed(cast.type()) ? 0 : 1));
   const std::int64_t least = is_signed(cast.type()) ? -greatest - 1 : 0;
   return context_.binary(Op::And, context_.binary(Op::Ge, value, context_.integer(Type::Int64, least)),
                          context_.binary(Op::Le, value, context_.integer(Type::Int64, greatest)));

@@ -35,6 +35,10 @@ void Facts::add(Fact fact) {
   entries_.push_back({fact, names_in(parts_of(roots))});
 }
 
+// Takes the facts that share a name with the claim, then those that share one with these, and so on, newest first.
+// Leaving one out can only lose a proof, and `lacks_facts` then keeps a model from passing for a counterexample.
+//
+//   claim about j;  stack: n < 64, k > 0, j < n     j < n is linked by j, and then n < 64 by n
 Claim Facts::claim(Expr before, Expr after, const Buffers& buffers, Evaluations evaluations) const {
   Claim claim{.before = before, .after = after, .lacks_facts = entries_.size() > kMostCandidates};
   std::vector<std::size_t> candidates;

@@ -1,5 +1,6 @@
 #include <tc/ir/smt/verify/lookahead.h>
 
+#include <tc/ir/transform/conditions.h>
 #include <tc/ir/transform/rewrite.h>
 
 namespace tc::smt {
@@ -38,7 +39,7 @@ class Lookahead {
 
   void run_under(Expr condition, const Block& block, Expr guard, Memory& memory) {
     Memory inner = memory;
-    run(Cursor(block.stmts), guard ? context_.binary(Op::And, guard, condition) : condition, inner);
+    run(Cursor(block.stmts), conjoin(context_, guard, condition), inner);
     memory.skip_versions_of(inner);
   }
 
@@ -54,7 +55,7 @@ class Lookahead {
     } else if (const auto* branch = stmt.as<If>()) {
       const Expr truth = converted(context_, evaluate(branch->condition, guard, memory), Type::Bool);
       run_under(truth, branch->then, guard, memory);
-      if (branch->otherwise) run_under(context_.unary(Op::Not, truth), *branch->otherwise, guard, memory);
+      run_under(context_.unary(Op::Not, truth), *branch->otherwise, guard, memory);
       for_each_block(stmt, [&](const Block& block) { lowering_.apply_effects(block.stmts, memory); });
     } else if (const auto* let = stmt.as<Let>(); let != nullptr && let->value) {
       lowering_.bind(let->var, evaluate(converted(context_, let->value, term_type(let->var.type())), guard, memory));

@@ -1,10 +1,9 @@
 #include <tc/ir/smt/verify/lowering.h>
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include <tc/ir/analysis/free_names.h>
+#include <tc/ir/analysis/guards.h>
 #include <tc/ir/conventions.h>
 #include <tc/ir/smt/verify/definedness.h>
 #include <tc/ir/smt/verify/names.h>
@@ -21,9 +20,11 @@ class Lowering::Walk {
   Expr lower(Expr e, Expr guard) {
     if (const auto found = lowered_.find(e); found != lowered_.end()) return found->second;
     std::vector<Expr> operands;
-    for (const Expr operand : e.operands()) {
-      const bool is_guarded = !operands.empty() && is_lazy(e.op()) && has_events(operand);
-      operands.push_back(lower(operand, is_guarded ? guard_of(e, operands, guard) : guard));
+    for (std::size_t i = 0; i < e.operands().size(); ++i) {
+      const Expr condition =
+          is_guarded(e, i) && has_events(e[i]) ? converted(context_, operands[0], Type::Bool) : Expr();
+      const Expr own_guard = condition ? having_truth(context_, condition, guard_truth(e, i)) : Expr();
+      operands.push_back(lower(e[i], conjoin(context_, guard, own_guard)));
     }
     // A vector, a pointer or a variable whose address is taken: its binding tells which it is, and not what it holds.
     if (e.op() == Op::Var && is_event(e)) operands.push_back(pure(e, {}));
@@ -39,20 +40,8 @@ class Lowering::Walk {
     return (is_foreign(e.op()) && !e.is_pure_call()) || is_opaque(e) || std::ranges::any_of(e.operands(), is_opaque);
   }
 
-  /// The guard of the operand that follows `done`.
-  Expr guard_of(Expr e, const std::vector<Expr>& done, Expr outer) {
-    Expr truth = converted(context_, done[0], Type::Bool);
-    if (done.size() == 2 || e.op() == Op::Or) truth = context_.unary(Op::Not, truth);
-    return outer ? context_.binary(Op::And, outer, truth) : truth;
-  }
-
   Expr record(Expr e, std::vector<Expr> operands, Expr guard) {
-    Event event{fmt::format("{} {} {}", static_cast<int>(e.op()), e.value().bits, unmarked(e.text())), guard,
-                std::move(operands)};
-    if (e.op() == Op::Cast) event.form += type_name(e.type());
-    for (const Expr operand : e.operands()) event.are_cells.push_back(operand.op() == Op::Load);
-    event.are_cells.resize(event.operands.size());
-    events_.push_back(std::move(event));
+    events_.push_back({e, guard, std::move(operands)});
     if (e.op() == Op::Extern) {
       memory_.change_all();
       lowered_.clear();
@@ -101,6 +90,13 @@ class Lowering::Walk {
   std::unordered_map<Expr, Expr> lowered_;
 };
 
+bool Event::has_form_of(const Event& other) const {
+  const Expr a = source;
+  const Expr b = other.source;
+  return a.op() == b.op() && a.value().bits == b.value().bits && unmarked(a.text()) == unmarked(b.text()) &&
+         (a.op() != Op::Cast || a.type() == b.type()) && operands.size() == other.operands.size();
+}
+
 std::string_view Lowering::buffer_named(std::string_view name) const {
   if (const auto found = aliases_.find(name); found != aliases_.end()) return found->second;
   return buffers_.contains(name) ? name : conventions_of(context_).memory_named(name);
@@ -126,16 +122,14 @@ void Lowering::apply_store(Expr target, Memory& memory) const {
 void Lowering::apply_effects(const std::vector<Stmt>& stmts, Memory& memory) const {
   // A buffer that the statements declare is new to everything around them.
   std::vector<std::string_view> locals;
-  for (const Stmt& outer : stmts) {
-    walk(outer, [&](const Stmt& stmt) {
-      if (const auto* local = stmt.as<Allocate>()) locals.emplace_back(local->buffer.name);
-      for_each_expr(stmt, [&](Expr e) {
-        if (e.has_extern()) memory.change_all();
-      });
-      const auto* store = stmt.as<Store>();
-      if (store != nullptr && std::ranges::count(locals, store->target.text()) == 0) apply_store(store->target, memory);
+  walk(stmts, [&](const Stmt& stmt) {
+    if (const auto* local = stmt.as<Allocate>()) locals.emplace_back(local->buffer.name);
+    for_each_expr(stmt, [&](Expr e) {
+      if (e.has_extern()) memory.change_all();
     });
-  }
+    const auto* store = stmt.as<Store>();
+    if (store != nullptr && std::ranges::count(locals, store->target.text()) == 0) apply_store(store->target, memory);
+  });
 }
 
 }  // namespace tc::smt

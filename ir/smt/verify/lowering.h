@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -13,13 +12,17 @@ namespace tc::smt {
 
 /// An unknown call, or a form without meaning here. Its result is a new variable.
 struct Event {
-  /// All that two events must share besides their operands.
-  std::string form;
+  /// As the program has it.
+  Expr source;
   /// It happens where this holds. Null for always.
   Expr guard;
   std::vector<Expr> operands;
-  /// By operand: whether it is written as a load, which may stand for its cell.
-  std::vector<bool> are_cells;
+
+  /// Whether the two differ at most in their guards and in the values of their operands.
+  bool has_form_of(const Event& other) const;
+
+  /// Whether the operand is written as a load, which may stand for its cell.
+  bool is_cell(std::size_t operand) const { return source.op() != Op::Var && source[operand].op() == Op::Load; }
 };
 
 /// Turns the expressions of one flattened program into terms.

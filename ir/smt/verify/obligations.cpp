@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include <tc/ir/smt/verify/definedness.h>
 #include <tc/ir/smt/verify/flatten.h>
 #include <tc/ir/smt/verify/names.h>
 #include <tc/ir/transform/rewrite.h>
@@ -32,10 +31,6 @@ Expr keeps_value(Context& context, Expr value, Type type) {
   return context.binary(Op::Eq, value, context.cast(value.type(), context.cast(type, value)));
 }
 
-bool name_one_buffer(Expr a, Expr b) {
-  return a.op() == Op::Load && b.op() == Op::Load && a.text() == b.text() && a.operands().size() == b.operands().size();
-}
-
 /// The buffers that one of the two reads with one index and the other with several.
 std::vector<std::string> buffers_of_two_ranks(Expr before, Expr after) {
   constexpr std::size_t kLargestSearch = 2000;
@@ -55,53 +50,46 @@ std::vector<std::string> buffers_of_two_ranks(Expr before, Expr after) {
 
 }  // namespace
 
-Pair Obligations::lower(Expr before, Expr after, Use use) {
+Pair Obligations::lower(Expr before, Expr after, Type type) {
   Pair pair{before, after};
   first.flat_buffers = second.flat_buffers = buffers_of_two_ranks(before, after);
   std::vector<Event> first_events;
   std::vector<Event> second_events;
-  if (has_events(before) || has_events(after)) {
-    Memory copy = memory;
-    pair.second = second.lower(after, copy, second_events);
-  } else {
-    pair.second = second.lower(after, memory);
-  }
+  // Each side's events start from the same memory.
+  std::optional<Memory> copy = has_events(after) ? std::optional(memory) : std::nullopt;
+  pair.second = second.lower(after, copy ? *copy : memory, second_events);
   pair.first = first.lower(before, memory, first_events);
   first.flat_buffers.clear();
   second.flat_buffers.clear();
-  if (is_known(use.type)) {
-    pair.first = converted(context, pair.first, use.type);
-    pair.second = converted(context, pair.second, use.type);
+  if (is_known(type)) {
+    pair.first = converted(context, pair.first, type);
+    pair.second = converted(context, pair.second, type);
   }
   check_events(first_events, second_events, pair);
   return pair;
 }
 
 void Obligations::check_events(const std::vector<Event>& before, const std::vector<Event>& after, const Pair& pair) {
-  const auto are_alike = [](const Event& a, const Event& b) {
-    return a.form == b.form && a.operands.size() == b.operands.size();
-  };
-  if (!std::ranges::equal(before, after, are_alike)) diverge();
+  if (!std::ranges::equal(before, after, &Event::has_form_of)) diverge();
   const auto guard_of = [&](const Event& event) { return event.guard ? event.guard : context.boolean(true); };
   for (std::size_t i = 0; i < before.size(); ++i) {
     const Facts::Nested nested(facts);
     const Expr guard = guard_of(before[i]);
-    const Pair guards{pair.before, pair.after, guard, guard_of(after[i])};
-    record(judge(guards, {}), guards);
+    check({pair.before, pair.after, guard, guard_of(after[i])});
     facts.add({Fact::Kind::Holds, guard});
     for (std::size_t at = 0; at < before[i].operands.size(); ++at) {
       const Pair operands{pair.before, pair.after, before[i].operands[at], after[i].operands[at]};
-      const bool are_cells = before[i].are_cells[at] && after[i].are_cells[at];
-      if (are_cells ? !name_one_buffer(operands.first, operands.second)
-                    : operands.first.type() != operands.second.type()) {
-        diverge();
+      if (before[i].is_cell(at) && after[i].is_cell(at)) {
+        record(judge_cells(operands.first, operands.second), operands);
+      } else {
+        if (operands.first.type() != operands.second.type()) diverge();
+        check(operands);
       }
-      record(judge(operands, are_cells ? Use::cell() : Use()), operands);
     }
   }
 }
 
-Judgement Obligations::judge_values(Expr before, Expr after) {
+Judgement Obligations::judge(Expr before, Expr after) {
   if (before == after) return {Verdict::Proved};
   if (!before || before.type() == after.type()) return decide(before, after);
   const Type type = type_to_compare_in(before.type(), after.type());
@@ -127,20 +115,17 @@ Judgement Obligations::decide(Expr before, Expr after) {
 }
 
 Judgement Obligations::judge_cells(Expr before, Expr after) {
-  if (!name_one_buffer(before, after)) diverge();
+  const bool are_loads = before.op() == Op::Load && after.op() == Op::Load;
+  if (!are_loads || before.text() != after.text() || before.operands().size() != after.operands().size()) diverge();
   const Facts::Nested nested(facts);
   for (const Expr index : before.operands()) facts.add({Fact::Kind::Evaluated, index});
   Judgement judgement{Verdict::Proved};
   for (std::size_t i = 0; i < before.operands().size() && judgement.verdict != Verdict::Refuted; ++i) {
-    judgement = worse(std::move(judgement), judge_values(before[i], after[i]));
+    judgement = worse(std::move(judgement), judge(before[i], after[i]));
     if (judgement.verdict == Verdict::Refuted)
       judgement.witness.outcome.insert(0, "for index " + std::to_string(i + 1) + ", ");
   }
   return judgement;
-}
-
-Judgement Obligations::judge(const Pair& pair, Use use) {
-  return use.kind == Use::Kind::Cell ? judge_cells(pair.first, pair.second) : judge_values(pair.first, pair.second);
 }
 
 void Obligations::record(const Judgement& judgement, const Pair& pair) {
@@ -148,18 +133,15 @@ void Obligations::record(const Judgement& judgement, const Pair& pair) {
   if (judgement.verdict == Verdict::Proved) ++result.proved;
   if (judgement.verdict == Verdict::Undecided) result.undecided.push_back(location);
   if (judgement.verdict != Verdict::Refuted) return;
-  result.counterexample = Counterexample{location,
-                                         pair.before ? shown(pair.before) : "",
-                                         shown(pair.after),
-                                         judgement.witness.values,
-                                         judgement.witness.outcome,
-                                         judgement.witness.assignments};
+  Counterexample& found = result.counterexample.emplace(judgement.witness);
+  found.location = location;
+  found.before = pair.before ? shown(pair.before) : "";
+  found.after = shown(pair.after);
   throw CheckEnded();
 }
 
-Pair Obligations::check(Expr before, Expr after, Use use) {
-  const Pair pair = lower(before, after, use);
-  record(judge(pair, use), pair);
+Pair Obligations::check(const Pair& pair) {
+  record(judge(pair.first, pair.second), pair);
   return pair;
 }
 
@@ -175,7 +157,7 @@ Expr Obligations::require_defined(Expr after) {
   if (has_events(after)) diverge();
   const Expr term = second.lower(after, memory);
   if (is_literal_or_var(term.op())) return term;
-  record(judge_values({}, term), {.after = after, .second = term});
+  check({.after = after, .second = term});
   if (!givens.ignores_overflow) facts.add({Fact::Kind::Evaluated, term});
   return term;
 }

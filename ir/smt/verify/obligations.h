@@ -12,18 +12,6 @@ namespace tc::smt {
 /// Ends a check at a counterexample or a divergence, which the result holds.
 struct CheckEnded {};
 
-/// What of an expression its statement uses.
-struct Use {
-  enum class Kind : std::uint8_t { Value, Cell };
-
-  Kind kind = Kind::Value;
-  /// What a value converts to. Unknown for nothing in particular.
-  Type type = Type::Unknown;
-
-  static Use as(Type type) { return {Kind::Value, term_type(type)}; }
-  static Use cell() { return {Kind::Cell}; }
-};
-
 /// Two expressions that play one part, and their terms.
 struct Pair {
   Expr before;
@@ -39,21 +27,26 @@ struct Obligations {
   Obligations(Context& terms, const Givens& granted, bool is_unbounded)
       : context(terms),
         givens(granted),
-        prover(context, {buffers, givens.ignores_overflow, is_unbounded, givens.fast_math}, rivals) {}
+        prover{context, {buffers, givens.ignores_overflow, is_unbounded, givens.fast_math}, rivals} {}
 
-  /// Lowers both from the current memory, applies their events to it, and checks those events.
-  Pair lower(Expr before, Expr after, Use use);
+  /// Lowers both from the current memory, applies their events to it, and checks those events. The terms are converted
+  /// to `type`, if that is known.
+  Pair lower(Expr before, Expr after, Type type = Type::Unknown);
 
-  Judgement judge(const Pair& pair, Use use);
+  /// Of two terms. A null `before` asks only whether `after` is defined.
+  Judgement judge(Expr before, Expr after);
+
+  /// Whether two loads name one cell.
+  Judgement judge_cells(Expr before, Expr after);
 
   /// Whether `after` is proved to refine `before`. It is not counted.
-  bool proves(Expr before, Expr after) { return judge_values(before, after).verdict == Verdict::Proved; }
+  bool proves(Expr before, Expr after) { return judge(before, after).verdict == Verdict::Proved; }
 
   /// Counts `judgement`, unless the two are the same. Throws CheckEnded if it is a refutation.
   void record(const Judgement& judgement, const Pair& pair);
 
-  /// Lowers, judges and records.
-  Pair check(Expr before, Expr after, Use use);
+  /// Judges and records. Returns `pair`.
+  Pair check(const Pair& pair);
 
   /// Records the claim that `predicate` holds in the total meaning. `failure` says what it means if it does not.
   void require(Expr predicate, const std::string& failure);
@@ -64,9 +57,6 @@ struct Obligations {
   [[noreturn]] void diverge();
 
   void assume_given_facts(const std::vector<Stmt>& stmts, const std::vector<Parameter>& parameters);
-
-  /// A null `before` asks only whether `after` is defined.
-  Judgement judge_values(Expr before, Expr after);
 
   Context& context;
   const Givens& givens;
@@ -83,7 +73,6 @@ struct Obligations {
 
  private:
   Judgement decide(Expr before, Expr after);
-  Judgement judge_cells(Expr before, Expr after);
   void check_events(const std::vector<Event>& before, const std::vector<Event>& after, const Pair& pair);
 };
 

@@ -1,13 +1,27 @@
+// Decides one claim: wherever the facts hold and `before` is defined, `after` is defined and has the same bits.
+//
+// Z3 knows only the total meaning, in which every operation has a value. So definedness is spelled out: what follows
+// from `before` being defined joins the facts, and what `after` needs becomes a second goal beside the equality. Each
+// goal climbs a ladder, cheapest first: few facts, all facts, samples, operand by operand, bits, nonlinear searches.
+//
+// Invariant: `light_` and `full_` hold only what is true wherever `before` is defined, so a proof from either stands.
+// A model refutes nothing until witness.h has run it and seen the claim fail.
+//
+//   (a * b) / b  =>  a      known: b != 0, and a * b fits its type
+//   equal?                  proved from `light_`, which has only b != 0
+//   defined?                `a` requires nothing
 #include <tc/ir/smt/verify/refinement.h>
 
 #include <algorithm>
 
 #include <tc/ir/analysis/guards.h>
+#include <tc/ir/analysis/measures.h>
 #include <tc/ir/check.h>
 #include <tc/ir/smt/verify/definedness.h>
 #include <tc/ir/smt/verify/equal_quotients.h>
 #include <tc/ir/smt/verify/exact_casts.h>
 #include <tc/ir/support/deep_stack.h>
+#include <tc/ir/transform/conditions.h>
 #include <tc/ir/transform/rewrite.h>
 
 namespace tc::smt {
@@ -16,6 +30,7 @@ namespace {
 constexpr unsigned kLittleWork = 300'000;
 constexpr unsigned kMuchWork = 1'500'000;
 constexpr unsigned kWorkOnBits = 12'000'000;
+constexpr int kManyDigits = 8;
 
 /// No attempt starts once failed ones were allowed this much, on a claim's value or on its being defined.
 constexpr unsigned kMostWastedWork = 4'000'000;
@@ -49,6 +64,15 @@ bool needs_bits(Expr e) {
   return mixes_bits || (is_known(e.type()) && !is_index(e.type()) && e.type() != Type::Bool);
 }
 
+/// Many digits of a few numbers are too many unknowns for linear arithmetic, and easy in bits if all radices are known.
+bool shuffles_digits(const std::vector<Expr>& terms) {
+  const auto divides = [](Expr e) { return is_division(e.op()); };
+  const auto is_nonlinear = [&](Expr e) {
+    return (divides(e) || (e.op() == Op::Mul && !constant_in(e[0]))) && !constant_in(e[1]);
+  };
+  return std::ranges::count_if(terms, divides) >= kManyDigits && std::ranges::none_of(terms, is_nonlinear);
+}
+
 /// Whether the two are equal if their operands are.
 bool apply_one_function(Expr a, Expr b) {
   const auto are_alike = [](Expr x, Expr y) {
@@ -62,26 +86,24 @@ bool apply_one_function(Expr a, Expr b) {
   return operand_type(a) == operand_type(b) || compare_indices;
 }
 
-}  // namespace
-
 /// The work on one claim.
-class RefinementProver::Session {
+class Session {
  public:
-  Session(RefinementProver& owner, const Claim& claim) : owner_(owner), context_(owner.context_), claim_(claim) {
-    Definedness definedness(context_, owner.rules_.buffers, owner.rules_.is_unbounded, &owner.rivals_);
+  Session(RefinementProver& owner, const Claim& claim) : owner_(owner), claim_(claim) {
+    Definedness definedness(context_, rules_.buffers, rules_.is_unbounded, &owner.rivals);
     for (const Fact& fact : claim.facts) assume(definedness, fact);
     if (claim.before) assume(definedness, {Fact::Kind::Evaluated, claim.before});
     for (const Condition& condition : definedness.requirements(claim.after)) {
-      if (condition.kind != Condition::Kind::Overflow || !(owner.rules_.ignores_overflow || claim.ignores_overflow)) {
+      if (condition.kind != Condition::Kind::Overflow || !(rules_.ignores_overflow || claim.ignores_overflow)) {
         requirements_.push_back(condition.holds);
       }
     }
-    for (const Expr term : terms_of(claim, owner.rules_.buffers)) {
+    for (const Expr term : terms_) {
       has_unknown_types_ |= !is_known(term.type());
       has_floats_ |= is_float(term.type());
       needs_bits_ |= needs_bits(term);
     }
-    if (!has_unknown_types_ && !claim.lacks_facts) full_.variables = leaves_of(claim, owner.rules_.buffers);
+    if (!has_unknown_types_ && !claim.lacks_facts) full_.variables = leaves_of(claim, rules_.buffers);
   }
 
   Judgement decide() {
@@ -119,19 +141,21 @@ class RefinementProver::Session {
     }
   }
 
+  void learn(Expr fact) {
+    for (Theorem* known : {&light_, &full_}) known->facts.push_back(fact);
+  }
+
   /// Each cast is proved exact without the facts that still hold one, whose wrapping would slow the search.
   void remove_exact_casts() {
-    constexpr std::size_t kMostCasts = 64;
-    std::vector<Expr> casts = terms_of(claim_, owner_.rules_.buffers);
-    std::erase_if(casts, [](Expr e) { return !ExactCasts::may_wrap(e); });
-    if (casts.empty() || casts.size() > kMostCasts || has_unknown_types_) return;
+    constexpr int kMostCasts = 64;
+    const auto count = std::ranges::count_if(terms_, ExactCasts::may_wrap);
+    if (count == 0 || count > kMostCasts || has_unknown_types_) return;
     // Those of the facts come first, so that the facts can then be used.
-    std::vector<Expr> ordered = parts_of(full_.facts);
-    std::erase_if(ordered, [](Expr e) { return !ExactCasts::may_wrap(e); });
-    std::ranges::copy_if(casts, std::back_inserter(ordered),
-                         [&](Expr e) { return std::ranges::count(ordered, e) == 0; });
+    std::vector<Expr> roots = full_.facts;
+    roots.insert(roots.end(), terms_.begin(), terms_.end());
     const auto wraps = [](Expr e) { return std::ranges::any_of(parts_of(e), ExactCasts::may_wrap); };
-    for (const Expr cast : ordered) {
+    for (const Expr cast : parts_of(roots)) {
+      if (!ExactCasts::may_wrap(cast)) continue;
       const Expr goal = casts_.keeps_value(cast);
       if (goal.op() == Op::Literal || wraps(goal)) continue;
       for (const Theorem* known : {&light_, &full_}) {
@@ -139,7 +163,7 @@ class RefinementProver::Session {
         for (const Expr fact : known->facts) {
           if (const Expr plain = casts_.removed_from(fact); !wraps(plain)) theorem.facts.push_back(plain);
         }
-        if (z3().attempt(theorem, {Method::Skeleton, kLittleWork / 4}).verdict != Verdict::Proved) continue;
+        if (owner_.z3.attempt(theorem, {Method::Skeleton, kLittleWork / 4}).verdict != Verdict::Proved) continue;
         casts_.add(cast);
         break;
       }
@@ -154,16 +178,15 @@ class RefinementProver::Session {
     const auto divides_by_variable = [](Expr e) { return is_division(e.op()) && e[1].op() != Op::Literal; };
     if (std::ranges::count_if(parts_of(roots), divides_by_variable) < 3) return;
     Theorem theorem{.facts = light_.facts, .has_typed_variables = true};
-    std::erase_if(theorem.facts, [](Expr fact) { return std::ranges::any_of(parts_of(fact), is_division, &Expr::op); });
+    std::erase_if(theorem.facts, [](Expr fact) {
+      return std::ranges::any_of(parts_of(fact), [](Expr e) { return is_division(e.op()); });
+    });
     for (const auto& [first, second] : likely_equal_quotients(context_, roots)) {
       theorem.left = context_.binary(Op::Eq, first, second);
-      if (z3().attempt(theorem, {Method::Lemmas, kMuchWork / 2}).verdict != Verdict::Proved) continue;
-      light_.facts.push_back(theorem.left);
-      full_.facts.push_back(theorem.left);
+      if (owner_.z3.attempt(theorem, {Method::Lemmas, kMuchWork / 2}).verdict != Verdict::Proved) continue;
+      learn(theorem.left);
     }
   }
-
-  TheoremProver& z3() { return owner_.z3_ ? *owner_.z3_ : owner_.z3_.emplace(); }
 
   /// Whether it proves the goal. A model may give a witness instead.
   bool attempt(Theorem theorem, Goal goal, Attempt how) {
@@ -171,11 +194,11 @@ class RefinementProver::Session {
     theorem.left = goal.left;
     theorem.right = goal.right;
     theorem.has_typed_variables = true;
-    const Finding finding = z3().attempt(theorem, how);
+    const Finding finding = owner_.z3.attempt(theorem, how);
     if (finding.verdict == Verdict::Proved) return true;
     wasted_work_ += finding.verdict == Verdict::Refuted ? kLittleWork / 4 : std::min(how.work_limit, kMuchWork);
     if (finding.verdict == Verdict::Refuted && !has_unknown_types_ && !claim_.lacks_facts) {
-      witness_ = try_values(claim_, owner_.rules_, finding.values);
+      witness_ = try_values(claim_, rules_, finding.values);
     }
     return false;
   }
@@ -185,7 +208,7 @@ class RefinementProver::Session {
     if (std::exchange(has_looked_, true) || witness_ || claim_.lacks_facts) return;
     if (!has_unknown_types_) {
       // Rounding errors can be as large as the result, so under fast math only a model over the reals is telling.
-      if (!owner_.rules_.fast_math || !has_floats_) witness_ = try_samples(claim_, owner_.rules_);
+      if (!rules_.fast_math || !has_floats_) witness_ = try_samples(claim_, rules_);
       return;
     }
     for (const Type type : {Type::Float32, Type::Int32}) {
@@ -201,10 +224,10 @@ class RefinementProver::Session {
     }
   }
 
-  /// Vectors have a width, which a power or a long shift of unbounded integers may pass.
-  bool fits_vectors() {
-    if (!owner_.rules_.is_unbounded) return true;
-    return std::ranges::all_of(terms_of(claim_, owner_.rules_.buffers), [&](Expr e) {
+  /// Bit-vectors have a width, which a power or a long shift of unbounded integers may pass.
+  bool fits_bit_vectors() {
+    if (!rules_.is_unbounded) return true;
+    return std::ranges::all_of(terms_, [&](Expr e) {
       if (!is_index(e.type())) return true;
       if (e.op() != Op::Shl) return e.op() != Op::Call || e.function() != Function::Pow;
       const Expr count = converted(context_, e[1], e.type());
@@ -215,12 +238,12 @@ class RefinementProver::Session {
 
   bool prove_with_effort(Goal goal) {
     look_for_witness();
-    if (owner_.rules_.fast_math && has_floats_) {
+    if (rules_.fast_math && has_floats_) {
       Theorem real = full_;
       real.over_reals = true;
       return attempt(real, goal, {Method::Nonlinear, kMuchWork}) || attempt(real, goal, {Method::Reals, kMuchWork});
     }
-    if (needs_bits_ && !has_unknown_types_ && fits_vectors() && attempt(full_, goal, {Method::Bits, kWorkOnBits})) {
+    if (needs_bits_ && !has_unknown_types_ && fits_bit_vectors() && attempt(full_, goal, {Method::Bits, kWorkOnBits})) {
       return true;
     }
     return attempt(full_, goal, {Method::Lemmas, kMuchWork}) || attempt(full_, goal, {Method::Nonlinear, kLittleWork});
@@ -247,11 +270,7 @@ class RefinementProver::Session {
     if (!apply_one_function(before, after)) return false;
     for (std::size_t i = 0; i < before.operands().size(); ++i) {
       const std::pair sizes{light_.facts.size(), full_.facts.size()};
-      if (is_guarded(before, i)) {
-        const Expr guard = guard_truth(before, i) ? before[0] : context_.unary(Op::Not, before[0]);
-        light_.facts.push_back(guard);
-        full_.facts.push_back(guard);
-      }
+      if (is_guarded(before, i)) learn(having_truth(context_, before[0], guard_truth(before, i)));
       // Going down to the difference is free, and failing on the way there is not.
       const bool are_equal =
           before[i] == after[i] || prove_operands_equal(before[i], after[i]) || prove_part_equal(before[i], after[i]);
@@ -268,37 +287,39 @@ class RefinementProver::Session {
   }
 
   bool prove_defined() {
-    if (requirements_.empty()) return true;
-    Expr all = requirements_.front();
-    for (std::size_t i = 1; i < requirements_.size(); ++i) all = context_.binary(Op::And, all, requirements_[i]);
-    if (attempt(full_, {all}, {Method::Skeleton, kLittleWork})) return true;
-
+    Expr all;
+    for (const Expr holds : requirements_) all = conjoin(context_, all, holds);
+    if (!all || attempt(full_, {all}, {Method::Skeleton, kLittleWork})) return true;
     return std::ranges::all_of(requirements_, [&](Expr holds) {
       return (holds != all && attempt(full_, {holds}, {Method::Skeleton, kLittleWork})) || prove_with_effort({holds});
     });
   }
 
   RefinementProver& owner_;
-  Context& context_;
+  Context& context_ = owner_.context;
+  const WitnessRules& rules_ = owner_.rules;
   const Claim& claim_;
+  const std::vector<Expr> terms_ = terms_of(claim_, rules_.buffers);
   /// The facts, and that nothing divides by zero.
   Theorem light_;
   /// Also that nothing overflows or is out of bounds.
   Theorem full_;
   std::vector<Expr> requirements_;
   ExactCasts casts_{context_};
-  std::optional<Witness> witness_;
+  std::optional<Counterexample> witness_;
   unsigned wasted_work_ = 0;
   bool has_unknown_types_ = false;
   bool has_floats_ = false;
-  bool needs_bits_ = false;
+  bool needs_bits_ = shuffles_digits(terms_);
   bool has_looked_ = false;
 };
+
+}  // namespace
 
 Judgement RefinementProver::decide(const Claim& claim) {
   // Past this, merely handing a claim to Z3 takes seconds.
   constexpr std::size_t kMostTerms = 5000;
-  const std::size_t size = terms_of(claim, rules_.buffers).size();
+  const std::size_t size = terms_of(claim, rules.buffers).size();
   Judgement judgement;
   // One level of a term becomes several of a formula, and each requirement adds one.
   if (size <= kMostTerms) with_stack_for(8 * size, [&] { judgement = Session(*this, claim).decide(); });
@@ -306,9 +327,9 @@ Judgement RefinementProver::decide(const Claim& claim) {
 }
 
 bool RefinementProver::contradict(const std::vector<Fact>& facts) {
-  const Claim claim{.facts = facts, .after = context_.boolean(true), .lacks_facts = true};
+  const Claim claim{.facts = facts, .after = context.boolean(true), .lacks_facts = true};
   bool is_proved = false;
-  with_stack_for(8 * terms_of(claim, rules_.buffers).size(),
+  with_stack_for(8 * terms_of(claim, rules.buffers).size(),
                  [&] { is_proved = Session(*this, claim).prove_contradiction(); });
   return is_proved;
 }

@@ -1,7 +1,19 @@
+// Follows what an optimization makes of loops and branches, where statements no longer pair one to one.
+//
+// The origins of the statements say which change to expect: a loop cut into ranges, split in two, shifted or versioned,
+// branches merged, or something removed. They are only a hint. Each change is then proved from the two programs alone.
+//
+// Invariant: the new loops make just the trips of the old one, in its order. So the bodies can be compared as usual,
+// with the old counter standing for a term over the new ones.
+//
+//   for (k, 0, 4 * n) S(k)   =>   for (i, 0, n) for (j, 0, 4) S'(i, j)
+//   proved: for 0 <= j < 4, i * 4 + j lies in the old range just where i lies in the new one
+//   compared: S(i * 4 + j) with S'(i, j)
 #include <algorithm>
 #include <array>
 
 #include <tc/ir/smt/verify/comparison.h>
+#include <tc/ir/transform/conditions.h>
 #include <tc/ir/transform/rewrite.h>
 
 namespace tc::smt {
@@ -11,9 +23,7 @@ using Kind = Fact::Kind;
 
 /// Whether a statement of `block`, at any depth, has `origin`.
 bool holds(const Block& block, std::uint32_t origin) {
-  bool found = false;
-  for (const Stmt& outer : block.stmts) walk(outer, [&](const Stmt& stmt) { found |= stmt.origin == origin; });
-  return found;
+  return any_statement(block, [&](const Stmt& stmt) { return stmt.origin == origin; });
 }
 
 /// A loop may lose a promise about its trips, but gain none.
@@ -22,8 +32,6 @@ bool may_become(const For& before, const For& after) {
     return false;
   return runs_in_order(after.kind) || (before.kind == after.kind && before.argument == after.argument);
 }
-
-bool has_else(const If& branch) { return branch.otherwise && !branch.otherwise->stmts.empty(); }
 
 }  // namespace
 
@@ -141,7 +149,7 @@ void Comparison::check_fused_split(const For& before, const For& outer, const Fo
   const Expr is_trip = context_.binary(Op::And, is_between(zero, inner.var, radix), is_between(begin, value, end));
   shared_.require(is_trip, "a split loop makes a trip too many");
   shared_.facts.add({Kind::Given, is_trip});
-  shared_.record(shared_.judge_values({}, value), {.after = value, .second = value});
+  shared_.check({.after = value, .second = value});
   shared_.first.bind(before.var, value);
   compare_trips(before, inner.body.stmts);
 }
@@ -174,13 +182,12 @@ void Comparison::check_shifted(const For& before, const For& after) {
 
 /// A loop has become a choice between two forms of it.
 void Comparison::check_versions(const Stmt& before, const If& choice) {
-  if (!choice.otherwise) shared_.diverge();
   evaluate_bounds(*before.as<For>());
   const Expr condition = shared_.require_defined(converted(context_, choice.condition, Type::Bool));
   const Memory entry = shared_.memory;
   for (const bool truth : {true, false}) {
     const Facts::Nested nested(shared_.facts);
-    shared_.facts.add({Kind::Given, truth ? condition : context_.unary(Op::Not, condition)});
+    shared_.facts.add({Kind::Given, having_truth(context_, condition, truth)});
     compare({&before, 1}, truth ? choice.then.stmts : choice.otherwise->stmts);
     shared_.memory = entry;
   }
@@ -221,7 +228,7 @@ void Comparison::follow_removal(Cursor& before, const Cursor& after) {
 
 /// `next` is the origin of the second program's next statement.
 void Comparison::follow_removed_branch(const If& branch, std::uint32_t next, Cursor& before) {
-  if (has_events(branch.condition) || !branch.otherwise) shared_.diverge();
+  if (has_events(branch.condition)) shared_.diverge();
   const Expr truth = converted(context_, shared_.first.lower(branch.condition, shared_.memory), Type::Bool);
   shared_.facts.add({Kind::Evaluated, truth});
   const std::array arms = {std::pair(truth, &branch.then),

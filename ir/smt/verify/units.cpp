@@ -38,13 +38,13 @@ Units units_of(Program program) {
   return units;
 }
 
-/// Gives each pair that lacks a second unit the first of `waiting` that has its key.
-template <class Key>
-void pair_by(const Key& key_of, std::vector<UnitPair>& pairs, Units& waiting) {
-  std::multimap<std::string, std::size_t> positions;
+/// Gives each pair that lacks a second unit the first of `waiting` that has its name, and its place if `needs_place`.
+void pair_by_name(bool needs_place, std::vector<UnitPair>& pairs, Units& waiting) {
+  const auto key_of = [&](const ProgramUnit& unit) { return std::pair(unit.name, needs_place ? unit.place : ""); };
+  std::multimap<std::pair<std::string, std::string>, std::size_t> positions;
   for (std::size_t i = 0; i < waiting.size(); ++i) positions.emplace(key_of(waiting[i]), i);
   for (UnitPair& pair : pairs) {
-    const std::string key = key_of(*pair.before);
+    const auto key = key_of(*pair.before);
     const auto found = positions.lower_bound(key);
     if (pair.after || found == positions.end() || found->first != key) continue;
     pair.after = std::exchange(waiting[found->second], {});
@@ -84,8 +84,7 @@ std::vector<UnitPair> pair_units(const Program& before, const Program& after) {
   std::vector<UnitPair> pairs;
   for (ProgramUnit& unit : units_of(before)) pairs.push_back({.before = std::move(unit)});
   Units waiting = units_of(after);
-  pair_by([](const ProgramUnit& unit) { return unit.place + unit.name; }, pairs, waiting);
-  pair_by([](const ProgramUnit& unit) { return unit.name; }, pairs, waiting);
+  for (const bool needs_place : {true, false}) pair_by_name(needs_place, pairs, waiting);
   pair_renamed(pairs, waiting);
   for (ProgramUnit& unit : waiting) pairs.push_back({.after = std::move(unit)});
   // Statements that were all dead leave nothing behind.

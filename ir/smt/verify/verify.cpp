@@ -29,12 +29,12 @@ Verification run_check(Dialect dialect, std::size_t depth, const Givens& givens,
 }
 
 Verification verify_as(Expr before, Expr after, Type type, const Givens& givens) {
-  return run_check(Context::dialect_of(before), std::max(before.depth(), after.depth()), givens,
-                   givens.ignores_overflow, [&](smt::Obligations& obligations) {
-                     obligations.assume_given_facts({}, {});
-                     const Expr first = smt::flatten(obligations.context, before);
-                     obligations.check(first, smt::flatten(obligations.context, after), smt::Use::as(type));
-                   });
+  const std::size_t depth = std::max(before.depth(), after.depth());
+  return run_check(Context::dialect_of(before), depth, givens, givens.ignores_overflow, [&](smt::Obligations& shared) {
+    shared.assume_given_facts({}, {});
+    const Expr first = smt::flatten(shared.context, before);
+    shared.check(shared.lower(first, smt::flatten(shared.context, after), type));
+  });
 }
 
 Verification verify_by(smt::Pairing pairing, const Program& before, const Program& after, const Givens& givens) {

@@ -3,22 +3,22 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <limits>
-#include <random>
 #include <set>
 #include <utility>
 
+#include <tc/ir/analysis/walk.h>
 #include <tc/ir/eval/evaluate.h>
 #include <tc/ir/eval/operations.h>
+#include <tc/ir/eval/sampler.h>
 #include <tc/ir/eval/step.h>
 #include <tc/ir/smt/verify/names.h>
-#include <tc/ir/text/printer.h>
-#include <tc/ir/transform/rewrite.h>
 
 namespace tc::smt {
 namespace {
+
+constexpr std::size_t kMostRuns = 2000;
+constexpr std::size_t kMostSteps = 500'000;
 
 using Cell = std::pair<std::string, std::vector<std::int64_t>>;
 
@@ -28,29 +28,9 @@ struct Assignment {
   std::map<Cell, Value> cells;
 };
 
-Value whole(Type type, std::int64_t number) {
-  return convert(Value::integer(Type::Int64, number), type).value_or(Value{type, 0});
+std::string text_of(const Outcome& outcome) {
+  return outcome.value ? number_text(*outcome.value) : outcome.large_number;
 }
-
-Value draw(Type type, std::mt19937_64& random) {
-  using Limits = std::numeric_limits<double>;
-  constexpr std::array kOddFloats = {
-      -0.0, 0.1, -2.5, 1e30, Limits::infinity(), -Limits::infinity(), Limits::quiet_NaN()};
-  const std::uint64_t choice = random() % 8;
-  const std::uint64_t bits = random();
-  if (type == Type::Bool) return Value::boolean(bits % 2 == 0);
-  if (choice < 5) return whole(type, static_cast<std::int64_t>(bits % (choice < 3 ? 8 : 64)) - (choice == 0 ? 7 : 0));
-  if (is_float(type)) {
-    const double number = choice == 5 ? (static_cast<double>(bits >> 11) * 0x1p-50) - 4 : kOddFloats[bits % 7];
-    return convert(Value::real(Type::Float64, number), type).value_or(Value{type, 0});
-  }
-  const std::uint64_t edge = (std::uint64_t{1} << (bit_width(type) - 1)) + (bits % 4) - 2;
-  return whole(type,
-               choice == 5 ? static_cast<std::int64_t>(edge) : static_cast<std::int64_t>(bits) >> (random() % 64));
-}
-
-std::string text_of(Value value) { return is_signed(value.type) ? std::to_string(value.as_int()) : to_string(value); }
-std::string text_of(const Outcome& outcome) { return outcome.value ? text_of(*outcome.value) : outcome.large_number; }
 bool is_defined(const Outcome& outcome) { return outcome.value || !outcome.large_number.empty(); }
 
 std::string text_of(const Cell& cell) {
@@ -64,8 +44,7 @@ Cell cell_of(Expr load, std::span<const Value> indices) {
   return cell;
 }
 
-/// An `--assume` has one type for a name that two functions may declare differently, and a Assignment has one value for
-/// it.
+/// An `--assume` has one type for a name that two functions may declare differently. An Assignment has one value.
 bool has_name_of_two_types(const std::vector<Expr>& terms) {
   std::set<std::string_view> names;
   return std::ranges::any_of(terms, [&](Expr e) { return e.op() == Op::Var && !names.insert(e.text()).second; });
@@ -74,8 +53,8 @@ bool has_name_of_two_types(const std::vector<Expr>& terms) {
 /// One run of a claim. It fills in the cells that `assignment` lacks.
 class Run {
  public:
-  Run(const WitnessRules& rules, Assignment& assignment, std::uint64_t seed)
-      : rules_(rules), assignment_(assignment), random_(seed) {}
+  Run(const WitnessRules& rules, Assignment& assignment, Sampler& sampler)
+      : rules_(rules), assignment_(assignment), sampler_(sampler) {}
 
   /// What goes wrong, if the facts hold and the claim does not.
   std::optional<std::string> failure(const Claim& claim) {
@@ -114,13 +93,11 @@ class Run {
   /// The machine's meaning goes first, since it alone gives calls such as `exp` a value.
   Outcome result_of(Expr e, bool may_overflow) {
     Outcome outcome = value_of(e);
-    if (outcome.value || !may_overflow) return outcome;
-    const bool lacks_width =
-        outcome.reason.find(" overflow in ") != std::string::npos ||
-        (rules_.is_unbounded && outcome.reason.starts_with("a shift count outside the width of int"));
-    if (!lacks_width) return outcome;
+    const bool lacks_width = outcome.fault == Fault::Overflow ||
+                             (rules_.is_unbounded && outcome.fault == Fault::LongShift && is_index(outcome.fault_type));
+    if (!may_overflow || !lacks_width) return outcome;
     outcome = value_of(e, Meaning::Unbounded);
-    is_in_doubt_ |= !is_defined(outcome) && !outcome.reason.starts_with("division by zero");
+    is_in_doubt_ |= !is_defined(outcome) && outcome.fault != Fault::DivisionByZero;
     return outcome;
   }
 
@@ -146,11 +123,10 @@ class Run {
 
   bool is_inside(const std::vector<std::int64_t>& indices, const std::vector<Expr>& shape) {
     std::vector<std::int64_t> extents;
-    extents.reserve(shape.size());
-    for (const Expr extent : shape) extents.push_back(value_of(extent).value.value_or(Value()).as_int());
     std::int64_t cells = 1;
-    for (const std::int64_t extent : extents) {
-      if (extent <= 0 || __builtin_mul_overflow(cells, extent, &cells)) return false;
+    for (const Expr extent : shape) {
+      extents.push_back(value_of(extent).value.value_or(Value()).as_int());
+      if (extents.back() <= 0 || __builtin_mul_overflow(cells, extents.back(), &cells)) return false;
     }
     if (indices.size() == 1) extents = {cells};
     return std::ranges::equal(indices, extents, [](std::int64_t at, std::int64_t end) { return at >= 0 && at < end; });
@@ -168,69 +144,57 @@ class Run {
     }
     read_.insert(cell);
     const auto [place, is_new] = assignment_.cells.try_emplace(cell);
-    if (is_new) place->second = draw(load.type(), random_);
+    if (is_new) place->second = sampler_.draw(load.type());
     is_in_doubt_ |= place->second.type != load.type();
     return {convert(place->second, load.type())};
   }
 
   const WitnessRules& rules_;
   Assignment& assignment_;
-  std::mt19937_64 random_;
+  Sampler& sampler_;
   std::set<Cell> read_;
   std::map<std::string, std::size_t> ranks_;
   bool is_past_input_ = false;
   bool is_in_doubt_ = false;
 };
 
-std::vector<Value> plainer_than(Value value) {
-  if (value.bits == 0) return {};
-  const Value one = whole(value.type, 1);
-  if (value == one) return {whole(value.type, 0)};
-  std::vector<Value> values = {whole(value.type, 0), one};
-  if (is_signed(value.type)) {
-    for (const std::int64_t divisor : {1 << 16, 16, 2}) values.push_back(whole(value.type, value.as_int() / divisor));
-  }
-  return values;
-}
+/// The runs that sampling may make, and shrinking as well.
+std::size_t affordable_runs(const std::vector<Expr>& terms) { return std::min(kMostRuns, kMostSteps / terms.size()); }
 
-void shrink(const Claim& claim, const WitnessRules& rules, Assignment& assignment) {
-  constexpr int kMostRuns = 300;
-  int runs = 0;
-  const auto shrink_one = [&](const auto& place_in) {
-    for (const Value value : plainer_than(place_in(assignment))) {
-      Assignment tried = assignment;
-      place_in(tried) = value;
-      if (++runs > kMostRuns || !Run(rules, tried, 0).failure(claim) || place_in(tried) != value) continue;
-      assignment = std::move(tried);
-      return true;
+std::optional<Counterexample> witness_in(const Claim& claim, const WitnessRules& rules, Assignment assignment,
+                                         Sampler& sampler) {
+  if (!Run(rules, assignment, sampler).failure(claim)) return std::nullopt;
+  const std::vector<Expr> terms = terms_of(claim, rules.buffers);
+  if (has_name_of_two_types(terms)) return std::nullopt;
+
+  std::size_t runs_left = affordable_runs(terms);
+  const auto shrink = [&](auto places) {
+    bool has_changed = false;
+    for (const auto& [place, value] : std::map(assignment.*places)) {
+      for (const Value plainer : sampler.plainer_than(value)) {
+        if (runs_left == 0) return false;
+        --runs_left;
+        Assignment tried = assignment;
+        (tried.*places).at(place) = plainer;
+        if (!Run(rules, tried, sampler).failure(claim) || (tried.*places).at(place) != plainer) continue;
+        assignment = std::move(tried);
+        has_changed = true;
+        break;
+      }
     }
-    return false;
+    return has_changed;
   };
-  for (bool has_changed = true; std::exchange(has_changed, false);) {
-    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): shrinking replaces `assignment`.
-    const Assignment names = assignment;
-    for (const auto& entry : names.variables) {
-      has_changed |= shrink_one([&](Assignment& in) -> Value& { return in.variables.at(entry.first); });
-    }
-    for (const auto& entry : names.cells) {
-      has_changed |= shrink_one([&](Assignment& in) -> Value& { return in.cells.at(entry.first); });
-    }
+  while (shrink(&Assignment::variables) || shrink(&Assignment::cells)) {
   }
-}
 
-std::optional<Witness> witness_in(const Claim& claim, const WitnessRules& rules, Assignment assignment,
-                                  std::uint64_t seed) {
-  if (!Run(rules, assignment, seed).failure(claim)) return std::nullopt;
-  if (has_name_of_two_types(terms_of(claim, rules.buffers))) return std::nullopt;
-  shrink(claim, rules, assignment);
-  Run run(rules, assignment, 0);
+  Run run(rules, assignment, sampler);
   const std::optional<std::string> outcome = run.failure(claim);
   if (!outcome) return std::nullopt;
-  Witness witness{"", *outcome};
+  Counterexample witness{.outcome = *outcome};
   for (const auto& [name, value] : assignment.variables) witness.assignments.emplace_back(unmarked(name), value);
   for (const Cell& cell : run.cells_read()) witness.assignments.emplace_back(text_of(cell), assignment.cells.at(cell));
   for (const auto& [name, value] : witness.assignments) {
-    witness.values += (witness.values.empty() ? "" : ", ") + name + " = " + text_of(value);
+    witness.values += (witness.values.empty() ? "" : ", ") + name + " = " + number_text(value);
   }
   if (witness.values.empty()) witness.values = "any values";
   return witness;
@@ -261,36 +225,27 @@ std::vector<Expr> leaves_of(const Claim& claim, const Buffers& buffers) {
   return leaves;
 }
 
-std::optional<Witness> try_values(const Claim& claim, const WitnessRules& rules, std::span<const Value> values) {
+std::optional<Counterexample> try_values(const Claim& claim, const WitnessRules& rules, std::span<const Value> values) {
   const std::vector<Expr> leaves = leaves_of(claim, rules.buffers);
   if (leaves.size() != values.size()) return std::nullopt;
   Assignment assignment;
-  Run setup(rules, assignment, 0);
+  Sampler sampler(std::mt19937_64(leaves.size()));
+  Run setup(rules, assignment, sampler);
   for (std::size_t i = 0; i < leaves.size(); ++i) setup.assign(leaves[i], values[i]);
-  return witness_in(claim, rules, std::move(assignment), 0);
+  return witness_in(claim, rules, std::move(assignment), sampler);
 }
 
-std::optional<Witness> try_samples(const Claim& claim, const WitnessRules& rules) {
-  constexpr std::size_t kMostSamples = 2000;
-  constexpr std::size_t kMostSteps = 500'000;
+std::optional<Counterexample> try_samples(const Claim& claim, const WitnessRules& rules) {
   const std::vector<Expr> terms = terms_of(claim, rules.buffers);
-  std::mt19937_64 random(terms.size());
-  // Facts often leave a variable only values next to their literals.
-  std::vector<Value> literals;
-  for (const Expr term : terms) {
-    if (term.op() == Op::Literal && is_signed(term.type())) literals.push_back(term.value());
-  }
-  const auto draw_variable = [&](Type type) {
-    if (literals.empty() || random() % 4 != 0) return draw(type, random);
-    const std::uint64_t bits = literals[random() % literals.size()].bits;
-    return whole(type, static_cast<std::int64_t>(bits + (random() % 3) - 1));
-  };
-  for (std::size_t sample = 0; sample < std::min(kMostSamples, kMostSteps / terms.size()); ++sample) {
+  Sampler sampler(std::mt19937_64(terms.size()), terms);
+  for (std::size_t sample = 0; sample < affordable_runs(terms); ++sample) {
     Assignment assignment;
     for (const Expr term : terms) {
-      if (term.op() == Op::Var) assignment.variables.emplace(term.text(), draw_variable(term.type()));
+      if (term.op() != Op::Var) continue;
+      assignment.variables.emplace(
+          term.text(), sampler.one_in(4) ? sampler.draw_near_literal(term.type()) : sampler.draw(term.type()));
     }
-    if (std::optional<Witness> witness = witness_in(claim, rules, std::move(assignment), random())) return witness;
+    if (auto witness = witness_in(claim, rules, std::move(assignment), sampler)) return witness;
   }
   return std::nullopt;
 }

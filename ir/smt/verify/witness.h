@@ -2,20 +2,14 @@
 
 #include <optional>
 #include <span>
-#include <string>
-#include <utility>
 #include <vector>
 
 #include <tc/ir/smt/verify/claim.h>
+#include <tc/ir/smt/verify/verify.h>
 
-// Runs claims on values. Only a claim that has been seen to fail counts as refuted.
+// Runs claims on values. Only a claim that has been seen to fail counts as refuted. The caller fills in a
+// counterexample's place and its two expressions.
 namespace tc::smt {
-
-struct Witness {
-  std::string values;
-  std::string outcome;
-  std::vector<std::pair<std::string, Value>> assignments = {};
-};
 
 struct WitnessRules {
   const Buffers& buffers;
@@ -31,9 +25,9 @@ struct WitnessRules {
 std::vector<Expr> leaves_of(const Claim& claim, const Buffers& buffers);
 
 /// Runs `claim` with `values` for its `leaves_of`, and makes them as plain as they can be while it fails.
-std::optional<Witness> try_values(const Claim& claim, const WitnessRules& rules, std::span<const Value> values);
+std::optional<Counterexample> try_values(const Claim& claim, const WitnessRules& rules, std::span<const Value> values);
 
 /// The same for a fixed series of small, extreme and random values.
-std::optional<Witness> try_samples(const Claim& claim, const WitnessRules& rules);
+std::optional<Counterexample> try_samples(const Claim& claim, const WitnessRules& rules);
 
 }  // namespace tc::smt

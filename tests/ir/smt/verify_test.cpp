@@ -87,6 +87,57 @@ TEST_F(Verify, OnlyWhereTheFirstIsDefined) {
   EXPECT_THAT(outcome(exprs("0", "int32(f) * 0")), HasSubstr("outside the range"));
 }
 
+// Tile layouts: each side has more divisions than fit in a circuit at the full width.
+TEST_F(Verify, ProvesBitOperatorsEqualToDigitsOnSmallRanges) {
+  const auto digits = [](const std::string& t, int radix, int count) {
+    std::string sum = "0";
+    for (int i = 0, unit = 1; i < count; ++i, unit *= radix) {
+      const std::string scale = std::to_string(unit);
+      sum.append(" + ")
+          .append(t)
+          .append(" / ")
+          .append(scale)
+          .append(" % ")
+          .append(std::to_string(radix))
+          .append(" * ")
+          .append(scale);
+    }
+    return "(" + sum + ")";
+  };
+  for (const char* type : {"t=int32", "t=int64", "t=uint32"}) {
+    SCOPED_TRACE(type);
+    names_.erase("t");
+    parse_declaration(context_, {"<type>", type}, names_);
+    const std::string swizzle = "t / 4 * 32 + (t / 16 + t / 2) % 2 * 16 + (t / 8 + t) % 2 * 8";
+    EXPECT_EQ(outcome(exprs(swizzle, "t * 8 ^ (t & 24)", {"0 <= t", "t < 64"})), "proved");
+    EXPECT_THAT(outcome(exprs(swizzle, "t * 8 ^ (t & 56)", {"0 <= t", "t < 64"})), HasSubstr("the first gives"));
+    EXPECT_EQ(outcome(exprs(digits("(t ^ t / 2)", 2, 12), "t ^ t >> 1", {"0 <= t", "t < 4096"})), "proved");
+    const std::string ternary = digits("(t ^ 5)", 3, 6) + " ^ " + digits("(t | 9)", 5, 4);
+    EXPECT_EQ(outcome(exprs(ternary, "(t ^ 5) ^ (t | 9)", {"0 <= t and t < n", "0 < n and n <= 512"})), "proved");
+  }
+}
+
+TEST_F(Verify, ProvesThatTwoShufflesOfDigitsCancel) {
+  const auto reversed = [&](Expr t) {
+    Expr sum = read("0");
+    for (int unit = 1; unit < 1 << 16; unit *= 2) {
+      const Expr digit =
+          context_.binary(Op::Mod, context_.binary(Op::Div, t, context_.integer(Type::Int32, unit)), read("2"));
+      sum = context_.binary(Op::Add, context_.binary(Op::Mul, sum, read("2")), digit);
+    }
+    return sum;
+  };
+  givens_.assumptions = {read("0 <= t and t < 65536")};
+  EXPECT_EQ(outcome(verify(reversed(reversed(read("t"))), read("t"), givens_)), "proved");
+}
+
+// A division is cut to the range of its operands only as far as the facts go.
+TEST_F(Verify, ABoundOnOneSideNarrowsNothing) {
+  const std::string rare = "(x / 3 ^ 5) == (-123456789 ^ 5)";
+  EXPECT_THAT(outcome(exprs(rare + " and (x & 3) == 1", "false", {"x < 64"})), HasSubstr("x = -370370367:"));
+  EXPECT_EQ(outcome(exprs(rare, "false", {"!(x < -64 or x >= 64)"})), "proved");
+}
+
 TEST_F(Verify, GuardsAreLazy) {
   EXPECT_THAT(outcome(exprs("y != 0 and x / y > 1", "x / y > 1 and y != 0")), HasSubstr("division by zero"));
   EXPECT_EQ(outcome(exprs("x / y > 1 and y != 0", "y != 0 and x / y > 1")), "proved");
