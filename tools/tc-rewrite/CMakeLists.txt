@@ -3,7 +3,6 @@ find_package(Boost 1.81 REQUIRED COMPONENTS json)
 
 # All but `main`, so that a fuzz target can link it.
 add_library(tc_cli STATIC
-  address_space.cpp
   batch_case.cpp
   check_rules.cpp
   command_line.cpp
@@ -11,13 +10,12 @@ add_library(tc_cli STATIC
   files.cpp
   inputs.cpp
   inspector.cpp
-  kernels.cpp
-  missing_rule.cpp
   optimize.cpp
   ordered_pool.cpp
   protected_files.cpp
   prove.cpp
   run.cpp
+  session.cpp
   simplify.cpp
   simplify_batch.cpp
   verification.cpp)

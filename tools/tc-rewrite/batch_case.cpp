@@ -96,9 +96,9 @@ BatchCase read_batch_case(Context& context, std::string_view line, const Request
   const json::object query = parse_query(line);
   if (const json::value* given = field(query, "id")) id = id_text(*given);
   reject_misspelled_fields(query);
-  Declarations names = read_declarations(context, request);
+  Declarations names = read_types(context, request.type_texts(), request.functions);
   const std::vector<std::string> types = add_types(context, query, names);
-  Options options = read_options(context, request, names);
+  Options options = with_assumptions(context, request.options, request.assumption_texts(), names);
   add_assumptions(context, query, names, options);
   const Expr expr = parse_expr(context, {"<expr>", text_of(field(query, "expr"), "'expr'")}, names);
   OptionUse use({"types", types}, {});

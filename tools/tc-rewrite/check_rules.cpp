@@ -1,12 +1,12 @@
 #include <algorithm>
 
+#include <tc/rules/admission.h>
 #include <tc/rules/builtin.h>
 #include <tc/rules/proof/lint.h>
 #include <tc/rules/prover.h>
 #include <tc/tools/common/findings.h>
 #include <tc/tools/tc-rewrite/commands.h>
 #include <tc/tools/tc-rewrite/files.h>
-#include <tc/tools/tc-rewrite/inputs.h>
 
 namespace tc::cli {
 namespace {

@@ -1,19 +1,18 @@
-#include <tc/tools/tc-rewrite/command_line.h>
-
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <memory>
 #include <string_view>
-#include <type_traits>
 #include <utility>
 
 #include <CLI/CLI.hpp>
 
 #include <tc/egraph/passes/pass_list.h>
 #include <tc/tools/tc-rewrite/files.h>
+#include <tc/tools/tc-rewrite/request.h>
 
 namespace tc::cli {
 namespace {
@@ -98,6 +97,11 @@ void add_value(CLI::App& app, const std::string& name, const std::string& value,
 void add_list(CLI::App& app, const std::string& name, const std::string& value, const std::string& help,
               std::vector<std::string>& list) {
   add_value(app, name, value, help, [&list](const std::string& word) { list.push_back(word); });
+}
+
+/// If it is repeated, the last value stands.
+void add_text(CLI::App& app, const std::string& name, const std::string& value, const std::string& help, auto& field) {
+  add_value(app, name, value, help, [&field](const std::string& word) { field = word; });
 }
 
 /// `names` are those of the values 0, 1, ... of the enumeration.
@@ -186,8 +190,7 @@ void add_optimizer_options(CLI::App& app, Request& request) {
             });
   add_choice<Target>(app, "--target", {"generic", "cpu", "cuda"}, "The cost model (default: to suit input and output)",
                      request.options.target);
-  add_value(app, "--cost", "FILE", "Change the cost model as FILE says",
-            [&request](const std::string& path) { request.cost_file = path; });
+  add_text(app, "--cost", "FILE", "Change the cost model as FILE says", request.cost_file);
   add_value(app, "-j,--jobs", "N", "Optimize functions and batch lines on N threads; the output is the same",
             [&request](const std::string& word) { request.options.jobs = parse_jobs(word); });
 }
@@ -208,64 +211,43 @@ void add_inspection_options(CLI::App& app, Request& request) {
   app.option_defaults()->group("Seeing what happened");
   add_switch(app, "--diff", "Print a unified diff of input and output, in place of the IR", request.diff);
   add_switch(app, "--explain", "Show each change's steps, with their rules and facts", request.explain);
-  add_value(app, "--why-not", "RULE", "Show where RULE matched, and what became of each match",
-            [&request](const std::string& word) { request.why_not = word; });
+  add_text(app, "--why-not", "RULE", "Show where RULE matched, and what became of each match", request.why_not);
   add_value(app, "--dump-after", "STAGE|PASS", "Show the IR after parse|saturate|optimize|kernel|all, or after a pass",
             [&request](const std::string& word) { add_dump(word, request); });
   add_stats(app, request.stats);
 }
 
-/// For every command that reads IR files.
-void add_file_options(CLI::App& app, Request& request) {
-  add_switch(app, "--from-log", "Read the dumps in a log, without its prefixes and prose", request.from_log);
-}
-
-void add_cpu_option(CLI::App& app, Request& request) {
-  add_value(app, "--mcpu", "NAME", "Generate code for this CPU, such as x86-64-v3 (default: native)",
-            [&request](const std::string& word) { request.cpu = word; });
-}
-
 void add_run_options(CLI::App& app, Request& request) {
   add_choice<Device>(app, "--device", {"cpu", "cuda", "interpreter"}, "Where to run (default: cpu)", request.device);
   add_list(app, "--arg", "NAME=VALUE", "A scalar's value, or a buffer's .npy file", request.arguments);
-  add_value(app, "--out", "DIR", "Write each buffer that the kernel stores to as DIR/NAME.npy",
-            [&request](const std::string& word) { request.output_folder = word; });
-  add_value(app, "--function", "NAME", "The function to run, if the file has several",
-            [&request](const std::string& word) { request.function = word; });
+  add_text(app, "--out", "DIR", "Write each buffer that the kernel stores to as DIR/NAME.npy", request.output_folder);
+  add_text(app, "--function", "NAME", "The function to run, if the file has several", request.function);
   add_switch(app, "--compare", "Run the unoptimized input too, and compare the results", request.compare);
   add_switch(app, "--time", "Print the kernel's running time", request.time);
 }
 
 void add_own_options(CLI::App& app, Command command, Request& request) {
-  switch (command) {
-    case Command::Optimize:
-      add_value(app, "-o,--output", "OUT", "Write to OUT, which an error leaves as it was",
-                [&request](const std::string& word) { request.output = word; });
-      add_choice<Emit>(app, "--emit", {"ir", "dot", "egraph-json", "llvm", "asm", "obj", "header", "cuda", "ptx"},
-                       "What to write (default: ir)", request.emit);
-      add_cpu_option(app, request);
-      add_file_options(app, request);
-      break;
-    case Command::Simplify:
-      add_value(app, "--batch", "FILE", "Answer each JSON line of FILE; - is standard input",
-                [&request](const std::string& word) { request.batch = word; });
-      add_choice<Emit>(app, "--emit", {"ir", "dot", "egraph-json"}, "What to write (default: ir)", request.emit);
-      break;
-    case Command::Prove:
-      return;
-    case Command::Equiv:
-      add_switch(app, "-e,--expressions", "A and B are expressions, not files", request.compares_expressions);
-      add_file_options(app, request);
-      return;
-    case Command::Run:
-      add_run_options(app, request);
-      add_cpu_option(app, request);
-      add_file_options(app, request);
-      break;
-    case Command::CheckRules:
-      add_switch(app, "--list", "Print each rule's file, line and name, and check nothing", request.list_rules);
-      return;
+  using enum Command;
+  if (command == Optimize) {
+    add_text(app, "-o,--output", "OUT", "Write to OUT, which an error leaves as it was", request.output);
+    add_choice<Emit>(app, "--emit", {"ir", "dot", "egraph-json", "llvm", "asm", "obj", "header", "cuda", "ptx"},
+                     "What to write (default: ir)", request.emit);
+  } else if (command == Simplify) {
+    add_text(app, "--batch", "FILE", "Answer each JSON line of FILE; - is standard input", request.batch);
+    add_choice<Emit>(app, "--emit", {"ir", "dot", "egraph-json"}, "What to write (default: ir)", request.emit);
+  } else if (command == Equiv) {
+    add_switch(app, "-e,--expressions", "A and B are expressions, not files", request.compares_expressions);
+  } else if (command == Run) {
+    add_run_options(app, request);
+  } else if (command == CheckRules) {
+    add_switch(app, "--list", "Print each rule's file, line and name, and check nothing", request.list_rules);
   }
+  const bool compiles = command == Optimize || command == Run;
+  if (compiles)
+    add_text(app, "--mcpu", "NAME", "Generate code for this CPU, such as x86-64-v3 (default: native)", request.cpu);
+  if (compiles || command == Equiv)
+    add_switch(app, "--from-log", "Read the dumps in a log, without its prefixes and prose", request.from_log);
+  if (!compiles && command != Simplify) return;
   add_optimizer_options(app, request);
   add_inspection_options(app, request);
 }
@@ -341,30 +323,21 @@ std::vector<std::string> take_inputs(const CLI::App& app, const std::vector<std:
 
 void check_inputs(const Request& request) {
   const std::size_t count = request.inputs.size();
-  switch (request.command) {
-    case Command::Optimize:
-      if (count == 0) throw UsageError("no input file; - reads standard input");
-      break;
-    case Command::Simplify:
-      // Alone, `-o` is an expression.
-      if ((request.batch || count > 1) && std::ranges::count(request.inputs, "-o") != 0) {
-        throw UsageError("simplify does not accept -o; redirect its standard output");
-      }
-      if (request.batch && count > 0) throw UsageError("simplify takes an expression or --batch, not both");
-      if (!request.batch && count != 1) throw UsageError("simplify takes one expression, in quotes, or --batch FILE");
-      break;
-    case Command::Prove:
-      if (count != 1) throw UsageError("prove takes one predicate, in quotes");
-      break;
-    case Command::Equiv:
-      if (count != 2) throw UsageError("equiv takes two files, or -e and two expressions in quotes");
-      break;
-    case Command::Run:
-      if (count != 1) throw UsageError("run takes one file");
-      break;
-    case Command::CheckRules:
-      break;
-  }
+  const auto refuse = [&](Command command, bool is_wrong, const char* cause) {
+    if (request.command == command && is_wrong) throw UsageError(cause);
+  };
+  using enum Command;
+  refuse(Optimize, count == 0, "no input file; - reads standard input");
+  refuse(Optimize, request.emit == Emit::Object && request.output == "-" && ::isatty(STDOUT_FILENO) != 0,
+         "an object file is not for a terminal; name a file with -o");
+  // Alone, `-o` is an expression.
+  refuse(Simplify, (request.batch || count > 1) && std::ranges::count(request.inputs, "-o") != 0,
+         "simplify does not accept -o; redirect its standard output");
+  refuse(Simplify, request.batch && count > 0, "simplify takes an expression or --batch, not both");
+  refuse(Simplify, !request.batch && count != 1, "simplify takes one expression, in quotes, or --batch FILE");
+  refuse(Prove, count != 1, "prove takes one predicate, in quotes");
+  refuse(Equiv, count != 2, "equiv takes two files, or -e and two expressions in quotes");
+  refuse(Run, count != 1, "run takes one file");
   const auto readers = std::ranges::count(request.inputs, "-") + std::ranges::count(request.rule_files, "-");
   if (readers + (request.batch == "-" ? 1 : 0) > 1) throw UsageError("standard input can be read only once");
 }

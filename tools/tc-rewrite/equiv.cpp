@@ -11,7 +11,7 @@
 #include <tc/ir/transform/edit.h>
 #include <tc/tools/tc-rewrite/commands.h>
 #include <tc/tools/tc-rewrite/files.h>
-#include <tc/tools/tc-rewrite/kernels.h>
+#include <tc/tools/tc-rewrite/inputs.h>
 #include <tc/tools/tc-rewrite/verification.h>
 
 namespace tc::cli {
@@ -39,7 +39,7 @@ Program joined(std::vector<Program>& dumps) {
 /// `program` as it reads with `declarations`. Its statements keep their locations.
 Program read_again(Context& context, const Program& program, const Declarations& declarations) {
   std::vector<Location> locations;
-  for (const Stmt& outer : program.stmts) walk(outer, [&](const Stmt& stmt) { locations.push_back(stmt.location); });
+  walk(program.stmts, [&](const Stmt& stmt) { locations.push_back(stmt.location); });
   Program again = parse_program(context, {"", to_string(program)}, declarations);
   std::size_t next = 0;
   edit_all(again.stmts, [&](Stmt& stmt) { stmt.location = locations[std::min(next++, locations.size() - 1)]; });
@@ -70,7 +70,8 @@ Files read_files(Context& context, const Request& request) {
   Dumps dumps = read_dumps(context, request, files.sources);
   const std::array programs = {joined(dumps.programs[0]), joined(dumps.programs[1])};
   files.declarations = std::move(dumps.declarations);
-  files.options = read_options(context, request, programs[0], files.declarations);
+  files.options =
+      with_assumptions(context, request.options, request.assumption_texts(), programs[0], files.declarations);
   OptionUse use = option_use(request);
   for (const Program& program : programs) use.add(program, files.declarations, files.options.assumptions);
   report_unused_options(use);
@@ -155,8 +156,7 @@ ExitStatus test_instead(Context& context, const Files& files, const std::vector<
 
 }  // namespace
 
-ExitStatus equiv(const Request& given) {
-  const Request request = with_definitions_only(given);
+ExitStatus equiv(const Request& request) {
   Context context;
   const Files files = read_files(context, request);
   const Givens givens = givens_of(files.options);

@@ -1,11 +1,12 @@
 #include <tc/tools/tc-rewrite/files.h>
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstdio>
+#include <memory>
 #include <system_error>
 #include <utility>
 
@@ -15,46 +16,25 @@
 namespace tc::cli {
 namespace {
 
-/// A file that is open for reading, and the name that messages call it by.
-class File {
- public:
-  File(int standard_stream, std::string name) : descriptor_(standard_stream), name_(std::move(name)) {}
+Source unread_source(const std::string& path) { return {path == "-" ? "<stdin>" : path, ""}; }
 
-  explicit File(const std::string& path) : name_(path), owned_(true) {
-    descriptor_ = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
-    check(descriptor_ >= 0);
-  }
-
-  File(const File&) = delete;
-  File& operator=(const File&) = delete;
-  ~File() {
-    if (owned_) ::close(descriptor_);
-  }
-
-  const std::string& name() const { return name_; }
-
-  /// Appends what has arrived. False at the end of the file.
-  bool read_more(std::string& text) const {
-    std::array<char, 65536> chunk;
-    const ssize_t count = TEMP_FAILURE_RETRY(::read(descriptor_, chunk.data(), chunk.size()));
+/// Appends to `text` whatever has arrived, and calls `look` each time. A stream would wait to fill its buffer.
+void read_into(std::string& text, const std::string& path, const std::function<void()>& look) {
+  const auto check = [&](bool succeeded) {
+    if (!succeeded)
+      throw Error("cannot read the file: " + std::generic_category().message(errno), {}, unread_source(path));
+  };
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(path == "-" ? nullptr : std::fopen(path.c_str(), "re"),
+                                                             std::fclose);
+  check(file || path == "-");
+  for (std::array<char, 65536> chunk;; look()) {
+    const ssize_t count =
+        TEMP_FAILURE_RETRY(::read(file ? ::fileno(file.get()) : STDIN_FILENO, chunk.data(), chunk.size()));
     check(count >= 0);
+    if (count == 0) return;
     text.append(chunk.data(), static_cast<std::size_t>(count));
-    return count > 0;
   }
-
-  void check(bool succeeded) const {
-    if (succeeded) return;
-    const std::string reason = std::generic_category().message(errno);
-    throw Error("cannot read the file: " + reason, {}, Source{name_, ""});
-  }
-
- private:
-  int descriptor_ = -1;
-  std::string name_;
-  bool owned_ = false;
-};
-
-File open_input(const std::string& path) { return path == "-" ? File(STDIN_FILENO, "<stdin>") : File(path); }
+}
 
 std::string_view without_mark(std::string_view line) {
   return line.substr(line.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
@@ -79,24 +59,30 @@ std::size_t cut_long_line(std::string& line) {
 }  // namespace
 
 Source read_source(const std::string& path, std::size_t most_bytes) {
-  const File file = open_input(path);
-  Source source{file.name(), ""};
-  while (file.read_more(source.text)) {
-    if (source.text.size() <= most_bytes) continue;
+  Source source = unread_source(path);
+  read_into(source.text, path, [&] {
+    if (source.text.size() <= most_bytes) return;
     throw Error("the file is longer than the limit of " + describe_bytes(static_cast<double>(most_bytes)), {}, source);
-  }
+  });
   return source;
+}
+
+std::vector<Source> read_sources(const std::vector<std::string>& paths) {
+  std::vector<Source> sources;
+  sources.reserve(paths.size());
+  for (const std::string& path : paths) sources.push_back(read_source(path));
+  return sources;
 }
 
 void read_lines(const std::string& path, const std::function<void(std::string_view)>& visit) {
   std::size_t dropped = 0;
-  const File file = open_input(path);
+  std::size_t searched = 0;
   std::string pending;
   bool is_start = true;
   // A line is answered at its CR, before it is known whether an LF follows.
   bool follows_cr = false;
-  for (std::size_t searched = 0; file.read_more(pending); searched = pending.size()) {
-    if (std::exchange(is_start, false)) reject_wide_encoding(file.name(), pending);
+  read_into(pending, path, [&] {
+    if (std::exchange(is_start, false)) reject_wide_encoding(unread_source(path).name, pending);
     std::size_t begin = 0;
     for (auto end = find_line_end(pending, searched); end != std::string::npos; end = find_line_end(pending, begin)) {
       const bool completes_crlf = follows_cr && end == begin && pending[end] == '\n';
@@ -109,18 +95,11 @@ void read_lines(const std::string& path, const std::function<void(std::string_vi
     if (dropped > kEndlessLine) {
       throw Error(
           "a line has no end in " + describe_bytes(kEndlessLine) + "; the limit is " + describe_bytes(kMaxSourceBytes),
-          {}, Source{file.name(), ""});
+          {}, unread_source(path));
     }
-  }
+    searched = pending.size();
+  });
   if (!pending.empty()) visit(without_mark(pending));
-}
-
-void write_file(const std::string& path, std::string_view contents) {
-  if (path == "-") {
-    print(contents);
-  } else {
-    replace_file(path, contents);
-  }
 }
 
 void print(std::string_view text) { write_all(STDOUT_FILENO, text, "<stdout>"); }

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include <tc/egraph/report/report.h>
@@ -15,7 +13,7 @@ namespace tc::cli {
 class Inspector {
  public:
   /// Throws UsageError if `--why-not` names no rule.
-  Inspector(const Request& request, RuleSet rules);
+  explicit Inspector(const Request& request);
 
   /// A log may hold more inputs than the request names. Comes before `trace_for`.
   void expect_inputs(std::size_t count) { traces_.resize(count); }
@@ -26,7 +24,6 @@ class Inspector {
   /// A trace confines the optimizer to one thread. When only `--stats` wants one, and `-j` wants more threads, the
   /// caller optimizes once for the trace and once for the result.
   bool wants_own_pass() const;
-  const RuleSet& rules() const { return rules_; }
 
   // `Ir` is Expr or Program.
   template <class Ir>
@@ -45,8 +42,7 @@ class Inspector {
   bool dumps(Stage stage) const;
 
   const Request& request_;
-  RuleSet rules_;
-  /// The rule of `--why-not`, or else why it is not among `rules_`.
+  /// The rule of `--why-not`, or else why it is not among the request's.
   const Rewrite* asked_rule_ = nullptr;
   std::string absence_;
   std::vector<report::NamedTrace> traces_;

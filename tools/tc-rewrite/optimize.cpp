@@ -1,31 +1,28 @@
-#include <unistd.h>
-
 #include <algorithm>
 
 #include <tc/codegen/c_header.h>
 #include <tc/codegen/cuda/cuda.h>
 #include <tc/codegen/llvm/cpu.h>
+#include <tc/ir/support/replace_file.h>
 #include <tc/ir/text/printer.h>
 #include <tc/tools/tc-rewrite/commands.h>
 #include <tc/tools/tc-rewrite/files.h>
-#include <tc/tools/tc-rewrite/kernels.h>
-#include <tc/tools/tc-rewrite/protected_files.h>
+#include <tc/tools/tc-rewrite/session.h>
 
 namespace tc::cli {
 namespace {
 
-std::string optimized_text(Optimizer& optimizer, Inspector& inspector, const Request& request) {
+std::string optimized_text(Session& session) {
   std::string text;
-  Context context;
-  for (const OptimizedFile& file : optimize_files(context, optimizer, inspector, request)) {
-    if (request.dumps.contains(Stage::Kernel)) {
-      for (const KernelPair& kernel : kernels_of(context, file, request))
-        in_source(file.source, [&] { inspector.after_kernel(file.source.name, kernel.after); });
+  for (const OptimizedFile& file : session.optimize_files()) {
+    if (session.request.dumps.contains(Stage::Kernel)) {
+      for (const KernelPair& kernel : session.kernels_of(file))
+        in_source(file.source, [&] { session.inspector.after_kernel(file.source.name, kernel.after); });
     }
     text += in_source(file.source, [&] { return to_string(file.after); });
     if (!text.empty() && text.back() != '\n') text += '\n';
   }
-  return request.emits_graphs() ? inspector.graphs() : text;
+  return session.request.emits_graphs() ? session.inspector.graphs() : text;
 }
 
 std::string emit(const std::vector<Kernel>& kernels, const Request& request) {
@@ -49,47 +46,41 @@ std::string emit(const std::vector<Kernel>& kernels, const Request& request) {
 }
 
 /// The kernels of all the files, in one module.
-std::string optimized_code(Optimizer& optimizer, Inspector& inspector, const Request& request) {
-  Context context;
+std::string optimized_code(Session& session) {
   std::vector<Kernel> kernels;
   std::vector<std::pair<std::shared_ptr<const Source>, Kernel>> origins;
-  for (const OptimizedFile& file : optimize_files(context, optimizer, inspector, request)) {
-    for (const auto& [before, after] : kernels_of(context, file, request)) {
+  for (const OptimizedFile& file : session.optimize_files()) {
+    for (const auto& [before, after] : session.kernels_of(file)) {
       if (std::ranges::count(kernels, after.name, &Kernel::name) > 0) {
         throw Error("there is already a function named '" + after.name + "'", before.location, file.source);
       }
-      inspector.after_kernel(file.source.name, after);
+      session.inspector.after_kernel(file.source.name, after);
       kernels.push_back(after);
       origins.emplace_back(file.owner, after);
     }
   }
   try {
-    return emit(kernels, request);
+    return emit(kernels, session.request);
   } catch (const Error& error) {
     if (error.location().line == 0) throw;
     // A location does not say which file it is in; the kernel that fails on its own does.
-    for (const auto& origin : origins) in_source(*origin.first, [&] { return emit({origin.second}, request); });
+    for (const auto& origin : origins) in_source(*origin.first, [&] { return emit({origin.second}, session.request); });
     throw;
   }
 }
 
 }  // namespace
 
-ExitStatus optimize(const Request& given) {
-  if (given.emit == Emit::Object && given.output == "-" && ::isatty(STDOUT_FILENO) != 0) {
-    throw UsageError("an object file is not for a terminal; name a file with -o");
-  }
-  const std::vector<Source> rule_files = read_sources(given.rule_files);
-  if (given.output != "-") ProtectedFiles(given, rule_files).refuse_as_output(given.output, "-o");
-  const RuleSet rules = read_rules(given, rule_files);
-  const Request request = with_definitions(given, rules);
-  Optimizer optimizer(rules);
-  Inspector inspector(request, rules);
+ExitStatus optimize(const Request& request) {
+  Session session{request};
   const bool as_text = request.emit == Emit::Ir || request.emits_graphs();
-  const std::string result =
-      as_text ? optimized_text(optimizer, inspector, request) : optimized_code(optimizer, inspector, request);
-  if (!request.prints_diff_for_ir()) write_file(request.output, result);
-  inspector.finish(optimizer.statistics());
+  const std::string result = as_text ? optimized_text(session) : optimized_code(session);
+  if (request.output != "-") {
+    replace_file(request.output, result);
+  } else if (!request.prints_diff_for_ir()) {
+    print(result);
+  }
+  session.inspector.finish(session.optimizer.statistics());
   return ExitStatus::Done;
 }
 

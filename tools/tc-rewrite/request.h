@@ -10,7 +10,9 @@
 
 #include <tc/codegen/run/execute.h>
 #include <tc/egraph/options.h>
+#include <tc/egraph/rule_set.h>
 #include <tc/ir/text/parser.h>
+#include <tc/tools/common/option_texts.h>
 
 namespace tc::cli {
 
@@ -27,7 +29,7 @@ enum class Emit : std::uint8_t { Ir, Dot, EgraphJson, Llvm, Asm, Object, Header,
 enum class Stage : std::uint8_t { Parse, Saturate, Optimize, Kernel, All };
 enum class StatsFormat : std::uint8_t { None, Text, Json };
 
-/// What the command line asks for. No file has been read and no IR parsed yet.
+/// What the command line asks for. No IR has been parsed yet.
 struct Request {
   Command command = Command::Optimize;
   /// Files, or for `simplify` the expression.
@@ -41,10 +43,13 @@ struct Request {
   std::vector<std::string> types;
   std::vector<std::string> rule_files;
   std::optional<std::string> cost_file;
-  /// Empty until `with_definitions` has filled it in, like `options.costs`.
-  Declarations functions;
   bool no_default_rules = false;
   std::vector<std::string> disabled_rules;
+
+  // What the rule files hold. Like `options.costs`, these are filled in just before a command starts.
+  std::vector<Source> rule_sources;
+  RuleSet rules;
+  Declarations functions;
 
   bool verify = false;
   /// Empty for this machine's.
@@ -82,8 +87,13 @@ struct Request {
   bool is_for_cuda() const { return emit == Emit::Cuda || emit == Emit::Ptx || device == Device::Cuda; }
   /// Whether a CUDA kernel gets its 32-bit form.
   bool narrows() const { return options.level >= 2 && std::ranges::count(options.disabled_passes, "narrow") == 0; }
+  OptionTexts type_texts() const { return {"--type", types}; }
+  OptionTexts assumption_texts() const { return {"--assume", assumptions}; }
   bool emits_graphs() const { return emit == Emit::Dot || emit == Emit::EgraphJson; }
   bool prints_diff_for_ir() const { return diff && emit == Emit::Ir && output == "-"; }
 };
+
+/// Reads the words after the program's name. Returns nothing if they ask for help, which it prints. Throws UsageError.
+std::optional<Request> parse_command_line(const std::vector<std::string>& words);
 
 }  // namespace tc::cli

@@ -10,8 +10,7 @@
 #include <tc/ir/text/printer.h>
 #include <tc/tools/tc-rewrite/commands.h>
 #include <tc/tools/tc-rewrite/files.h>
-#include <tc/tools/tc-rewrite/kernels.h>
-#include <tc/tools/tc-rewrite/protected_files.h>
+#include <tc/tools/tc-rewrite/session.h>
 
 namespace tc::cli {
 namespace {
@@ -51,12 +50,6 @@ void check_assumptions(const Options& options, const Valuation& scalars) {
     if (truth && truth->bits == 0) {
       throw Error("the arguments break --assume '" + to_string(assumption) + "'; set them with --arg NAME=VALUE");
     }
-  }
-}
-
-void check_outputs(const Kernel& kernel, const std::string& folder, const ProtectedFiles& inputs) {
-  for (const KernelParameter& parameter : kernel.parameters) {
-    if (parameter.written) inputs.refuse_as_output(output_path(parameter, folder), "--out");
   }
 }
 
@@ -126,20 +119,18 @@ void run_kernel(const KernelPair& kernel, const Arguments& inputs, const Request
 
 }  // namespace
 
-ExitStatus run(const Request& given) {
-  const std::vector<Source> rule_files = read_sources(given.rule_files);
-  const RuleSet rules = read_rules(given, rule_files);
-  const Request request = with_definitions(given, rules);
-  Context context;
-  Optimizer optimizer(rules);
-  Inspector inspector(request, rules);
-  const std::vector<OptimizedFile> dumps = optimize_files(context, optimizer, inspector, request);
+ExitStatus run(const Request& request) {
+  Session session{request};
+  const std::vector<OptimizedFile> dumps = session.optimize_files();
   const OptimizedFile& file = dump_to_run(dumps, request);
-  const std::vector<KernelPair> kernels = kernels_of(context, file, request);
+  const std::vector<KernelPair> kernels = session.kernels_of(file);
   in_source(file.source, [&] {
     const KernelPair& kernel = only_kernel(kernels, "--function");
-    if (request.output_folder) check_outputs(kernel.after, *request.output_folder, {request, rule_files});
-    inspector.after_kernel(file.source.name, kernel.after);
+    for (const KernelParameter& parameter : kernel.after.parameters) {
+      if (request.output_folder && parameter.written)
+        refuse_as_output(request, output_path(parameter, *request.output_folder), "--out");
+    }
+    session.inspector.after_kernel(file.source.name, kernel.after);
     const BoundArguments bound = bind_arguments(kernel.before, request.arguments);
     report_notes(file.source, bound.notes);
     check_assumptions(file.options, check_arguments(kernel.before, bound.arguments));
@@ -150,7 +141,7 @@ ExitStatus run(const Request& given) {
     }
     run_kernel(kernel, bound.arguments, request);
   });
-  inspector.finish(optimizer.statistics());
+  session.inspector.finish(session.optimizer.statistics());
   return ExitStatus::Done;
 }
 

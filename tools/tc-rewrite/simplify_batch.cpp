@@ -1,4 +1,3 @@
-#include <atomic>
 #include <chrono>
 #include <exception>
 #include <optional>
@@ -12,8 +11,8 @@
 #include <tc/tools/tc-rewrite/batch_case.h>
 #include <tc/tools/tc-rewrite/commands.h>
 #include <tc/tools/tc-rewrite/files.h>
-#include <tc/tools/tc-rewrite/inputs.h>
 #include <tc/tools/tc-rewrite/ordered_pool.h>
+#include <tc/tools/tc-rewrite/session.h>
 #include <tc/tools/tc-rewrite/verification.h>
 
 namespace tc::cli {
@@ -25,15 +24,15 @@ std::string json_string(std::string_view text) { return json::serialize(json::st
 
 /// What one thread keeps from line to line.
 struct Worker {
-  Worker(const RuleSet& rules, const Request& request) : optimizer(rules), use(option_use(request)) {}
-
-  Optimizer optimizer;
-  OptionUse use;
+  const Request& request;
+  Optimizer optimizer{request.rules};
+  OptionUse use = option_use(request);
   /// For `--stats`, it repeats each line with a trace, so that timing the rules adds nothing to `micros`.
-  std::optional<Optimizer> tracer;
+  std::optional<Optimizer> tracer = {};
   Trace trace{.wanted = {.work = true}};
   /// With `--verify`, the counts of its lines.
-  std::optional<Verification> verified;
+  Verification verified = {};
+  bool has_errors = false;
 };
 
 /// The fields of the reply that follow its id.
@@ -43,79 +42,66 @@ std::string answer(Context& context, BatchCase query, Worker& worker) {
   const auto start = std::chrono::steady_clock::now();
   const Expr result = worker.optimizer.simplify(context, expr, options);
   const std::chrono::duration<double, std::micro> elapsed = std::chrono::steady_clock::now() - start;
-  if (worker.tracer) {
+  if (worker.request.stats != StatsFormat::None) {
+    if (!worker.tracer) worker.tracer.emplace(worker.request.rules);
     options.trace = &worker.trace;
     worker.tracer->simplify(context, expr, options);
   }
   std::string fields =
       fmt::format(R"("result": {}, "micros": {:.3f})", json_string(to_string(result)), elapsed.count());
-  if (!worker.verified) return fields;
+  if (!worker.request.verify) return fields;
   const Verification found = verify(expr, result, givens_of(options));
   if (const std::optional<Counterexample>& wrong = found.counterexample) {
     throw Error("--verify refutes the result " + wrong->after + "; " + describe(*wrong));
   }
-  *worker.verified += found;
+  worker.verified += found;
   return fields + fmt::format(R"(, "verify": "{}")", found.verdict() == Verdict::Proved ? "proved" : "undecided");
 }
 
-struct Reply {
-  std::string line;
-  bool is_error = false;
-};
-
-Reply reply_to(std::string_view line, std::size_t line_number, Worker& worker, const Request& request) {
+std::string reply_to(std::string_view line, std::size_t line_number, Worker& worker) {
   std::string id = "null";
   const auto with_id = [&id](const std::string& fields) { return fmt::format("{{\"id\": {}, {}}}\n", id, fields); };
   try {
     Context context;
-    return {with_id(answer(context, read_batch_case(context, line, request, id), worker))};
+    return with_id(answer(context, read_batch_case(context, line, worker.request, id), worker));
   } catch (const std::exception& error) {
     const std::string_view message = error.what();
     const std::string cause = fmt::format("line {}: {}", line_number, message.substr(0, message.find('\n')));
-    return {with_id(R"("error": )" + json_string(report::printable(cause))), true};
+    worker.has_errors = true;
+    return with_id(R"("error": )" + json_string(report::printable(cause)));
   }
-}
-
-/// A fault in `--type` belongs to the whole run, and not to each line.
-void check_declarations(const Request& request) {
-  Context context;
-  read_declarations(context, request);
 }
 
 }  // namespace
 
-ExitStatus simplify_batch(const Request& given, const std::string& path) {
-  const RuleSet rules = read_rules(given);
-  const Request request = with_definitions(given, rules);
-  check_declarations(request);
-  std::vector<std::optional<Worker>> workers(static_cast<std::size_t>(request.options.jobs));
-  std::atomic<bool> has_errors = false;
+ExitStatus simplify_batch(const Request& request) {
+  const std::string& path = request.batch.value();
+  Context context;
+  read_types(context, request.type_texts(), request.functions);  // A fault here belongs to the run, not to each line.
+  std::vector<std::unique_ptr<Worker>> workers(static_cast<std::size_t>(request.options.jobs));
   OrderedPool pool(workers.size(), print);
   std::size_t lines_read = 0;
   read_lines(path, [&](std::string_view text) {
     ++lines_read;
     if (text.size() <= kMaxSourceBytes && text.find_first_not_of(" \t\r") == std::string_view::npos) return;
     pool.submit([&, line = std::string(text), line_number = lines_read](std::size_t number) {
-      std::optional<Worker>& worker = workers[number];
-      if (!worker) worker.emplace(rules, request);
-      if (!worker->tracer && request.stats != StatsFormat::None) worker->tracer.emplace(rules);
-      if (!worker->verified && request.verify) worker->verified.emplace();
-      Reply reply = reply_to(line, line_number, *worker, request);
-      if (reply.is_error) has_errors = true;
-      return std::move(reply.line);
+      if (!workers[number]) workers[number] = std::make_unique<Worker>(request);
+      return reply_to(line, line_number, *workers[number]);
     });
   });
   pool.finish();
 
+  bool has_errors = false;
   Statistics total;
   Verification verified;
   OptionUse use = option_use(request);
   std::vector<report::NamedTrace> traces;
-  for (const std::optional<Worker>& worker : workers) {
+  for (const std::unique_ptr<Worker>& worker : workers) {
     if (!worker) continue;
     use += worker->use;
     total += worker->optimizer.statistics();
-    verified += worker->verified.value_or(Verification());
+    verified += worker->verified;
+    has_errors |= worker->has_errors;
     traces.push_back({path, worker->trace});
   }
   if (request.verify) report_counts(verified);
