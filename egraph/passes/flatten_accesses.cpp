@@ -6,10 +6,6 @@
 namespace tc::egraph {
 namespace {
 
-std::ptrdiff_t divisions_in(Operands exprs) {
-  return std::ranges::count_if(parts_of(exprs), [](Expr e) { return is_division(e.op()); });
-}
-
 class AccessFlattener : public PassWalk {
  public:
   using PassWalk::PassWalk;
@@ -33,14 +29,14 @@ class AccessFlattener : public PassWalk {
     const std::vector<Expr>* shape = shape_of(access.text());
     if (shape == nullptr || shape->size() < 2 || shape->size() != access.operands().size()) return access;
     if (printed_size(access, kLargestAccess) == kLargestAccess) return access;
-    const std::ptrdiff_t divisions = divisions_in(access.operands());
+    const std::ptrdiff_t divisions = count_divisions(access.operands());
     if (divisions < 2 || std::ranges::any_of(*shape, [](Expr e) { return e.has_load() || has_events(e); }))
       return access;
     // Wherever the access is in bounds, each step of this lies within the buffer's size, which fits int64.
     const Expr exact = flat_offset(context_, access.operands(), *shape);
     Expr& offset = offsets_[exact];
     if (!offset) offset = tried(tried(exact, Width::Any), Width::Any);
-    if (divisions_in({&offset, 1}) >= divisions) return access;
+    if (count_divisions(offset) >= divisions) return access;
     note_change();
     return context_.load(access.text(), access.type(), {&offset, 1});
   }

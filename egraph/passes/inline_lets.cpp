@@ -13,9 +13,8 @@ constexpr std::size_t kLargestValue = 64;
 /// The rules take long over divisions that are multiplied with each other or stacked high, and gain nothing.
 bool has_tangled_divisions(Expr value) {
   constexpr std::ptrdiff_t kMostDivisions = 3;
-  const auto divisions = [](Expr e) { return std::ranges::count_if(parts_of(e), is_division, &Expr::op); };
-  return divisions(value) > kMostDivisions || std::ranges::any_of(parts_of(value), [&](Expr e) {
-           return e.op() == Op::Mul && divisions(e[0]) > 0 && divisions(e[1]) > 0;
+  return count_divisions(value) > kMostDivisions || std::ranges::any_of(parts_of(value), [&](Expr e) {
+           return e.op() == Op::Mul && count_divisions(e[0]) > 0 && count_divisions(e[1]) > 0;
          });
 }
 
@@ -86,7 +85,7 @@ class Inliner : public PassWalk {
     if (has_tangled_divisions(let.value)) return false;
     const RemoteUses use = uses_[let.var.text()];
     // Each guard may get its own spelling of the division, and then the copies are never shared again.
-    if (use.guarded > 1 && std::ranges::any_of(parts_of(let.value), is_division, &Expr::op)) return false;
+    if (use.guarded > 1 && count_divisions(let.value) > 0) return false;
     // A value that is not safe by itself might never get out of the loop again.
     return !use.is_in_inner_loop || is_safe(converted(context_, let.value, type));
   }

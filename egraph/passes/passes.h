@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <unordered_map>
 #include <utility>
 
@@ -76,6 +77,11 @@ class PassWalk : public ScopedWalk {
   ExprSimplifier traced_{context_, engine_, scope_, tracer_};
   ExprSimplifier untraced_{context_, engine_, scope_, nullptr};
 };
+
+inline std::ptrdiff_t count_divisions(Operands exprs) {
+  return std::ranges::count_if(parts_of(exprs), is_division, &Expr::op);
+}
+inline std::ptrdiff_t count_divisions(Expr e) { return count_divisions({&e, 1}); }
 
 /// Whether an expression that `stmt` itself evaluates `has_events`.
 inline bool has_own_events(const Stmt& stmt) {

@@ -20,23 +20,23 @@ void OrderedPool::submit(Task task) {
 }
 
 void OrderedPool::finish() {
-  close();
+  threads_.clear();
   if (failure_) std::rethrow_exception(failure_);
 }
 
 void OrderedPool::add_thread() {
   try {
-    threads_.emplace_back(&OrderedPool::serve, this, threads_.size());
+    threads_.emplace_back(std::bind_front(&OrderedPool::serve, this), threads_.size());
   } catch (const std::system_error&) {
     if (threads_.empty()) throw;  // Otherwise those that did start do all the work.
   }
 }
 
-void OrderedPool::serve(std::size_t worker) {
+void OrderedPool::serve(const std::stop_token& closed, std::size_t worker) {
   std::unique_lock lock(mutex_);
   while (true) {
     ++idle_;
-    has_work_.wait(lock, [this] { return is_closed_ || started_ < slots_.size(); });
+    has_work_.wait(lock, closed, [this] { return started_ < slots_.size(); });
     --idle_;
     if (failure_ || started_ == slots_.size()) return;
     try {
@@ -62,16 +62,6 @@ void OrderedPool::run_next(std::size_t worker, std::unique_lock<std::mutex>& loc
     slots_.pop_front();
     --started_;
   }
-}
-
-void OrderedPool::close() {
-  {
-    const std::scoped_lock lock(mutex_);
-    is_closed_ = true;
-  }
-  has_work_.notify_all();
-  for (std::thread& thread : threads_) thread.join();
-  threads_.clear();
 }
 
 }  // namespace tc::cli

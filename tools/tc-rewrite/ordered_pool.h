@@ -22,7 +22,6 @@ class OrderedPool {
   using Deliver = std::function<void(std::string_view)>;
 
   OrderedPool(std::size_t workers, Deliver deliver) : workers_(workers), deliver_(std::move(deliver)) {}
-  ~OrderedPool() { close(); }
 
   /// Waits while too many results are outstanding. Like `finish`, throws what a task or a delivery has thrown.
   void submit(Task task);
@@ -37,23 +36,22 @@ class OrderedPool {
   };
 
   void add_thread();
-  void serve(std::size_t worker);
+  void serve(const std::stop_token& closed, std::size_t worker);
   void run_next(std::size_t worker, std::unique_lock<std::mutex>& lock);
-  void close();
 
   std::size_t workers_;
   Deliver deliver_;
-  std::vector<std::thread> threads_;
 
   std::mutex mutex_;
-  std::condition_variable has_work_;
+  std::condition_variable_any has_work_;
   std::condition_variable has_room_;
   /// The undelivered tasks, of which the first `started_` have been taken by a worker.
   std::deque<Slot> slots_;
   std::size_t started_ = 0;
   std::size_t idle_ = 0;
-  bool is_closed_ = false;
   std::exception_ptr failure_;
+  /// Last, so that they end before anything that they use.
+  std::vector<std::jthread> threads_;
 };
 
 }  // namespace tc::cli
