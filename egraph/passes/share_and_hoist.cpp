@@ -10,6 +10,17 @@
 #include <tc/ir/definition.h>
 #include <tc/ir/transform/edit.h>
 
+// Common subexpression elimination and loop-invariant code motion, in one forward walk that knows which values have a
+// name. At a loop it first moves the invariant values out, and at any statement it names the parts that are used twice.
+//
+//   for (i, 0, 8) y[i] = (x[i] + n / d) * (x[i] + n / d)      becomes
+//   t0 = n / d
+//   for (i, 0, 8) { t1 = x[i] + t0; y[i] = t1 * t1 }
+//
+// A new let is never undefined where the input is defined: either the input is sure to compute its value from there
+// on (`is_sure`), or the facts at that place prove it safe. A value with a load keeps its name only until something
+// may write what it read. Uses are counted over the whole function, so `finish` takes back the lets that no second use
+// could reach.
 namespace tc::egraph {
 namespace {
 
@@ -17,15 +28,13 @@ namespace {
 std::unordered_map<Expr, int> count_uses(const std::vector<Stmt>& stmts) {
   std::unordered_map<Expr, int> uses;
   std::vector<Expr> roots;
-  for (const Stmt& outer : stmts) {
-    walk(outer, [&](const Stmt& stmt) {
-      for_each_expr(stmt, [&](Expr e) {
-        const bool is_cell = stmt.as<Store>() != nullptr && stmt.as<Store>()->target == e && e.op() == Op::Load;
-        const Operands read = is_cell ? e.operands() : Operands(&e, 1);
-        roots.insert(roots.end(), read.begin(), read.end());
-      });
+  walk(stmts, [&](const Stmt& stmt) {
+    for_each_expr(stmt, [&](Expr e) {
+      const bool is_cell = stmt.as<Store>() != nullptr && stmt.as<Store>()->target == e && e.op() == Op::Load;
+      const Operands read = is_cell ? e.operands() : Operands(&e, 1);
+      roots.insert(roots.end(), read.begin(), read.end());
     });
-  }
+  });
   for (const Expr root : roots) ++uses[root];
   for (const Expr part : parts_of(roots)) {
     for (const Expr operand : part.operands()) ++uses[operand];
@@ -36,10 +45,9 @@ std::unordered_map<Expr, int> count_uses(const std::vector<Stmt>& stmts) {
 /// Whether the operand is evaluated whenever `e` is. A defined function may skip any of its arguments.
 bool is_certain(Expr e, std::size_t operand) { return !is_defined_call(e) && !is_guarded(e, operand); }
 
-class SharerAndHoister : public ScopedWalk {
+class SharerAndHoister : public PassWalk {
  public:
-  SharerAndHoister(PassContext& pass, const Program& program)
-      : ScopedWalk(pass), pass_(pass), uses_(count_uses(program.stmts)) {}
+  SharerAndHoister(PassContext& pass, const Program& program) : PassWalk(pass), uses_(count_uses(program.stmts)) {}
 
   /// A value that looked shared may have its other uses in scopes apart. It goes back where it was. The others get
   /// their names.
@@ -81,32 +89,31 @@ class SharerAndHoister : public ScopedWalk {
   };
 
   void forget_loads(const IsChanged& is_changed) override {
-    ScopedWalk::forget_loads(is_changed);
+    PassWalk::forget_loads(is_changed);
     available_.forget_loads(is_changed);
   }
 
-  bool remembers_loads() const override { return ScopedWalk::remembers_loads() || available_.has_loads(); }
+  bool remembers_loads() const override { return PassWalk::remembers_loads() || available_.has_loads(); }
 
   void handle_all(Block& block) override {
     const std::size_t mark = available_.mark();
-    ScopedWalk::handle_all(block);
+    PassWalk::handle_all(block);
     available_.leave(mark);
   }
 
   void handle(Stmt stmt, StatementList& list) override {
     location_ = stmt.location;
-    bool has_calls = false;
-    for_each_expr(stmt, [&](Expr e) { has_calls |= has_events(e); });
+    const bool has_calls = has_own_events(stmt);
     const For* loop = stmt.as<For>();
     const bool keeps_form = stmt.as<Allocate>() != nullptr || stmt.as<Assume>() != nullptr ||
-                            stmt.as<PolyFor>() != nullptr || (loop != nullptr && loop->kind == LoopKind::ThreadBind);
+                            stmt.as<PolyFor>() != nullptr || as_bound_loop(stmt) != nullptr;
     const Let* let = stmt.as<Let>();
     const Expr value = let != nullptr && let->value && let->value.type() == let->var.type() ? let->value : Expr();
     if (!has_calls && !keeps_form) {
       if (loop != nullptr) hoist_from(stmt, list);
       Expr* const target = stmt.as<Store>() != nullptr ? &stmt.as<Store>()->target : nullptr;
       edit_exprs(stmt, [&](Expr& e) { name_shared(e, &e != target && e != value, list); });
-      edit_exprs(stmt, [&](Expr& e) { e = &e == target ? with_names_below(e) : with_names(e); });
+      edit_exprs(stmt, [&](Expr& e) { e = with_names(e, &e == target ? e : Expr()); });
     } else if (!keeps_form) {
       edit_exprs(stmt, [&](Expr& e) { e = share_beside_calls(e, list); });
     }
@@ -119,12 +126,8 @@ class SharerAndHoister : public ScopedWalk {
   Expr share_beside_calls(Expr root, StatementList& list) {
     if (root.has_verbatim() || root.has_opaque()) return root;
     name_shared(root, true, list, false);
-    std::unordered_map<Expr, Expr> names;
-    for (const Expr part : parts_of(root)) {
-      if (const Expr name = available_.name_of(part); name && !part.has_load()) names.emplace(part, name);
-    }
-    if (!names.empty()) note_change();
-    return substitute(context_, root, names);
+    std::unordered_map<Expr, Expr> done;
+    return with_outermost(root, [this](Expr e) { return e.has_load() ? Expr() : available_.name_of(e); }, done);
   }
 
   bool is_worth_naming(Expr e) {
@@ -144,28 +147,10 @@ class SharerAndHoister : public ScopedWalk {
                e.operands(), [this](Expr operand) { return is_integer(operand.type()) && has_guessed_type(operand); });
   }
 
-  Expr with_names(Expr root) {
+  /// `cell` is a store's target, which is not a value.
+  Expr with_names(Expr root, Expr cell = {}) {
     std::unordered_map<Expr, Expr> done;
-    return with_names(root, done);
-  }
-
-  Expr with_names(Expr e, std::unordered_map<Expr, Expr>& done) {
-    if (is_literal_or_var(e.op())) return e;
-    if (const Expr name = available_.name_of(e)) {
-      note_change();
-      return name;
-    }
-    if (const auto found = done.find(e); found != done.end()) return found->second;
-    std::vector<Expr> operands;
-    for (const Expr operand : e.operands()) operands.push_back(with_names(operand, done));
-    return done[e] = context_.with_operands(e, operands);
-  }
-
-  Expr with_names_below(Expr e) {
-    std::unordered_map<Expr, Expr> done;
-    std::vector<Expr> operands;
-    for (const Expr operand : e.operands()) operands.push_back(with_names(operand, done));
-    return context_.with_operands(e, operands);
+    return with_outermost(root, [&](Expr e) { return e == cell ? Expr() : available_.name_of(e); }, done);
   }
 
   void add_let(Expr value, bool is_hoisted, StatementList& list) {
@@ -215,10 +200,7 @@ class SharerAndHoister : public ScopedWalk {
   /// `is_sure` says whether the first trip is certain to get this far.
   void hoist_from(Block& block, bool& is_sure, Hoist& hoist) {
     rebuild(block, [&](Stmt stmt, StatementList& kept) {
-      bool may_stop = stmt.as<PolyFor>() != nullptr;
-      for_each_expr(stmt, [&](Expr e) { may_stop |= has_events(e); });
-      const For* loop = stmt.as<For>();
-      if (may_stop || (loop != nullptr && loop->kind == LoopKind::ThreadBind)) {
+      if (stmt.as<PolyFor>() != nullptr || has_own_events(stmt) || as_bound_loop(stmt) != nullptr) {
         is_sure = false;
       } else if (const Let* let = stmt.as<Let>(); let != nullptr && can_move(*let, is_sure, hoist)) {
         hoist.inside.erase(let->var.text());
@@ -284,7 +266,6 @@ class SharerAndHoister : public ScopedWalk {
            });
   }
 
-  PassContext& pass_;
   std::unordered_map<Expr, int> uses_;
   std::unordered_map<Expr, bool> guessed_;
   AvailableValues available_;

@@ -1,8 +1,7 @@
-#include <tc/egraph/trace/attempts.h>
+#include <tc/egraph/trace/replay.h>
 
 #include <algorithm>
 
-#include <tc/egraph/trace/snapshot.h>
 #include <tc/ir/text/printer.h>
 
 namespace tc::egraph {

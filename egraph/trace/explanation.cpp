@@ -1,4 +1,4 @@
-#include <tc/egraph/trace/explanation.h>
+#include <tc/egraph/trace/replay.h>
 #include <tc/ir/analysis/walk.h>
 
 #include <algorithm>

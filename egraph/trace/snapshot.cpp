@@ -1,10 +1,11 @@
-#include <tc/egraph/trace/snapshot.h>
+#include <tc/egraph/trace/replay.h>
 
 #include <algorithm>
 #include <boost/unordered/unordered_flat_set.hpp>
 
 #include <tc/egraph/extract/sum_layout.h>
 #include <tc/egraph/graph/normal_form.h>
+#include <tc/ir/analysis/walk.h>
 #include <tc/ir/text/printer.h>
 
 namespace tc::egraph {
@@ -145,14 +146,12 @@ std::vector<ClassId> classes_under_root(const Replay& replay) {
 
 boost::unordered_flat_map<ClassId, Expr> written_classes(const Replay& replay) {
   const Loader& loader = replay.engine.loader();
-  boost::unordered_flat_set<Expr> parts;
+  const std::vector<Expr> in_order = parts_of(replay.output);
+  const boost::unordered_flat_set<Expr> parts(in_order.begin(), in_order.end());
   boost::unordered_flat_map<ClassId, Expr> written;
-  const std::function<void(Expr)> visit = [&](Expr e) {
-    if (!parts.insert(e).second) return;
-    for (const Expr operand : e.operands()) visit(operand);
+  for (const Expr e : in_order) {
     if (loader.has_loaded(e)) written.try_emplace(loader.class_of(e), e);
-  };
-  visit(replay.output);
+  }
   for (const ClassId id : classes_under_root(replay)) {
     if (const Expr e = replay.engine.extractor().written(id); e && parts.contains(e)) written.try_emplace(id, e);
   }

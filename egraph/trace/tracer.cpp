@@ -3,9 +3,7 @@
 #include <algorithm>
 
 #include <tc/egraph/match/compiler.h>
-#include <tc/egraph/trace/attempts.h>
-#include <tc/egraph/trace/explanation.h>
-#include <tc/egraph/trace/snapshot.h>
+#include <tc/egraph/trace/replay.h>
 #include <tc/egraph/trace/work_counter.h>
 #include <tc/ir/analysis/walk.h>
 #include <tc/ir/text/printer.h>

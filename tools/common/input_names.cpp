@@ -6,6 +6,7 @@
 #include <tc/ir/analysis/free_names.h>
 #include <tc/ir/conventions.h>
 #include <tc/ir/text/parser.h>
+#include <tc/ir/transform/edit.h>
 #include <tc/ir/transform/rewrite.h>
 
 namespace tc {
@@ -37,12 +38,10 @@ SortedNames names_in(Expr expr) {
 }
 
 void InputNames::add(const Program& program) {
-  for (const Stmt& outer : program.stmts) {
-    walk(outer, [&](const Stmt& stmt) {
-      add_declarations(stmt);
-      for_each_expr(stmt, [&](Expr root) { add_uses(root); });
-    });
-  }
+  walk(program.stmts, [&](const Stmt& stmt) {
+    add_declarations(stmt);
+    for_each_expr(stmt, [&](Expr root) { add_uses(root); });
+  });
   const Conventions& conventions = conventions_of(dialect_of(program.stmts));
   for (const auto& [name, declaration] : free_names(program)) {
     free.emplace(conventions.memory_named(*free.insert(name.substr(0, name.find('('))).first));
@@ -55,22 +54,13 @@ bool InputNames::is_handle(std::string_view name) const {
 }
 
 void InputNames::add_declarations(const Stmt& stmt) {
-  const auto add_local = [&](Expr var) { local[std::string(var.text())].insert(var.type()); };
-  std::visit(
-      [&]<class Node>(const Node& node) {
-        if constexpr (requires { node.var; }) {
-          add_local(node.var);
-        } else if constexpr (std::is_same_v<Node, Allocate>) {
-          local[node.buffer.name].insert(node.buffer.element);
-        } else if constexpr (std::is_same_v<Node, ScheduleBlock>) {
-          for (const Binding& binding : node.bindings) add_local(binding.var);
-        } else if constexpr (std::is_same_v<Node, FunctionDef>) {
-          for (const Parameter& parameter : node.parameters) {
-            if (parameter.type != Type::Unknown) values_.insert(parameter.name);
-          }
-        }
-      },
-      stmt.node);
+  for_each_declared(stmt, [&](Expr var) { local[std::string(var.text())].insert(var.type()); });
+  if (const auto* allocation = stmt.as<Allocate>()) local[allocation->buffer.name].insert(allocation->buffer.element);
+  if (const auto* function = stmt.as<FunctionDef>()) {
+    for (const Parameter& parameter : function->parameters) {
+      if (parameter.type != Type::Unknown) values_.insert(parameter.name);
+    }
+  }
 }
 
 void InputNames::add_uses(Expr root) {

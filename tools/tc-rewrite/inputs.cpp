@@ -2,6 +2,8 @@
 
 #include <iostream>
 
+#include <tc/ir/analysis/free_names.h>
+#include <tc/ir/analysis/walk.h>
 #include <tc/ir/text/log.h>
 #include <tc/tools/tc-rewrite/files.h>
 
@@ -17,7 +19,10 @@ Expressions read_expressions(Context& context, const Request& request) {
   for (const std::string& input : request.inputs) {
     read.sources.push_back(input == "-" ? read_source(input) : Source{"<expr>", input});
     read.exprs.push_back(parse_expr(context, read.sources.back(), names));
-    // CALLS
+    // The uses in the first expression settle what its calls return.
+    for (const Expr part : parts_of(read.exprs.back())) {
+      if (part.op() == Op::Extern) names.try_emplace(callee_key(part.text()), declaration_of(part));
+    }
   }
   read.options = with_assumptions(context, request.options, request.assumption_texts(), names);
   OptionUse use = option_use(request);
