@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include <tc/egraph/options.h>
@@ -36,5 +37,31 @@ struct Budget {
     return {24, 5, {4'000, 60}, {1'000'000, 10'000}, 200'000, {2'000'000, 10'000}, 4, 400, 3'000'000};
   }
 };
+
+// Caps that do not depend on the effort. Each keeps a step linear in the input, at the price of what lies beyond it.
+
+/// A name brings its oldest and its newest facts, up to this many, and those bring more by the names that they share.
+inline constexpr std::size_t kMostFactsPerName = 24;
+inline constexpr std::size_t kMostIndirectFacts = 24;
+/// Longer lists nest, and longer sums are flattened only where they end: n operands would make n lists of up to n.
+inline constexpr std::uint32_t kLongestFlatList = 24;
+/// A fact about a longer sum does not bound its terms, which takes quadratic time.
+inline constexpr std::uint32_t kLongestConstrainedSum = 8;
+/// A sum of more than twice this many terms is matched in windows of this size.
+inline constexpr std::uint32_t kWindow = 16;
+/// Splitting between two integers need not end on unbounded unknowns, so it is tried only this deep.
+inline constexpr int kMostGapSplits = 4;
+/// How many of the input's own operations a proof against overflow may use. Each doubles the rows to eliminate.
+inline constexpr std::size_t kMostKnownFits = 24;
+/// Extraction knows so many ways to write a class, and so many sums to regroup others around: in all, and for one.
+inline constexpr std::size_t kMostChoices = 48;
+inline constexpr std::size_t kMostParts = 96;
+inline constexpr std::size_t kMostRegroupings = 8;
+/// A longer sum is not regrouped, and is written in one order only.
+inline constexpr std::uint32_t kLongestSearchedSum = 24;
+/// A larger graph gets the cheapest trees, since looking for sharing takes quadratic time at worst.
+inline constexpr std::size_t kMostClassesForSwaps = 600;
+/// How often extraction selects anew, after a choice turned out to be unsafe.
+inline constexpr int kMostSelections = 4;
 
 }  // namespace tc::egraph

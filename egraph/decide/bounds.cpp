@@ -1,3 +1,4 @@
+#include <tc/egraph/budget.h>
 #include <tc/egraph/decide/bounds.h>
 
 #include <algorithm>
@@ -36,7 +37,6 @@ Outcome Bounds::check(Claim claim, std::int64_t& steps) {
 }
 
 Outcome Bounds::check_overflow(const Fit& goal, std::span<const Fit> known, std::int64_t& steps) {
-  constexpr std::size_t kMostKnown = 24;
   const std::uint64_t support = graph_[goal.value].support;
   return ask(support | graph_[goal.where].support, true, steps, [&] {
     const Range limits = Range::of_type(goal.type);
@@ -51,7 +51,7 @@ Outcome Bounds::check_overflow(const Fit& goal, std::span<const Fit> known, std:
       const FormulaId fits =
           problem_.all({encoder_.at_least(fit.value, fitting.lo), encoder_.at_most(fit.value, fitting.hi)});
       parts_.push_back(problem_.any({fits, encoder_.goal({fit.where, false})}));
-      if (parts_.size() > kMostKnown) break;
+      if (parts_.size() > kMostKnownFits) break;
     }
   });
 }

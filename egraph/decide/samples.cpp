@@ -9,6 +9,15 @@
 #include <tc/ir/eval/exact.h>
 #include <tc/ir/eval/operations.h>
 
+// Most side conditions are false, and one point that satisfies the facts is enough to show it. So each class gets a
+// value at 16 points, computed on demand from the node that founded it, all points at once.
+//
+// Variables are drawn from their ranges, some near 0 and some far from it. A point that breaks a fact is repaired, by
+// solving the fact for one variable or drawing one anew. The invariant is that only points which satisfy every fact are
+// counted, and that a point only ever says no.
+//
+// For example, with the facts `0 <= j` and `j < n`, a point with j = 5 and n = 2 is moved to n = 9. The condition
+// `j < 4` fails there, so its rule is passed over without a proof search.
 namespace tc::egraph {
 namespace {
 

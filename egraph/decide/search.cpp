@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <tc/egraph/budget.h>
 #include <tc/egraph/decide/products.h>
 
 // A depth-first search over case splits, guided by solutions. It hands the rows that must hold to the elimination, and
@@ -16,12 +17,6 @@
 // `m <= c - 1`, where `m` is the minimum. That row gains by a smaller `m`, so the floor `m >= a or m >= b` is added.
 // The three rows have a solution, but it violates the `or`. Both branches are infeasible, so the claim holds.
 namespace tc::egraph {
-namespace {
-
-/// Splitting between two integers need not end on unbounded unknowns, so it is tried only this deep.
-constexpr int kMostGapSplits = 4;
-
-}  // namespace
 
 Outcome Search::run(FormulaId formula, std::int64_t& steps) {
   rows_.clear();

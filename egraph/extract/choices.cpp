@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <tc/egraph/budget.h>
 #include <tc/egraph/extract/sum_layout.h>
 #include <tc/ir/definition.h>
 #include <tc/ir/functions.h>
@@ -19,11 +20,6 @@
 // the cheapest once `t` is computed anyway.
 namespace tc::egraph {
 namespace {
-
-constexpr std::size_t kMostParts = 96;
-constexpr std::size_t kMostRegroupings = 8;
-constexpr std::size_t kMostChoices = 48;
-constexpr std::uint32_t kLongestRegroupedSum = 24;
 
 bool is_widening(Expr e) {
   return e.op() == Op::Cast && is_index(e.type()) && is_index(e[0].type()) && e.type() >= e[0].type();
@@ -218,7 +214,7 @@ void Choices::add_sums(ClassId id, ClassId value, Choice::Kind kind, const Shape
   const auto offer_regrouped = [&](const Form& sum) {
     boost::container::small_vector<std::size_t, 16> contained;
     const std::uint64_t atoms = atom_mask(sum);
-    for (std::size_t i = 0; i < parts_.size() && sum.size <= kLongestRegroupedSum; ++i) {
+    for (std::size_t i = 0; i < parts_.size() && sum.size <= kLongestSearchedSum; ++i) {
       if ((part_atoms_[i] & ~atoms) == 0 && parts_[i].id != value && contained.size() < kMostRegroupings)
         contained.push_back(i);
     }

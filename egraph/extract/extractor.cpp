@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <tc/egraph/budget.h>
 #include <tc/egraph/extract/sum_writer.h>
 #include <tc/egraph/graph/normal_form.h>
 #include <tc/ir/analysis/guards.h>
@@ -74,13 +75,12 @@ Expr Extractor::extract(Context& context, Expr root, Width width, std::span<cons
     return best;
   }
 
-  constexpr int kMostAttempts = 4;
   try {
     const int passes = Budget::of(options.effort).sharing_passes;
     choices_.gather(root, passes > 0);
     safety_.start(root, evaluated, options);
     has_new_ban_ = true;
-    for (int attempt = 0; attempt < kMostAttempts && has_new_ban_ && selection_.select(id, passes); ++attempt) {
+    for (int attempt = 0; attempt < kMostSelections && has_new_ban_ && selection_.select(id, passes); ++attempt) {
       has_new_ban_ = false;
       written_.clear();
       steps_left_ = 500 + (16 * static_cast<std::int64_t>(choices_.classes().size()));

@@ -1,3 +1,4 @@
+#include <tc/egraph/budget.h>
 #include <tc/egraph/extract/selection.h>
 
 #include <algorithm>
@@ -14,12 +15,6 @@
 // tree, `u` costs 3 when it is written flat and 5 as `t + d - 1`, so the flat sum is picked first. But `t` already has
 // a user, so the second choice adds only 2 to the DAG, and the swap is made.
 namespace tc::egraph {
-namespace {
-
-/// Trying swaps takes quadratic time at worst.
-constexpr std::size_t kMostClassesForSwaps = 600;
-
-}  // namespace
 
 std::int64_t Selection::tree_cost(const Choice& choice) {
   // A tree's cost can double with each level, and must not come to look impossible by that.

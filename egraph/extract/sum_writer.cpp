@@ -1,3 +1,4 @@
+#include <tc/egraph/budget.h>
 #include <tc/egraph/extract/sum_writer.h>
 
 #include <algorithm>
@@ -16,11 +17,6 @@
 // known to fit, so no order can start with `a`. The input computes `b - c`, so that fits, and the result is
 // `b - c + a`.
 namespace tc::egraph {
-namespace {
-
-constexpr std::uint32_t kLongestSearchedSum = 24;
-
-}  // namespace
 
 Expr integer_literal(Context& context, std::int64_t value, Type wanted) {
   return context.integer(fits_int32(value) ? wanted : Type::Int64, value);

@@ -1,3 +1,4 @@
+#include <tc/egraph/budget.h>
 #include <tc/egraph/graph/analysis.h>
 
 #include <algorithm>
@@ -80,10 +81,9 @@ Range without_zero(const Range& range) {
   return Range::between(range.lo == 0 ? 1 : range.lo, range.hi == 0 ? -1 : range.hi);
 }
 
-/// Each term lies in the range of the sum minus the ranges of the others. That takes quadratic time, hence the limit.
+/// Each term lies in the range of the sum minus the ranges of the others.
 void constrain_sum(EGraph& graph, const Form& sum, const Range& range) {
-  constexpr std::uint32_t kLongestSum = 8;
-  if (sum.size > kLongestSum) return;
+  if (sum.size > kLongestConstrainedSum) return;
   for (const Term& term : sum) {
     Range scaled = add_scaled(range, Range::exactly(sum.constant), -1);
     for (const Term& other : sum) {

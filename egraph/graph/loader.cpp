@@ -3,15 +3,13 @@
 #include <array>
 #include <map>
 
+#include <tc/egraph/budget.h>
 #include <tc/egraph/graph/normal_form.h>
 #include <tc/ir/cinn/portable.h>
 #include <tc/ir/definition.h>
 
 namespace tc::egraph {
 namespace {
-
-/// A longer sum is flattened only where it ends, since flattening each of its prefixes would take quadratic time.
-constexpr std::uint32_t kLongestFlatPrefix = 24;
 
 constexpr Shape kUnflattened = {.op = Op::Sub};
 
@@ -89,7 +87,7 @@ ClassId Loader::load_linear(Expr e) {
   const ClassId last = load_part(e[count - 1]);
   try {
     const std::array operands = {graph_.form(first), graph_.form(last)};
-    const bool is_long = operands[0].size + operands[1].size > kLongestFlatPrefix ||
+    const bool is_long = operands[0].size + operands[1].size > kLongestFlatList ||
                          graph_.head(first).shape == kUnflattened || graph_.head(last).shape == kUnflattened;
     if (!is_long) return graph_.intern(build_like(graph_, e, std::span(operands.data(), count)));
   } catch (const TooLarge&) {  // NOLINT(bugprone-empty-catch): the sum stays unflattened.

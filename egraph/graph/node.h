@@ -56,12 +56,13 @@ struct Shape {
 };
 
 /// A set of operators, for telling cheaply that a pattern cannot match.
-using OpMask = std::uint32_t;
-constexpr OpMask mask_of(Op op) { return OpMask{1} << (static_cast<unsigned>(op) % 32); }
+using OpMask = std::uint64_t;
+constexpr OpMask mask_of(Op op) { return OpMask{1} << static_cast<unsigned>(op); }
 
-// No node has these operators, so their bits can say what coefficients a sum has.
-inline constexpr OpMask kScaledTerm = mask_of(Op::Gt);
-inline constexpr OpMask kNegativeTerm = mask_of(Op::Extern);
+// The two highest bits say what coefficients a sum has.
+inline constexpr OpMask kScaledTerm = OpMask{1} << 62U;
+inline constexpr OpMask kNegativeTerm = OpMask{1} << 63U;
+static_assert(mask_of(Op::Verbatim) < kScaledTerm);
 
 /// A node's operands never change. When one of them merges, the node is built anew and the old one retires.
 struct Node {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/container/small_vector.hpp>
 
+#include <tc/egraph/budget.h>
 #include <tc/egraph/graph/analysis.h>
 #include <tc/egraph/graph/folding.h>
 #include <tc/ir/definition.h>
@@ -24,9 +25,6 @@ namespace tc::egraph {
 namespace {
 
 using Terms = boost::container::small_vector<Term, 8>;
-
-/// Longer operand lists nest, so that a chain of n operands does not make n lists of up to n.
-constexpr std::uint32_t kLongestFlatList = 24;
 
 Form as_operands(const Terms& terms) { return {terms.data(), static_cast<std::uint32_t>(terms.size()), kNone, 0}; }
 

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <stdexcept>
 
+#include <tc/egraph/budget.h>
 #include <tc/egraph/graph/rebuild.h>
 
 // Equality saturation. Where egg collects all matches and then applies them, a round here walks the classes under the
@@ -20,9 +21,6 @@
 // adds the explore rules, and finds nothing new. A late rule then offers `i / 6` to extraction.
 namespace tc::egraph {
 namespace {
-
-/// A sum of more than twice this many terms is matched in windows of this size.
-constexpr std::uint32_t kWindow = 16;
 
 void check_invariants([[maybe_unused]] const EGraph& graph) {
 #ifndef NDEBUG

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <tc/egraph/budget.h>
 #include <tc/ir/analysis/guards.h>
 
 namespace tc::egraph {
@@ -110,8 +111,6 @@ bool Scope::is_valid(std::uint32_t index) {
 }
 
 const std::vector<Fact>& Scope::facts_about(Expr e) {
-  constexpr std::size_t kMostFactsPerName = 24;
-  constexpr std::size_t kMostIndirectFacts = 24;
   selected_.clear();
   if (facts_.empty()) return selected_;
 
