@@ -12,6 +12,10 @@ set_source_files_properties(extract/cost_file.cpp PROPERTIES INCLUDE_DIRECTORIES
 tc_library(tc_egraph
   SOURCES
     analyzer.cpp
+    bits/bit_analysis.cpp
+    bits/bit_forms.cpp
+    bits/bit_writer.cpp
+    bits/linear_bits.cpp
     decide/bounds.cpp
     decide/elimination.cpp
     decide/encoder.cpp
@@ -24,6 +28,7 @@ tc_library(tc_egraph
     decide/z3_question.cpp
     engine.cpp
     extract/choices.cpp
+    extract/conversions.cpp
     extract/cost_file.cpp
     extract/cost_model.cpp
     extract/extractor.cpp
@@ -41,6 +46,7 @@ tc_library(tc_egraph
     graph/range.cpp
     graph/rebuild.cpp
     graph/term_writer.cpp
+    graph/wrapping.cpp
     match/assembler.cpp
     match/compiler.cpp
     match/instance.cpp

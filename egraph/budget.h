@@ -40,6 +40,8 @@ struct Budget {
 
 // Caps that do not depend on the effort. Each keeps a step linear in the input, at the price of what lies beyond it.
 
+/// How often a result is simplified again, if it still gains.
+inline constexpr int kMostTrips = 8;
 /// A name brings its oldest and its newest facts, up to this many, and those bring more by the names that they share.
 inline constexpr std::size_t kMostFactsPerName = 24;
 inline constexpr std::size_t kMostIndirectFacts = 24;
@@ -49,6 +51,8 @@ inline constexpr std::uint32_t kLongestFlatList = 24;
 inline constexpr std::uint32_t kLongestConstrainedSum = 8;
 /// A sum of more than twice this many terms is matched in windows of this size.
 inline constexpr std::uint32_t kWindow = 16;
+/// Long division of polynomials gives up after this many terms.
+inline constexpr std::uint32_t kLongestQuotient = 8;
 /// Splitting between two integers need not end on unbounded unknowns, so it is tried only this deep.
 inline constexpr int kMostGapSplits = 4;
 /// How many of the input's own operations a proof against overflow may use. Each doubles the rows to eliminate.

@@ -9,7 +9,7 @@ void Engine::start(Context& context, const Options& options, Target target, cons
   context_ = &context;
   options_ = &options;
   level_of_ = &level_of;
-  use_rules(options.active_rules);
+  enter(Stage::Expression);
   ladder_.start(context, options.effort);
   loader_.expand_calls_in(context);
   loader_.hide_back_end_differences(options.portable);
@@ -25,7 +25,7 @@ void Engine::assume_divisors_nonzero(Expr e) {
     return;
   }
   for (std::size_t i = 0; i < (is_lazy(e.op()) ? 1 : e.operands().size()); ++i) assume_divisors_nonzero(e[i]);
-  if (!is_division(e.op()) || !is_index(e.type()) || !is_index(e[1].type()) || e[1].op() == Op::Literal) return;
+  if (!is_division(e.op()) || !is_integer(e.type()) || !is_integer(e[1].type()) || e[1].op() == Op::Literal) return;
   if (!graph_.is_constant(loader_.class_of(e[1]))) graph_facts_.assume({loader_.load_truth(e[1]), true});
 }
 
@@ -72,6 +72,8 @@ bool Engine::is_safe(Expr e, std::span<const Fact> facts) {
 
 Expr Engine::rewrite(Expr e, std::span<const Fact> facts, Width width, Observer* observer) {
   if (!load_facts(facts)) return e;
+  loader_.start_subject();
+  graph_.take_operators();
   const ClassId root = loader_.load(e);
   if (!graph_.is_constant(root)) {
     seen_.clear();

@@ -18,9 +18,9 @@ class Engine {
   /// Starts an optimization. The arguments must outlive it.
   void start(Context& context, const Options& options, Target target, const LevelOf& level_of);
 
-  /// Switches between the usual rules and the lowering ones, until the next start.
-  void use_rules(tc::detail::Rules rules) { runner_.use_rules(rules); }
-  tc::detail::Rules active_rules() const { return runner_.active_rules(); }
+  /// Lasts until the next start, which enters Stage::Expression.
+  void enter(Stage stage) { runner_.enter(stage); }
+  Stage stage() const { return runner_.stage(); }
 
   /// `e` is pure and scalar. The result is `e` or cheaper.
   Expr rewrite(Expr e, std::span<const Fact> facts, Width width, Observer* observer = nullptr);

@@ -19,11 +19,6 @@ enum class Effort : std::uint8_t { Fast, Default, Max };
 enum class Overflow : std::uint8_t { Safe, Ignore };
 enum class Target : std::uint8_t { Generic, Cpu, Cuda };
 
-namespace detail {
-/// Which rules apply: those marked `lowering`, in one step of level 2, or all the others.
-enum class Rules : std::uint8_t { Usual, Lowering };
-}  // namespace detail
-
 struct Options {
   /// 0 changes nothing; 1 rewrites in place and drops dead branches; 2 also splits loops, narrows, shares and hoists.
   int level = 2;
@@ -57,8 +52,6 @@ struct Options {
   bool portable = false;
   /// The passes to leave out, by name, as a way to find which one makes a change.
   std::vector<std::string> disabled_passes;
-  /// For the lint, which tries a lowering rule by itself. No part of the public API.
-  detail::Rules active_rules = detail::Rules::Usual;
 };
 
 /// What a check of the result must grant, just as the optimizer did.

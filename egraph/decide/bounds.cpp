@@ -33,7 +33,11 @@ Outcome Bounds::ask(std::uint64_t support, bool with_wide_bounds, std::int64_t& 
 
 Outcome Bounds::check(Claim claim, std::int64_t& steps) {
   const std::uint64_t support = claim.id == kTrue ? ~std::uint64_t{0} : graph_[claim.id].support;
-  return ask(support, false, steps, [&] { parts_.push_back(encoder_.goal(claim)); });
+  // The limits of the types bear only on a claim that comes near them.
+  const Node& node = graph_.head(claim.id);
+  const bool is_wide =
+      node.shape.is_integer_test() && magnitude(graph_.head(node.operands[0].id).operands.constant) >= kWideBound;
+  return ask(support, is_wide, steps, [&] { parts_.push_back(encoder_.goal(claim)); });
 }
 
 Outcome Bounds::check_overflow(const Fit& goal, std::span<const Fit> known, std::int64_t& steps) {

@@ -23,7 +23,6 @@ namespace {
 
 using Formulas = boost::container::small_vector<FormulaId, 8>;
 
-constexpr Wide kWideBound = Wide{1} << 30;
 constexpr int kDeepest = 60;
 
 std::span<const FormulaId> view(const Formulas& formulas) { return {formulas.data(), formulas.size()}; }
@@ -139,16 +138,17 @@ const Row& Encoder::node_value(const Node& node) {
     for (std::size_t i = 1; i < node.operands.size; ++i) total = &multiply(*total, value(operand(i)));
     return *total;
   }
-  if (shape.is_flat() && shape.sort == kInt) return extremum(node);
+  if (shape.is_flat() && is_min_or_max(shape.op)) return extremum(node);
   if (shape.sort == kInt && shape.op == Op::Cast && shape.domain == Type::Bool) {
     return choice(operand(0), problem_.rows().make(1), problem_.rows().make(0), range);
   }
   if (shape.sort == kInt && shape.op == Op::Call && static_cast<Function>(shape.payload) == Function::Abs) {
     return absolute(node);
   }
-  is_approximate_ |= !shape.is_leaf() && is_known(shape.domain);
+  const ClassId leaf = graph_.founding_leaf(node.owner);
+  is_approximate_ |= leaf == kNone && is_known(shape.domain);
   const int unknown = add_unknown(range);
-  if (shape.is_leaf()) leaves_.emplace_back(node.owner, unknown);
+  if (leaf != kNone) leaves_.emplace_back(leaf, unknown);
   return row_of(unknown);
 }
 

@@ -8,6 +8,8 @@
 
 namespace tc::egraph {
 
+inline constexpr Wide kWideBound = Wide{1} << 30;
+
 /// Says in a Problem what classes mean. It only reads the graph.
 class Encoder {
  public:

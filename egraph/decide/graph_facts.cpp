@@ -13,7 +13,7 @@ bool bounds_one_leaf(const EGraph& graph, const Node& node, bool truth) {
   if (!node.shape.is_integer_test()) return false;
   const Node& tested = graph.node(graph.origin(node.operands[0].id));
   const bool is_single = tested.shape.is_sum() && tested.operands.size == 1;
-  if (!(is_single ? graph.node(graph.origin(tested.operands[0].id)) : tested).shape.is_leaf()) return false;
+  if (graph.founding_leaf(is_single ? tested.operands[0].id : tested.owner) == kNone) return false;
   const Range result = range_of_test(node.shape.op, graph.range(is_single ? tested.operands : node.operands));
   return result == Range::exactly(truth ? 1 : 0);
 }

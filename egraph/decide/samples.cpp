@@ -48,6 +48,9 @@ bool evaluate_integers(Op op, const Lanes& a, const Lanes& b, Lanes& result) {
     for_each_lane(a, b, result, [](auto x, auto y) { return std::min(x, y); });
   } else if (op == Op::Max || op == Op::Or) {
     for_each_lane(a, b, result, [](auto x, auto y) { return std::max(x, y); });
+  } else if (op == Op::BitAnd || op == Op::BitOr || op == Op::BitXor) {
+    for_each_lane(a, b, result,
+                  [op](auto x, auto y) { return op == Op::BitAnd ? x & y : (op == Op::BitOr ? x | y : x ^ y); });
   } else if (op == Op::Mul) {
     for_each_lane(a, b, result, [](auto x, auto y) { return wrapping_multiply_add(0, x, y); });
   } else if (is_division(op)) {
@@ -168,6 +171,8 @@ Lanes Samples::compute(ClassId id) {
     of(node.operands, result);
   } else if (node.shape.op == Op::Literal) {
     result.fill(static_cast<std::int64_t>(node.shape.payload));
+  } else if (node.shape.is_number()) {
+    result = of(node.operands[0].id);
   } else if (node.shape.is_integer_test()) {
     evaluate_integers(node.shape.op, of(node.operands[0].id), {}, result);
   } else if (node.shape.is_flat()) {
@@ -262,17 +267,18 @@ bool Samples::solve(const Node& test, bool truth, std::size_t lane) {
   const Wide now = of(tested)[lane];
   for (std::size_t i = sum.operands.size; i-- > 0;) {
     const Term term = sum.operands[i];
-    if (!graph_.node(graph_.origin(term.id)).shape.is_leaf()) continue;
+    const ClassId variable = graph_.founding_leaf(term.id);
+    if (variable == kNone) continue;
     // Wanted: scale * x + rest >= 0, or == 0.
     const bool flips = is_inequality && !truth;
-    const Wide others = now - (Wide{term.coefficient} * leaf(term.id)[lane]);
+    const Wide others = now - (Wide{term.coefficient} * leaf(variable)[lane]);
     const Wide scale = flips ? -Wide{term.coefficient} : term.coefficient;
     const Wide rest = flips ? -others - 1 : others;
     const Wide lo = is_inequality && scale < 0 ? -kUnbounded : ceil_div(-rest, scale);
     const Wide hi = is_inequality && scale > 0 ? kUnbounded : floor_div(-rest, scale);
     const Range allowed = intersect(graph_[term.id].range, Range::between(lo, hi));
     if (allowed.is_empty()) continue;
-    leaf(term.id)[lane] = draw(allowed, lane);
+    leaf(variable)[lane] = draw(allowed, lane);
     return true;
   }
   return false;

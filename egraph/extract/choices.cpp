@@ -47,7 +47,10 @@ void Choices::gather(Expr root, bool regroups) {
   sources_of_.clear();
   is_indexed_.clear();
   parts_.clear();
-  is_wide_ = has_sharing_ = false;
+  lists_.clear();
+  is_wide_ = has_sharing_ = has_indices_ = has_negative_divisor_ = has_wrapping_arithmetic_ = false;
+  wrapping_type_ = Type::Bool;
+  wrapping_support_ = 0;
   index_sources(root);
   if (regroups) index_parts();
   gather_class(loader_.class_of(root));
@@ -62,6 +65,13 @@ void Choices::index_sources(Expr e) {
   for (const Expr operand : e.operands()) index_sources(operand);
   if (is_defined_call(e)) index_sources(loader_.expansion(e));
   is_wide_ |= e.type() == Type::Int64;
+  has_indices_ |= is_index(e.type()) && e.op() != Op::Literal;
+  has_negative_divisor_ |= is_division(e.op()) && graph_[loader_.class_of(e[1])].range.hi < 0;
+  if (wraps(e.type())) {
+    has_wrapping_arithmetic_ |= can_overflow(e.op());
+    wrapping_type_ = std::max(wrapping_type_, e.type());
+    if (e.op() == Op::Var || e.op() == Op::Load) wrapping_support_ |= graph_[loader_.class_of(e)].support;
+  }
   if (is_widening(e)) return;
   const auto added = static_cast<std::uint32_t>(sources_.size());
   sources_.push_back({e, kNone});
@@ -72,7 +82,11 @@ void Choices::index_sources(Expr e) {
 
 void Choices::index_parts() {
   for (ClassId id = 0; id < graph_.size() && parts_.size() < kMostParts; ++id) {
-    if (graph_.find(id) != id || !graph_.head(id).shape.is_sum() || graph_.is_constant(id)) continue;
+    if (graph_.find(id) != id) continue;
+    const Shape& shape = graph_.head(id).shape;
+    if (shape.is_flat() && shape.sort == kInt && sources_of_.find(id) != nullptr && lists_.size() < kMostParts)
+      lists_.push_back(graph_[id].head);
+    if (!shape.is_sum() || graph_.is_constant(id)) continue;
     if (graph_[id].first != graph_[id].last || sources_of_.find(id) != nullptr) parts_.push_back(graph_.form(id));
   }
   std::sort(parts_.begin(), parts_.end(),
@@ -138,8 +152,9 @@ void Choices::add(ClassId id, Choice choice) {
     if (choice.kind == Choice::Kind::Test)
       choice.cost = SumLayout(graph_, choice.operands).cost_as_test(model_, choice.shape.op);
   }
-  // On equal cost the input's spelling wins. Of two new divisions, the truncating one wins, which CINN can print.
-  const int novelty = choice.kind == Choice::Kind::Source ? 0 : (is_floor(choice.shape.op) ? 2 : 1);
+  // On equal cost the input's spelling wins, then a truncating division, which CINN can print, and last a mask.
+  const int unusual = is_floor(choice.shape.op) ? 2 : (choice.shape.op == Op::BitAnd ? 4 : 1);
+  const int novelty = choice.kind == Choice::Kind::Source ? 0 : unusual;
   choice.cost = (choice.cost * kCostUnit) + novelty;
   choices_.push_back(choice);
 }
@@ -155,7 +170,8 @@ void Choices::add_source(ClassId id, Expr source) {
   const bool by_constant = arity == 2 && is_by_constant(source.op(), is_constant(0), is_constant(1));
   const std::int64_t own = source.op() == Op::Call ? model_.call(source.value().bits, operand_type(source))
                                                    : model_.operation(source.op(), operand_type(source), by_constant);
-  const std::int64_t cost = own * model_.weight(graph_[id].level);
+  const bool takes_number = source.op() == Op::Cast && is_index(source.type()) && wraps(source[0].type());
+  const std::int64_t cost = (takes_number ? 0 : own) * model_.weight(graph_[id].level);
   add(id, {.kind = Choice::Kind::Source, .source = source, .operands = {operands, count, kNone, 0}, .cost = cost});
 }
 
@@ -188,8 +204,36 @@ void Choices::add_node(ClassId id, const Node& node) {
     add_sums(id, operands[0].id, Choice::Kind::Test, shape);
     return;
   }
-  const std::int64_t cost = model_.node(graph_, node) * model_.weight(graph_[id].level);
+  // A negative divisor saves a negation, but hides the quotient from people and from other compilers.
+  if (is_division(shape.op) && graph_[operands[1].id].range.hi < 0 && !has_negative_divisor_) return;
+  add_operation(id, shape, operands);
+  if (shape.is_flat() && operands.size > 2) add_regrouped(id, shape, operands);
+}
+
+/// A conversion to or from a wrapping type is free where the integer can be computed in that type.
+void Choices::add_operation(ClassId id, const Shape& shape, const Form& operands) {
+  const bool is_free =
+      shape.is_number() || (shape.is_wrap() && (graph_[operands[0].id].support & wrapping_support_) != 0);
+  const std::int64_t cost = is_free ? 0 : model_.node(graph_, {shape, operands}) * model_.weight(graph_[id].level);
   add(id, {.kind = Choice::Kind::Node, .shape = shape, .operands = operands, .cost = cost});
+}
+
+/// Offers a flat operator with each shorter list that the input computes in place of that list's operands.
+void Choices::add_regrouped(ClassId id, const Shape& shape, const Form& operands) {
+  std::size_t offered = 0;
+  for (auto list = lists_.rbegin(); list != lists_.rend() && offered < kMostRegroupings; ++list) {
+    const Node& part = graph_.node(*list);
+    if (part.shape != shape || part.operands.size >= operands.size) continue;
+    boost::container::small_vector<Term, 8> rest(operands.begin(), operands.end());
+    const auto take = [&](const Term& term) {
+      const auto found = std::ranges::find(rest, graph_.find(term.id), &Term::id);
+      return found != rest.end() && (rest.erase(found), true);
+    };
+    if (!std::ranges::all_of(part.operands, take)) continue;
+    rest.push_back({graph_.find(part.owner), 1});
+    add_operation(id, shape, graph_.scratch().copy({rest.data(), rest.size()}));
+    ++offered;
+  }
 }
 
 /// Replaces a multiple of `parts_[part]` in the sum by that part's class, if all its terms are there.

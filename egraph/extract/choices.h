@@ -56,6 +56,14 @@ class Choices {
   /// Whether the input has int64 values.
   bool is_wide() const { return is_wide_; }
 
+  /// Whether it has int32 or int64 values that are no literals.
+  bool has_indices() const { return has_indices_; }
+
+  /// The last wrapping type in the order of `Type` that it has, or Bool.
+  Type wrapping_type() const { return wrapping_type_; }
+
+  bool has_wrapping_arithmetic() const { return has_wrapping_arithmetic_; }
+
   /// Whether the input uses some operation twice.
   bool has_sharing() const { return has_sharing_; }
 
@@ -81,6 +89,8 @@ class Choices {
   void gather_class(ClassId id);
   void add_source(ClassId id, Expr source);
   void add_node(ClassId id, const Node& node);
+  void add_regrouped(ClassId id, const Shape& shape, const Form& operands);
+  void add_operation(ClassId id, const Shape& shape, const Form& operands);
   void add_sums(ClassId id, ClassId value, Choice::Kind kind, const Shape& shape);
   void add(ClassId id, Choice choice);
   bool is_full() const;
@@ -99,9 +109,17 @@ class Choices {
   /// The linear forms of the sums that may be worth reusing, longest first.
   std::vector<Form> parts_;
   std::vector<std::uint64_t> part_atoms_;
+  /// The flat nodes that the input computes.
+  std::vector<NodeId> lists_;
   std::uint32_t first_choice_ = 0;
   bool is_wide_ = false;
   bool has_sharing_ = false;
+  bool has_indices_ = false;
+  bool has_negative_divisor_ = false;
+  bool has_wrapping_arithmetic_ = false;
+  Type wrapping_type_ = Type::Bool;
+  /// The support of the input's variables and loads of a wrapping type.
+  std::uint64_t wrapping_support_ = 0;
 };
 
 }  // namespace tc::egraph

@@ -81,9 +81,15 @@ std::int64_t CostModel::node(const EGraph& graph, const Node& node) const {
   const Shape& shape = node.shape;
   if (shape.op == Op::Cast && shape.sort == Type::Unknown) return 0;
   if (shape.op == Op::Call) return call(shape.payload, shape.domain);
-  const auto is_constant = [&](std::size_t i) { return graph.is_constant(node.operands[i].id); };
-  const bool by_constant = node.operands.size == 2 && is_by_constant(shape.op, is_constant(0), is_constant(1));
-  return std::int64_t{shape.is_flat() ? node.operands.size - 1 : 1} * operation(shape.op, shape.domain, by_constant);
+  const auto is_constant = [&](const Term& operand) { return graph.is_constant(operand.id); };
+  const Form& operands = node.operands;
+  if (shape.is_flat()) {
+    return operation(shape.op, shape.domain, std::ranges::any_of(operands, is_constant)) +
+           (std::int64_t{operands.size - 2} * operation(shape.op, shape.domain));
+  }
+  const bool by_constant =
+      operands.size == 2 && is_by_constant(shape.op, is_constant(operands[0]), is_constant(operands[1]));
+  return operation(shape.op, shape.domain, by_constant);
 }
 
 Cost CostModel::cost(Expr e) {

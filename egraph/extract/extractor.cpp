@@ -19,6 +19,9 @@
 // times, since the picks above it may no longer be the best. The best result so far starts as the input, and only a
 // safe and cheaper one replaces it, so extraction can give up at any point.
 //
+// An integer may be wanted in a wrapping type. What is written for it is then either an exact int32 or int64, or has
+// that type and the right low bits. An operation that needs more than the low bits must prove that its operands fit.
+//
 // For example, the class of `x / a / b` also holds `x / (a * b)`, which is selected because it has one division less.
 // With no facts, `a * b` is not known to fit int32, so that choice is banned and the input stays. If overflow is
 // ignored, the result is `x / (a * b)`.
@@ -79,10 +82,13 @@ Expr Extractor::extract(Context& context, Expr root, Width width, std::span<cons
     const int passes = Budget::of(options.effort).sharing_passes;
     choices_.gather(root, passes > 0);
     safety_.start(root, evaluated, options);
+    // Wrapping is defined, so it may not turn into an overflow even where that is ignored.
+    if (choices_.has_wrapping_arithmetic()) safety_.check_overflow();
     has_new_ban_ = true;
     for (int attempt = 0; attempt < kMostSelections && has_new_ban_ && selection_.select(id, passes); ++attempt) {
       has_new_ban_ = false;
       written_.clear();
+      wrapped_.clear();
       steps_left_ = 500 + (16 * static_cast<std::int64_t>(choices_.classes().size()));
       consider(write(id, is_index(root.type()) ? root.type() : usual_type(), kTrue));
     }
@@ -96,11 +102,15 @@ Place Extractor::under(Place place, ClassId guard, bool truth) {
   return conjunction(graph_, place, truth ? guard : negation(graph_, guard));
 }
 
+Extractor::Written& Extractor::entry(ClassId id, Type wanted) {
+  return wraps(wanted) ? wrapped_[(id * kTypeCount) + static_cast<std::uint32_t>(wanted)] : written_[id];
+}
+
 /// Writes a class, or reuses what was written for it if that is safe at `place` too.
 Expr Extractor::write(ClassId id, Type wanted, Place place) {
   if (graph_[id].sort == kInt && graph_.is_constant(id))
     return integer_literal(*context_, graph_.head(id).operands.constant, wanted);
-  const Written before = written_[id];
+  const Written before = entry(id, wanted);
   if (before.place == kTrue || before.place == place) {
     reuses_at_places_ += before.place != kTrue ? 1 : 0;
     return before.expr;
@@ -111,9 +121,9 @@ Expr Extractor::write(ClassId id, Type wanted, Place place) {
   const std::uint32_t reliance = safety_.uses_of_places() + reuses_at_places_;
   const std::uint32_t cycles = cycles_met_;
   const Type source_type = choices_.source_type(id);
-  written_[id].is_in_progress = true;
+  entry(id, wanted).is_in_progress = true;
   const Expr e = write_any_choice(id, is_index(source_type) ? source_type : wanted, place);
-  Written& after = written_[id];
+  Written& after = entry(id, wanted);
   after.is_in_progress = false;
   if (e) {
     after.expr = e;
@@ -154,10 +164,54 @@ Expr Extractor::write_choice(ClassId id, const Choice& choice, Type wanted, Plac
   if (choice.kind == Choice::Kind::Source) return write_source(id, choice.source, place);
   if (choice.kind == Choice::Kind::Constant) return context_->literal({graph_[id].sort, graph_.head(id).shape.payload});
   if (choice.kind == Choice::Kind::Node) return write_node(id, choice, wanted, place);
+  // A comparison is tried in the input's wrapping type, unless the input made it on int32 or int64.
+  const Type source_type = choices_.source_type(id);
+  const Type wrapping = wraps(source_type) ? source_type : choices_.wrapping_type();
+  if (choice.kind == Choice::Kind::Test && wraps(wrapping) && !is_index(source_type)) {
+    if (const Expr e = write_sum(choice, wrapping, place); e || !choices_.has_indices()) return e;
+  }
+  return write_sum(choice, wanted, place);
+}
+
+Expr Extractor::write_sum(const Choice& choice, Type wanted, Place place) {
   const SumWriter::WriteAtom write_atom = [this, wanted, place](ClassId atom) { return write(atom, wanted, place); };
   SumWriter writer(*context_, graph_, safety_, wanted, place, write_atom);
   return choice.kind == Choice::Kind::Sum ? writer.value(choice.operands)
                                           : writer.test(choice.shape.op, choice.operands);
+}
+
+/// Between a value of a wrapping type and an integer. No cast is needed where the integer is computed in that type.
+Expr Extractor::write_conversion(ClassId id, const Choice& choice, Type wanted, Place place) {
+  const Shape& shape = choice.shape;
+  const ClassId operand = choice.operands[0].id;
+  if (shape.is_wrap()) return wrapped_to(*context_, write(operand, shape.sort, place), shape.sort);
+  const Expr value = write(operand, usual_type(), place);
+  if (!value || wraps(wanted)) return wrapped_to(*context_, value, wanted);
+  for (const Type type : {wanted, Type::Int64}) {
+    if (safety_.fits(id, type, place)) return context_->cast(type, value);
+  }
+  return {};
+}
+
+/// The operation `made`, whose value is the integer `id`, computed in a wrapping type. Null if that may be wrong.
+Expr Extractor::in_wrapping_type(Expr made, ClassId id, std::span<const ClassId> operands, Type type, Place place) {
+  const Op op = made.op();
+  const Range& last = graph_[operands.back()].range;
+  const Wide period = Wide{1} << bit_width(type);
+  const bool is_by_constant = is_remainder(op) && last.is_point() && last.lo > 0;
+  if (is_by_constant && last.lo % period == 0) return wrapped_to(*context_, made[0], type);
+  const bool takes_low_bits = op == Op::FloorMod && is_by_constant && period % last.lo == 0;
+  Exprs converted;
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    const bool is_condition = op == Op::Select && i == 0;
+    const bool needs_all_bits = !is_condition && !keeps_low_bits(op, i) && !(takes_low_bits && i == 0);
+    if (needs_all_bits && !safety_.fits(operands[i], type, place)) return {};
+    converted.push_back(is_condition ? made[i] : wrapped_to(*context_, made[i], type));
+  }
+  made = is_floor(op) && is_unsigned(type)
+             ? context_->binary(is_remainder(op) ? Op::Mod : Op::Div, converted[0], converted[1])
+             : context_->with_operands(made, {converted.data(), converted.size()});
+  return safety_.allows(made, id, operands, place) ? made : Expr();
 }
 
 /// `e`, whose value is `id`, in another width. Null if it may not fit.
@@ -168,6 +222,13 @@ Expr Extractor::as_type(Expr e, ClassId id, Type type, Place place) {
 
 /// `made` if it is safe, widened first if it would compute in int32 what may need int64.
 Expr Extractor::checked(Expr made, ClassId id, std::span<const ClassId> operands, Type wanted, Place place) {
+  if (wraps(wanted) && graph_[id].sort == kInt) {
+    const auto is_computed_index = [](Expr operand) { return is_index(operand.type()) && operand.op() != Op::Literal; };
+    const bool is_exact = std::ranges::none_of(made.operands(), wraps, &Expr::type) &&
+                          std::ranges::any_of(made.operands(), is_computed_index);
+    const Expr exact = is_exact ? checked(made, id, operands, usual_type(), place) : Expr();
+    return exact ? exact : in_wrapping_type(made, id, operands, wanted, place);
+  }
   if (sort_of(made.type()) != graph_[id].sort) return {};
   if (made.type() == Type::Int32 && wanted == Type::Int64 && can_leave_int32(made)) {
     const bool stays_narrow = safety_.fits(id, Type::Int32, place) && safety_.allows(made, id, operands, place);
@@ -207,6 +268,8 @@ Expr Extractor::write_source(ClassId id, Expr source, Place place) {
 
 Expr Extractor::write_node(ClassId id, const Choice& choice, Type wanted, Place place) {
   const Shape& shape = choice.shape;
+  if (shape.is_wrap() || shape.is_number()) return write_conversion(id, choice, wanted, place);
+  if (shape.op == Op::Call && wraps(wanted)) wanted = usual_type();
   if (shape.op == Op::And || shape.op == Op::Or) return write_logic(shape.op, choice.operands, place);
   if (shape.is_flat()) return write_chain(id, shape.op, choice.operands, wanted, place);
   if (shape.op == Op::Call && static_cast<Function>(shape.payload) == Function::Defined) {
@@ -298,7 +361,7 @@ Expr Extractor::write_logic(Op op, const Form& operands, Place place) {
   return whole;
 }
 
-/// A product, minimum or maximum: outer-loop operands first and the constant last.
+/// A flat operator on integers: outer-loop operands first and the constant last.
 Expr Extractor::write_chain(ClassId id, Op op, const Form& operands, Type wanted, Place place) {
   Ids ids;
   for (const Term& operand : operands) ids.push_back(operand.id);
@@ -313,9 +376,11 @@ Expr Extractor::write_chain(ClassId id, Op op, const Form& operands, Type wanted
     for (std::size_t i = 1; i < ids.size() && whole; ++i) {
       const Expr next = write(ids[i], wanted, place);
       whole = next ? context_->binary(op, whole, next) : Expr();
-      if (op != Op::Mul || !whole) continue;
+      if (!whole || (is_min_or_max(op) && !wraps(wanted))) continue;
       const std::array factors = {so_far, ids[i]};
-      so_far = i + 1 == ids.size() ? id : graph_.intern(product(graph_, graph_.form(so_far), graph_.form(ids[i])));
+      // Only a product can leave the range of its operands, so the others need no class for a partial result.
+      if (op == Op::Mul)
+        so_far = i + 1 == ids.size() ? id : graph_.intern(product(graph_, graph_.form(so_far), graph_.form(ids[i])));
       whole = checked(whole, so_far, factors, wanted, place);
     }
     if (whole || ids.size() == 2) return whole;

@@ -41,6 +41,10 @@ class Extractor {
   Expr write_logic(Op op, const Form& operands, Place place);
   Expr write_chain(ClassId id, Op op, const Form& operands, Type wanted, Place place);
   Expr checked(Expr made, ClassId id, std::span<const ClassId> operands, Type wanted, Place place);
+  Expr in_wrapping_type(Expr made, ClassId id, std::span<const ClassId> operands, Type type, Place place);
+  Expr write_sum(const Choice& choice, Type wanted, Place place);
+  Expr write_conversion(ClassId id, const Choice& choice, Type wanted, Place place);
+  Written& entry(ClassId id, Type wanted);
   Expr as_type(Expr e, ClassId id, Type type, Place place);
   Place under(Place place, ClassId guard, bool truth);
   Type usual_type() const { return choices_.is_wide() ? Type::Int64 : Type::Int32; }
@@ -53,6 +57,8 @@ class Extractor {
   Selection selection_{choices_};
   Context* context_ = nullptr;
   IdMap<Written> written_;
+  /// Integers that were wanted in a wrapping type, by class and type.
+  IdMap<Written> wrapped_;
   std::int64_t steps_left_ = 0;
   /// Grows whenever a result was only safe because of its place.
   std::uint32_t reuses_at_places_ = 0;

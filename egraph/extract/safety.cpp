@@ -4,6 +4,7 @@
 #include <array>
 
 #include <tc/egraph/graph/normal_form.h>
+#include <tc/egraph/graph/wrapping.h>
 #include <tc/ir/analysis/guards.h>
 #include <tc/ir/cinn/portable.h>
 #include <tc/ir/definition.h>
@@ -105,9 +106,26 @@ bool Safety::is_evaluated(ClassId value, Place place, Accept accept) {
   return holds(somewhere, place);
 }
 
+bool Safety::is_number_of(ClassId value, Type type) const {
+  for (NodeId at = graph_[value].first; at != kNone; at = graph_.node(at).next) {
+    if (graph_.node(at).shape.is_number() && graph_.node(at).shape.domain == type) return true;
+  }
+  return false;
+}
+
+/// The value of a class of any integer sort, or of bool, as an integer.
+Form Safety::number(ClassId value) { return number_of(graph_, graph_.form(value), graph_[value].sort); }
+
+bool Safety::allows_wrapping(Expr made) const {
+  return !must_be_portable_ || (!is_foreign_to_cinn(made) && !depends_on_back_end(made));
+}
+
 bool Safety::fits(ClassId value, Type type, Place place) {
-  if (graph_[value].range.within(Range::of_type(type))) return true;
-  if (is_evaluated(value, place, [type](Expr e) { return e.type() <= type; })) return true;
+  if (graph_[value].range.fits(type)) return true;
+  if (type == Type::UInt64)
+    return is_number_of(value, type) ||
+           (fits(value, kInt, place) && holds(test(graph_, Op::Ge, graph_.form(value)), place));
+  if (is_index(type) && is_evaluated(value, place, [type](Expr e) { return e.type() <= type; })) return true;
   uses_of_places_ += place != kTrue ? 1 : 0;
   const auto is_same = [&](const auto& known) {
     return known.first.value == value && known.first.type == type && known.first.where == place;
@@ -144,13 +162,14 @@ bool Safety::can_divide(Expr made, std::span<const ClassId> operands, Place plac
     const std::int64_t divisor = made[1].value().as_int();
     if (divisor != 0 && divisor != -1) return true;
   }
-  if (!is_index(made[0].type()) || !is_index(made[1].type())) return false;
-  const Form divisor = graph_.form(operands[1]);
+  if (!is_integer(made[0].type()) || !is_integer(made[1].type())) return false;
+  const Form divisor = number(operands[1]);
   if (!holds(test(graph_, Op::Ne, divisor), place)) return false;
+  if (wraps(made.type())) return is_unsigned(made.type()) || !graph_[operands[1]].range.contains(-1);
   if (!checks_overflow() || !graph_[operands[1]].range.contains(-1)) return true;
   // The one quotient that overflows is the least value over -1.
   return holds(test(graph_, Op::Ne, graph_.scratch().add(divisor, Form::of_constant(1))), place) ||
-         fits(graph_.intern(graph_.scratch().scaled(graph_.form(operands[0]), -1)), made.type(), place);
+         fits(graph_.intern(graph_.scratch().scaled(number(operands[0]), -1)), made.type(), place);
 }
 
 bool Safety::is_portable(Expr made, std::span<const ClassId> operands, Place place) {
@@ -163,8 +182,7 @@ bool Safety::is_portable(Expr made, std::span<const ClassId> operands, Place pla
 bool Safety::can_shift(Expr made, ClassId count, Place place) {
   const Range allowed = Range::between(0, bit_width(made.type()) - 1);
   if (graph_[count].range.within(allowed)) return true;
-  if (graph_[count].sort != kInt) return false;
-  const Form value = graph_.form(count);
+  const Form value = number(count);
   const Form room = graph_.scratch().add(Form::of_constant(bit_width(made.type()) - 1), value, -1);
   return holds(conjunction(graph_, test(graph_, Op::Ge, value), test(graph_, Op::Ge, room)), place);
 }

@@ -20,6 +20,7 @@ class Safety {
   /// `evaluated` are loaded expressions that have run by the time `root` does.
   void start(Expr root, std::span<const Expr> evaluated, const Options& options);
 
+  void check_overflow() { overflow_ = Overflow::Safe; }
   bool checks_overflow() const { return overflow_ == Overflow::Safe; }
 
   /// Whether `made`, whose operands are defined and have the values `operands`, is defined. Its value is `value`.
@@ -28,7 +29,10 @@ class Safety {
   /// Whether every operation of `e`, which is loaded, is defined where it runs.
   bool allows_all(Expr e, Place place);
 
-  /// Whether a value fits int32 or int64, whatever the overflow mode.
+  /// Whether the result may hold `made`, an operation on a wrapping type that is defined for all operands.
+  bool allows_wrapping(Expr made) const;
+
+  /// Whether an integer fits a type, whatever the overflow mode.
   bool fits(ClassId value, Type type, Place place);
 
   /// Grows with each answer that relied on its place.
@@ -50,6 +54,8 @@ class Safety {
   void index();
   void record(Expr e, Place place, bool enters_guards);
   bool holds(ClassId condition, Place place);
+  bool is_number_of(ClassId value, Type type) const;
+  Form number(ClassId value);
   bool can_divide(Expr made, std::span<const ClassId> operands, Place place);
   bool is_portable(Expr made, std::span<const ClassId> operands, Place place);
   bool can_shift(Expr made, ClassId count, Place place);

@@ -18,33 +18,26 @@
 // `b - c + a`.
 namespace tc::egraph {
 
-Expr integer_literal(Context& context, std::int64_t value, Type wanted) {
-  return context.integer(fits_int32(value) ? wanted : Type::Int64, value);
-}
-
-Expr with_type(Context& context, Expr e, Type type) {
-  if (!e || e.type() == type) return e;
-  if (!is_index(e.type()) || !is_index(type)) return {};
-  if (e.op() != Op::Literal) return context.cast(type, e);
-  return type == Type::Int64 || fits_int32(e.value().as_int()) ? context.integer(type, e.value().as_int()) : Expr();
+bool SumWriter::fits(const Piece& piece, Type type) {
+  return piece.range.fits(type) || (piece.form && safety_.fits(graph_.intern(*piece.form), type, place_));
 }
 
 /// Gives `result` the expression `a op b`, if that is safe. What the input computed in int64 is computed in int32 only
 /// where it fits, even when overflow is ignored.
 SumWriter::Piece SumWriter::checked(Op op, Expr a, Expr b, Piece result) {
   if (!a || !b) return {};
-  const auto fits = [&](Type type) {
-    return result.range.within(Range::of_type(type)) ||
-           (result.form && safety_.fits(graph_.intern(*result.form), type, place_));
-  };
   Type type = common_type(a.type(), b.type());
-  if (type != wanted_ && wanted_ == Type::Int64 && !fits(type)) a = with_type(context_, a, type = wanted_);
-  if (safety_.checks_overflow() && !fits(type)) {
-    --failures_left_;
-    return {};
+  if (wraps(wanted_) && (wraps(a.type()) || wraps(b.type()) || !fits(result, type))) {
+    a = wrapped_to(context_, a, type = wanted_);
+    b = wrapped_to(context_, b, type);
+  } else if (type != wanted_ && wanted_ == Type::Int64 && !fits(result, type)) {
+    a = with_type(context_, a, type = wanted_);
   }
-  result.expr = op == Op::Neg ? context_.unary(op, a) : context_.binary(op, a, b);
-  return result;
+  if (wraps(type) || !safety_.checks_overflow() || fits(result, type))
+    result.expr = op == Op::Neg ? context_.unary(op, a) : context_.binary(op, a, b);
+  if (result.expr && (!wraps(type) || safety_.allows_wrapping(result.expr))) return result;
+  --failures_left_;
+  return {};
 }
 
 SumWriter::Piece SumWriter::constant(std::int64_t value) {
@@ -137,9 +130,16 @@ Expr SumWriter::write_value(const Form& sum, bool shares_multiplications) {
 }
 
 Expr SumWriter::compare(Op op, Pieces left, std::int64_t left_constant, Pieces right, std::int64_t right_constant) {
-  const Expr a = total(std::move(left), left_constant).expr;
-  const Expr b = a ? total(std::move(right), right_constant).expr : Expr();
-  return b ? context_.binary(op, a, b) : Expr();
+  const Piece a = total(std::move(left), left_constant);
+  const Piece b = a.expr ? total(std::move(right), right_constant) : Piece();
+  if (!b.expr) return {};
+  if (!wraps(a.expr.type()) && !wraps(b.expr.type())) return context_.binary(op, a.expr, b.expr);
+  if (!fits(a, wanted_) || !fits(b, wanted_)) {
+    --failures_left_;
+    return {};
+  }
+  const Expr made = context_.binary(op, wrapped_to(context_, a.expr, wanted_), wrapped_to(context_, b.expr, wanted_));
+  return safety_.allows_wrapping(made) ? made : Expr();
 }
 
 Expr SumWriter::write_test(Op op, const Form& sum, bool shares_multiplications) {

@@ -4,19 +4,14 @@
 #include <functional>
 #include <optional>
 
+#include <tc/egraph/extract/conversions.h>
 #include <tc/egraph/extract/safety.h>
 #include <tc/egraph/extract/sum_layout.h>
 
 namespace tc::egraph {
 
-/// An integer literal of type `wanted`, or of int64 if it does not fit.
-Expr integer_literal(Context& context, std::int64_t value, Type wanted);
-
-/// `e` as a `type`, which its value fits. Null unless both are int32 or int64, or they are the same.
-Expr with_type(Context& context, Expr e, Type type);
-
 /// Writes one sum or comparison as a tree, searching for an order in which every partial sum fits.
-/// The results are null where it finds none.
+/// The results are null where it finds none. If `wanted` wraps, a partial sum of that type need not fit.
 class SumWriter {
  public:
   using WriteAtom = std::function<Expr(ClassId)>;
@@ -49,6 +44,7 @@ class SumWriter {
   Piece extend(const Piece& so_far, Pieces& rest);
   Piece joined(const Piece& a, const Piece& b);
   Piece scaled(const Piece& a, std::int64_t scale);
+  bool fits(const Piece& piece, Type type);
   Piece checked(Op op, Expr a, Expr b, Piece result);
 
   Context& context_;

@@ -25,7 +25,11 @@ Range cast_range(const Node& node, const Range& operand) {
   const Range whole = Range::of_type(node.shape.exact);
   if (!is_integer(from) && from != Type::Bool) return whole;
   if (node.shape.sort == Type::Bool) return range_of_test(Op::Ne, operand);
-  return is_integer(node.shape.sort) && operand.has_hi() && operand.within(whole) ? operand : whole;
+  if (!is_integer(node.shape.sort)) return whole;
+  if (operand.fits(node.shape.exact) || node.shape.is_number()) return intersect(operand, whole);
+  // Wrapping keeps the low bits.
+  const std::int64_t period = std::int64_t{1} << std::min(bit_width(node.shape.exact), 62);
+  return Range::between(whole.lo, whole.hi, std::gcd(operand.modulus, period), operand.remainder);
 }
 
 Range call_range(const Node& node, const Range& operand) {
@@ -150,6 +154,8 @@ void constrain_operands(EGraph& graph, const Node& node, const Range& range) {
     constrain_product(graph, node.operands, range);
   } else if (node.shape.sort == kInt && is_division(op)) {
     constrain_division(graph, node, range);
+  } else if (node.shape.is_number()) {
+    constrain_each(range);
   } else if (op == Op::Not && range.is_point()) {
     constrain_each(Range::exactly(1 - range.remainder));
   } else if (node.shape.is_integer_test() && range.is_point()) {

@@ -65,6 +65,7 @@ void EGraph::grow_table() {
 }
 
 ClassId EGraph::add(const Shape& shape, const Form& operands, std::uint8_t least_level) {
+  operators_ |= mask_of(shape.op);
   if (nodes_.size() * 2 >= table_.size()) grow_table();
   const std::uint32_t hash = hash_of(shape, operands);
   NodeId& slot = slot_for(shape, operands, hash);
@@ -180,7 +181,7 @@ bool EGraph::has_form(ClassId id) const {
 
 /// Whether the merged class takes its head from `result`, and not from `matched`.
 bool EGraph::result_keeps_head(ClassId matched, ClassId result, Prefer prefer) const {
-  const auto rank = [this](ClassId id) { return is_constant(id) ? 2 : static_cast<int>(head(id).shape.is_leaf()); };
+  const auto rank = [this](ClassId id) { return is_constant(id) ? 2 : static_cast<int>(is_variable(id)); };
   const bool is_sum_for_atom = head(result).shape.is_sum() && !head(matched).shape.is_sum();
   bool keeps_head = result < matched || prefer == Prefer::Result || (prefer == Prefer::Sum && is_sum_for_atom);
   if (rank(result) != rank(matched)) keeps_head = rank(result) > rank(matched);

@@ -43,6 +43,9 @@ class EGraph {
   std::uint32_t size() const { return static_cast<std::uint32_t>(nodes_.size()); }
   std::uint32_t clock() const { return clock_; }
 
+  /// The operators that were built since the last call.
+  OpMask take_operators() { return std::exchange(operators_, 0); }
+
   /// The facts contradict each other. Nothing merges from then on, and nothing should be extracted.
   bool is_dead() const { return dead_; }
   void mark_dead() { dead_ = true; }
@@ -73,6 +76,16 @@ class EGraph {
   bool is_constant(ClassId id) const {
     const Node& representative = head(id);
     return representative.operands.size == 0 && !representative.shape.is_leaf();
+  }
+  /// A variable or a load, or the number of one.
+  bool is_variable(ClassId id) const {
+    const Node& representative = head(id);
+    return (representative.shape.is_number() ? head(representative.operands[0].id) : representative).shape.is_leaf();
+  }
+  /// The variable or load that founded the class, or whose number did. Otherwise kNone.
+  ClassId founding_leaf(ClassId id) const {
+    if (nodes_[origin(id)].shape.is_number()) id = nodes_[origin(id)].operands[0].id;
+    return nodes_[origin(id)].shape.is_leaf() ? id : kNone;
   }
   std::optional<Value> constant(ClassId id) const;
   ClassId literal(Value value);
@@ -107,6 +120,7 @@ class EGraph {
   std::uint32_t clock_ = 0;
   std::uint32_t merged_at_ = 0;
   std::uint32_t leaves_ = 0;
+  OpMask operators_ = 0;
   bool dead_ = false;
 };
 

@@ -34,7 +34,9 @@ std::optional<std::int64_t> evaluate(const Shape& shape, std::span<const std::in
     return value && fits_int64(*value) ? std::optional(static_cast<std::int64_t>(*value)) : std::nullopt;
   }
   const std::optional<Value> value = evaluate_typed(shape, operands);
-  return value ? std::optional(value->as_int()) : std::nullopt;
+  return value && !(shape.is_number() && is_unsigned(shape.domain) && value->as_int() < 0)
+             ? std::optional(value->as_int())
+             : std::nullopt;
 }
 
 std::optional<Form> fold(EGraph& graph, const Shape& shape, std::span<const Form> operands) {

@@ -5,6 +5,7 @@
 
 #include <tc/egraph/budget.h>
 #include <tc/egraph/graph/normal_form.h>
+#include <tc/egraph/graph/wrapping.h>
 #include <tc/ir/cinn/portable.h>
 #include <tc/ir/definition.h>
 
@@ -26,6 +27,7 @@ bool is_linear(Expr e) {
 
 void Loader::clear(const LevelOf& level_of) {
   level_of_ = &level_of;
+  is_for_reasoning_ = true;
   classes_.clear();
   expansions_.clear();
   symbols_.clear();
@@ -155,9 +157,27 @@ ClassId Loader::load_operator(Expr e) {
   try {
     std::array<Form, 3> operands;
     for (std::size_t i = 0; i < count; ++i) operands[i] = graph_.form(ids[i]);
-    return graph_.intern(build_like(graph_, e, std::span(operands.data(), count)));
+    // The twin is built first, so that it founds the class, and is what a fact says.
+    const ClassId twin = arithmetic_twin(e, {operands.data(), count});
+    for (std::size_t i = 0; i < count && twin != kNone; ++i) operands[i] = graph_.form(ids[i]);
+    const ClassId id = graph_.intern(build_like(graph_, e, std::span(operands.data(), count)));
+    if (twin != kNone) graph_.merge(id, twin, Prefer::Result);
+    return graph_.find(id);
   } catch (const TooLarge&) {
     return as_itself(e);
+  }
+}
+
+/// A class that equals `e` and that the analyses and the bounds procedure understand better, or kNone.
+ClassId Loader::arithmetic_twin(Expr e, std::span<const Form> operands) {
+  try {
+    const auto is_number = [](Expr operand) { return is_index(operand.type()); };
+    if (!is_for_reasoning_ || !works_on_bits(e.op()) || !std::ranges::all_of(e.operands(), is_number))
+      return lifted(graph_, e, operands);
+    const std::optional<Form> arithmetic = as_arithmetic(graph_, e.op(), operands);
+    return arithmetic ? graph_.intern(*arithmetic) : kNone;
+  } catch (const TooLarge&) {
+    return kNone;
   }
 }
 

@@ -30,6 +30,9 @@ class Loader {
   /// Whether an operation that `depends_on_back_end` is kept from the rules, which know only our meaning of it.
   void hide_back_end_differences(bool hides) { hides_back_end_differences_ = hides; }
 
+  /// Until this is called, what is loaded is taken to be a fact or a question, which no rule will rewrite.
+  void start_subject() { is_for_reasoning_ = false; }
+
   ClassId load(Expr e);
 
   /// The body that was loaded with such a call.
@@ -54,6 +57,7 @@ class Loader {
   ClassId load_leaf(Expr e);
   ClassId load_linear(Expr e);
   ClassId load_operator(Expr e);
+  ClassId arithmetic_twin(Expr e, std::span<const Form> operands);
   ClassId as_itself(Expr e);
   ClassId load_defined_call(Expr e);
   ClassId unflattened(Expr e, const Form& a, const Form& b);
@@ -67,6 +71,7 @@ class Loader {
   std::vector<Expr> symbols_;
   std::vector<ClassId> hidden_operands_;
   MixedTypes shares_;
+  bool is_for_reasoning_ = true;
   bool hides_back_end_differences_ = false;
   boost::unordered_flat_map<std::tuple<Op, std::string_view, Type>, std::uint64_t> buffers_;
 };

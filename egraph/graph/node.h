@@ -15,6 +15,14 @@ inline constexpr Type kInt = Type::Int64;
 
 constexpr Type sort_of(Type type) { return is_index(type) ? kInt : type; }
 
+/// The unsigned and narrow integers. Each has a sort of its own; see wrapping.h.
+constexpr bool wraps(Type type) { return is_integer(type) && !is_index(type); }
+
+/// Whether the low bits of the result depend on no higher bits of operand `i`.
+constexpr bool keeps_low_bits(Op op, std::size_t i) {
+  return is_ring_operation(op) || is_bitwise(op) || (op == Op::Shl && i == 0) || (op == Op::Select && i > 0);
+}
+
 /// Whether a function gives different results on equal int32 and int64 values.
 constexpr bool sees_width(Function function) {
   return function == Function::LogicalShr || function == Function::Clz || function == Function::Popc;
@@ -23,7 +31,7 @@ constexpr bool sees_width(Function function) {
 /// A node without its operands. On kInt some operators have a form of their own:
 ///  - Add is a sum in normal form, and with no terms a constant. There is no Neg and no Literal;
 ///  - Sub is a sum that is not flattened, because it is very long or its coefficients would overflow;
-///  - Mul, Min and Max are flat and sorted, as And and Or are on bool;
+///  - Mul, Min, Max, BitAnd, BitOr and BitXor are flat and sorted, as And and Or are on bool;
 ///  - Ge, Eq and Ne have one operand, which they compare with 0. There is no Lt, Le or Gt.
 /// On other sorts Gt and Ge are Lt and Le with their operands swapped.
 struct Shape {
@@ -40,16 +48,28 @@ struct Shape {
   static Shape plain(Op op, Type sort) { return {op, sort, sort, sort}; }
   static Shape test(Op op, Type domain) { return {op, Type::Bool, domain, Type::Bool}; }
 
+  static Shape cast(Type from, Type to) {
+    const bool widens = wraps(from) && to == Type::Int32 && bit_width(from) < bit_width(to);
+    const std::uint64_t source = to == Type::Unknown ? static_cast<std::uint64_t>(from) : 0;
+    return {Op::Cast, sort_of(to), sort_of(from), widens ? kInt : to, source};
+  }
+
   bool is_sum() const { return op == Op::Add && sort == kInt; }
   bool is_linear() const { return (op == Op::Add || op == Op::Sub) && sort == kInt; }
   bool is_leaf() const { return op == Op::Var || op == Op::Load; }
   bool is_integer_test() const { return is_comparison(op) && domain == kInt; }
+  /// An integer converted to a wrapping type, and the integer that a value of such a type stands for.
+  bool is_wrap() const { return op == Op::Cast && domain == kInt && wraps(sort); }
+  bool is_number() const {
+    return op == Op::Cast && sort == kInt && wraps(domain) && exact == (domain == Type::UInt64 ? domain : kInt);
+  }
   bool is_flat() const {
-    return op == Op::And || op == Op::Or || (sort == kInt && (op == Op::Mul || op == Op::Min || op == Op::Max));
+    if (sort != kInt) return op == Op::And || op == Op::Or;
+    return op == Op::Mul || is_min_or_max(op) || (is_bitwise(op) && op != Op::BitNot);
   }
   bool commutes() const {
     // On unbounded integers, a sum and a comparison are linear forms.
-    return is_flat() || (is_commutative(op) && (domain != kInt || is_bitwise(op)));
+    return is_flat() || (is_commutative(op) && domain != kInt);
   }
 
   bool operator==(const Shape&) const = default;
@@ -63,6 +83,12 @@ constexpr OpMask mask_of(Op op) { return OpMask{1} << static_cast<unsigned>(op);
 inline constexpr OpMask kScaledTerm = OpMask{1} << 62U;
 inline constexpr OpMask kNegativeTerm = OpMask{1} << 63U;
 static_assert(mask_of(Op::Verbatim) < kScaledTerm);
+
+constexpr OpMask mask_where(bool (*accepts)(Op)) {
+  OpMask mask = 0;
+  for (const OpInfo& row : op_traits::kTable) mask |= accepts(row.op) ? mask_of(row.op) : 0;
+  return mask;
+}
 
 /// A node's operands never change. When one of them merges, the node is built anew and the old one retires.
 struct Node {

@@ -1,21 +1,24 @@
 #include <tc/egraph/graph/normal_form.h>
 
 #include <algorithm>
+#include <bit>
 #include <boost/container/small_vector.hpp>
 
 #include <tc/egraph/budget.h>
 #include <tc/egraph/graph/analysis.h>
 #include <tc/egraph/graph/folding.h>
+#include <tc/egraph/graph/wrapping.h>
 #include <tc/ir/definition.h>
+#include <tc/ir/eval/exact.h>
 
 // The constructors that put a value into normal form before the graph sees it. As rules, associativity and
-// commutativity would give a sum of n terms 2^n classes. Instead, the operands of integer sums, products, `min` and
-// `max`, and of `and` and `or`, are flattened and sorted by class. Unless they are very long, spellings that differ
-// only in order and grouping then hash to the same node.
+// commutativity would give a sum of n terms 2^n classes. Instead, the operands of integer sums, products, `min`,
+// `max`, `&`, `|` and `^`, and of `and` and `or`, are flattened and sorted by class. Unless they are very long,
+// spellings that differ only in order and grouping then hash to the same node.
 //
 // Integer sums stay linear forms, and get a class only when something needs one. Constant factors move out of a product
 // into its coefficient, but a product of sums is not multiplied out. An integer comparison tests one value against 0. A
-// new node whose range has only one value gives that constant. Floats and wrapping integers are never regrouped.
+// new node whose range has only one value gives that constant. Floats are never regrouped.
 //
 //   (a + b) * 2 - b              becomes  2 * a + b
 //   (2 * a + 2) * b              becomes  2 * p, where p is the product of a + 1 and b
@@ -70,28 +73,48 @@ Form build_product(EGraph& graph, std::span<const Form> operands) {
   return graph.scratch().scaled(value_of(graph, graph.add(shape, as_operands(factors))), scale);
 }
 
-/// Min, Max, And and Or: a sorted set with at most one constant.
-Form build_set(EGraph& graph, const Shape& shape, std::span<const Form> operands) {
-  Terms terms;
-  for (const Form& operand : operands) append_flat(graph, shape, graph.intern(operand), terms);
+/// The constant that leaves the other operands of a bit or logical operator as they are.
+std::optional<std::int64_t> identity_of(Op op) {
+  if (is_min_or_max(op)) return std::nullopt;
+  return op == Op::BitAnd ? -1 : static_cast<int>(op == Op::And);
+}
 
-  std::optional<std::int64_t> constant;
-  const auto absorb = [&](const Term& term) {
-    const std::optional<Value> value = graph.constant(term.id);
-    if (!value) return false;
-    const bool keeps_least = shape.op == Op::Min || shape.op == Op::And;
-    if (!constant || (value->as_int() < *constant) == keeps_least) constant = value->as_int();
-    return true;
-  };
-  terms.erase(std::remove_if(terms.begin(), terms.end(), absorb), terms.end());
-  if (constant) {
-    const bool is_neutral = shape.sort == Type::Bool && (*constant == 1) == (shape.op == Op::And);
-    if (shape.sort == Type::Bool && !is_neutral) terms.clear();
-    if (!is_neutral || terms.empty()) terms.push_back({graph.literal(Value::integer(shape.sort, *constant)), 1});
+/// Any other flat operator: a sorted set with at most one constant.
+Form build_set(EGraph& graph, const Shape& shape, std::span<const Form> operands) {
+  const Op op = shape.op;
+  Terms all;
+  for (const Form& operand : operands) append_flat(graph, shape, graph.intern(operand), all);
+  sort_by_class(all);
+
+  Terms terms;
+  std::optional<std::int64_t> constant = identity_of(op);
+  for (const Term& term : all) {
+    if (const std::optional<Value> value = graph.constant(term.id)) {
+      constant =
+          constant ? static_cast<std::int64_t>(*exact_value<Wide>(op, *constant, value->as_int())) : value->as_int();
+    } else if (terms.empty() || terms.back() != term) {
+      terms.push_back(term);
+    } else if (op == Op::BitXor) {
+      terms.pop_back();
+    }
   }
-  sort_by_class(terms);
-  terms.erase(std::unique(terms.begin(), terms.end()), terms.end());
+  if (constant != identity_of(op) || terms.empty()) {
+    const bool decides = is_logical(op) || (op != Op::BitXor && identity_of(op) == ~*constant);
+    if (decides) terms.clear();
+    terms.push_back({graph.literal(Value::integer(shape.sort, *constant)), 1});
+    sort_by_class(terms);
+  }
   return value_of(graph, terms.size() == 1 ? terms[0].id : graph.add(shape, as_operands(terms)));
+}
+
+/// A conversion of an integer, of which only the low bits count.
+Form build_narrowing(EGraph& graph, const Shape& shape, Form value) {
+  if (shape.is_wrap() || !graph.range(value).fits(shape.exact)) value = residue(graph, value, bit_width(shape.exact));
+  if (const std::optional<Form> folded = fold(graph, shape, {&value, 1})) return *folded;
+  const ClassId id = graph.intern(value);
+  const Node& head = graph.head(id);
+  if (head.shape.is_number() && head.shape.domain == shape.sort) return value_of(graph, head.operands[0].id);
+  return value_of(graph, graph.add(shape, graph.atom(id)));
 }
 
 Form build_test(EGraph& graph, const Shape& shape, Form value) {
@@ -123,6 +146,8 @@ Form value_of(EGraph& graph, ClassId id) {
 Form build(EGraph& graph, const Shape& shape, std::span<const Form> operands) {
   if (shape.is_integer_test()) return build_test(graph, shape, operands[0]);
   if (shape.is_flat()) return shape.op == Op::Mul ? build_product(graph, operands) : build_set(graph, shape, operands);
+  if (shape.op == Op::Cast && shape.domain == kInt && is_integer(shape.sort))
+    return build_narrowing(graph, shape, operands[0]);
   if (const std::optional<Form> folded = fold(graph, shape, operands)) return *folded;
   Terms terms;
   for (const Form& operand : operands) terms.push_back({graph.intern(operand), 1});
@@ -137,22 +162,47 @@ Shape shape_of(Expr e) {
     if (domain == kInt) return Shape::test(integer_test_of(e.op()), kInt);
     return Shape::test(e.op() == Op::Gt ? Op::Lt : (e.op() == Op::Ge ? Op::Le : e.op()), domain);
   }
-  if (e.op() == Op::Cast) return {Op::Cast, sort, sort_of(e[0].type()), e.type()};
+  if (e.op() == Op::Cast) return Shape::cast(e[0].type(), e.type());
   if (e.op() != Op::Call) return Shape::plain(e.op(), sort);
   return {Op::Call, sort, domain, sees_width(e.function()) ? e.type() : sort, e.value().bits};
 }
 
 Form tested(EGraph& graph, Op op, const Form& a, const Form& b) {
   const bool is_less = op == Op::Lt || op == Op::Le;
-  const Form difference = graph.scratch().add(is_less ? b : a, is_less ? a : b, -1);
-  return op == Op::Lt || op == Op::Gt ? difference.with_constant(checked_add(difference.constant, -1)) : difference;
+  const Form& more = is_less ? b : a;
+  const Form& less = is_less ? a : b;
+  const Form terms = graph.scratch().add(more.with_constant(0), less.with_constant(0), -1);
+  const Wide constant = Wide{more.constant} - less.constant - static_cast<int>(op == Op::Lt || op == Op::Gt);
+  if (fits_int64(constant)) return terms.with_constant(static_cast<std::int64_t>(constant));
+  if (!is_ordering(op)) throw TooLarge();
+  // Half of the difference has the same sign, and a constant that fits.
+  const Form half = build(graph, Shape::plain(Op::FloorDiv, kInt),
+                          {terms.with_constant(static_cast<std::int64_t>(constant & 1)), Form::of_constant(2)});
+  return graph.scratch().add(half, Form::of_constant(static_cast<std::int64_t>(constant >> 1)));
 }
 
 Form converted(EGraph& graph, const Form& value, Type from, Type to) {
   if (from == to || (from == Type::Int32 && to == Type::Int64)) return value;
-  if (is_index(from) && to == Type::Bool) return graph.atom(test(graph, Op::Ne, value));
-  const std::uint64_t source = to == Type::Unknown ? static_cast<std::uint64_t>(from) : 0;
-  return build(graph, {Op::Cast, sort_of(to), sort_of(from), to, source}, {value});
+  if (is_integer(from) && to == Type::Bool) return graph.atom(test(graph, Op::Ne, converted(graph, value, from, kInt)));
+  return build(graph, Shape::cast(from, to), {value});
+}
+
+Form build_integer(EGraph& graph, Op op, std::span<const Form> operands) {
+  if (op == Op::Add || op == Op::Sub) return graph.scratch().add(operands[0], operands[1], op == Op::Add ? 1 : -1);
+  return op == Op::Neg ? graph.scratch().scaled(operands[0], -1) : build(graph, Shape::plain(op, kInt), operands);
+}
+
+std::optional<Form> as_arithmetic(EGraph& graph, Op op, std::span<const Form> operands) {
+  if (op == Op::BitNot) return graph.scratch().add(Form::of_constant(-1), operands[0], -1);
+  if (op != Op::BitAnd && !is_shift(op)) return std::nullopt;
+  const bool swaps = op == Op::BitAnd && operands[0].is_constant();
+  const Form& amount = operands[swaps ? 0 : 1];
+  const auto bits = static_cast<std::uint64_t>(amount.constant);
+  const std::uint64_t exponent = op == Op::BitAnd ? std::bit_width(bits) : bits;
+  if (!amount.is_constant() || exponent > 62 || (op == Op::BitAnd && !std::has_single_bit(bits + 1))) return {};
+  const Op arithmetic = op == Op::BitAnd ? Op::FloorMod : (op == Op::Shl ? Op::Mul : Op::FloorDiv);
+  return build(graph, Shape::plain(arithmetic, kInt),
+               {operands[swaps ? 1 : 0], Form::of_constant(std::int64_t{1} << exponent)});
 }
 
 Form build_like(EGraph& graph, Expr e, std::span<const Form> operands) {
@@ -168,8 +218,7 @@ Form build_like(EGraph& graph, Expr e, std::span<const Form> operands) {
   }
   const Shape shape = shape_of(e);
   if (shape.is_integer_test()) return build_test(graph, shape, tested(graph, op, values[0], values[1]));
-  if (shape.is_linear()) return graph.scratch().add(values[0], values[1], op == Op::Add ? 1 : -1);
-  if (shape.sort == kInt && op == Op::Neg) return graph.scratch().scaled(values[0], -1);
+  if (shape.sort == kInt && op != Op::Call) return build_integer(graph, op, std::span(values.data(), operands.size()));
   if (op == Op::Gt || op == Op::Ge) std::swap(values[0], values[1]);
   return build(graph, shape, std::span(values.data(), operands.size()));
 }

@@ -20,6 +20,13 @@ Shape shape_of(Expr e);
 /// The operator, call, cast or literal at the top of `e`, on other operands. Implicit conversions become casts.
 Form build_like(EGraph& graph, Expr e, std::span<const Form> operands);
 
+/// Any operator whose result is an integer, on integers.
+Form build_integer(EGraph& graph, Op op, std::span<const Form> operands);
+
+/// A complement, a shift by a constant or a low mask, as the arithmetic that it spells. The rules find this too, but
+/// they do not run on facts.
+std::optional<Form> as_arithmetic(EGraph& graph, Op op, std::span<const Form> operands);
+
 /// What the integer comparison `a op b` compares with 0.
 Form tested(EGraph& graph, Op op, const Form& a, const Form& b);
 

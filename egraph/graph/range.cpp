@@ -73,7 +73,7 @@ Range remainder(Op op, const Range& x, const Range& d) {
   return Range::between(lo, hi, common_modulus(x.modulus, common_modulus(d.modulus, d.remainder)), x.remainder);
 }
 
-Range bitwise(Op op, const Range& a, const Range& b) {
+Range bitwise_interval(Op op, const Range& a, const Range& b) {
   if (op == Op::BitAnd && (a.lo >= 0 || b.lo >= 0)) {
     return Range::between(0, std::min(a.lo >= 0 ? a.hi : kUnbounded, b.lo >= 0 ? b.hi : kUnbounded));
   }
@@ -82,6 +82,16 @@ Range bitwise(Op op, const Range& a, const Range& b) {
       fits_int64(reach) ? (Wide{1} << std::bit_width(static_cast<std::uint64_t>(reach))) - 1 : kUnbounded;
   if (a.lo < 0 || b.lo < 0) return Range::between(-all_ones - 1, all_ones);
   return Range::between(op == Op::BitOr ? std::max(a.lo, b.lo) : 0, all_ones);
+}
+
+/// The low bits are known as far as they are in both operands, and for `&` as far as they are 0 in either.
+Range bitwise(Op op, const Range& a, const Range& b) {
+  const auto zeros = [](std::int64_t n) { return std::min(std::countr_zero(static_cast<std::uint64_t>(n)), 62); };
+  int known = zeros(a.modulus | b.modulus);
+  if (op == Op::BitAnd) known = std::max({known, zeros(a.modulus | a.remainder), zeros(b.modulus | b.remainder)});
+  const Range interval = bitwise_interval(op, a, b);
+  return Range::between(interval.lo, interval.hi, std::int64_t{1} << known,
+                        *exact_value<Wide>(op, a.remainder, b.remainder));
 }
 
 Range shifted(Op op, const Range& x, const Range& count) {

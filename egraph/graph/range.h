@@ -26,6 +26,8 @@ struct Range {
   bool has_lo() const { return lo > -kUnbounded; }
   bool has_hi() const { return hi < kUnbounded; }
   bool within(const Range& outer) const { return lo >= outer.lo && hi <= outer.hi; }
+  /// Whether `type`, an integer, holds every value. No bound can say that of a uint64 past int64.
+  bool fits(Type type) const { return has_hi() && within(of_type(type)); }
   bool contains(std::int64_t value) const;
 
   bool operator==(const Range&) const = default;

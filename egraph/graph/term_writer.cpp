@@ -65,6 +65,14 @@ Expr TermWriter::of_test(Op op, ClassId tested) {
                       : context_.binary(op, plus(more, constant), less);
 }
 
+/// No cast gives it, but in the total meaning a sum may pass int64.
+Expr TermWriter::number_of_uint64(Expr value) {
+  const Expr low = context_.cast(kInt, value);
+  if (style_ == Style::ForPeople) return low;
+  const Expr quarters = context_.select(context_.binary(Op::Lt, low, integer(0)), integer(4), integer(0));
+  return context_.binary(Op::Add, low, context_.binary(Op::Mul, quarters, integer(std::int64_t{1} << 62)));
+}
+
 Expr TermWriter::of_node(const Node& node) {
   const Shape& shape = node.shape;
   if (shape.is_linear()) return of_form(node.operands);
@@ -84,6 +92,7 @@ Expr TermWriter::of_node(const Node& node) {
       }
       return context_.with_operands(loader_.symbol(shape.payload), operands);
     case Op::Cast:
+      if (shape.is_number() && shape.domain == Type::UInt64) return number_of_uint64(operands[0]);
       return style_ == Style::ForPeople && shape.sort == Type::Unknown ? operands[0]
                                                                        : context_.cast(shape.exact, operands[0]);
     case Op::Call:

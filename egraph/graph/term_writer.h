@@ -33,6 +33,7 @@ class TermWriter {
  private:
   Expr of_test(Op op, ClassId tested);
   Expr of_terms(const Form& form, int sign, Expr sum);
+  Expr number_of_uint64(Expr value);
   Expr plus(Expr sum, Wide constant);
   Expr integer(std::int64_t value);
 

@@ -59,7 +59,8 @@ Expr Assembler::explicit_form(Expr e) {
   if (e.operands().empty()) return e;
   const auto convert = [this](Expr value, Type from, Type to) {
     if (from == to || (from == Type::Int32 && to == Type::Int64)) return value;
-    if (is_index(from) && to == Type::Bool) return context_.binary(Op::Ne, value, context_.integer(kInt, 0));
+    if (is_integer(from) && to == Type::Bool)
+      return context_.binary(Op::Ne, wraps(from) ? context_.cast(kInt, value) : value, context_.integer(kInt, 0));
     return context_.cast(to, is_index(from) && value.type() != from ? context_.cast(from, value) : value);
   };
   if (e.op() == Op::Cast) return convert(explicit_form(e[0]), e[0].type(), e.type());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <tc/egraph/budget.h>
 #include <tc/egraph/graph/normal_form.h>
 
 // The arithmetic behind the matcher's steps on sums. A sum can be written as `x * d + y` in endless ways. These
@@ -14,7 +15,8 @@
 //   i * n + i + j            n + 1    i            j
 //
 // The last row is a step of polynomial division. The term `i * n` over the divisor's last term `n` suggests the
-// quotient `i`, which is accepted because all terms of `i * (n + 1)` are in the sum.
+// quotient `i`, which is accepted because all terms of `i * (n + 1)` are in the sum. Where terms of the product have
+// cancelled or merged, as in `p * p - 1` over `p + 1`, long division finds the quotient.
 namespace tc::egraph {
 namespace {
 
@@ -58,6 +60,31 @@ Split take_symbolic_multiples(EGraph& graph, const Form& sum, const Form& diviso
   return split;
 }
 
+/// The term of the highest degree, and of those the one with the youngest factors. This order survives multiplying.
+Term leading_term(const EGraph& graph, const Form& sum) {
+  return *std::ranges::max_element(sum, [&](const Term& a, const Term& b) {
+    const Factors x = factors_of(graph, a.id);
+    const Factors y = factors_of(graph, b.id);
+    return x.size() != y.size() ? x.size() < y.size()
+                                : std::lexicographical_compare(x.rbegin(), x.rend(), y.rbegin(), y.rend());
+  });
+}
+
+/// Long division, if it leaves only a constant.
+std::optional<Split> divide_polynomial(EGraph& graph, const Form& sum, const Form& divisor) {
+  const auto is_product = [&](const Term& term) { return graph.head(term.id).shape.op == Op::Mul; };
+  if (std::ranges::none_of(sum, is_product)) return std::nullopt;
+  const Term leading = leading_term(graph, divisor);
+  Split split{{}, sum};
+  for (std::uint32_t step = 0; step < kLongestQuotient && !split.rest.is_constant(); ++step) {
+    const std::optional<Form> quotient = divide_term(graph, leading_term(graph, split.rest), leading);
+    if (!quotient) return std::nullopt;
+    split = {graph.scratch().add(split.taken, *quotient),
+             graph.scratch().add(split.rest, expanded(graph, *quotient, divisor), -1)};
+  }
+  return split.rest.is_constant() ? std::optional(split) : std::nullopt;
+}
+
 }  // namespace
 
 Factors factors_of(const EGraph& graph, ClassId atom) {
@@ -71,7 +98,9 @@ Factors factors_of(const EGraph& graph, ClassId atom) {
 Split take_multiples(EGraph& graph, const Form& sum, const Form& divisor) {
   if (!divisor.is_constant()) {
     const Split split = take_symbolic_multiples(graph, sum, divisor);
-    if (!split.taken.is_zero() || (divisor.size == 1 && divisor.constant == 0)) return split;
+    if (split.rest.is_constant() || (divisor.size == 1 && divisor.constant == 0)) return split;
+    if (const std::optional<Split> whole = divide_polynomial(graph, sum, divisor)) return *whole;
+    if (!split.taken.is_zero()) return split;
     // Where products are not multiplied out, a divisor that is a sum is one of their factors.
     const Term factor = as_factor(graph, divisor);
     return take_symbolic_multiples(graph, sum, {&factor, 1, kNone, 0});

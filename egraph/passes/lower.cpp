@@ -16,9 +16,9 @@ class Lowerer : public PassWalk {
 }  // namespace
 
 bool lower(PassContext& pass, Program& program) {
-  pass.engine.use_rules(tc::detail::Rules::Lowering);
+  pass.engine.enter(Stage::Lowering);
   const bool has_changed = Lowerer(pass).run(program);
-  pass.engine.use_rules(pass.options.active_rules);
+  pass.engine.enter(Stage::Program);
   return has_changed;
 }
 

@@ -28,6 +28,7 @@ class Pipeline {
   Pipeline(PassContext& pass, Program& program) : pass_(pass), options_(pass.options), program_(program) {}
 
   void run_all() {
+    pass_.engine.enter(Stage::Program);
     if (options_.portable) pass_.input = exprs_in(program_.stmts);
     if (options_.level > 0) optimize();
     if (options_.portable) run(write_portably);

@@ -9,14 +9,10 @@ class Simplifier : public PassWalk {
   using PassWalk::PassWalk;
 
  private:
-  /// Simplifies until nothing changes, so that a second run finds nothing to do.
   void change(Expr& e, Role role) override {
-    constexpr int kMostTrips = 6;
     if (e.operands().empty() || (pass_.keeps_settled && pass_.settled.contains(e))) return;
     statistics_.cost_before += engine_.cost(e).plain;
-    for (int trip = 0; trip < kMostTrips; ++trip) {
-      if (!replace(e, simplified(e, role))) break;
-    }
+    replace(e, simplified(e, role));
     statistics_.cost_after += engine_.cost(e).plain;
     if (options_.level > 1) pass_.settled.insert(e);
   }

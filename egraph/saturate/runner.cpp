@@ -22,6 +22,8 @@
 namespace tc::egraph {
 namespace {
 
+constexpr OpMask kBitwise = mask_where(is_bitwise);
+
 void check_invariants([[maybe_unused]] const EGraph& graph) {
 #ifndef NDEBUG
   const std::string fault = graph.is_dead() ? "" : broken_invariant(graph);
@@ -45,14 +47,25 @@ void Runner::run(ClassId root, const Options& options, Observer* observer, std::
   most_applications_ = graph_.size();
   matcher_.start(budget_.match_steps.for_input(graph_.size()), observer_);
 
+  const OpMask loaded = graph_.take_operators();
+  if ((loaded & kBitwise) != 0 && stage_ != Stage::Lowering && bit_forms_.resolve_bit_operations()) rebuild(graph_);
+
   // A root that is constant needs no saturation. Z3 is asked only after it, about the simpler form.
   bool is_saturated = true;
   if (!settle_constant(root, Ladder::Reach::Bounds)) {
+    const bool has_fields = bit_forms_.has_fields();
     is_saturated = saturate(root);
-    if (!settle_constant(root, Ladder::Reach::Z3)) run_late_rules();
+    const NodeId first_late = graph_.size();
+    if (has_fields && !graph_.is_dead()) bit_forms_.offer(root, spelling_for(loaded));
+    if (!settle_constant(root, Ladder::Reach::Z3)) run_late_rules(first_late);
   }
   ++(graph_.is_constant(root) ? statistics_.stopped_at_constant
                               : (is_saturated ? statistics_.stopped_saturated : statistics_.stopped_at_budget));
+}
+
+BitSpelling Runner::spelling_for(OpMask loaded) const {
+  if ((loaded & kBitwise) != 0 || (stage_ == Stage::Lowering && !options_->portable)) return BitSpelling::Masks;
+  return stage_ == Stage::Expression && !options_->portable ? BitSpelling::Mixed : BitSpelling::Digits;
 }
 
 bool Runner::is_exhausted() { return graph_.size() > most_nodes_ || matcher_.is_spent() || graph_.is_dead(); }
@@ -85,10 +98,9 @@ bool Runner::run_round(ClassId root) {
   return !has_work_left_ && graph_.clock() == walked_at;
 }
 
-void Runner::run_late_rules() {
+void Runner::run_late_rules(NodeId first_late) {
   matcher_.start(budget_.match_steps.for_input(graph_.size()), observer_);
-  const NodeId first_late = graph_.size();
-  for (NodeId id = 0; id < std::min<NodeId>(graph_.size(), first_late * 2); ++id) {
+  for (NodeId id = 0, end = graph_.size() * 2; id < std::min(graph_.size(), end); ++id) {
     const Node& node = graph_.node(id);
     // Late rules see the nodes that saturation visited and those that late rules make. They see fewer sums: a retired
     // sum is a mere regrouping, and one that a late rule made is already what that rule wanted. Rewriting sums seldom
@@ -109,7 +121,7 @@ void Runner::run_late_rules() {
 bool Runner::can_match(const RuleSet::Index::Entry& rule, const Summary& below) const {
   const OpMask missing = (rule.near & ~below.near) | (rule.twice & ~below.twice) | (rule.deep & ~below.deep);
   return missing == 0 && (!rule.fast_math || options_->fast_math) &&
-         (rule.strategy == Strategy::Lowering) == (active_rules_ == tc::detail::Rules::Lowering);
+         (rule.strategy == Strategy::Lowering) == (stage_ == Stage::Lowering);
 }
 
 /// Merges the class with a constant if the ladder proves that it has only one value. Returns whether it is constant.

@@ -1,9 +1,19 @@
 #pragma once
 
+#include <tc/egraph/bits/bit_forms.h>
 #include <tc/egraph/match/matcher.h>
 #include <tc/egraph/match/rule_index.h>
 
 namespace tc::egraph {
+
+/// What is being simplified, which decides the rules that apply and how fields of bits may be written.
+enum class Stage : std::uint8_t {
+  Expression,
+  /// Loop passes and host compilers read quotients and remainders, so a program gains no masks before it is lowered.
+  Program,
+  /// Only the rules marked `lowering` apply.
+  Lowering,
+};
 
 /// Saturates the part of a graph that lies under a root.
 ///
@@ -19,8 +29,8 @@ class Runner {
   void run(ClassId root, const Options& options, Observer* observer = nullptr,
            std::span<const ClassId> other_roots = {});
 
-  void use_rules(tc::detail::Rules rules) { active_rules_ = rules; }
-  tc::detail::Rules active_rules() const { return active_rules_; }
+  void enter(Stage stage) { stage_ = stage; }
+  Stage stage() const { return stage_; }
 
  private:
   /// What lies in and below a class.
@@ -46,7 +56,8 @@ class Runner {
 
   bool saturate(ClassId root);
   bool run_round(ClassId root);
-  void run_late_rules();
+  void run_late_rules(NodeId first_late);
+  BitSpelling spelling_for(OpMask loaded) const;
   bool settle_constant(ClassId id, Ladder::Reach reach);
   void visit(ClassId id);
   bool visit_node(NodeId id);
@@ -65,13 +76,14 @@ class Runner {
   const RuleSet::Index& rules_;
   Statistics& statistics_;
   Matcher matcher_{graph_, ladder_, statistics_};
+  BitForms bit_forms_{graph_};
   IdMap<Summary> summaries_;
   IdMap<Progress> progress_;
   /// By program: the applications in this round.
   IdMap<std::int64_t> applications_;
 
   const Options* options_ = nullptr;
-  tc::detail::Rules active_rules_ = tc::detail::Rules::Usual;
+  Stage stage_ = Stage::Expression;
   Observer* observer_ = nullptr;
   std::span<const ClassId> other_roots_;
   Budget budget_ = Budget::of(Effort::Default);

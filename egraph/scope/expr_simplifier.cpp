@@ -69,7 +69,7 @@ Expr ExprSimplifier::rewrite_around_calls(Expr e, Width width) {
   CallOrder order(context_, scope_, sealed_);
   const Expr hidden = order.hide(e);
   const std::size_t explained = tracer_ != nullptr ? tracer_->mark() : 0;
-  const Expr plain = rewrite(hidden, width);
+  const Expr plain = simplify(hidden, width);
   if (plain == hidden) return e;
   if (const Expr restored = order.restore(plain, engine_.options().portable)) return restored;
   if (tracer_ != nullptr) tracer_->take_back(explained);
@@ -77,9 +77,18 @@ Expr ExprSimplifier::rewrite_around_calls(Expr e, Width width) {
   return e;
 }
 
+/// A result may have forms that saturation never saw, and its own operations are known not to overflow. So it is
+/// simplified again until that gains nothing, which is also why a caller's second run finds nothing to do.
 Expr ExprSimplifier::simplify(Expr e, Width width) {
-  if (e.operands().empty()) return e;
   if (has_events(e)) return rewrite_around_calls(simplify_operands(e), width);
+  for (int trip = 0; trip < kMostTrips && !e.operands().empty(); ++trip) {
+    const Expr simple = simplify_once(e, width);
+    if (std::exchange(e, simple) == simple) break;
+  }
+  return e;
+}
+
+Expr ExprSimplifier::simplify_once(Expr e, Width width) {
   const std::int64_t work_before = engine_.work();
   const Expr plain = rewrite(e, width);
   if (!plain.has_lazy()) return plain;

@@ -22,6 +22,7 @@ class ExprSimplifier {
 
  private:
   bool may_rely_on_guard(Expr operand);
+  Expr simplify_once(Expr e, Width width);
   Expr rewrite(Expr e, Width width);
   Expr rewrite_under_guards(Expr e);
   Expr rewrite_around_calls(Expr e, Width width);

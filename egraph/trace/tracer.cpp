@@ -37,7 +37,7 @@ bool Tracer::run_pass(std::string_view name, bool shows_rules, const Program& pr
 
 Expr Tracer::rewrite(Engine& engine, Expr e, std::span<const Fact> facts, Width width) {
   const int z3_calls = engine.ladder().z3_calls_left();
-  replayer_.use_rules(engine.active_rules());
+  replayer_.enter(engine.stage());
   WorkCounter counter(trace_);
   const Expr output = engine.rewrite(e, facts, width, trace_.wanted.work ? &counter : nullptr);
   const Replay replay{replayer_, context_, e, output, {facts.begin(), facts.end()}, width, z3_calls};

@@ -52,6 +52,15 @@ RuleSet without(const Rule& rule, const RuleSet& all) {
   return {std::move(rewrites), {}};
 }
 
+/// The rules that apply when `rule` does. An expression is never lowered, so lowering rules are tried as plain ones.
+RuleSet at_turn_of(const Rule& rule, const RuleSet& all) {
+  if (rule.strategy != Strategy::Lowering) return all;
+  std::vector<Rewrite> rewrites = all.rewrites();
+  std::erase_if(rewrites, [](const Rewrite& rewrite) { return rewrite.strategy != Strategy::Lowering; });
+  for (Rewrite& rewrite : rewrites) rewrite.strategy = Strategy::Plain;
+  return {std::move(rewrites), {}};
+}
+
 struct Simplified : Statistics {
   Expr result;
   /// Of the rule that is being linted.
@@ -61,7 +70,7 @@ struct Simplified : Statistics {
 class RuleLinter {
  public:
   RuleLinter(const Rule& rule, const RuleSet& together, std::vector<LintFinding>& findings)
-      : rule_(rule), together_(together), findings_(findings) {}
+      : rule_(rule), together_(at_turn_of(rule, together)), findings_(findings) {}
 
   void lint() {
     for (const RuleExample& example : rule_.examples) check_example(example);
@@ -76,7 +85,6 @@ class RuleLinter {
   /// Overflow is ignored, as a rule knows nothing of it.
   Options options_for(Expr facts, Trace& trace) {
     Options options{.overflow = Overflow::Ignore, .fast_math = rule_.fast_math, .trace = &trace};
-    if (rule_.strategy == Strategy::Lowering) options.active_rules = tc::detail::Rules::Lowering;
     if (facts) options.assumptions = {copy_(facts)};
     return options;
   }
@@ -114,7 +122,8 @@ class RuleLinter {
         report(Kind::FiresWrongly, example.location, "fires on " + input + ", where its example says it must not");
       return;
     }
-    if (!fired) {
+    if (!fired &&
+        !std::ranges::all_of(rule_.instances, [this](const RuleInstance& each) { return is_normal_form(each); })) {
       const bool matched = together.work.matches + alone.work.matches > 0;
       report(Kind::NeverFires, example.location,
              fmt::format("never fires on its example {}: {}", input,
@@ -151,6 +160,14 @@ class RuleLinter {
     const Options options{.effort = Effort::Fast, .overflow = Overflow::Ignore};
     const Expr answer = Optimizer(RuleSet()).simplify(context_, context_.binary(Op::Eq, a, b), options);
     return answer.op() == Op::Literal && answer.value().bits != 0;
+  }
+
+  /// Whether both sides are one class as soon as they are loaded, which leaves the rule nothing to match.
+  bool is_normal_form(const RuleInstance& instance) {
+    if (!is_integer(instance.left.type()) || !is_plain_ir(instance.left) || !is_plain_ir(instance.right)) return false;
+    const Simplified equality =
+        run(RuleSet(), context_.binary(Op::Eq, copy_(instance.left), copy_(instance.right)), {});
+    return equality.result == context_.boolean(true) && equality.proved_by_bounds + equality.proved_by_z3 == 0;
   }
 
   /// Whether the other rules make the left side cheaper, and end where they do from the right side.
@@ -215,8 +232,8 @@ class RuleLinter {
   }
 
   const Rule& rule_;
-  RuleSet alone_ = compile_rules({rule_});
-  const RuleSet& together_;
+  RuleSet alone_ = at_turn_of(rule_, compile_rules({rule_}));
+  RuleSet together_;
   RuleSet others_ = without(rule_, together_);
   std::vector<LintFinding>& findings_;
   Context context_;
