@@ -89,7 +89,7 @@ void rewrite_parts(Context& context, std::span<Part> parts, std::size_t threads,
   std::mutex context_mutex;
   run_on_threads(threads, parts.size(), [&](std::size_t worker, std::size_t index) {
     Part& part = parts[index];
-    Context own;
+    Context own(context.dialect());
     Options options = *part.options;
     Copier inward(own);
     inward.copy(options.assumptions);

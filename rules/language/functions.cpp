@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include <tc/ir/conventions.h>
 #include <tc/ir/definition.h>
 #include <tc/ir/functions.h>
 #include <tc/ir/support/deep_stack.h>
@@ -92,8 +93,9 @@ class Definer {
   /// The reserved names are part of the file format, so a definition hides a built-in function that is newer than that.
   static bool is_reserved(std::string_view name) {
     if (name == "rint" || name == "rintf") return false;
-    return find_callee(name) || type_named(name) || name == "gcd" || name == "pow2" || name == kCastLike ||
-           name.starts_with("__") || name.starts_with("cinn_") || name == "assume" || name == "get_addr";
+    return conventions_of(Dialect::Cinn).callee_named(name) || type_named(name) || name == "gcd" || name == "pow2" ||
+           name == kCastLike || name.starts_with("__") || name.starts_with("cinn_") || name == "assume" ||
+           name == "get_addr";
   }
 
   Definition::Body typed(Context& context, const TypeChoice& types) const {

@@ -46,6 +46,11 @@ TEST(Dialect, OnlyCinnHasAliases) {
   EXPECT_NE(optimized(Dialect::Plain, text, options).find("B[0] = true"), std::string::npos);
 }
 
+TEST(Dialect, HoldsOnEveryThread) {
+  const std::string text = "function f (_A, S0) { A[S0] = S0 >= 0 }\nfunction g (_A, S0) { A[S0] = S0 >= 0 }";
+  EXPECT_EQ(optimized(Dialect::Plain, text, {.jobs = 2}).find("true"), std::string::npos);
+}
+
 TEST(Dialect, VerifyGrantsWhatTheDialectDoes) {
   for (const Dialect dialect : {Dialect::Cinn, Dialect::Plain}) {
     Context context(dialect);

@@ -86,7 +86,7 @@ class PureCalls(Calls):
 
     def test_equiv_knows_only_that_it_is_a_function(self):
         self.tool("equiv", "-e", "f(x + x)", "f(2 * x)", *PURE)
-        self.assertRegex(self.tool("equiv", "-e", "f(x) + f(y)", "f(x) * 2", *PURE, status=1).stdout, "counterexample")
+        self.assertRegex(self.tool("equiv", "-e", "f(x) + f(y)", "f(x) * 2", *PURE, status=1).stdout, r"f\(-?\d+\) = ")
         first = self.write("a.ir", "pure int32 f(int32)\nA[i] = f(i) + f(i)")
         self.tool("equiv", first, self.write("b.ir", "pure int32 f(int32)\nA[i] = 2 * f(i)"))
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <tc/ir/analysis/free_names.h>
 #include <tc/ir/expr.h>
 
 namespace tc::smt {
@@ -11,6 +12,7 @@ bool Memory::may_overlap(std::string_view buffer) const {
 }
 
 std::size_t Memory::version_of(std::string_view buffer) const {
+  if (is_callee_key(buffer)) return 0;
   if (may_overlap(buffer)) return std::max(last_change_of_all_, last_store_);
   const auto found = last_store_to_.find(buffer);
   return std::max(last_change_of_all_, found == last_store_to_.end() ? 0 : found->second);

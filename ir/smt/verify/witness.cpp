@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include <tc/ir/analysis/free_names.h>
 #include <tc/ir/analysis/walk.h>
 #include <tc/ir/eval/evaluate.h>
 #include <tc/ir/eval/operations.h>
@@ -39,6 +40,11 @@ std::string text_of(const Cell& cell) {
 }
 
 Cell cell_of(Expr load, std::span<const Value> indices) {
+  if (const std::string_view name = load.text(); is_callee_key(name)) {
+    std::vector<std::string> arguments;
+    for (const Value argument : indices) arguments.push_back(number_text(argument));
+    return {fmt::format("{}({})", name.substr(0, name.find('(')), fmt::join(arguments, ", ")), {}};
+  }
   Cell cell{std::string(load.text()), {}};
   for (const Value index : indices) cell.second.push_back(index.as_int());
   return cell;
