@@ -60,8 +60,7 @@ bool evaluate_integers(Op op, const Lanes& a, const Lanes& b, Lanes& result) {
                   [sign = op == Op::Add ? 1 : -1](auto x, auto y) { return wrapping_multiply_add(x, y, sign); });
   } else if (is_comparison(op)) {
     // Bit 0 is the answer for less, bit 1 for equal, bit 2 for greater.
-    constexpr std::array kAnswers = {0b010, 0b101, 0b001, 0b011, 0b100, 0b110};
-    const int answers = kAnswers[static_cast<int>(op) - static_cast<int>(Op::Eq)];
+    const int answers = int{compare(op, 0, 1)} | int{compare(op, 0, 0)} << 1 | int{compare(op, 1, 0)} << 2;
     for_each_lane(a, b, result, [answers](auto x, auto y) { return answers >> (int{x >= y} + int{x > y}) & 1; });
   } else if (op == Op::Not) {
     for_each_lane(a, b, result, [](auto x, auto) { return x ^ 1; });
