@@ -7,6 +7,7 @@
 #include <tc/codegen/cuda/driver.h>
 #include <tc/codegen/cuda/nvrtc.h>
 #include <tc/codegen/survey.h>
+#include <tc/ir/analysis/walk.h>
 #include <tc/ir/eval/operations.h>
 #include <tc/ir/support/deep_stack.h>
 
@@ -25,14 +26,12 @@ Location location_of(const Kernel& kernel, std::size_t axis) {
   std::optional<Location> first;
   std::optional<Location> longest;
   with_stack_for(nesting_depth(kernel), [&] {
-    for (const Stmt& top : kernel.body.stmts) {
-      walk(top, [&](const Stmt& stmt) {
-        const auto* loop = stmt.as<For>();
-        if (loop == nullptr || loop->kind != LoopKind::ThreadBind || loop->argument != kAxisNames[axis]) return;
-        if (!first) first = stmt.location;
-        if (!longest && loop->end == kernel.launch.extents[axis]) longest = stmt.location;
-      });
-    }
+    walk(kernel.body.stmts, [&](const Stmt& stmt) {
+      const auto* loop = as_bound_loop(stmt);
+      if (loop == nullptr || loop->argument != kAxisNames[axis]) return;
+      if (!first) first = stmt.location;
+      if (!longest && loop->end == kernel.launch.extents[axis]) longest = stmt.location;
+    });
   });
   return longest.value_or(first.value_or(kernel.location));
 }
@@ -55,8 +54,8 @@ void check_sizes(const Kernel& kernel, const LaunchSizes& sizes, const char* qua
 
 bool stores_outside(const Block& block, std::string_view axis) {
   return std::ranges::any_of(block.stmts, [&](const Stmt& stmt) {
-    const auto* loop = stmt.as<For>();
-    if (loop != nullptr && loop->kind == LoopKind::ThreadBind && loop->argument == axis) return false;
+    const auto* loop = as_bound_loop(stmt);
+    if (loop != nullptr && loop->argument == axis) return false;
     bool stores = stmt.as<Store>() != nullptr;
     for_each_block(stmt, [&](const Block& inner) { stores = stores || stores_outside(inner, axis); });
     return stores;

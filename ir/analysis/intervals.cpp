@@ -169,7 +169,8 @@ Interval Intervals::of_binary(Op op, const Interval& a, const Interval& b) {
     case Op::Shl: return product(a, power_of_two(b));
     case Op::Shr: return quotient(Op::FloorDiv, a, power_of_two(b));
     case Op::BitAnd: return intersect(as_mask(a), as_mask(b));
-    default: return {as_mask(a).low + as_mask(b).low, as_mask(a).high + as_mask(b).high};
+    case Op::BitOr: case Op::BitXor: return {as_mask(a).low + as_mask(b).low, as_mask(a).high + as_mask(b).high};
+    default: return {};
   }
   // clang-format on
 }
