@@ -6,6 +6,7 @@
 
 #include <tc/ir/definition.h>
 #include <tc/ir/functions.h>
+#include <tc/ir/transform/edit.h>
 
 namespace tc {
 namespace {
@@ -46,33 +47,23 @@ std::string_view fault_of_call(Expr e) {
   return needs_floats && is_known(type) && !is_float(type) ? "a call needs floats" : "";
 }
 
-void check_variable(const Context& context, Expr var) {
-  check(context, var);
-  if (var.op() != Op::Var) throw Error("a statement declares something that is no variable");
-}
-
-void check_declared(const Context& context, const Stmt& stmt) {
-  std::visit(
-      [&]<class Kind>(const Kind& node) {
-        if constexpr (requires { node.var; }) check_variable(context, node.var);
-        if constexpr (std::is_same_v<Kind, For>) {
-          if (is_float(node.var.type()) || is_float(node.begin.type()) || is_float(node.end.type()))
-            throw Error("a loop's variable or bound is a float");
-        } else if constexpr (std::is_same_v<Kind, Store>) {
-          check(context, node.value);
-          if (node.target.op() != Op::Load && node.target.op() != Op::Verbatim)
-            throw Error("a store's target is no load");
-        } else if constexpr (std::is_same_v<Kind, Evaluate>) {
-          check(context, node.value);
-        } else if constexpr (std::is_same_v<Kind, ScheduleBlock>) {
-          for (const Binding& binding : node.bindings) check_variable(context, binding.var);
-        } else if constexpr (std::is_same_v<Kind, FunctionDef>) {
-          for (const Parameter& parameter : node.parameters) {
-            for (const Expr extent : parameter.shape.value_or(std::vector<Expr>())) check(context, extent);
-          }
-        }
-      },
-      stmt.node);
+void check_statement(const Context& context, const Stmt& stmt) {
+  for_each_expr(stmt, [&](Expr e) { check(context, e); });
+  for_each_in_header(stmt, [&](Expr e) { check(context, e); });
+  for_each_declared(stmt, [&](Expr var) {
+    check(context, var);
+    if (var.op() != Op::Var) throw Error("a statement declares something that is no variable");
+  });
+  if (const auto* loop = stmt.as<For>()) {
+    if (is_float(loop->var.type()) || is_float(loop->begin.type()) || is_float(loop->end.type()))
+      throw Error("a loop's variable or bound is a float");
+  } else if (const auto* store = stmt.as<Store>()) {
+    check(context, store->value);
+    if (store->target.op() != Op::Load && store->target.op() != Op::Verbatim)
+      throw Error("a store's target is no load");
+  } else if (const auto* statement = stmt.as<Evaluate>()) {
+    check(context, statement->value);
+  }
 }
 
 }  // namespace
@@ -104,16 +95,13 @@ void check(const Context& context, Expr e) {
 }
 
 void check(const Context& context, const Program& program) {
-  for (const Stmt& outer : program.stmts) {
-    walk(outer, [&](const Stmt& stmt) {
-      try {
-        for_each_expr(stmt, [&](Expr e) { check(context, e); });
-        check_declared(context, stmt);
-      } catch (const Error& error) {
-        throw Error(error.cause(), stmt.location);
-      }
-    });
-  }
+  walk(program.stmts, [&](const Stmt& stmt) {
+    try {
+      check_statement(context, stmt);
+    } catch (const Error& error) {
+      throw Error(error.cause(), stmt.location);
+    }
+  });
 }
 
 }  // namespace tc

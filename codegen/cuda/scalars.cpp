@@ -134,7 +134,6 @@ Code Scalars::unary(Op op, Type type, const Code& x) {
 }
 
 Code Scalars::binary(Op op, Type type, const Code& x, const Code& y, bool hides_order) {
-  if (is_half(type) && op == Op::FloorDiv) return call(Function::Floor, type, binary(Op::Div, type, x, y), {});
   if (is_half(type)) {
     const Code result =
         binary(op, Type::Float32, convert(x, type, Type::Float32), convert(y, type, Type::Float32), hides_order);
@@ -167,8 +166,6 @@ Code Scalars::integer_binary(Op op, Type type, const Code& x, const Code& y) {
 
 Code Scalars::float_binary(Op op, Type type, const Code& x, const Code& y) {
   if (op == Op::Mod) return applied(math_name("fmod", type), x, y);
-  if (op == Op::FloorMod) return float_call(Function::Mod, type, x, y);
-  if (op == Op::FloorDiv) return float_call(Function::Floor, type, infix(x, "/", y), {});
   if (needs_integers(op)) throw Error(fmt::format("'{}' needs integers", op_info(op).name));
   if (fast_math_ || op == Op::Mul || op == Op::Div) return operation(x, op, y);
   // These never fuse with a product, whatever flags the source is compiled with.

@@ -1,29 +1,16 @@
 #include <tc/ir/analysis/free_names.h>
 
-#include <algorithm>
-#include <iterator>
-#include <variant>
-
+#include <tc/ir/analysis/name_walk.h>
 #include <tc/ir/analysis/walk.h>
 #include <tc/ir/conventions.h>
-#include <tc/ir/support/scoped_map.h>
+#include <algorithm>
+#include <iterator>
 
 namespace tc {
 namespace {
 
-using Names = ScopedMap<std::string_view, std::monostate>;
-
-class FreeNames {
+class FreeNames : public NameWalk<Expr> {
  public:
-  void visit(const std::vector<Stmt>& stmts) {
-    const Names::Scope level(bound_);
-    for (const Stmt& stmt : stmts) {
-      visit(stmt);
-      if (const auto* let = stmt.as<Let>()) bind(let->var.text());
-      if (const auto* local = stmt.as<Allocate>()) bind(local->buffer.name);
-    }
-  }
-
   Declarations take(const Conventions& conventions) {
     // A bare parameter that is never used still has the type that its name implies.
     for (auto& [name, declaration] : names_) {
@@ -33,33 +20,22 @@ class FreeNames {
   }
 
  private:
-  void visit(const Stmt& stmt) {
-    const Names::Scope level(bound_);
-    if (const auto* function = stmt.as<FunctionDef>()) add_parameters(*function);
-    if (const auto* poly = stmt.as<PolyFor>()) {
-      visit(poly->begin);
-      bind(poly->var.text());
+  void visit(Stmt& stmt) override {
+    if (const auto* function = stmt.as<FunctionDef>()) {
+      for (const Parameter& parameter : function->parameters) add(parameter.name, {parameter.type, parameter.shape});
     }
-    for_each_expr(stmt, [&](Expr e) { visit(e); });
-    if (const auto* loop = stmt.as<For>()) bind(loop->var.text());
-    if (const auto* block = stmt.as<ScheduleBlock>()) {
-      for (const Binding& binding : block->bindings) bind(binding.var.text());
-    }
-    for_each_block(stmt, [&](const Block& block) { visit(block.stmts); });
+    NameWalk::visit(stmt);
   }
 
-  void visit(Expr root) {
+  void use(Expr& root, Stmt& /*stmt*/) override {
     for (const Expr e : parts_of(root)) {
-      if ((e.op() == Op::Var || e.op() == Op::Load) && bound_.find(e.text()) == nullptr) add(e.text(), {e.type(), {}});
       if (e.op() == Op::Extern) add(callee_key(e.text()), declaration_of(e));
+      if (e.op() != Op::Var && e.op() != Op::Load) continue;
+      if (variable(e.text()) == nullptr && local(e.text()) == nullptr) add(e.text(), {e.type(), {}});
     }
   }
 
-  void add_parameters(const FunctionDef& function) {
-    for (const Parameter& parameter : function.parameters) {
-      add(parameter.name, {parameter.type, parameter.shape});
-    }
-  }
+  Expr meaning_of(Expr& var, Expr /*value*/, Stmt& /*stmt*/) override { return var; }
 
   /// The first known type of a name stands.
   void add(std::string_view name, const Declaration& declaration) {
@@ -67,9 +43,6 @@ class FreeNames {
     if (entry.type == Type::Unknown) entry = declaration;
   }
 
-  void bind(std::string_view name) { bound_.add(name, {}); }
-
-  Names bound_;
   Declarations names_;
 };
 
@@ -77,7 +50,7 @@ class FreeNames {
 
 Declarations free_names(const Program& program) {
   FreeNames names;
-  names.visit(program.stmts);
+  names.read(program.stmts);
   return names.take(conventions_of(dialect_of(program.stmts)));
 }
 

@@ -24,17 +24,12 @@
 namespace tc {
 namespace {
 
-/// As `--type` takes it.
-std::string describe(Type element, const std::vector<Expr>& shape) {
-  std::vector<std::string> extents;
-  extents.reserve(shape.size());
-  for (const Expr extent : shape) {
-    extents.push_back(extent.op() == Op::Literal ? std::to_string(extent.value().as_int()) : to_string(extent));
-  }
-  return fmt::format("{}[{}]", type_name(element), fmt::join(extents, ","));
-}
-
-/// Makes the kernel of one function.
+/// Makes the kernel of one function, by settling what its text leaves out. Each step needs those before it: the free
+/// names and their types, the sizes of free thread indices, the shapes of buffers, the launch, and which buffers are
+/// temporaries.
+///
+/// From the dump `if (threadIdx.x < 32) { B[threadIdx.x] = A[threadIdx.x] * 2.0f }`, the guard gives 32 threads, the
+/// range of the index gives `A` and `B` the type `float32[32]`, and a loop bound to threadIdx.x goes around the body.
 class Builder {
  public:
   Builder(Context& context, KernelOptions options, std::vector<std::string>& notes, SourceKernel source)
@@ -188,23 +183,18 @@ class Builder {
 
   /// A given shape may name a size that the body does not.
   void add_sizes_of_shapes() {
-    Block extents;
-    for (auto& [name, declaration] : names_) {
-      for (const Expr extent : declaration.shape.value_or(std::vector<Expr>())) {
-        if (extent.has_load()) throw Error(fmt::format("the shape of `{}` reads memory", name), kernel_.location);
-        extents.stmts.push_back({Evaluate{extent}, kernel_.location});
-      }
-    }
-    for (FreeName& size : find_free_names(extents, names_)) {
-      if (conventions_of(context_).is_size(size.name)) size.type = Type::Int64;
-      size.needs_integer = true;
-      if (!names_.contains(size.name)) add_undeclared(size);
-    }
-    // All at once, as `apply_types` starts by declaring every name.
     Block buffers;
     for (const auto& [name, declaration] : names_) {
       if (!declaration.shape) continue;
+      if (std::ranges::any_of(*declaration.shape, &Expr::has_load)) {
+        throw Error(fmt::format("the shape of `{}` reads memory", name), kernel_.location);
+      }
       buffers.stmts.push_back({Allocate{{name, declaration.type, *declaration.shape}}, kernel_.location});
+    }
+    for (FreeName& size : find_free_names(buffers, names_)) {
+      if (conventions_of(context_).is_size(size.name)) size.type = Type::Int64;
+      size.needs_integer = true;
+      if (!names_.contains(size.name)) add_undeclared(size);
     }
     apply_types(context_, buffers, names_);
     for (const Stmt& stmt : buffers.stmts) {
@@ -218,7 +208,7 @@ class Builder {
     for (std::size_t i = 0; i < shapes.size(); ++i) {
       Declaration& buffer = names_[shapeless_[i]];
       buffer.shape = shapes[i];
-      notes_.push_back(fmt::format("`{}` is taken as {}", shapeless_[i], describe(buffer.type, shapes[i])));
+      notes_.push_back(fmt::format("`{}` is taken as {}", shapeless_[i], spelling_of(buffer.type, buffer.shape)));
     }
     for (KernelParameter& parameter : kernel_.parameters) parameter.shape = names_[parameter.name].shape;
   }

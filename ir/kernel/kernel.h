@@ -76,6 +76,7 @@ struct Inferred {
 
 /// One function, ready to interpret or compile. In its body:
 ///  - every expression has a known type, though conversions are still implicit;
+///  - `floordiv` and `floormod` are on integers only;
 ///  - there is no Verbatim, FunctionDef or Wrapper. An Extern is kBarrier as a statement of its own, or a reduction
 ///    (reductions.h) as the whole value of a Let;
 ///  - every variable is a scalar parameter or is declared by a loop, a Let or a binding, which may shadow another.

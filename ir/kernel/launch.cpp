@@ -146,10 +146,10 @@ std::vector<Binding> size_free_threads(Context& context, const Kernel& kernel, s
                   kernel.location);
     }
     if (!given) {
-      const std::string size = end.op() == Op::Literal ? std::to_string(end.value().as_int()) : to_string(end);
       const std::string limit =
           end.op() == Op::Literal ? "" : fmt::format("; that must not pass {}", largest_size(axis));
-      notes.push_back(fmt::format("`{}` is taken to have the size {}, from its guards{}", index.text(), size, limit));
+      notes.push_back(
+          fmt::format("`{}` is taken to have the size {}, from its guards{}", index.text(), spelling_of(end), limit));
     }
     if (end.op() == Op::Literal && end.value().as_int() > kLargestGrid) {
       throw Error(fmt::format("`{}` cannot have the size {}", index.text(), end.value().as_int()), kernel.location);

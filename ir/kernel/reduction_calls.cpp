@@ -2,14 +2,18 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
-#include <set>
 #include <utility>
 
+#include <tc/ir/analysis/guards.h>
 #include <tc/ir/conventions.h>
+#include <tc/ir/kernel/kernel.h>
 #include <tc/ir/kernel/reduction_names.h>
 #include <tc/ir/transform/edit.h>
+#include <tc/ir/transform/fresh_names.h>
 #include <tc/ir/transform/rewrite.h>
+#include <tc/ir/transform/statement_list.h>
 
 namespace tc {
 namespace {
@@ -82,75 +86,35 @@ class Reader {
   Location location_;
 };
 
-class Isolator {
- public:
-  Isolator(Context& context, const Block& body) : context_(context) {
-    for (const Stmt& stmt : body.stmts) walk(stmt, [&](const Stmt& inner) { note_names(inner); });
-  }
-
-  void visit(Block& block) {
-    std::vector<Stmt> stmts;
-    for (Stmt& stmt : block.stmts) {
-      isolate(stmt, stmts);
-      edit_blocks(stmt, [&](Block& inner) { visit(inner); });
-      stmts.push_back(std::move(stmt));
-    }
-    block.stmts = std::move(stmts);
-  }
-
- private:
-  void note_names(const Stmt& stmt) {
-    for_each_expr(stmt, [&](Expr expr) {
-      for (const Expr part : parts_of(expr)) taken_.insert(part.text());
-    });
-  }
-
-  Expr fresh(Type type) {
-    std::string name;
-    do {
-      name = fmt::format("reduced_{}", count_++);
-    } while (taken_.contains(name));
-    return context_.var(name, type);
-  }
-
-  static void require_unconditional(Expr expr, Location location) {
-    for (const Expr part : parts_of(expr)) {
-      for (std::size_t i = 1; is_lazy(part.op()) && i < part.operands().size(); ++i) {
-        if (!part[i].has_extern()) continue;
-        throw Error("cannot run a reduction that `select`, `and` or `or` may skip; give it a statement of its own",
-                    location);
-      }
+void require_unconditional(Expr expr, Location location) {
+  for (const Expr part : parts_of(expr)) {
+    for (std::size_t i = 0; i < part.operands().size(); ++i) {
+      if (!is_guarded(part, i) || !part[i].has_extern()) continue;
+      throw Error("cannot run a reduction that `select`, `and` or `or` may skip; give it a statement of its own",
+                  location);
     }
   }
+}
 
-  void isolate(Stmt& stmt, std::vector<Stmt>& before) {
-    const Location location = stmt.location;
-    const bool repeats = stmt.as<PolyFor>() != nullptr;
+void isolate(Context& context, Block& block, NamePool& names) {
+  rebuild(block, [&](Stmt stmt, StatementList& list) {
     Rebuilder name_reductions([&](Expr original, Operands operands) {
-      const Expr made = operands.empty() ? original : context_.with_operands(original, operands);
+      const Expr made = context.with_operands(original, operands);
       if (!as_reduction(made)) return made;
-      if (repeats) throw Error("cannot run a reduction in the head of a `poly_for`", location);
-      const Expr name = fresh(made.type());
-      before.push_back({Let{name, made}, location});
+      if (stmt.as<PolyFor>() != nullptr)
+        throw Error("cannot run a reduction in the head of a `poly_for`", stmt.location);
+      const Expr name = context.var(names.fresh("reduced_"), made.type());
+      list.add(made_from(stmt, Let{name, made}));
       return name;
     });
     edit_exprs(stmt, [&](Expr& expr) {
       if (!expr.has_extern()) return;
-      require_unconditional(expr, location);
+      require_unconditional(expr, stmt.location);
       expr = name_reductions(expr);
     });
-  }
-
-  Context& context_;
-  std::set<std::string_view> taken_;
-  int count_ = 0;
-};
-
-bool holds_reduction(const Block& body) {
-  bool found = false;
-  const auto look = [&](Expr expr) { found = found || (expr.has_extern() && !expr.operands().empty()); };
-  for (const Stmt& stmt : body.stmts) walk(stmt, [&](const Stmt& inner) { for_each_expr(inner, look); });
-  return found;
+    edit_blocks(stmt, [&](Block& inner) { isolate(context, inner, names); });
+    list.add(std::move(stmt));
+  });
 }
 
 }  // namespace
@@ -164,7 +128,9 @@ void read_reductions(Context& context, Block& body, Declarations& declarations) 
 }
 
 void isolate_reductions(Context& context, Block& body) {
-  if (holds_reduction(body)) Isolator(context, body).visit(body);
+  if (std::ranges::none_of(exprs_in(body.stmts), [](Expr e) { return e.has_extern() && !is_barrier(e); })) return;
+  NamePool names(Program{body.stmts}, {});
+  isolate(context, body, names);
 }
 
 }  // namespace tc

@@ -7,6 +7,7 @@
 
 #include <tc/ir/conventions.h>
 #include <tc/ir/kernel/reduction_names.h>
+#include <tc/ir/support/lines.h>
 
 namespace tc {
 namespace {
@@ -21,36 +22,16 @@ constexpr std::array kPrefixes = {std::pair{"cinn_block_reduce_"sv, ReductionSco
 constexpr std::array kTypedCombiners = {std::pair{"sum_"sv, Combiner::Sum}, std::pair{"prod_"sv, Combiner::Product},
                                         std::pair{"max_"sv, Combiner::Max}, std::pair{"min_"sv, Combiner::Min}};
 
-bool take_prefix(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
-  text.remove_prefix(prefix.size());
-  return true;
-}
-
-bool take_suffix(std::string_view& text, std::string_view suffix) {
-  if (!text.ends_with(suffix)) return false;
-  text.remove_suffix(suffix.size());
-  return true;
-}
-
-std::optional<Type> type_spelled(std::string_view suffix) {
-  if (suffix == "fp16") return Type::Float16;
-  if (suffix == "bf16") return Type::BFloat16;
-  if (suffix == "fp32") return Type::Float32;
-  if (suffix == "fp64") return Type::Float64;
-  return type_named(suffix);
-}
-
 std::optional<Reduction> with_combiner(ReductionScope scope, std::string_view rest) {
   if (rest == "all") return Reduction{Combiner::All, scope, Type::Bool};
   if (rest == "any") return Reduction{Combiner::Any, scope, Type::Bool};
   for (const auto& [word, combiner] : kTypedCombiners) {
     if (!take_prefix(rest, word)) continue;
-    const std::optional<Type> type = type_spelled(rest);
-    if (!type) return std::nullopt;
+    const Type type = type_named(rest).value_or(conventions_of(Dialect::Cinn).elements_of('_' + std::string(rest)));
+    if (!is_known(type) || rest.find('_') != std::string_view::npos) return std::nullopt;
     const bool needs_all = combiner == Combiner::Product || combiner == Combiner::Min;
-    if (*type == Type::Bool) return Reduction{needs_all ? Combiner::All : Combiner::Any, scope, Type::Bool};
-    return Reduction{combiner, scope, *type};
+    if (type == Type::Bool) return Reduction{needs_all ? Combiner::All : Combiner::Any, scope, Type::Bool};
+    return Reduction{combiner, scope, type};
   }
   return std::nullopt;
 }
@@ -68,7 +49,8 @@ Value extreme(Type type, bool greatest) {
 std::optional<ReductionName> reduction_named(std::string_view callee) {
   for (const auto& [prefix, scope] : kPrefixes) {
     if (!take_prefix(callee, prefix)) continue;
-    const bool is_internal = take_suffix(callee, "_internal_shm") || take_suffix(callee, "_internal");
+    const bool is_internal = callee.ends_with("_internal_shm") || callee.ends_with("_internal");
+    if (is_internal) callee = callee.substr(0, callee.rfind("_internal"));
     if (is_internal && scope == ReductionScope::Warp) return std::nullopt;
     const std::optional<Reduction> reduction = with_combiner(scope, callee);
     if (!reduction) return std::nullopt;

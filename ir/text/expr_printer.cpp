@@ -123,4 +123,16 @@ std::string to_string(Expr expr) {
   return out;
 }
 
+std::string spelling_of(Expr extent) {
+  return extent.op() == Op::Literal ? std::to_string(extent.value().as_int()) : to_string(extent);
+}
+
+std::string spelling_of(Type type, const std::optional<std::vector<Expr>>& shape) {
+  std::string text(type_name(type));
+  if (!shape) return text;
+  text += '[';
+  for (const Expr extent : *shape) text.append(text.ends_with('[') ? "" : ",").append(spelling_of(extent));
+  return text + ']';
+}
+
 }  // namespace tc

@@ -41,6 +41,12 @@ bool can_keep_outermost_names(const Program& program) {
   return NameSet(names.begin(), names.end()).size() == names.size() && std::ranges::none_of(names, is_free);
 }
 
+/// Goes through the program once, with a scoped map from each name to the one that it has become. A declaration keeps
+/// its name unless that is visible where it stands, or would be shared by a let and any other declaration. So every use
+/// still finds the declaration that it found before, and goes on finding it wherever its statement moves.
+///
+/// For example, `ScheduleBlock(B) { i = axis.bind(i + 1); B[i] = 0 }` in a loop over `i` becomes the two statements
+/// `int32 i_0 = i + 1` and `B[i_0] = 0`.
 class Renamer {
  public:
   Renamer(Context& context, NamePool& pool) : context_(context), pool_(pool) {}
@@ -184,16 +190,14 @@ bool has_plain_form(const Program& program) {
   }
   const auto is_guess = [&](Expr e) { return e.op() == Op::Load && !buffers.contains(e.text()); };
   bool is_possible = can_keep_outermost_names(program);
-  for (const Stmt& outer : stmts) {
-    walk(outer, [&](const Stmt& stmt) {
-      is_possible &= stmt.as<FunctionDef>() == nullptr;
-      if (const auto* local = stmt.as<Allocate>()) buffers.insert(local->buffer.name);
-      const auto* block = stmt.as<ScheduleBlock>();
-      for (const Binding& binding : block != nullptr ? block->bindings : std::span<const Binding>()) {
-        is_possible &= is_known(binding.var.type()) && std::ranges::none_of(parts_of(binding.value), is_guess);
-      }
-    });
-  }
+  walk(stmts, [&](const Stmt& stmt) {
+    is_possible &= stmt.as<FunctionDef>() == nullptr;
+    if (const auto* local = stmt.as<Allocate>()) buffers.insert(local->buffer.name);
+    const auto* block = stmt.as<ScheduleBlock>();
+    for (const Binding& binding : block != nullptr ? block->bindings : std::span<const Binding>()) {
+      is_possible &= is_known(binding.var.type()) && std::ranges::none_of(parts_of(binding.value), is_guess);
+    }
+  });
   const NameSet declared = names_declared_in(stmts);
   return is_possible &&
          std::ranges::none_of(parts_of(exprs_in(stmts)), [&](Expr e) { return may_refer_to(e, declared, buffers); });

@@ -15,16 +15,6 @@ namespace {
 
 using Shape = std::optional<std::vector<Expr>>;
 
-/// As a user gives it. Two shapes that read the same are the same.
-std::string spelling_of(Type type, const Shape& shape) {
-  if (!shape) return std::string(type_name(type));
-  std::vector<std::string> extents;
-  for (const Expr extent : *shape) {
-    extents.push_back(extent.op() == Op::Literal ? std::to_string(extent.value().as_int()) : to_string(extent));
-  }
-  return fmt::format("{}[{}]", type_name(type), fmt::join(extents, ","));
-}
-
 /// A given type without a shape says nothing about that.
 bool agrees(const Declaration& given, const Parameter& parameter) {
   return spelling_of(given.type, given.shape) == spelling_of(parameter.type, given.shape ? parameter.shape : Shape());

@@ -187,7 +187,7 @@ llvm::Value* Scalars::binary(Op op, Type type, llvm::Value* x, llvm::Value* y) {
   if (is_comparison(op)) return compare(op, type, x, y);
   if (op == Op::Min) return b_.CreateSelect(compare(Op::Lt, type, x, y), x, y);
   if (op == Op::Max) return b_.CreateSelect(compare(Op::Lt, type, x, y), y, x);
-  return is_float(type) ? round(float_arithmetic(op, type, x, y), type) : integer_arithmetic(op, type, x, y);
+  return is_float(type) ? round(float_arithmetic(op, x, y), type) : integer_arithmetic(op, type, x, y);
 }
 
 llvm::Value* Scalars::compare(Op op, Type type, llvm::Value* x, llvm::Value* y) {
@@ -243,7 +243,7 @@ llvm::Value* Scalars::divide(Op op, Type type, llvm::Value* x, llvm::Value* y) {
   return b_.CreateNSWSub(quotient, b_.CreateZExt(adjust, x->getType()));
 }
 
-llvm::Value* Scalars::float_arithmetic(Op op, Type type, llvm::Value* x, llvm::Value* y) {
+llvm::Value* Scalars::float_arithmetic(Op op, llvm::Value* x, llvm::Value* y) {
   // clang-format off
   switch (op) {
     case Op::Add: return b_.CreateFAdd(x, y);
@@ -251,8 +251,6 @@ llvm::Value* Scalars::float_arithmetic(Op op, Type type, llvm::Value* x, llvm::V
     case Op::Mul: return b_.CreateFMul(x, y);
     case Op::Div: return b_.CreateFDiv(x, y);
     case Op::Mod: return libm_call("fmod", x, y);
-    case Op::FloorDiv: return b_.CreateUnaryIntrinsic(Intrinsic::floor, round(b_.CreateFDiv(x, y), type));
-    case Op::FloorMod: return float_floor_mod(x, y);
     default: throw Error("'" + std::string(op_info(op).name) + "' needs integers");
   }
   // clang-format on

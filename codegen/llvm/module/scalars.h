@@ -43,7 +43,7 @@ class Scalars {
  private:
   llvm::Value* compare(Op op, Type type, llvm::Value* x, llvm::Value* y);
   llvm::Value* integer_arithmetic(Op op, Type type, llvm::Value* x, llvm::Value* y);
-  llvm::Value* float_arithmetic(Op op, Type type, llvm::Value* x, llvm::Value* y);
+  llvm::Value* float_arithmetic(Op op, llvm::Value* x, llvm::Value* y);
   llvm::Value* divide(Op op, Type type, llvm::Value* x, llvm::Value* y);
   llvm::Value* float_floor_mod(llvm::Value* x, llvm::Value* y);
   llvm::Value* integer_call(Function function, Type type, llvm::Value* x, llvm::Value* y);
