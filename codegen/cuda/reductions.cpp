@@ -24,9 +24,7 @@ constexpr std::array<ScopeInfo, 5> kScopes = {{{"reduce_along_x", 64},
 const ScopeInfo& info_of(const Reduction& reduction) { return kScopes[static_cast<std::size_t>(reduction.scope)]; }
 
 Code combined(const Reduction& reduction, Scalars& scalars, const Code& a, const Code& b) {
-  // In the order of Combiner.
-  constexpr std::array kOps = {Op::Add, Op::Mul, Op::Max, Op::Min, Op::BitAnd, Op::BitOr};
-  const Op op = kOps[static_cast<std::size_t>(reduction.combiner)];
+  const Op op = operator_of(reduction.combiner);
   const Type type = reduction.type;
   if (!is_index(type) || !can_overflow(op)) return scalars.binary(op, type, a, b);
   const Type wrapping = unsigned_of(type);

@@ -3,7 +3,6 @@ tc_library(tc_ir_operations SOURCES floats.cpp operations.cpp PUBLIC tc_ir)
 
 tc_library(tc_ir_eval
   SOURCES
-    actions.cpp
     arguments.cpp
     array.cpp
     collectives.cpp

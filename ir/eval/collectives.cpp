@@ -11,12 +11,12 @@ namespace tc {
 namespace {
 
 using Thread = Machine::Thread;
-using Group = std::span<Thread* const>;
 
 std::int64_t count_of(const Triple& block) { return block[0] * block[1] * block[2]; }
 
 /// `present` must be the `count` threads from `first` on.
-void require_all(Machine& machine, Group present, std::int64_t first, std::int64_t count, std::string_view what) {
+void require_all(Machine& machine, ActiveThreads present, std::int64_t first, std::int64_t count,
+                 std::string_view what) {
   if (std::ssize(present) == count) return;
   auto absent = static_cast<std::uint32_t>(first);
   for (const Thread* thread : present) absent += thread->number == absent ? 1 : 0;
@@ -31,16 +31,12 @@ class Total {
   explicit Total(const Reduction& reduction)
       : combiner_(reduction.combiner), type_(reduction.type), total_(widened(identity_of(combiner_, type_))) {}
 
-  void add(Value value) { total_ = tc::apply(op(), std::array{total_, widened(value)}).value_or(total_); }
+  void add(Value value) {
+    total_ = tc::apply(operator_of(combiner_), std::array{total_, widened(value)}).value_or(total_);
+  }
   Value result() const { return convert(total_, type_).value_or(total_); }
 
  private:
-  Op op() const {
-    if (combiner_ == Combiner::Sum) return Op::Add;
-    if (combiner_ == Combiner::Product) return Op::Mul;
-    return combiner_ == Combiner::Max || combiner_ == Combiner::Any ? Op::Max : Op::Min;
-  }
-
   /// In these types no operation is undefined.
   Value widened(Value value) const {
     if (is_float(type_)) return {Type::Float64, value.bits};
@@ -63,7 +59,7 @@ class Reducer {
         count_(reduction.count ? &machine.resolve(reduction.count) : nullptr),
         result_(machine.declare_variable(var.text())) {}
 
-  void operator()(const ActiveThreads& active) const {
+  void operator()(ActiveThreads active) const {
     if (!reduction_.is_barrier()) return in_warps(active);
     require_all(*machine_, active, 0, count_of(block_), "reduction");
     combine(active);
@@ -72,9 +68,11 @@ class Reducer {
 
  private:
   /// `group` is a whole block or a whole warp.
-  void combine(Group group) const { return reduction_.is_over_elements() ? over_elements(group) : along_axis(group); }
+  void combine(ActiveThreads group) const {
+    return reduction_.is_over_elements() ? over_elements(group) : along_axis(group);
+  }
 
-  void along_axis(Group group) const {
+  void along_axis(ActiveThreads group) const {
     // A line goes by the position of its first thread in the group.
     const auto line_of = [&](const Thread* thread) {
       const Triple place = place_in(block_, thread->number);
@@ -89,11 +87,11 @@ class Reducer {
     for (Thread* thread : group) thread->variables[result_] = totals[line_of(thread)].result();
   }
 
-  void in_warps(Group rest) const {
+  void in_warps(ActiveThreads rest) const {
     while (!rest.empty()) {
       const std::int64_t first = rest.front()->number / kWarpSize * kWarpSize;
       const auto end = std::ranges::find_if(rest, [&](const Thread* t) { return t->number >= first + kWarpSize; });
-      const Group warp(rest.begin(), end);
+      const ActiveThreads warp(rest.begin(), end);
       require_all(*machine_, warp, first, std::min(kWarpSize, count_of(block_) - first), "warp reduction");
       combine(warp);
       rest = rest.subspan(warp.size());
@@ -106,7 +104,7 @@ class Reducer {
             machine_->evaluate_as(Type::Int64, *count_).as_int()};
   }
 
-  void over_elements(Group group) const {
+  void over_elements(ActiveThreads group) const {
     const auto elements = offset_and_count(*group.front());
     for (Thread* thread : group) {
       if (offset_and_count(*thread) == elements) continue;
@@ -134,7 +132,7 @@ class Reducer {
 }  // namespace
 
 BlockAction translate_barrier(Machine& machine, const Triple& block) {
-  return [&machine, count = count_of(block)](const ActiveThreads& active) {
+  return [&machine, count = count_of(block)](ActiveThreads active) {
     require_all(machine, active, 0, count, "barrier");
     machine.races().pass_barrier();
   };

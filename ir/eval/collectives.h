@@ -2,7 +2,6 @@
 
 #include <functional>
 #include <span>
-#include <vector>
 
 #include <tc/ir/eval/machine.h>
 #include <tc/ir/kernel/reductions.h>
@@ -11,8 +10,8 @@
 namespace tc {
 
 /// Those of a block's threads that have reached a statement, in order.
-using ActiveThreads = std::vector<Machine::Thread*>;
-using BlockAction = std::function<void(const ActiveThreads&)>;
+using ActiveThreads = std::span<Machine::Thread* const>;
+using BlockAction = std::function<void(ActiveThreads)>;
 
 BlockAction translate_barrier(Machine& machine, const Triple& block);
 

@@ -21,13 +21,6 @@ using Thread = Machine::Thread;
 /// Each of these has its own variables and buffers at once. CUDA allows 1,024.
 constexpr std::int64_t kMostThreadsInLockstep = 65536;
 
-bool shares_buffer(const Kernel& kernel) {
-  return any_statement(kernel.body, [](const Stmt& stmt) {
-    const auto* local = stmt.as<Allocate>();
-    return local != nullptr && local->shared;
-  });
-}
-
 class Run {
  public:
   Run(const Kernel& kernel, std::span<Argument* const> arguments, std::uint64_t most_steps)
@@ -40,53 +33,31 @@ class Run {
   }
 
   void start() {
-    if (!kernel_.launch.has_threads()) return run_alone();
+    const Launch& launch = kernel_.launch;
     find_sizes();
     if (blocks_ == 0 || threads_ == 0) return;
     machine_.races().start_launch(grid_, block_);
-    const bool cooperate = kernel_.launch.has_barrier || kernel_.launch.has_reduction || shares_buffer(kernel_);
-    cooperate ? run_in_lockstep() : run_one_by_one();
-  }
-
- private:
-  void run_alone() {
-    const Actions::Action body = actions_.translate(kernel_.body);
-    Thread thread = first_thread(has_parallel_loop_);
-    machine_.switch_to(thread);
-    body();
-  }
-
-  void run_one_by_one() {
-    const Actions::Action body = actions_.translate(kernel_.body);
-    Thread thread = first_thread(true);
-    for (std::int64_t block = 0; block < blocks_; ++block) {
-      machine_.races().start_block();
-      for (std::int64_t number = 0; number < threads_; ++number) {
-        place(thread, block, number);
-        machine_.switch_to(thread);
-        body();
-      }
-    }
-  }
-
-  void run_in_lockstep() {
-    if (threads_ > kMostThreadsInLockstep) {
+    const bool cooperate = launch.has_barrier || launch.has_reduction || any_statement(kernel_.body, is_shared_buffer);
+    if (cooperate && threads_ > kMostThreadsInLockstep) {
       throw Error(fmt::format("a block has {} threads that work together, and the interpreter runs at most {}",
                               threads_, kMostThreadsInLockstep),
                   kernel_.location);
     }
-    Lockstep lockstep(machine_, actions_, block_);
-    const BlockAction body = lockstep.translate(kernel_.body);
-    std::vector<Thread> threads(static_cast<std::size_t>(threads_), first_thread(true));
-    ActiveThreads all;
-    for (Thread& thread : threads) all.push_back(&thread);
+    const BlockAction body = translate_body(machine_, kernel_, block_);
+    const bool may_race = launch.has_threads() || any_statement(kernel_.body, is_parallel_loop);
+    std::vector<Thread> threads(cooperate ? threads_ : 1, first_thread(may_race));
+    std::vector<Thread*> together(threads.size());
+    std::ranges::transform(threads, together.begin(), [](Thread& thread) { return &thread; });
     for (std::int64_t block = 0; block < blocks_; ++block) {
-      machine_.races().start_block();
-      for (std::int64_t number = 0; number < threads_; ++number) place(threads[number], block, number);
-      body(all);
+      if (launch.has_threads()) machine_.races().start_block();
+      for (std::int64_t number = 0; number < threads_;) {
+        for (Thread& thread : threads) place(thread, block, number++);
+        body(together);
+      }
     }
   }
 
+ private:
   void place(Thread& thread, std::int64_t block, std::int64_t number) const {
     std::ranges::copy(place_in(grid_, block), thread.place.begin());
     std::ranges::copy(place_in(block_, number), thread.place.begin() + kFirstBlockAxis);
@@ -140,9 +111,7 @@ class Run {
 
   const Kernel& kernel_;
   std::span<Argument* const> arguments_;
-  bool has_parallel_loop_ = any_statement(kernel_.body, is_parallel_loop);
   Machine machine_;
-  Actions actions_{machine_, has_parallel_loop_};
   std::vector<Machine::Slot> slots_;
   Triple grid_{};
   Triple block_{};

@@ -60,8 +60,10 @@ class Machine {
   Slot declare_memory(std::string_view name);
   Term& resolve(Expr expr);
   template <class Work>
-  void in_scope(const Work& work) {
-    variable_names_.in_scope([&] { memory_names_.in_scope(work); });
+  auto in_scope(const Work& work) {
+    const ScopedMap<std::string, Slot>::Scope variables(variable_names_);
+    const ScopedMap<std::string, Slot>::Scope memories(memory_names_);
+    return work();
   }
   /// One with a slot for everything declared so far.
   Thread new_thread() const;

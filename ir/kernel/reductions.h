@@ -14,6 +14,10 @@ inline constexpr std::int64_t kWarpSize = 32;
 
 enum class Combiner : std::uint8_t { Sum, Product, Max, Min, All, Any };
 
+constexpr Op operator_of(Combiner combiner) {
+  return std::array{Op::Add, Op::Mul, Op::Max, Op::Min, Op::BitAnd, Op::BitOr}[static_cast<std::size_t>(combiner)];
+}
+
 /// The threads that work together. Each of them gets the result.
 enum class ReductionScope : std::uint8_t {
   /// Those of a block that differ only in `threadIdx.x`. It is a barrier for the whole block.
