@@ -1,10 +1,11 @@
 #include <tc/ir/analysis/free_names.h>
 
+#include <algorithm>
+#include <iterator>
+
 #include <tc/ir/analysis/name_walk.h>
 #include <tc/ir/analysis/walk.h>
 #include <tc/ir/conventions.h>
-#include <algorithm>
-#include <iterator>
 
 namespace tc {
 namespace {
