@@ -1,3 +1,4 @@
+#include <tc/ir/error.h>
 #include <tc/ir/smt/encoder.h>
 
 #include <algorithm>
@@ -167,6 +168,7 @@ z3::expr Encoder::ordered_ring(Op op, const z3::expr& a, const z3::expr& b) {
   if (op == Op::Neg) return -a;
   if (op == Op::Mul) return a * b;
   if (is_comparison(op)) return op == Op::Lt ? a < b : a <= b;
+  if (!is_ring_operation(op)) throw Error("Z3 has no encoding of '" + std::string(op_info(op).name) + "'");
   return op == Op::Add ? a + b : a - b;
 }
 
