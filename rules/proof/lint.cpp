@@ -61,6 +61,12 @@ RuleSet at_turn_of(const Rule& rule, const RuleSet& all) {
   return {std::move(rewrites), {}};
 }
 
+/// `gcd` and its kind cannot stand in a program.
+bool is_plain_ir(const RuleInstance& instance) {
+  const auto is_only_for_rules = [](Expr e) { return e.op() == Op::Call && is_rule_only(e.function()); };
+  return std::ranges::none_of(rules::parts_of_equation(instance), is_only_for_rules);
+}
+
 struct Simplified : Statistics {
   Expr result;
   /// Of the rule that is being linted.
@@ -164,7 +170,7 @@ class RuleLinter {
 
   /// Whether both sides are one class as soon as they are loaded, which leaves the rule nothing to match.
   bool is_normal_form(const RuleInstance& instance) {
-    if (!is_integer(instance.left.type()) || !is_plain_ir(instance.left) || !is_plain_ir(instance.right)) return false;
+    if (!is_integer(instance.left.type()) || !is_plain_ir(instance)) return false;
     const Simplified equality =
         run(RuleSet(), context_.binary(Op::Eq, copy_(instance.left), copy_(instance.right)), {});
     return equality.result == context_.boolean(true) && equality.proved_by_bounds + equality.proved_by_z3 == 0;
@@ -180,9 +186,7 @@ class RuleLinter {
 
   bool is_derived(const RuleInstance& instance) {
     if (rules::is_covered_by_others(instance)) return true;
-    // `gcd` and its kind cannot stand in a program.
-    const auto is_only_for_rules = [](Expr e) { return e.op() == Op::Call && is_rule_only(e.function()); };
-    return std::ranges::none_of(rules::parts_of_equation(instance), is_only_for_rules) && others_join(instance);
+    return is_plain_ir(instance) && others_join(instance);
   }
 
   /// Another rule with the same sides, under any names, that asks for no more.
