@@ -14,6 +14,9 @@
 #include <tc/ir/support/deep_stack.h>
 #include <tc/ir/text/printer.h>
 
+// The CUDA source of some kernels: the helpers that they need (prelude.h), and then for each a `__global__` entry
+// (statements.h) and a host function that launches it (launcher.h). A kernel whose arithmetic fits in 32 bits only for
+// some sizes (ir/kernel/narrow.h) has a second entry, and its launcher tests the sizes to choose between the two.
 namespace tc {
 namespace {
 

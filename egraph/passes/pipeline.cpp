@@ -20,7 +20,7 @@
 namespace tc::egraph {
 namespace {
 
-/// Each round splits a fused loop once.
+/// For splitting, where each round splits a fused loop once, and for simplifying and tidying in turn.
 constexpr int kMostRounds = 8;
 
 class Pipeline {
@@ -45,7 +45,8 @@ class Pipeline {
     }
     // Starting Z3 takes longer than all the passes together, and the bounds procedure settles what they ask.
     if (options_.effort != Effort::Max) pass_.engine.ladder().set_z3_calls_left(0);
-    const Statistics in_place = pass_.statistics;
+    // The reported costs are those of level 1: each later run of `simplify` would count an expression again.
+    const Statistics at_level_1 = pass_.statistics;
     run(put_in_plain_form);
     pass_.keeps_settled = true;
     restructure();
@@ -53,8 +54,8 @@ class Pipeline {
     if (pass_.has_lowering_rules) run(lower);
     if (pass_.has_lowering_rules && !options_.portable) run(narrow);
     run(share_and_hoist);
-    pass_.statistics.cost_before = in_place.cost_before;
-    pass_.statistics.cost_after = in_place.cost_after;
+    pass_.statistics.cost_before = at_level_1.cost_before;
+    pass_.statistics.cost_after = at_level_1.cost_after;
   }
 
   void restructure() {

@@ -13,6 +13,8 @@
 #include <tc/ir/kernel/reductions.h>
 #include <tc/ir/text/overloads.h>
 
+// Unlike ir/analysis/free_names.h, which takes any program and gives only types, this records how each name is used,
+// and is where a form that cannot run is refused.
 namespace tc {
 namespace {
 

@@ -21,6 +21,14 @@
 #include <tc/ir/support/deep_stack.h>
 #include <tc/ir/text/printer.h>
 
+// Makes explicit what a dump leaves out, so that the interpreter and the back ends guess nothing:
+//
+//   function f (_A, _B)                          function f (float32 A[63], float32 B[32])
+//     if (threadIdx.x < 32)                        thread_bind[threadIdx.x] for (threadIdx.x, 0, 32)
+//       B[threadIdx.x] = A[threadIdx.x * 2]          if (threadIdx.x < 32) B[threadIdx.x] = A[threadIdx.x * 2]
+//
+// Each step of `build` rests on those before it: the types give the guards a meaning, the guards give the threads
+// their sizes, and the ranges of the indices give the shapes.
 namespace tc {
 namespace {
 

@@ -4,6 +4,8 @@
 #include <tc/ir/text/statement_typing.h>
 #include <tc/ir/text/type_names.h>
 
+// A text becomes tokens (lexer.h), then trees without types (syntax.h, statement_syntax.h), and then the IR
+// (expr_typing.h, statement_typing.h). inference.h guesses the types that a dump leaves out.
 namespace tc {
 namespace {
 
@@ -56,6 +58,7 @@ Expr parse_expr(Context& context, const Source& source, const Declarations& decl
   tokens.accept(";");
   if (!tokens.at_end()) tokens.fail_expected("the end of the expression");
   text::Environment environment{.kind = text::TextKind::Expression, .declarations = &declarations};
+  // How the first typing uses undeclared buffers and calls suggests their types, which the second then has.
   const Expr survey = text::type_expr(context, source, environment, syntax);
   if (!survey.has_load() && !survey.has_extern()) return survey;
   const text::InferredTypes inferred = text::infer_types(survey);

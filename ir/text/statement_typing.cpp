@@ -29,12 +29,12 @@ bool has_typed_header(const FunctionDef& function) {
 }
 
 /// A dump is typed twice: a survey, with its undeclared names Unknown, shows how they are used.
-enum class Pass : std::uint8_t { Survey, Final };
+enum class Phase : std::uint8_t { Survey, Final };
 
 class StatementTyper {
  public:
-  StatementTyper(Context& context, const File& file, Environment& environment, Pass pass)
-      : context_(context), file_(file), environment_(environment), pass_(pass) {}
+  StatementTyper(Context& context, const File& file, Environment& environment, Phase phase)
+      : context_(context), file_(file), environment_(environment), phase_(phase) {}
 
   /// The statements of a file or function, which share their undeclared names.
   std::vector<Stmt> unit(const std::vector<StmtSyntax>& body) {
@@ -42,7 +42,7 @@ class StatementTyper {
     const InferredTypes* outer = std::exchange(environment_.inferred, nullptr);
     Context scratch(context_.dialect());
     const InferredTypes inferred =
-        infer_types(StatementTyper(scratch, file_, environment_, Pass::Survey).sequence(body));
+        infer_types(StatementTyper(scratch, file_, environment_, Phase::Survey).sequence(body));
     environment_.inferred = &inferred;
     std::vector<Stmt> stmts = sequence(body);
     environment_.inferred = outer;
@@ -71,7 +71,8 @@ class StatementTyper {
     node.end = bound(*syntax.exprs[1]);
     const Symbols::Scope level(environment_.scope);
     // The survey has yet to type the other bound, but no guess is wider than an int64.
-    const bool is_wide = pass_ == Pass::Survey && (node.begin.type() == Type::Int64 || node.end.type() == Type::Int64);
+    const bool is_wide =
+        phase_ == Phase::Survey && (node.begin.type() == Type::Int64 || node.end.type() == Type::Int64);
     const Type type = common_type(node.begin.type(), node.end.type());
     node.var = declare_derived(syntax.names[0], is_wide && type == Type::Unknown ? Type::Int64 : type);
     fill(node.body, syntax);
@@ -151,12 +152,12 @@ class StatementTyper {
   }
 
   void fill(FunctionDef& node, const StmtSyntax& syntax) {
-    if (pass_ == Pass::Survey) return;
+    if (phase_ == Phase::Survey) return;
     const bool is_typed = has_typed_header(node);
     if (is_typed) reject_duplicates(syntax.names);
     Environment inner{.kind = is_typed ? TextKind::TypedFunction : TextKind::Dump,
                       .declarations = environment_.declarations};
-    StatementTyper typer(context_, file_, inner, pass_);
+    StatementTyper typer(context_, file_, inner, phase_);
     typer.declare_parameters(node.parameters, syntax);
     node.body.stmts = typer.unit(syntax.bodies[0]);
   }
@@ -182,7 +183,7 @@ class StatementTyper {
 
   /// For a loop variable or a binding. The survey must not take it for an undeclared name.
   Expr declare_derived(const Token& name, Type type) {
-    return declare(name, pass_ == Pass::Survey && type == Type::Unknown ? Type::Int32 : type);
+    return declare(name, phase_ == Phase::Survey && type == Type::Unknown ? Type::Int32 : type);
   }
 
   void reject_duplicates(const std::vector<Token>& names) const {
@@ -205,7 +206,7 @@ class StatementTyper {
   Context& context_;
   const File& file_;
   Environment& environment_;
-  Pass pass_;
+  Phase phase_;
 };
 
 }  // namespace
@@ -222,7 +223,7 @@ Program type_program(Context& context, const Source& source, const ProgramSyntax
   Declarations all = syntax.pure_functions;
   if (!all.empty()) all.insert(declarations.begin(), declarations.end());
   Environment environment{.kind = TextKind::Dump, .declarations = all.empty() ? &declarations : &all};
-  return {StatementTyper(context, file, environment, Pass::Final).unit(syntax.stmts), syntax.closing_comments};
+  return {StatementTyper(context, file, environment, Phase::Final).unit(syntax.stmts), syntax.closing_comments};
 }
 
 }  // namespace tc::text

@@ -23,7 +23,7 @@ std::string ending_a_line(std::string text) {
 }
 
 template <class Ir>
-std::string lines_of(const Ir& ir) {
+std::string printed(const Ir& ir) {
   return ending_a_line(to_string(ir));
 }
 
@@ -102,7 +102,7 @@ Trace* Inspector::trace_for(std::size_t input, const std::string& name) {
   return trace.wanted.work || wants_more_than_work(trace.wanted) ? &trace : nullptr;
 }
 
-bool Inspector::wants_own_pass() const {
+bool Inspector::wants_separate_run() const {
   const Trace::Wanted wanted = wanted_by(request_);
   return request_.options.jobs > 1 && wanted.work && !wants_more_than_work(wanted);
 }
@@ -113,7 +113,7 @@ bool Inspector::dumps(Stage stage) const {
 
 template <class Ir>
 void Inspector::after_parse(std::size_t input, const Ir& before) const {
-  if (dumps(Stage::Parse)) dump("parse", traces_[input].name, lines_of(before));
+  if (dumps(Stage::Parse)) dump("parse", traces_[input].name, printed(before));
 }
 
 template <class Ir>
@@ -123,11 +123,11 @@ void Inspector::after_optimize(std::size_t input, const Ir& before, const Ir& af
   for (const Trace::PassRun& run : traced.trace.passes) {
     if (request_.dumped_passes.contains(run.pass)) dump(run.pass, traced.name, ending_a_line(run.after));
   }
-  if (dumps(Stage::Optimize)) dump("optimize", traced.name, lines_of(after));
+  if (dumps(Stage::Optimize)) dump("optimize", traced.name, printed(after));
   if (request_.explain) std::cerr << report::explain(traced);
   if (request_.diff) {
     const report::Colour colour = colour_for(diff_is_a_result(request_) ? STDOUT_FILENO : STDERR_FILENO);
-    diff_ += report::unified_diff(traced.name, lines_of(before), lines_of(after), colour);
+    diff_ += report::unified_diff(traced.name, printed(before), printed(after), colour);
   }
 }
 
@@ -137,7 +137,7 @@ template void Inspector::after_optimize(std::size_t, const Expr&, const Expr&);
 template void Inspector::after_optimize(std::size_t, const Program&, const Program&);
 
 void Inspector::after_kernel(const std::string& name, const Kernel& kernel) const {
-  if (dumps(Stage::Kernel)) dump("kernel", name, lines_of(as_program(kernel)));
+  if (dumps(Stage::Kernel)) dump("kernel", name, printed(as_program(kernel)));
 }
 
 std::string Inspector::graphs() const {

@@ -23,7 +23,7 @@ class Inspector {
 
   /// A trace confines the optimizer to one thread. When only `--stats` wants one, and `-j` wants more threads, the
   /// caller optimizes once for the trace and once for the result.
-  bool wants_own_pass() const;
+  bool wants_separate_run() const;
 
   // `Ir` is Expr or Program.
   template <class Ir>

@@ -9,6 +9,8 @@
 #include <tc/tools/tc-rewrite/files.h>
 #include <tc/tools/tc-rewrite/session.h>
 
+// The default command. The session reads and optimizes the files. For `--emit` of code, it then makes a Kernel of each
+// function as it was written, and a second with that signature from the optimized function, which a back end gets.
 namespace tc::cli {
 namespace {
 

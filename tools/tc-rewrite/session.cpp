@@ -53,7 +53,7 @@ std::vector<OptimizedFile> Session::optimize_files() {
     inputs.back().options.trace = inspector.trace_for(number, file.source.name);
     inspector.after_parse(number, file.before);
   }
-  if (inspector.wants_own_pass()) {
+  if (inspector.wants_separate_run()) {
     Optimizer(request.rules).optimize_all(context, inputs);
     for (ProgramWithOptions& input : inputs) input.options.trace = nullptr;
   }

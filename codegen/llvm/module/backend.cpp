@@ -9,6 +9,8 @@
 #include <tc/codegen/llvm/module/statements.h>
 #include <tc/codegen/llvm/module/team.h>
 
+// The entry of the module that cpu.cpp loads when code is first wanted, so that nothing else depends on LLVM. A kernel
+// becomes a function here, gets its body in statements.cpp, and is optimized and written out or loaded in machine.cpp.
 namespace tc::llvm_module {
 namespace {
 
@@ -32,7 +34,7 @@ bool buffers_are_disjoint(const Kernel& kernel, const CpuOptions& options) {
          });
 }
 
-void describe(llvm::Argument& argument, const KernelParameter& parameter, bool disjoint) {
+void annotate(llvm::Argument& argument, const KernelParameter& parameter, bool disjoint) {
   argument.setName(parameter.name);
   if (parameter.shape) {
     if (disjoint) argument.addAttr(llvm::Attribute::NoAlias);
@@ -56,7 +58,7 @@ llvm::Function& start_function(Compilation& compilation, const Kernel& kernel, c
   function.setDoesNotThrow();
   function.setUWTableKind(llvm::UWTableKind::Default);
   const bool disjoint = buffers_are_disjoint(kernel, options);
-  for (unsigned i = 0; i < parameters.size(); ++i) describe(*function.getArg(i), kernel.parameters[i], disjoint);
+  for (unsigned i = 0; i < parameters.size(); ++i) annotate(*function.getArg(i), kernel.parameters[i], disjoint);
   llvm::BasicBlock::Create(module.getContext(), "entry", &function);
   return function;
 }
