@@ -12,8 +12,14 @@ std::uint64_t FactStack::assume(Expr predicate) {
 
 void FactStack::retract(std::uint64_t number) noexcept {
   const auto found = std::ranges::lower_bound(entries_, number, {}, &Entry::number);
-  leave_to(static_cast<std::size_t>(found - entries_.begin()));
-  entries_.erase(found);
+  if (std::cmp_less(found - entries_.begin(), entered_.size())) scope_.retract(found->first, found->end);
+  found->facts.clear();
+  found->is_gap = true;
+  for (++gaps_; !entries_.empty() && entries_.back().is_gap; --gaps_) entries_.pop_back();
+  leave_to(entries_.size());
+  if (2 * gaps_ <= entries_.size()) return;
+  leave_to(0);
+  gaps_ -= std::erase_if(entries_, [](const Entry& entry) { return entry.is_gap; });
 }
 
 void FactStack::leave_to(std::size_t count) noexcept {
@@ -33,7 +39,9 @@ void FactStack::update() {
   }
 }
 
-void FactStack::enter(const Entry& entry) {
+void FactStack::enter(Entry& entry) {
+  ++times_entered_;
+  entry.first = scope_.size();
   if (entry.var) scope_.declare(entry.var.text(), 0);
   for (const Expr fact : entry.facts) {
     if (entry.var) {
@@ -42,6 +50,7 @@ void FactStack::enter(const Entry& entry) {
       scope_.assume({fact, true, false});
     }
   }
+  entry.end = scope_.size();
 }
 
 }  // namespace tc::egraph

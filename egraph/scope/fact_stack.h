@@ -8,8 +8,8 @@
 
 namespace tc::egraph {
 
-/// Keeps a Scope in step with bindings that last and assumptions that end in any order. A Scope can only be left from
-/// the top, so what lies above a retracted assumption is left too, and entered again.
+/// Keeps a Scope in step with bindings that last and assumptions that end in any order. An assumption that ends below
+/// the top leaves a gap. Once gaps are the majority, all else is entered anew, so the work stays linear.
 class FactStack {
  public:
   explicit FactStack(Scope& scope) : scope_(scope) {}
@@ -30,15 +30,22 @@ class FactStack {
   /// Takes the facts about memory out of the scope, until the next update.
   void suspend_loads();
 
+  /// How often a binding or an assumption has been put into the scope.
+  std::size_t times_entered() const { return times_entered_; }
+
  private:
   struct Entry {
     std::uint64_t number;
     /// Null for an assumption.
     Expr var;
     std::vector<Expr> facts;
+    bool is_gap = false;
+    /// Where its facts are in the scope, once it is entered.
+    std::size_t first = 0;
+    std::size_t end = 0;
   };
 
-  void enter(const Entry& entry);
+  void enter(Entry& entry);
   void leave_to(std::size_t count) noexcept;
 
   Scope& scope_;
@@ -46,6 +53,8 @@ class FactStack {
   /// One for each of the first facts, which the scope holds.
   std::vector<std::unique_ptr<Scope::Nested>> entered_;
   std::uint64_t next_number_ = 0;
+  std::size_t gaps_ = 0;
+  std::size_t times_entered_ = 0;
   bool lacks_loads_ = false;
 };
 

@@ -45,6 +45,16 @@ void Scope::add(Fact fact, std::string_view subject) {
   }
 }
 
+void Scope::retract(std::size_t first, std::size_t end) noexcept {
+  const auto erase_from = [&](std::vector<std::uint32_t>& indices) {
+    indices.erase(std::ranges::lower_bound(indices, first), std::ranges::lower_bound(indices, end));
+  };
+  erase_from(facts_on_loads_);
+  for (std::size_t index = first; index < end; ++index) {
+    for (const Expr leaf : std::exchange(facts_[index].leaves, {})) erase_from(names_.find(leaf.text())->second.facts);
+  }
+}
+
 void Scope::declare(std::string_view name, std::uint8_t level) {
   Name& declared = names_[name];
   declarations_.push_back({name, declared.first_valid_fact, declared.level});

@@ -47,6 +47,12 @@ class Scope {
   /// A new meaning for `name`, which hides the facts about the old one. Its value changes with the loop at `level`.
   void declare(std::string_view name, std::uint8_t level);
 
+  /// Facts are numbered in the order in which they are added. This is the number of the next one.
+  std::size_t size() const { return facts_.size(); }
+
+  /// Takes back the assumed facts from `first` up to `end`, and leaves the newer ones in place.
+  void retract(std::size_t first, std::size_t end) noexcept;
+
   /// Hides every fact so far.
   void hide_all() { declare({}, 0); }
 
