@@ -51,6 +51,7 @@ tc_library(tc_egraph
     match/compiler.cpp
     match/instance.cpp
     match/matcher.cpp
+    match/probe.cpp
     match/sum_planner.cpp
     match/sum_split.cpp
     match/summands.cpp

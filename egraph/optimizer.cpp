@@ -76,7 +76,7 @@ struct Optimizer::State {
   }
 
   RuleSet rules;
-  bool lowers = std::ranges::count(rules.rewrites(), Strategy::Lowering, &Rewrite::strategy) > 0;
+  bool lowers = rules.index().may_lower();
   Statistics statistics;
   egraph::Scope scope;
   egraph::LevelOf level_of = [this](Expr leaf) { return scope.level_of(leaf); };

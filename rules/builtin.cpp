@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include <tc/ir/support/suggestion.h>
+#include <tc/rules/language/deferred.h>
 #include <tc/rules/language/statement.h>
 #include <tc/rules/language/unmatched_pattern.h>
 
@@ -59,7 +60,7 @@ std::vector<Source> builtin_rule_files() {
 }
 
 RuleSet builtin_rules() {
-  static const RuleSet kRules = compile_rules(parse_rules(builtin_rule_files()));
+  static const RuleSet kRules = rules::defer_rules(builtin_rule_files());
   return kRules;
 }
 

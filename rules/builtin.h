@@ -11,7 +11,7 @@ namespace tc {
 /// The files rules/*.rules, as they were when the library was built.
 std::vector<Source> builtin_rule_files();
 
-/// The built-in rules. They are compiled at the first call, without Z3.
+/// The built-in rules. Those of an operator are compiled when it is first met, without Z3.
 TC_EXPORT RuleSet builtin_rules();
 
 enum class BuiltinRules : std::uint8_t { Include, Exclude };

@@ -150,6 +150,9 @@ bool Matcher::perform(const Instruction& step) {
       registers_[step.out] = Form::of_constant(value.value_or(0));
       return value.has_value() || step.flag;
     }
+    case Step::Report:
+      on_report_(in);
+      return false;
     default:
       return false;
   }

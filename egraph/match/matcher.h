@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -15,6 +16,12 @@ class Matcher {
 
   /// The classes that the rule says the node equals. A Final rule stops at its first result that is of use.
   std::span<const ClassId> match(const MatchProgram& program, NodeId id);
+
+  /// Runs a program that ends in a Report, and calls `on_report` each time it gets there.
+  void probe(const MatchProgram& program, NodeId id, std::function<void(const Form&)> on_report) {
+    on_report_ = std::move(on_report);
+    match(program, id);
+  }
 
   /// Matching takes from `steps`, and finds nothing once they are spent. `observer` may be null.
   void start(std::int64_t steps, Observer* observer) {
@@ -48,6 +55,7 @@ class Matcher {
   Statistics& statistics_;
   const MatchProgram* program_ = nullptr;
   Observer* observer_ = nullptr;
+  std::function<void(const Form&)> on_report_;
   NodeId root_ = kNone;
   Registers registers_;
   std::vector<ClassId> results_;

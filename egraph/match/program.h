@@ -76,6 +76,9 @@ enum class Step : std::uint8_t {
   /// The one value that `value` seems to have, or with `flag` 0 if there is none. The rule's condition then has to
   /// confirm it.
   Solve,
+
+  /// Ends a probe: shows it `in`, and fails.
+  Report,
 };
 
 struct Instruction {

@@ -107,15 +107,25 @@ void Runner::run_late_rules(NodeId first_late) {
     // gains, so it is left out at an effort that does not explore.
     const bool is_wanted = node.shape.is_sum() ? progress_[id].round != 0 && !node.retired && budget_.explorations > 0
                                                : progress_[id].round != 0 || id >= first_late;
-    const auto rules = rules_.entries_for(node.shape);
-    if (rules.empty() || rules.back().strategy != Strategy::Late || node.operands.size > 2 * kWindow || !is_wanted ||
-        graph_.is_constant(id))
-      continue;
+    if (!is_wanted || node.operands.size == 0 || node.operands.size > 2 * kWindow || graph_.is_constant(id)) continue;
+    const auto& all = rules_.bucket_for(node.shape).entries;
+    if (all.empty() || all.back().strategy != Strategy::Late) continue;
+    const auto rules = rules_for(id);
     const Summary below = summarize_operands(id);
     for (auto rule = rules.rbegin(); rule != rules.rend() && rule->strategy == Strategy::Late; ++rule) {
       if (can_match(*rule, below)) apply(*rule, id);
     }
   }
+}
+
+/// The rules to try on a node, in their turn. The next call overwrites them.
+std::span<const RuleSet::Index::Entry> Runner::rules_for(NodeId id) {
+  const RuleSet::Index::Bucket& bucket = rules_.bucket_for(graph_.node(id).shape);
+  if (bucket.probes.empty()) return bucket.entries;
+  candidates_.clear();
+  for (const std::uint32_t place : bucket.probes.candidates(graph_, matcher_, id))
+    candidates_.push_back(bucket.entries[place]);
+  return candidates_;
 }
 
 bool Runner::can_match(const RuleSet::Index::Entry& rule, const Summary& below) const {
@@ -250,10 +260,10 @@ bool Runner::visit_in_windows(NodeId id) {
 /// Returns whether every rule had its turn.
 bool Runner::apply_rules(NodeId id, const Summary& below, bool plain, bool explore) {
   bool is_complete = true;
-  for (const RuleSet::Index::Entry& rule : rules_.entries_for(graph_.node(id).shape)) {
+  for (const RuleSet::Index::Entry& rule : rules_for(id)) {
     if (rule.strategy == Strategy::Late || (rule.strategy == Strategy::Explore && !explore)) break;
     if (!can_match(rule, below) || (rule.strategy != Strategy::Explore && !plain)) continue;
-    if (rule.strategy != Strategy::Final && applications_[rule.program] > most_applications_) {
+    if (rule.strategy != Strategy::Final && applications_[rule.number] > most_applications_) {
       has_work_left_ = true;
       is_complete = false;
     } else if (apply(rule, id) && rule.strategy == Strategy::Final) {
@@ -274,14 +284,14 @@ bool Runner::apply(const RuleSet::Index::Entry& rule, NodeId id) {
   const auto started_at = std::chrono::steady_clock::now();
   const bool has_result = match_and_merge(rule, id);
   const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - started_at;
-  observer_->on_tried(*rules_.programs[rule.program].rewrite,
-                      static_cast<int>(statistics_.applications - applied_before), spent.count());
+  observer_->on_tried(*rule.program->rewrite, static_cast<int>(statistics_.applications - applied_before),
+                      spent.count());
   return has_result;
 }
 
 bool Runner::match_and_merge(const RuleSet::Index::Entry& rule, NodeId id) {
   const NodeId first_new = graph_.size();
-  const std::span<const ClassId> results = matcher_.match(rules_.programs[rule.program], id);
+  const std::span<const ClassId> results = matcher_.match(*rule.program, id);
   if (!results.empty()) note_generation(first_new, generation_ + (rule.strategy == Strategy::Explore ? 1 : 0));
   for (const ClassId result : results) {
     const bool is_head = graph_[id].head == id;
@@ -293,7 +303,7 @@ bool Runner::match_and_merge(const RuleSet::Index::Entry& rule, NodeId id) {
                       !graph_.head(result).shape.is_leaf();
     if (graph_.merge(id, result, prefer)) {
       ++statistics_.applications;
-      ++applications_[rule.program];
+      ++applications_[rule.number];
     }
     if (rule.strategy == Strategy::Final && graph_[id].head != id) graph_.retire(id);
   }

@@ -63,6 +63,7 @@ class Runner {
   bool visit_node(NodeId id);
   bool visit_in_windows(NodeId id);
   Summary summarize_operands(NodeId id);
+  std::span<const RuleSet::Index::Entry> rules_for(NodeId id);
   bool can_match(const RuleSet::Index::Entry& rule, const Summary& below) const;
   bool apply_rules(NodeId id, const Summary& below, bool plain, bool explore);
   bool apply(const RuleSet::Index::Entry& rule, NodeId id);
@@ -79,7 +80,8 @@ class Runner {
   BitForms bit_forms_{graph_};
   IdMap<Summary> summaries_;
   IdMap<Progress> progress_;
-  /// By program: the applications in this round.
+  std::vector<RuleSet::Index::Entry> candidates_;
+  /// By rule: the applications in this round.
   IdMap<std::int64_t> applications_;
 
   const Options* options_ = nullptr;

@@ -13,6 +13,9 @@ namespace tc::egraph {
 Tracer::Tracer(const RuleSet& rules, Context& context, const Options& options, Target target, const LevelOf& level_of)
     : trace_(*options.trace), context_(context), replayer_(rules, replayed_) {
   replayer_.start(context, options, target, level_of);
+  // So that no rule is charged for compiling the others.
+  if (trace_.wanted.work) rules.index().prepare_all();
+  if (trace_.wanted.attempts_of.empty()) return;
   for (const Rewrite& rewrite : rules.rewrites()) {
     if (rewrite.name != trace_.wanted.attempts_of) continue;
     if (std::optional<MatchProgram> program = compile(watched_context_, rewrite, Guards::Last)) {

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include <tc/egraph/match/rule_index.h>
+#include <tc/ir/functions.h>
+#include <tc/rules/language/deferred.h>
 #include <tc/rules/language/functions.h>
 #include <tc/rules/language/includes.h>
 #include <tc/rules/language/rule_checks.h>
@@ -31,17 +34,21 @@ void add_rewrites(const Rule& rule, std::vector<Rewrite>& rewrites) {
   }
 }
 
+Rule type_statement(Context& context, const Source& source, const rules::RuleSyntax& syntax) {
+  return {.name = std::string(syntax.name),
+          .file = source.name,
+          .location = syntax.location,
+          .strategy = syntax.strategy,
+          .fast_math = syntax.fast_math,
+          .instances = rules::instantiate(context, source, syntax),
+          .two_way = syntax.two_way,
+          .trusted = syntax.trusted};
+}
+
 Rule type_rule(const std::shared_ptr<Context>& context, const Source& source, const rules::RuleSyntax& syntax) {
   rules::check_rule(syntax, source);
-  Rule rule{.name = std::string(syntax.name),
-            .file = source.name,
-            .location = syntax.location,
-            .strategy = syntax.strategy,
-            .fast_math = syntax.fast_math,
-            .instances = rules::instantiate(*context, source, syntax),
-            .context = context,
-            .two_way = syntax.two_way,
-            .trusted = syntax.trusted};
+  Rule rule = type_statement(*context, source, syntax);
+  rule.context = context;
   for (const rules::ExampleSyntax& example : syntax.examples) {
     rule.examples.push_back(rules::type_example(*context, source, syntax, example));
   }
@@ -100,7 +107,60 @@ class FileReader {
   std::unordered_map<std::string_view, std::size_t> places_;
 };
 
+/// Whether the outermost operator of `side` may be of `family`.
+bool starts_with(const rules::RuleSyntax& rule, const text::Syntax& side, Op family) {
+  const auto is_member = [&](Op op) { return RuleSet::Index::family_of(op) == family; };
+  if (side.kind == text::SyntaxKind::Operator) return is_member(side.op);
+  if (side.kind != text::SyntaxKind::Call || side.text == rules::kCastLike) return is_member(Op::Cast);
+  if (const rules::OperatorSyntax* variable = rules::operator_named(rule, side.text))
+    return std::ranges::any_of(variable->choices, is_member, &rules::OperatorChoice::op);
+  return is_member(find_callee(side.text).value_or(Callee()).op);
+}
+
+/// Rule files that are read at the first call, without their examples.
+class DeferredFiles {
+ public:
+  explicit DeferredFiles(std::vector<Source> sources) : sources_(std::move(sources)) {}
+
+  std::vector<Rewrite> rewrites(Context& context, std::optional<Op> family) {
+    if (family == Op::Load) return {};
+    if (rules_.empty()) rules_ = read();
+    std::vector<Rewrite> rewrites;
+    for (const auto& [source, rule] : rules_) {
+      if (!family || starts_with(rule, *rule.equation.left, *family) ||
+          (rule.two_way && starts_with(rule, *rule.equation.right, *family))) {
+        add_rewrites(type_statement(context, *source, rule), rewrites);
+      }
+    }
+    return rewrites;
+  }
+
+ private:
+  using Rules = std::vector<std::pair<const Source*, rules::RuleSyntax>>;
+
+  Rules read() {
+    Rules all;
+    for (const Source& source : sources_) {
+      for (text::TokenCursor tokens(source); !tokens.at_end();) {
+        all.emplace_back(&source, rules::parse_rule_head(tokens, arena_));
+        // What belongs to a rule is indented.
+        while (!tokens.at_end() && tokens.peek().location.column != 1) tokens.next();
+      }
+    }
+    return all;
+  }
+
+  std::vector<Source> sources_;
+  text::SyntaxArena arena_;
+  Rules rules_;
+};
+
 }  // namespace
+
+RuleSet rules::defer_rules(std::vector<Source> sources) {
+  return RuleSet::Index::defer(
+      std::bind_front(&DeferredFiles::rewrites, std::make_shared<DeferredFiles>(std::move(sources))));
+}
 
 std::vector<Rule> parse_rules(const Source& source) { return parse_rules(std::vector<Source>{source}); }
 

@@ -38,15 +38,13 @@ class RuleReader {
  public:
   RuleReader(text::TokenCursor& tokens, text::SyntaxArena& arena) : tokens_(tokens), arena_(arena) {}
 
+  RuleSyntax read_head() && {
+    read_statement();
+    return std::move(rule_);
+  }
+
   RuleSyntax read() && {
-    read_marks();
-    expect_rule();
-    const text::Token& name = tokens_.expect_name("the name of the rule");
-    rule_.name = name.text;
-    rule_.location = name.location;
-    read_parameters();
-    tokens_.expect(":");
-    rule_.equation = read_equation();
+    read_statement();
     while (tokens_.at("example") || tokens_.at("have")) {
       if (tokens_.next().text == "have") {
         rule_.lemmas.push_back(&text::parse_expression(tokens_, arena_));
@@ -74,6 +72,17 @@ class RuleReader {
   }
 
  private:
+  void read_statement() {
+    read_marks();
+    expect_rule();
+    const text::Token& name = tokens_.expect_name("the name of the rule");
+    rule_.name = name.text;
+    rule_.location = name.location;
+    read_parameters();
+    tokens_.expect(":");
+    rule_.equation = read_equation();
+  }
+
   void expect_rule() {
     if (tokens_.accept("rule")) return;
     const text::Token& word = tokens_.peek();
@@ -215,6 +224,10 @@ class RuleReader {
 
 FunctionSyntax parse_function_syntax(text::TokenCursor& tokens, text::SyntaxArena& arena) {
   return RuleReader(tokens, arena).read_function();
+}
+
+RuleSyntax parse_rule_head(text::TokenCursor& tokens, text::SyntaxArena& arena) {
+  return RuleReader(tokens, arena).read_head();
 }
 
 RuleSyntax parse_rule_syntax(text::TokenCursor& tokens, text::SyntaxArena& arena) {

@@ -82,6 +82,9 @@ struct FunctionSyntax {
 /// Reads what follows the word `function`. Throws Error.
 FunctionSyntax parse_function_syntax(text::TokenCursor& tokens, text::SyntaxArena& arena);
 
+/// Reads one rule, up to its `example` and `have` lines. Throws Error.
+RuleSyntax parse_rule_head(text::TokenCursor& tokens, text::SyntaxArena& arena);
+
 /// Reads one rule with its `example` and `have` lines. Throws Error.
 RuleSyntax parse_rule_syntax(text::TokenCursor& tokens, text::SyntaxArena& arena);
 

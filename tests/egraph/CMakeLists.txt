@@ -4,6 +4,9 @@ tc_test(egraph_test LABEL unit
     portable_test.cpp range_test.cpp scope_test.cpp support.cpp trace_test.cpp types_test.cpp
   LIBRARIES tc_egraph tc_rules tc_ir_text tc_ir_verify Boost::headers Threads::Threads)
 
+tc_test(scaling_test LABEL unit SOURCES scaling_test.cpp support.cpp
+  LIBRARIES tc_egraph tc_rules tc_ir_text tc_ir_verify Boost::headers fmt::fmt)
+
 # A program of its own, since the thread sanitizer's build needs no other.
 tc_test(optimizer_test LABEL unit SOURCES optimizer_test.cpp support.cpp
   LIBRARIES tc_egraph tc_rules tc_ir_text tc_ir_verify Boost::headers Threads::Threads)

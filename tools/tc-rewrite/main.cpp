@@ -8,6 +8,7 @@
 
 #include <tc/egraph/costs.h>
 #include <tc/egraph/functions.h>
+#include <tc/egraph/match/rule_index.h>
 #include <tc/rules/admission.h>
 #include <tc/rules/language/unmatched_pattern.h>
 #include <tc/tools/tc-rewrite/commands.h>
@@ -36,6 +37,7 @@ void load_definitions(Request& request) {
   const bool has_builtin = !request.no_default_rules && (request.options.level > 0 || !request.disabled_rules.empty());
   const BuiltinRules builtin = has_builtin ? BuiltinRules::Include : BuiltinRules::Exclude;
   request.rules = load_proved_rules({request.rule_sources, builtin, request.disabled_rules}, ProofCache::of_user());
+  if (request.batch) request.rules.index().prepare_all();  // Its lines are timed.
   declare_functions(request.rules, request.functions);
   if (request.cost_file) request.options.costs = parse_costs(read_source(*request.cost_file), request.rules);
 }
