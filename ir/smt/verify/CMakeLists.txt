@@ -2,6 +2,7 @@ tc_library(tc_ir_verify
   SOURCES
     comparison.cpp
     definedness.cpp
+    digits.cpp
     equal_quotients.cpp
     exact_casts.cpp
     facts.cpp

@@ -2,7 +2,8 @@
 //
 // Z3 knows only the total meaning, in which every operation has a value. So definedness is spelled out: what follows
 // from `before` being defined joins the facts, and what `after` needs becomes a second goal beside the equality. Each
-// goal climbs a ladder, cheapest first: few facts, all facts, samples, operand by operand, bits, nonlinear searches.
+// goal climbs a ladder, cheapest first: digits, few facts, all facts, samples, operand by operand, bits, nonlinear
+// searches.
 //
 // Invariant: `light_` and `full_` hold only what is true wherever `before` is defined, so a proof from either stands.
 // A model refutes nothing until witness.h has run it and seen the claim fail.
@@ -18,6 +19,7 @@
 #include <tc/ir/analysis/measures.h>
 #include <tc/ir/check.h>
 #include <tc/ir/smt/verify/definedness.h>
+#include <tc/ir/smt/verify/digits.h>
 #include <tc/ir/smt/verify/equal_quotients.h>
 #include <tc/ir/smt/verify/exact_casts.h>
 #include <tc/ir/support/deep_stack.h>
@@ -249,9 +251,15 @@ class Session {
     return attempt(full_, goal, {Method::Lemmas, kMuchWork}) || attempt(full_, goal, {Method::Nonlinear, kLittleWork});
   }
 
+  bool have_equal_digits(Expr before, Expr after) {
+    const auto divides_by_symbol = [](Expr e) { return is_division(e.op()) && !constant_in(e[1]); };
+    return std::ranges::any_of(parts_of(std::vector{before, after}), divides_by_symbol) &&
+           Digits(context_, full_.facts).are_equal(before, after);
+  }
+
   /// Most rewrites are equalities even without the input's bounds, whose products only distract the search.
   bool prove_equal(Expr before, Expr after) {
-    if (before == after) return true;
+    if (before == after || have_equal_digits(before, after)) return true;
     const Goal goal{before, after};
     learn_equal_quotients({before, after});
     if (attempt(light_, goal, {Method::Skeleton, kLittleWork})) return true;
@@ -282,7 +290,7 @@ class Session {
   }
 
   bool prove_part_equal(Expr before, Expr after) {
-    return attempt(light_, {before, after}, {Method::Skeleton, kLittleWork}) ||
+    return have_equal_digits(before, after) || attempt(light_, {before, after}, {Method::Skeleton, kLittleWork}) ||
            attempt(full_, {before, after}, {Method::Lemmas, kLittleWork});
   }
 
