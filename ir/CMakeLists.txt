@@ -31,6 +31,7 @@ tc_library(tc_ir
     transform/rewrite.cpp
     transform/split.cpp
     transform/statement_list.cpp
+    transform/vectors.cpp
     type.cpp
   PRIVATE Boost::headers Threads::Threads fmt::fmt)
 

@@ -4,11 +4,12 @@
 
 #include <tc/egraph/engine.h>
 #include <tc/egraph/trace/tracer.h>
+#include <tc/ir/transform/vectors.h>
 
 namespace tc::egraph {
 
 /// Simplifies any expression in a scope. It hands the engine the pure scalar parts, each guarded operand once more
-/// under its guard, and the arithmetic around calls with effects.
+/// under its guard, the arithmetic around calls with effects, and the lanes of vectors.
 class ExprSimplifier {
  public:
   /// `tracer` may be null.
@@ -26,6 +27,8 @@ class ExprSimplifier {
   Expr rewrite(Expr e, Width width);
   Expr rewrite_under_guards(Expr e);
   Expr rewrite_around_calls(Expr e, Width width);
+  Expr simplify_vector(Expr e);
+  Expr rewrite_lanes(Expr e);
 
   template <class Change>
   Expr map_operands(Expr e, Change change);
@@ -38,6 +41,10 @@ class ExprSimplifier {
   std::int64_t guarded_work_limit_ = 0;
   /// Their best form would lose a call or move one, as would that of anything that looked into them.
   std::unordered_set<Expr> sealed_;
+  Vectors vectors_{context_};
+  bool is_in_vector_ = false;
+  /// Under a guard that is a vector, some lanes may not be computed.
+  bool may_skip_lanes_ = false;
 };
 
 }  // namespace tc::egraph

@@ -9,6 +9,7 @@ tc_library(tc_ir_kernel
     reduction_calls.cpp
     reductions.cpp
     retype.cpp
+    scalarize.cpp
     shapes.cpp
     source_kernels.cpp
     structure.cpp

@@ -14,6 +14,7 @@
 #include <tc/ir/kernel/launch.h>
 #include <tc/ir/kernel/reduction_calls.h>
 #include <tc/ir/kernel/retype.h>
+#include <tc/ir/kernel/scalarize.h>
 #include <tc/ir/kernel/shapes.h>
 #include <tc/ir/kernel/source_kernels.h>
 #include <tc/ir/kernel/structure.h>
@@ -304,6 +305,7 @@ Kernels make_kernels(Context& context, const Program& program, const KernelOptio
         result.notes.push_back(fmt::format("`{}` is a host function, and is left out", source.kernel.name));
         continue;
       }
+      scalarize(context, source.kernel.body, program);
       result.kernels.push_back(Builder(context, options, result.notes, std::move(source)).build());
     }
   });
@@ -330,6 +332,7 @@ Kernel make_kernel_like(Context& context, const Program& optimized, const Kernel
     // Bare statements that were all dead leave nothing behind.
     SourceKernel source =
         found != sources.end() ? std::move(*found) : SourceKernel{{.name = input.name, .location = input.location}};
+    scalarize(context, source.kernel.body, optimized);
     std::vector<std::string> notes;
     kernel = Builder(context, options, notes, std::move(source)).build_like(input);
   });

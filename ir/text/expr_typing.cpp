@@ -20,6 +20,7 @@
 #include <tc/ir/text/rule_typing.h>
 #include <tc/ir/text/type_names.h>
 #include <tc/ir/transform/rewrite.h>
+#include <tc/ir/transform/vectors.h>
 
 namespace tc::text {
 namespace {
@@ -90,6 +91,18 @@ class Typer {
       : context_(context), source_(source), environment_(environment) {}
 
   Expr type(const Syntax& node, Expected expected = std::nullopt) {
+    const Expr e = build(node, expected);
+    if (e.has_opaque()) check_lanes(node, e);
+    return e;
+  }
+
+ private:
+  // Kept out of `type`, so that recursion takes little stack.
+  [[gnu::noinline]] void check_lanes(const Syntax& node, Expr e) {
+    if (const std::string fault = vectors_.fault_of(e); !fault.empty()) fail(node, fault);
+  }
+
+  Expr build(const Syntax& node, Expected expected) {
     switch (node.kind) {
       case SyntaxKind::Literal:
         return literal(node, expected);
@@ -107,7 +120,6 @@ class Typer {
     }
   }
 
- private:
   bool in_rule() const { return environment_.kind == TextKind::Rule; }
 
   bool is_survey() const { return environment_.kind == TextKind::Dump && environment_.inferred == nullptr; }
@@ -265,7 +277,7 @@ class Typer {
       return context_.verbatim(form, Type::Opaque, view(indices));
     }
     if (!any_opaque(indices)) return context_.load(node.text, element, view(indices));
-    return context_.verbatim(indexed_form(node.text, indices.size()), Type::Opaque, view(indices));
+    return vector_load(context_, node.text, element, view(indices));
   }
 
   /// The cell becomes part of the form: as an operand it would be a read, and could give way to its value.
@@ -454,6 +466,7 @@ class Typer {
   const Source& source_;
   const Environment& environment_;
   std::unordered_map<Expr, bool> doubts_;
+  Vectors vectors_{context_};
 };
 
 }  // namespace

@@ -7,7 +7,9 @@
 #include <utility>
 
 #include <tc/ir/conventions.h>
+#include <tc/ir/support/deep_stack.h>
 #include <tc/ir/text/expr_typing.h>
+#include <tc/ir/transform/vectors.h>
 
 namespace tc::text {
 namespace {
@@ -128,6 +130,12 @@ class StatementTyper {
           syntax.exprs[1]->location);
     }
     node.value = value(*syntax.exprs[1]);
+    if (!node.target.has_opaque()) return;
+    with_stack_for(std::max(node.target.depth(), node.value.depth()), [&] {
+      Vectors vectors(context_);
+      const std::string fault = lane_mismatch(vectors.count(node.target), vectors.count(node.value));
+      if (!fault.empty()) fail(fault, syntax.stmt.location);
+    });
   }
 
   [[noreturn]] void reject_assignment(const Syntax& name) const {

@@ -3,7 +3,10 @@
 #include <string>
 
 #include <tc/ir/analysis/free_names.h>
+#include <tc/ir/support/deep_stack.h>
 #include <tc/ir/text/inference.h>
+#include <tc/ir/transform/copier.h>
+#include <tc/ir/transform/vectors.h>
 
 namespace tc {
 
@@ -18,7 +21,14 @@ Expr read_assumption(Context& context, const Source& source, const Declarations&
 }
 
 void require_claim(Expr claim, const Source& source) {
-  if (claim.type() != Type::Bool) {
+  Context scratch(Context::dialect_of(claim));
+  std::vector copy = {claim};
+  Expr lane;
+  with_stack_for(claim.depth(), [&] {
+    Copier(scratch).copy(copy);
+    lane = Vectors(scratch).at(copy[0], 0);
+  });
+  if (claim.type() != Type::Bool && (!lane || lane.type() != Type::Bool)) {
     throw Error("this is no predicate; prove takes a claim such as 'x * x >= 0'", {1, 1}, source);
   }
 }

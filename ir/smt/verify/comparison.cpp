@@ -382,8 +382,8 @@ void Comparison::compare(const Allocate& before, const Allocate& after) {
 void Comparison::compare(const Store& before, const Store& after) {
   if (before.target.op() != after.target.op()) shared_.diverge();
   const Pair target = shared_.lower(before.target, after.target);
-  const Pair value = shared_.lower(before.value, after.value, before.target.type());
-  const bool is_cell = before.target.op() == Op::Load;
+  const Pair value = shared_.lower(before.value, after.value, target.first.type());
+  const bool is_cell = target.first.op() == Op::Load;
   if (is_cell) {
     const Expr inside = Definedness(context_, shared_.buffers).in_bounds(target.first);
     if (inside) shared_.facts.add({Kind::Bounds, inside});

@@ -11,6 +11,7 @@
 #include <tc/ir/support/scoped_map.h>
 #include <tc/ir/transform/edit.h>
 #include <tc/ir/transform/rewrite.h>
+#include <tc/ir/transform/vectors.h>
 
 namespace tc::smt {
 namespace {
@@ -25,6 +26,8 @@ class Flattener {
       check_call(e);
       if (e.op() == Op::Var) return context_.var(meaning_of(e.text()), e.type());
       if (e.op() == Op::Load) return context_.load(buffer_meant_by(e.text()), e.type(), operands);
+      if (is_vector_load(e))
+        return vector_load(context_, buffer_meant_by(buffer_of_vector_load(e)), element_of_vector_load(e), operands);
       if (e.type() == Type::Opaque || is_defined_call(e)) return context_.with_operands(e, operands);
       if (e.op() == Op::Literal && is_known(e.type())) return context_.literal(e.value());
       if (e.op() == Op::Cast) return cast(e.type(), operands[0]);

@@ -1,6 +1,7 @@
 #include <tc/ir/smt/verify/lowering.h>
 
 #include <algorithm>
+#include <charconv>
 
 #include <tc/ir/analysis/free_names.h>
 #include <tc/ir/analysis/guards.h>
@@ -10,6 +11,27 @@
 #include <tc/ir/transform/rewrite.h>
 
 namespace tc::smt {
+namespace {
+
+/// No declaration gets two numbers.
+std::string lane_stem() { return numbered("lane", 0); }
+
+}  // namespace
+
+Expr lane_variable(Context& context, int lanes) { return context.var(numbered(lane_stem(), lanes), Type::Int32); }
+
+int lanes_of_variable(Expr term) {
+  const std::string stem = lane_stem();
+  int lanes = 0;
+  if (term.op() == Op::Var && term.text().size() > stem.size() && term.text().starts_with(stem))
+    std::from_chars(&term.text()[stem.size() + 1], std::to_address(term.text().end()), lanes);
+  return lanes;
+}
+
+bool have_same_lanes(Context& context, Expr a, Expr b) {
+  Vectors vectors(context);
+  return std::max(vectors.count(a), 0) == std::max(vectors.count(b), 0);
+}
 
 /// The lowering of one expression.
 class Lowering::Walk {
@@ -19,6 +41,9 @@ class Lowering::Walk {
 
   Expr lower(Expr e, Expr guard) {
     if (const auto found = lowered_.find(e); found != lowered_.end()) return found->second;
+    if (const int count = e.has_extern() ? 0 : vectors_.count(e); count > 0) {
+      if (const Expr scalar = vectors_.at(e, lane_variable(context_, count))) return lower(scalar, guard);
+    }
     std::vector<Expr> operands;
     for (std::size_t i = 0; i < e.operands().size(); ++i) {
       const Expr condition =
@@ -88,6 +113,7 @@ class Lowering::Walk {
   Memory& memory_;
   std::vector<Event>& events_;
   std::unordered_map<Expr, Expr> lowered_;
+  Vectors vectors_{context_};
 };
 
 bool Event::has_form_of(const Event& other) const {

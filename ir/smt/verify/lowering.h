@@ -7,6 +7,7 @@
 #include <tc/ir/smt/verify/memory.h>
 #include <tc/ir/stmt.h>
 #include <tc/ir/transform/rewrite.h>
+#include <tc/ir/transform/vectors.h>
 
 namespace tc::smt {
 
@@ -22,10 +23,12 @@ struct Event {
   bool has_form_of(const Event& other) const;
 
   /// Whether the operand is written as a load, which may stand for its cell.
-  bool is_cell(std::size_t operand) const { return source.op() != Op::Var && source[operand].op() == Op::Load; }
+  bool is_cell(std::size_t operand) const {
+    return source.op() != Op::Var && (source[operand].op() == Op::Load || is_vector_load(source[operand]));
+  }
 };
 
-/// Turns the expressions of one flattened program into terms.
+/// Turns the expressions of one flattened program into terms. That of a vector is its lane, over `lane_variable`.
 class Lowering {
  public:
   Lowering(Context& context, const Buffers& buffers) : context_(context), buffers_(buffers) {}
@@ -55,6 +58,14 @@ class Lowering {
   std::unordered_map<std::string_view, Expr> terms_;
   std::map<std::string, std::string, std::less<>> aliases_;
 };
+
+/// Stands for any lane of the vectors that have `lanes` of them.
+Expr lane_variable(Context& context, int lanes);
+/// The inverse of that, and 0 for any other term.
+int lanes_of_variable(Expr term);
+
+/// Whether the terms of the two have the same lanes, and so can be compared.
+bool have_same_lanes(Context& context, Expr a, Expr b);
 
 /// The type of the terms that stand for values of `type`.
 inline Type term_type(Type type) { return type == Type::Opaque ? Type::Unknown : type; }

@@ -48,9 +48,23 @@ std::vector<std::string> buffers_of_two_ranks(Expr before, Expr after) {
   return names;
 }
 
+/// A claim about vectors is about any one lane, where `before` is defined in all of them.
+void assume_lanes(Context& context, Facts& facts, Expr before, Expr after) {
+  constexpr int kMostSpelledOut = 16;
+  for (const Expr lane : parts_of(std::vector{before ? before : after, after})) {
+    const int count = lanes_of_variable(lane);
+    if (count == 0) continue;
+    facts.add({Fact::Kind::Given, context.binary(Op::Ge, lane, context.integer(Type::Int32, 0))});
+    facts.add({Fact::Kind::Given, context.binary(Op::Lt, lane, context.integer(Type::Int32, count))});
+    for (int i = 0; before && i < count; i += count <= kMostSpelledOut ? 1 : count - 1)
+      facts.add({Fact::Kind::Evaluated, substitute(context, before, {{lane, context.integer(Type::Int32, i)}})});
+  }
+}
+
 }  // namespace
 
 Pair Obligations::lower(Expr before, Expr after, Type type) {
+  if (!have_same_lanes(context, before, after)) diverge();
   Pair pair{before, after};
   first.flat_buffers = second.flat_buffers = buffers_of_two_ranks(before, after);
   std::vector<Event> first_events;
@@ -79,7 +93,9 @@ void Obligations::check_events(const std::vector<Event>& before, const std::vect
     facts.add({Fact::Kind::Holds, guard});
     for (std::size_t at = 0; at < before[i].operands.size(); ++at) {
       const Pair operands{pair.before, pair.after, before[i].operands[at], after[i].operands[at]};
-      if (before[i].is_cell(at) && after[i].is_cell(at)) {
+      if (before[i].source.op() != Op::Var && !have_same_lanes(context, before[i].source[at], after[i].source[at]))
+        diverge();
+      if (before[i].is_cell(at) && after[i].is_cell(at) && operands.first.op() == Op::Load) {
         record(judge_cells(operands.first, operands.second), operands);
       } else {
         if (operands.first.type() != operands.second.type()) diverge();
@@ -108,6 +124,8 @@ Judgement Obligations::judge(Expr before, Expr after) {
 }
 
 Judgement Obligations::decide(Expr before, Expr after) {
+  const Facts::Nested nested(facts);
+  assume_lanes(context, facts, before, after);
   const Claim claim = facts.claim(before, after, buffers);
   Judgement judgement = prover.decide(claim);
   if (judgement.verdict != Verdict::Refuted || !claim.lacks_evaluations) return judgement;

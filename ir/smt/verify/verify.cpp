@@ -8,6 +8,7 @@
 #include <tc/ir/smt/verify/flatten.h>
 #include <tc/ir/smt/verify/units.h>
 #include <tc/ir/support/deep_stack.h>
+#include <tc/ir/transform/vectors.h>
 
 namespace tc {
 namespace {
@@ -98,7 +99,10 @@ Verification prove(Expr predicate, const Givens& givens) {
   Context context;
   Givens unbounded = givens;
   unbounded.ignores_overflow = true;
-  Verification result = verify_as(predicate, context.boolean(true), Type::Bool, unbounded);
+  int lanes = 0;
+  with_stack_for(predicate.depth(), [&] { lanes = Vectors(context).count(predicate); });
+  const Expr truth = lanes > 0 ? broadcast(context, context.boolean(true), lanes) : context.boolean(true);
+  Verification result = verify_as(predicate, truth, Type::Bool, unbounded);
   if (result.counterexample) result.counterexample->outcome = "the predicate is false";
   return result;
 }

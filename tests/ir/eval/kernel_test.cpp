@@ -82,7 +82,7 @@ TEST_F(KernelTest, SizesFreeThreadIndices) {
 TEST_F(KernelTest, RefusesWhatCannotRun) {
   expect_failure("\nB[0] = A[int32(C[0])]", 2, "no bound");
   expect_failure("\nlaunch(1)", 2, "not a known function");
-  expect_failure("\nB[Ramp(0,1,4)] = Broadcast(1.0f,4)", 2, "cannot run");
+  expect_failure("\nB[Ramp(0,1,n)] = Broadcast(1.0f,n)", 2, "cannot run");
 }
 
 TEST_F(KernelTest, LocatesUndefinedBehavior) {
