@@ -58,6 +58,7 @@ tc_library(tc_egraph
     optimizer.cpp
     parallel.cpp
     passes/cancel_divisions.cpp
+    passes/extract_together.cpp
     passes/flatten_accesses.cpp
     passes/inline_lets.cpp
     passes/lower.cpp

@@ -29,19 +29,23 @@ struct Budget {
   int sharing_passes;
   /// For one function, or one expression by itself.
   int z3_calls;
+  /// What a call that proves nothing counts as.
+  int z3_calls_per_failure;
   unsigned z3_work;
 
   static constexpr Budget of(Effort effort) {
-    if (effort == Effort::Fast) return {1, 0, {30, 2}, {1'000, 60}, 1'000, {500, 10}, 0, 0, 0};
-    if (effort == Effort::Default) return {6, 2, {200, 4}, {15'000, 300}, 5'000, {6'000, 60}, 2, 8, 30'000};
-    return {24, 5, {4'000, 60}, {1'000'000, 10'000}, 200'000, {2'000'000, 10'000}, 4, 400, 3'000'000};
+    if (effort == Effort::Fast) return {1, 0, {30, 2}, {1'000, 60}, 1'000, {500, 10}, 0, 0, 0, 0};
+    if (effort == Effort::Default) return {4, 2, {200, 4}, {8'000, 150}, 5'000, {6'000, 60}, 1, 8, 4, 30'000};
+    return {24, 5, {4'000, 60}, {1'000'000, 10'000}, 200'000, {2'000'000, 10'000}, 4, 400, 26, 3'000'000};
   }
 };
 
 // Caps that do not depend on the effort. Each keeps a step linear in the input, at the price of what lies beyond it.
 
 /// How often a result is simplified again, if it still gains.
-inline constexpr int kMostTrips = 8;
+inline constexpr int kMostRepeats = 8;
+/// A run of statements ends once it has this many indices.
+inline constexpr std::size_t kMostExtractedTogether = 24;
 /// A name brings its oldest and its newest facts, up to this many, and those bring more by the names that they share.
 inline constexpr std::size_t kMostFactsPerName = 24;
 inline constexpr std::size_t kMostIndirectFacts = 24;
@@ -57,6 +61,10 @@ inline constexpr std::uint32_t kLongestQuotient = 8;
 inline constexpr int kMostGapSplits = 4;
 /// How many of the input's own operations a proof against overflow may use. Each doubles the rows to eliminate.
 inline constexpr std::size_t kMostKnownFits = 24;
+/// With more than this many, those that can hardly bear on the proof are left out.
+inline constexpr std::size_t kFewKnownFits = 6;
+/// How many partial sums may fail to fit before a sum is given up.
+inline constexpr int kMostUnsafeOrders = 6;
 /// Extraction knows so many ways to write a class, and so many sums to regroup others around: in all, and for one.
 inline constexpr std::size_t kMostChoices = 48;
 inline constexpr std::size_t kMostParts = 96;
@@ -65,7 +73,7 @@ inline constexpr std::size_t kMostRegroupings = 8;
 inline constexpr std::uint32_t kLongestSearchedSum = 24;
 /// A larger graph gets the cheapest trees, since looking for sharing takes quadratic time at worst.
 inline constexpr std::size_t kMostClassesForSwaps = 600;
-/// How often extraction selects anew, after a choice turned out to be unsafe.
-inline constexpr int kMostSelections = 4;
+/// How often extraction selects, while its picks turn out to be unsafe. The last time it falls back on other choices.
+inline constexpr int kMostSelections = 8;
 
 }  // namespace tc::egraph

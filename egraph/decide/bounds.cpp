@@ -5,15 +5,19 @@
 
 namespace tc::egraph {
 
-template <class Encode>
-Outcome Bounds::ask(std::uint64_t support, bool with_wide_bounds, std::int64_t& steps, Encode encode) {
-  // Only facts that are linked to the question by shared variables can bear on it.
+/// Only facts that are linked to a question by shared variables can bear on it.
+std::uint64_t Bounds::linked_to(std::uint64_t support) const {
   for (std::uint64_t before = 0; before != support;) {
     before = support;
     for (const GraphFacts::Entry& fact : graph_facts_.all()) {
       if ((fact.support & support) != 0) support |= fact.support;
     }
   }
+  return support;
+}
+
+template <class Encode>
+Outcome Bounds::ask(std::uint64_t support, bool with_wide_bounds, std::int64_t& steps, Encode encode) {
   problem_.clear();
   encoder_.clear(with_wide_bounds);
   parts_.clear();
@@ -32,7 +36,7 @@ Outcome Bounds::ask(std::uint64_t support, bool with_wide_bounds, std::int64_t& 
 }
 
 Outcome Bounds::check(Claim claim, std::int64_t& steps) {
-  const std::uint64_t support = claim.id == kTrue ? ~std::uint64_t{0} : graph_[claim.id].support;
+  const std::uint64_t support = claim.id == kTrue ? ~std::uint64_t{0} : linked_to(graph_[claim.id].support);
   // The limits of the types bear only on a claim that comes near them.
   const Node& node = graph_.head(claim.id);
   const bool is_wide =
@@ -42,7 +46,8 @@ Outcome Bounds::check(Claim claim, std::int64_t& steps) {
 
 Outcome Bounds::check_overflow(const Fit& goal, std::span<const Fit> known, std::int64_t& steps) {
   const std::uint64_t support = graph_[goal.value].support;
-  return ask(support | graph_[goal.where].support, true, steps, [&] {
+  const std::uint64_t linked = linked_to(support | graph_[goal.where].support);
+  return ask(linked, true, steps, [&] {
     const Range limits = Range::of_type(goal.type);
     const Range& range = graph_[goal.value].range;
     parts_.push_back(encoder_.goal({goal.where, true}));
@@ -52,6 +57,12 @@ Outcome Bounds::check_overflow(const Fit& goal, std::span<const Fit> known, std:
     for (const Fit& fit : known) {
       const Range fitting = Range::of_type(fit.type);
       if ((graph_[fit.value].support & support) == 0 || graph_[fit.value].range.within(fitting)) continue;
+      // A sum with a variable of its own, free to make up for any value, says little of the goal.
+      const auto is_free = [&](const Term& term) {
+        return (graph_[term.id].support & linked) == 0 && magnitude(graph_[term.id].range.hi) >= kWideBound &&
+               magnitude(graph_[term.id].range.lo) >= kWideBound;
+      };
+      if (known.size() > kFewKnownFits && std::ranges::any_of(graph_.form(fit.value), is_free)) continue;
       const FormulaId fits =
           problem_.all({encoder_.at_least(fit.value, fitting.lo), encoder_.at_most(fit.value, fitting.hi)});
       parts_.push_back(problem_.any({fits, encoder_.goal({fit.where, false})}));

@@ -26,6 +26,9 @@ class Bounds {
   /// Whether `goal` can fail, given the facts and `known`.
   Outcome check_overflow(const Fit& goal, std::span<const Fit> known, std::int64_t& steps);
 
+  bool was_beyond_linear() const { return encoder_.is_beyond_linear(); }
+  bool had_quotients() const { return encoder_.has_quotients(); }
+
   /// After Outcome::Possible: calls `visit(leaf, value)` for the variables and loads of the solution.
   template <class Visit>
   void for_each_solved_leaf(Visit visit) const {
@@ -36,6 +39,8 @@ class Bounds {
   bool was_approximate() const { return encoder_.is_approximate(); }
 
  private:
+  std::uint64_t linked_to(std::uint64_t support) const;
+
   template <class Encode>
   Outcome ask(std::uint64_t support, bool with_wide_bounds, std::int64_t& steps, Encode encode);
 

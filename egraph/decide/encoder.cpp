@@ -50,7 +50,7 @@ void Encoder::clear(bool with_wide_bounds) {
   depth_ = 0;
   in_fact_ = false;
   with_wide_bounds_ = with_wide_bounds;
-  is_approximate_ = false;
+  has_opaque_ = has_cycle_ = false;
 }
 
 FormulaId Encoder::goal(Claim claim) {
@@ -115,7 +115,7 @@ const Row& Encoder::value(ClassId id) {
   if (const Row* const* known = values_.find(at)) {
     // Null means that the class is met again inside its own definition. A free unknown breaks the cycle.
     if (*known != nullptr) return **known;
-    is_approximate_ = true;
+    has_cycle_ = true;
     return free_value(graph_[id].range);
   }
   const Descent descent(depth_);
@@ -146,7 +146,7 @@ const Row& Encoder::node_value(const Node& node) {
     return absolute(node);
   }
   const ClassId leaf = graph_.founding_leaf(node.owner);
-  is_approximate_ |= leaf == kNone && is_known(shape.domain);
+  has_opaque_ |= leaf == kNone && is_known(shape.domain);
   const int unknown = add_unknown(range);
   if (leaf != kNone) leaves_.emplace_back(leaf, unknown);
   return row_of(unknown);
@@ -323,7 +323,7 @@ FormulaId Encoder::node_formula(NodeId id, bool truth) {
     return truth == (op == Op::And) ? problem_.all(view(parts)) : problem_.any(view(parts));
   }
   // Any other truth value gets an unknown of its own, and is true where that is at least 1.
-  is_approximate_ |= !node.shape.is_leaf() && is_known(node.shape.domain);
+  has_opaque_ |= !node.shape.is_leaf() && is_known(node.shape.domain);
   if (values_.find(id) == nullptr) {
     const Row& sign = free_value({});
     values_[id] = &sign;

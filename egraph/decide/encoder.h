@@ -27,7 +27,11 @@ class Encoder {
   FormulaId at_most(ClassId value, Wide hi);
 
   /// Whether something was taken as a free unknown although it has a meaning, such as a bit operation or a product.
-  bool is_approximate() const { return is_approximate_ || problem_.products() != 0; }
+  bool is_beyond_linear() const { return has_opaque_ || problem_.products() != 0; }
+  /// That, or a class was met inside its own definition.
+  bool is_approximate() const { return has_cycle_ || is_beyond_linear(); }
+
+  bool has_quotients() const { return !quotients_.empty(); }
 
   /// The integer variables and loads met so far, and their unknowns.
   const std::vector<std::pair<ClassId, int>>& leaves() const { return leaves_; }
@@ -72,7 +76,8 @@ class Encoder {
   int depth_ = 0;
   bool in_fact_ = false;
   bool with_wide_bounds_ = false;
-  bool is_approximate_ = false;
+  bool has_opaque_ = false;
+  bool has_cycle_ = false;
 };
 
 }  // namespace tc::egraph

@@ -67,9 +67,20 @@ Ladder::Answer Ladder::climb(Claim claim) {
     samples_.start_new_point();
     bounds_.for_each_solved_leaf([this](ClassId leaf, Wide value) { samples_.move_to(leaf, value); });
   }
-  // Starting Z3 costs as much as a thousand such questions, so it is spared those that it would understand no better.
-  const bool is_for_z3 = bounds_.was_approximate() || (outcome == Outcome::Unknown && effort_ == Effort::Max);
-  return is_for_z3 ? Answer::OpenForZ3 : Answer::Open;
+  return prospect_for_z3(claim, outcome);
+}
+
+/// Starting Z3 costs as much as a thousand other questions, so by default it gets only those that it is likely to
+/// prove.
+Ladder::Answer Ladder::prospect_for_z3(Claim claim, Outcome outcome) {
+  if (effort_ == Effort::Max)
+    return bounds_.was_approximate() || outcome == Outcome::Unknown ? Answer::OpenForZ3 : Answer::Open;
+  // Passing the samples is no evidence if there are none, or if the claim is that two values differ.
+  const Shape& shape = graph_.head(claim.id).shape;
+  const bool is_disequality = shape.is_integer_test() && shape.op == (claim.truth ? Op::Ne : Op::Eq);
+  if (!bounds_.was_beyond_linear() || is_disequality || !samples_.satisfies_facts()) return Answer::Open;
+  // Quotients among products mostly use up its limit.
+  return bounds_.had_quotients() ? Answer::OpenForZ3AtRoot : Answer::OpenForZ3;
 }
 
 Ladder::Answer Ladder::climb_to_z3(Claim claim) {
@@ -86,7 +97,7 @@ Ladder::Answer Ladder::climb_to_z3(Claim claim) {
   if (!solver_) solver_ = std::make_unique<Solver>();
   if (ask_z3(*solver_, *context_, graph_, loader_, graph_facts_, claim, budget_.z3_work) != Verdict::Proved) {
     // A failure may have used up its whole limit, where a proof seldom does.
-    z3_calls_left_ -= budget_.z3_calls / 16;
+    z3_calls_left_ -= budget_.z3_calls_per_failure - 1;
     return Answer::Open;
   }
   ++statistics_.proved_by_z3;
@@ -102,7 +113,9 @@ bool Ladder::proves(Claim claim, Reach reach) {
   const std::uint32_t key = (graph_[claim.id].head * 2) + (claim.truth ? 1 : 0);
   const Answer cached = answers_[key];
   Answer answer = cached == Answer::None ? climb(claim) : cached;
-  if (answer == Answer::OpenForZ3 && reach == Reach::Z3) answer = climb_to_z3(claim);
+  if ((answer == Answer::OpenForZ3 && reach != Reach::Bounds) ||
+      (answer == Answer::OpenForZ3AtRoot && reach == Reach::Z3AtRoot))
+    answer = climb_to_z3(claim);
   statistics_.cache_hits += static_cast<int>(answer == cached);
   statistics_.left_open += static_cast<int>(cached == Answer::None && answer >= Answer::OpenForZ3);
   answers_[key] = answer;

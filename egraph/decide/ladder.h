@@ -16,7 +16,8 @@ namespace tc::egraph {
 /// Settles conditions by ever dearer means: the analyses, sample points, the bounds procedure, Z3. Unknown means no.
 class Ladder {
  public:
-  enum class Reach : std::uint8_t { Bounds, Z3 };
+  /// A question that decides the whole expression is worth more of Z3 than a side condition is.
+  enum class Reach : std::uint8_t { Bounds, Z3, Z3AtRoot };
   enum class Rung : std::uint8_t { Analyses, Bounds, Z3 };
 
   Ladder(EGraph& graph, const Loader& loader, const GraphFacts& graph_facts, Statistics& statistics)
@@ -54,9 +55,10 @@ class Ladder {
   void set_z3_calls_left(int calls) { z3_calls_left_ = calls; }
 
  private:
-  enum class Answer : std::uint8_t { None, ProvedByBounds, ProvedByZ3, Refuted, OpenForZ3, Open };
+  enum class Answer : std::uint8_t { None, ProvedByBounds, ProvedByZ3, Refuted, OpenForZ3, OpenForZ3AtRoot, Open };
 
   Answer climb(Claim claim);
+  Answer prospect_for_z3(Claim claim, Outcome outcome);
   Answer climb_to_z3(Claim claim);
 
   template <class Question>

@@ -97,6 +97,27 @@ void append(Row& row, std::vector<const Row*>& rows) {
   rows.push_back(&row);
 }
 
+/// The bound that gives a factor its sign is worth multiplying too, if it only follows from several rows, as that of a
+/// quotient does.
+void append_signs(Problem& problem, const Bounds& bounds, std::vector<const Row*>& rows) {
+  Unknowns factors = 0;
+  for_each_unknown(problem.products(), [&](int u) {
+    for (const int factor : problem.unknown(u).factors) factors |= bit_of(factor);
+  });
+  for_each_unknown(factors, [&](int u) {
+    if (bounds[u].lo < 0 && bounds[u].hi > 0) return;
+    const int sign = bounds[u].lo >= 0 ? 1 : -1;
+    const Wide constant = sign > 0 ? -bounds[u].lo : bounds[u].hi;
+    const auto says_so = [&](const Row* row) {
+      return row->unknowns() == bit_of(u) && (*row)[u] == sign && row->constant == constant;
+    };
+    if (std::ranges::any_of(rows, says_so)) return;
+    Row& row = problem.rows().make(constant);
+    row.add(u, sign);
+    rows.push_back(&row);
+  });
+}
+
 void append_squares(Problem& problem, std::vector<const Row*>& rows) {
   for_each_unknown(problem.products(), [&](int u) {
     const Factors& factors = problem.unknown(u).factors;
@@ -114,6 +135,7 @@ void append_squares(Problem& problem, std::vector<const Row*>& rows) {
 
 void add_product_lemmas(Problem& problem, std::vector<const Row*>& rows) {
   const Bounds bounds = bounds_from(rows);
+  append_signs(problem, bounds, rows);
   const std::size_t given = rows.size();
   for (const Factors& multiplier : multipliers_of(problem)) {
     const Range range = range_of_product(multiplier, bounds);

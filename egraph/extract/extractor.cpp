@@ -14,10 +14,10 @@
 // ordinary extractor stops after the second, but here the cheapest form may be undefined where the input is not. That
 // depends on the guards above an operation and on the types of its operands, which are known only while writing.
 //
-// So each operation is checked as it is written, and a null Expr means that no safe form was found. The class then
-// falls back on its other choices, cheapest first. A new choice that failed is banned, and selection runs again a few
-// times, since the picks above it may no longer be the best. The best result so far starts as the input, and only a
-// safe and cheaper one replaces it, so extraction can give up at any point.
+// So each operation is checked as it is written, and a null Expr means that it is not safe. Its choice is banned, and
+// selection runs again, since the picks above it may no longer be the best. After a few such attempts a class falls
+// back on its other choices, cheapest first, among which is the input's own. Only a safe and cheaper result replaces
+// the input, so extraction can give up at any point.
 //
 // An integer may be wanted in a wrapping type. What is written for it is then either an exact int32 or int64, or has
 // that type and the right low bits. An operation that needs more than the low bits must prove that its operands fit.
@@ -82,15 +82,17 @@ Expr Extractor::extract(Context& context, Expr root, Width width, std::span<cons
     const int passes = Budget::of(options.effort).sharing_passes;
     choices_.gather(root, passes > 0);
     safety_.start(root, evaluated, options);
-    // Wrapping is defined, so it may not turn into an overflow even where that is ignored.
-    if (choices_.has_wrapping_arithmetic()) safety_.check_overflow();
-    has_new_ban_ = true;
-    for (int attempt = 0; attempt < kMostSelections && has_new_ban_ && selection_.select(id, passes); ++attempt) {
+    if (choices_.has_wrapping_arithmetic()) safety_.let_wrap();
+    falls_back_ = false;
+    for (int attempt = 1; selection_.select(id, passes); ++attempt) {
       has_new_ban_ = false;
       written_.clear();
       wrapped_.clear();
       steps_left_ = 500 + (16 * static_cast<std::int64_t>(choices_.classes().size()));
-      consider(write(id, is_index(root.type()) ? root.type() : usual_type(), kTrue));
+      const Expr written = write(id, is_index(root.type()) ? root.type() : usual_type(), kTrue);
+      consider(written);
+      if (written || falls_back_) break;
+      falls_back_ = !has_new_ban_ || attempt + 1 == kMostSelections;
     }
   } catch (const TooLarge&) {  // NOLINT(bugprone-empty-catch): the best so far stands.
   }
@@ -116,7 +118,10 @@ Expr Extractor::write(ClassId id, Type wanted, Place place) {
     return before.expr;
   }
   cycles_met_ += before.is_in_progress ? 1 : 0;
-  if (before.is_in_progress || before.failed_at == place || --steps_left_ < 0) return {};
+  if (before.is_in_progress || before.failed_at == place || --steps_left_ < 0) {
+    ++failures_;
+    return {};
+  }
 
   const std::uint32_t reliance = safety_.uses_of_places() + reuses_at_places_;
   const std::uint32_t cycles = cycles_met_;
@@ -125,6 +130,7 @@ Expr Extractor::write(ClassId id, Type wanted, Place place) {
   const Expr e = write_any_choice(id, is_index(source_type) ? source_type : wanted, place);
   Written& after = entry(id, wanted);
   after.is_in_progress = false;
+  failures_ += e ? 0 : 1;
   if (e) {
     after.expr = e;
     // If no check below relied on a place, the expression is safe everywhere.
@@ -136,17 +142,35 @@ Expr Extractor::write(ClassId id, Type wanted, Place place) {
   return e;
 }
 
+/// The input's own operations are never banned, as each is safe where the input has it.
+void Extractor::ban(Choice& choice) {
+  if (choice.kind != Choice::Kind::Source && !choice.is_banned) has_new_ban_ = choice.is_banned = true;
+}
+
+/// Writes all, and not only up to the first that fails, so that one attempt finds each unsafe pick.
+bool Extractor::write_all(const Form& operands, Type wanted, Place place) {
+  bool are_safe = true;
+  for (const Term& operand : operands) are_safe = write(operand.id, wanted, place) && are_safe;
+  return are_safe;
+}
+
 Expr Extractor::write_any_choice(ClassId id, Type wanted, Place place) {
   Choice* const picked = selection_.pick(id);
   if (picked == nullptr) return {};
+  // A value that does not fit rules out all ways to compute it at once.
+  const bool may_grow = picked->kind == Choice::Kind::Sum || (picked->shape.is_flat() && picked->shape.op == Op::Mul);
+  if (may_grow && !wraps(wanted) && safety_.checks_overflow() &&
+      !safety_.fits(id, std::max(wanted, usual_type()), place)) {
+    for (Choice& choice : choices_.of(id)) ban(choice);
+    return {};
+  }
   const auto attempt = [&](Choice& choice) {
-    const std::uint32_t cycles = cycles_met_;
+    const std::uint32_t failures = failures_;
     const Expr e = write_choice(id, choice, wanted, place);
-    // The input's own operations are never banned, as each is safe where the input has it.
-    if (!e && choice.kind != Choice::Kind::Source && cycles == cycles_met_) has_new_ban_ = choice.is_banned = true;
+    if (!e && failures == failures_) ban(choice);
     return e;
   };
-  if (const Expr e = picked->is_banned ? write_choice(id, *picked, wanted, place) : attempt(*picked)) return e;
+  if (const Expr e = attempt(*picked); e || !falls_back_) return e;
 
   boost::container::small_vector<std::pair<std::int64_t, Choice*>, 8> others;
   for (Choice& choice : choices_.of(id)) {
@@ -174,6 +198,7 @@ Expr Extractor::write_choice(ClassId id, const Choice& choice, Type wanted, Plac
 }
 
 Expr Extractor::write_sum(const Choice& choice, Type wanted, Place place) {
+  if (!write_all(choice.operands, wanted, place)) return {};
   const SumWriter::WriteAtom write_atom = [this, wanted, place](ClassId atom) { return write(atom, wanted, place); };
   SumWriter writer(*context_, graph_, safety_, wanted, place, write_atom);
   return choice.kind == Choice::Kind::Sum ? writer.value(choice.operands)
@@ -201,6 +226,7 @@ Expr Extractor::in_wrapping_type(Expr made, ClassId id, std::span<const ClassId>
   const bool is_by_constant = is_remainder(op) && last.is_point() && last.lo > 0;
   if (is_by_constant && last.lo % period == 0) return wrapped_to(*context_, made[0], type);
   const bool takes_low_bits = op == Op::FloorMod && is_by_constant && period % last.lo == 0;
+  if (can_overflow(op) && !safety_.may_wrap() && !safety_.fits(id, type, place)) return {};
   Exprs converted;
   for (std::size_t i = 0; i < operands.size(); ++i) {
     const bool is_condition = op == Op::Select && i == 0;
@@ -259,8 +285,8 @@ Expr Extractor::write_source(ClassId id, Expr source, Place place) {
     const Expr e = write(ids.back(), is_index(old.type()) ? old.type() : usual_type(), inner);
     operands.push_back(
         e && any_width && is_index(e.type()) && is_index(old.type()) ? e : as_type(e, ids.back(), old.type(), inner));
-    if (!operands.back()) return {};
   }
+  if (std::ranges::count(operands, Expr()) != 0) return {};
   const bool is_same = std::equal(operands.begin(), operands.end(), source.operands().begin());
   const Expr made = is_same ? source : context_->with_operands(source, {operands.data(), operands.size()});
   return checked(made, id, view(ids), is_index(source.type()) ? choices_.source_type(id) : source.type(), place);
@@ -363,6 +389,7 @@ Expr Extractor::write_logic(Op op, const Form& operands, Place place) {
 
 /// A flat operator on integers: outer-loop operands first and the constant last.
 Expr Extractor::write_chain(ClassId id, Op op, const Form& operands, Type wanted, Place place) {
+  if (!write_all(operands, wanted, place)) return {};
   Ids ids;
   for (const Term& operand : operands) ids.push_back(operand.id);
   const auto key = [this](ClassId each) { return std::tuple(graph_.is_constant(each), graph_[each].level, each); };

@@ -33,6 +33,8 @@ class Extractor {
   };
 
   Expr write(ClassId id, Type wanted, Place place);
+  void ban(Choice& choice);
+  bool write_all(const Form& operands, Type wanted, Place place);
   Expr write_any_choice(ClassId id, Type wanted, Place place);
   Expr write_choice(ClassId id, const Choice& choice, Type wanted, Place place);
   Expr write_source(ClassId id, Expr source, Place place);
@@ -63,6 +65,9 @@ class Extractor {
   /// Grows whenever a result was only safe because of its place.
   std::uint32_t reuses_at_places_ = 0;
   std::uint32_t cycles_met_ = 0;
+  /// Counts the classes that could not be written.
+  std::uint32_t failures_ = 0;
+  bool falls_back_ = false;
   bool has_new_ban_ = false;
 };
 

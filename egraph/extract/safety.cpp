@@ -33,7 +33,7 @@ void Safety::start(Expr root, std::span<const Expr> evaluated, const Options& op
   evaluated_ = evaluated;
   overflow_ = options.overflow;
   must_be_portable_ = options.portable;
-  is_indexed_ = false;
+  is_indexed_ = may_wrap_ = false;
   operations_checked_ = 0;
   answers_.clear();
 }

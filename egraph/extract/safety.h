@@ -20,7 +20,13 @@ class Safety {
   /// `evaluated` are loaded expressions that have run by the time `root` does.
   void start(Expr root, std::span<const Expr> evaluated, const Options& options);
 
-  void check_overflow() { overflow_ = Overflow::Safe; }
+  /// For an input that may wrap. Only then may the result, since a host such as TVM takes unsigned values not to. And
+  /// wrapping is defined, so it may not turn into an overflow even where that is ignored.
+  void let_wrap() {
+    may_wrap_ = true;
+    overflow_ = Overflow::Safe;
+  }
+  bool may_wrap() const { return may_wrap_; }
   bool checks_overflow() const { return overflow_ == Overflow::Safe; }
 
   /// Whether `made`, whose operands are defined and have the values `operands`, is defined. Its value is `value`.
@@ -73,6 +79,7 @@ class Safety {
   std::span<const Expr> evaluated_;
   Overflow overflow_ = Overflow::Safe;
   bool must_be_portable_ = false;
+  bool may_wrap_ = false;
   bool is_indexed_ = false;
   std::vector<Evaluation> evaluations_;
   /// By class.

@@ -33,7 +33,7 @@ SumWriter::Piece SumWriter::checked(Op op, Expr a, Expr b, Piece result) {
   } else if (type != wanted_ && wanted_ == Type::Int64 && !fits(result, type)) {
     a = with_type(context_, a, type = wanted_);
   }
-  if (wraps(type) || !safety_.checks_overflow() || fits(result, type))
+  if ((wraps(type) ? safety_.may_wrap() : !safety_.checks_overflow()) || fits(result, type))
     result.expr = op == Op::Neg ? context_.unary(op, a) : context_.binary(op, a, b);
   if (result.expr && (!wraps(type) || safety_.allows_wrapping(result.expr))) return result;
   --failures_left_;

@@ -54,7 +54,7 @@ class SumWriter {
   Place place_;
   const WriteAtom& write_atom_;
   bool keeps_forms_ = false;
-  int failures_left_ = 24;
+  int failures_left_ = kMostUnsafeOrders;
 };
 
 }  // namespace tc::egraph

@@ -15,11 +15,6 @@ class Lowerer : public PassWalk {
 
 }  // namespace
 
-bool lower(PassContext& pass, Program& program) {
-  pass.engine.enter(Stage::Lowering);
-  const bool has_changed = Lowerer(pass).run(program);
-  pass.engine.enter(Stage::Program);
-  return has_changed;
-}
+bool lower(PassContext& pass, Program& program) { return Lowerer(pass).run(program); }
 
 }  // namespace tc::egraph

@@ -26,6 +26,8 @@ constexpr auto kPasses = std::to_array<Pass>({
     {"shift-to-zero", shift_pieces_to_zero, Required, "For CINN, make each piece of a loop count from 0"},
     {"merge-branches", merge_branches, Statements, "Merge nested ifs"},
     {"lower", lower, Rules, "Apply the rules that give shifts and masks"},
+    {"extract-together", extract_together, Statements,
+     "Spell the indices of neighbouring statements so that they share"},
     {"narrow", narrow, Statements, "Compute in 32 bits, and divide without sign"},
     {"share-and-hoist", share_and_hoist, Statements, "Name common subexpressions, and hoist loop invariants"},
     {"write-portably", write_portably, Required, "Write each expression in forms that CINN has"},

@@ -103,6 +103,7 @@ bool split_ranges(PassContext& pass, Program& program);
 bool shift_pieces_to_zero(PassContext& pass, Program& program);
 bool merge_branches(PassContext& pass, Program& program);
 bool lower(PassContext& pass, Program& program);
+bool extract_together(PassContext& pass, Program& program);
 bool narrow(PassContext& pass, Program& program);
 bool share_and_hoist(PassContext& pass, Program& program);
 bool write_portably(PassContext& pass, Program& program);

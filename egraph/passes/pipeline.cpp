@@ -50,8 +50,11 @@ class Pipeline {
     run(put_in_plain_form);
     pass_.keeps_settled = true;
     restructure();
-    // Narrowing relies on guards, and on how an int32 literal converts beside a uint32.
+    pass_.engine.enter(Stage::Lowering);
     if (pass_.has_lowering_rules) run(lower);
+    run(extract_together);
+    pass_.engine.enter(Stage::Program);
+    // Narrowing relies on guards, and on how an int32 literal converts beside a uint32.
     if (pass_.has_lowering_rules && !options_.portable) run(narrow);
     run(share_and_hoist);
     pass_.statistics.cost_before = at_level_1.cost_before;

@@ -48,16 +48,17 @@ void Runner::run(ClassId root, const Options& options, Observer* observer, std::
   matcher_.start(budget_.match_steps.for_input(graph_.size()), observer_);
 
   const OpMask loaded = graph_.take_operators();
-  if ((loaded & kBitwise) != 0 && stage_ != Stage::Lowering && bit_forms_.resolve_bit_operations()) rebuild(graph_);
+  const bool is_resolved = (loaded & kBitwise) != 0 && stage_ != Stage::Lowering && bit_forms_.resolve_bit_operations();
+  if (is_resolved) rebuild(graph_);
 
   // A root that is constant needs no saturation. Z3 is asked only after it, about the simpler form.
   bool is_saturated = true;
-  if (!settle_constant(root, Ladder::Reach::Bounds)) {
+  if (!settle_constant(root, Ladder::Reach::Bounds) && !(is_resolved && graph_.head(root).shape.op == Op::Var)) {
     const bool has_fields = bit_forms_.has_fields();
     is_saturated = saturate(root);
     const NodeId first_late = graph_.size();
     if (has_fields && !graph_.is_dead()) bit_forms_.offer(root, spelling_for(loaded));
-    if (!settle_constant(root, Ladder::Reach::Z3)) run_late_rules(first_late);
+    if (!settle_constant(root, Ladder::Reach::Z3AtRoot)) run_late_rules(first_late);
   }
   ++(graph_.is_constant(root) ? statistics_.stopped_at_constant
                               : (is_saturated ? statistics_.stopped_saturated : statistics_.stopped_at_budget));

@@ -105,7 +105,7 @@ Expr ExprSimplifier::rewrite_around_calls(Expr e, Width width) {
 Expr ExprSimplifier::simplify(Expr e, Width width) {
   if (!e.has_extern() && vectors_.count(e) > 0) return simplify_vector(e);
   if (has_events(e)) return rewrite_around_calls(simplify_operands(e), width);
-  for (int trip = 0; trip < kMostTrips && !e.operands().empty(); ++trip) {
+  for (int repeat = 0; repeat < kMostRepeats && !e.operands().empty(); ++repeat) {
     const Expr simple = simplify_once(e, width);
     if (std::exchange(e, simple) == simple) break;
   }
