@@ -2,23 +2,15 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
-
 #include <tc/codegen/run/memory.h>
 #include <tc/codegen/run/npy.h>
 #include <tc/codegen/run/sizes.h>
 #include <tc/ir/eval/sampler.h>
+#include <tc/ir/support/numerals.h>
 #include <tc/ir/text/printer.h>
 
 namespace tc {
 namespace {
-
-template <class Number>
-std::optional<Number> parse_number(std::string_view text) {
-  Number number{};
-  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return failure == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
-}
 
 std::optional<Value> parse_scalar(std::string_view text, Type type) {
   if (type == Type::Bool && (text == "true" || text == "false")) return Value::boolean(text == "true");

@@ -8,6 +8,7 @@
 #include <tc/ir/analysis/walk.h>
 #include <tc/ir/eval/operations.h>
 #include <tc/ir/kernel/reductions.h>
+#include <tc/ir/support/numerals.h>
 #include <tc/ir/text/printer.h>
 
 namespace tc {
@@ -31,16 +32,6 @@ double tolerance_of(Expr expr) {
   const bool rounds = reduction->combiner == Combiner::Sum || reduction->combiner == Combiner::Product;
   if (rounds && bit_width(expr.type()) == 16) return expr.type() == Type::Float16 ? 0x1p-7 : 0x1p-4;
   return kInexactTolerance;
-}
-
-std::string index_text(const std::vector<std::int64_t>& shape, std::size_t offset) {
-  std::string text;
-  for (std::size_t axis = shape.size(); axis-- > 0;) {
-    const auto extent = static_cast<std::size_t>(shape[axis]);
-    text.insert(0, (axis > 0 ? ", " : "") + std::to_string(offset % extent));
-    offset /= extent;
-  }
-  return text;
 }
 
 std::optional<std::string> compare_arrays(const std::string& name, const Array& expected, const Array& actual,

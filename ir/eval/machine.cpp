@@ -7,6 +7,7 @@
 #include <tc/ir/eval/interpreter.h>
 #include <tc/ir/eval/operations.h>
 #include <tc/ir/eval/step.h>
+#include <tc/ir/support/numerals.h>
 #include <tc/ir/text/printer.h>
 
 namespace tc {
@@ -98,12 +99,7 @@ void Machine::out_of_steps() { throw TooManySteps("the run takes too many steps"
 void Machine::report(const std::optional<std::string>& race, const Term& access, const Array& array,
                      std::size_t offset) const {
   if (!race) return;
-  std::string indices;
-  for (std::size_t axis = array.shape().size(); axis-- > 0;) {
-    const auto extent = static_cast<std::size_t>(array.shape()[axis]);
-    indices.insert(0, (axis > 0 ? ", " : "") + std::to_string(offset % extent));
-    offset /= extent;
-  }
+  const std::string indices = index_text(array.shape(), offset);
   undefined_among_threads(fmt::format("a data race on `{}[{}]`: {}", access.expr.text(), indices, *race));
 }
 

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <charconv>
 #include <csignal>
 #include <filesystem>
 #include <optional>
@@ -13,6 +12,7 @@
 #include <tuple>
 
 #include <tc/ir/error.h>
+#include <tc/ir/support/numerals.h>
 
 namespace tc {
 namespace {
@@ -60,10 +60,7 @@ class DeferredSignals {
 std::optional<int> descriptor_named(const fs::path& path) {
   std::error_code no_folder;
   if (!fs::equivalent(path.parent_path(), "/dev/fd", no_folder)) return std::nullopt;
-  const std::string name = path.filename();
-  int number = 0;
-  const auto [end, error] = std::from_chars(name.data(), name.data() + name.size(), number);
-  return error == std::errc() && end == name.data() + name.size() ? std::optional(number) : std::nullopt;
+  return parse_number<int>(path.filename().string());
 }
 
 /// Renaming onto a link would replace the link, and not the file that it names.

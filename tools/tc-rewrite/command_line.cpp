@@ -11,6 +11,7 @@
 #include <CLI/CLI.hpp>
 
 #include <tc/egraph/passes/pass_list.h>
+#include <tc/ir/support/numerals.h>
 #include <tc/tools/tc-rewrite/files.h>
 #include <tc/tools/tc-rewrite/request.h>
 
@@ -136,10 +137,8 @@ std::array<std::int64_t, 3> parse_launch_size(const std::string& option, const s
 
 int parse_jobs(const std::string& word) {
   constexpr int kMostJobs = 1024;
-  int jobs = 0;
-  const char* const end = word.data() + word.size();
-  const auto [next, error] = std::from_chars(word.data(), end, jobs);
-  if (error == std::errc() && next == end && jobs >= 1 && jobs <= kMostJobs) return jobs;
+  const int jobs = parse_number<int>(word).value_or(0);
+  if (jobs >= 1 && jobs <= kMostJobs) return jobs;
   throw UsageError("-j takes a number of threads from 1 to " + std::to_string(kMostJobs) + ", not '" + word + "'");
 }
 

@@ -6,7 +6,7 @@
 #include <tc/codegen/run/bind.h>
 #include <tc/codegen/run/compare.h>
 #include <tc/codegen/run/execute.h>
-#include <tc/ir/eval/evaluate.h>
+#include <tc/codegen/run/sizes.h>
 #include <tc/ir/text/printer.h>
 #include <tc/tools/tc-rewrite/commands.h>
 #include <tc/tools/tc-rewrite/files.h>
@@ -46,8 +46,7 @@ const OptimizedFile& dump_to_run(const std::vector<OptimizedFile>& dumps, const 
 /// The optimized kernel means nothing where an `--assume` fails.
 void check_assumptions(const Options& options, const Valuation& scalars) {
   for (const Expr assumption : options.assumptions) {
-    const std::optional<Value> truth = evaluate(assumption, scalars).value;
-    if (truth && truth->bits == 0) {
+    if (is_broken(assumption, scalars)) {
       throw Error("the arguments break --assume '" + to_string(assumption) + "'; set them with --arg NAME=VALUE");
     }
   }
