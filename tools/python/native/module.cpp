@@ -7,6 +7,7 @@
 #include <nanobind/stl/vector.h>
 
 #include <tc/ir/support/limits.h>
+#include <tc/rules/language/includes.h>
 #include <tc/tools/python/native/bindings.h>
 
 namespace tc::python {
@@ -115,6 +116,10 @@ void bind_settings(nb::module_& module) {
 }
 
 void bind_rules(nb::module_& module) {
+  module.def("included_paths", [](const Files& files) {
+    return tuple_of(rules::included_paths(choice_of(files, false, {}).files),
+                    [](const std::string& path) { return nb::bytes(path.data(), path.size()); });
+  });
   module.def("load_rules", [](const Files& files, bool builtin, const std::vector<std::string>& disabled) {
     const RuleChoice choice = choice_of(files, builtin, disabled);
     return without_gil([&] { return std::make_shared<Rules>(choice); });

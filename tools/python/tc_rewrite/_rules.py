@@ -2,7 +2,6 @@
 
 import functools
 import os
-import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeAlias
@@ -28,26 +27,6 @@ def read_files(paths: Iterable[FilePath]) -> Files:
     return tuple(files)
 
 
-def _included(files: Files) -> Files:
-    """All that `files` may include, at any depth. Whatever stands in quotes is tried as a path."""
-    found: dict[bytes, bytes] = {}
-    seen: set[tuple[str, str]] = set()
-    pending = list(files)
-    while pending:
-        name, text = pending.pop()
-        for quoted in re.findall(rb'(?="([^"\n\0]+)")', text):
-            path = Path(os.fsdecode(name)).parent / os.fsdecode(quoted)
-            try:
-                place = (os.path.realpath(path.parent), path.name)
-                if place not in seen and path.is_file():
-                    seen.add(place)
-                    pending += read_files([path])
-                    found.update(pending[-1:])
-            except OSError:
-                continue  # If it is included, loading says so.
-    return tuple(found.items())
-
-
 @functools.lru_cache(maxsize=16)
 def _load(files: Files, _includes: Files, builtin: bool, disabled: tuple[str, ...]) -> _native.Rules:
     return _native.load_rules(files, builtin, disabled)
@@ -56,4 +35,5 @@ def _load(files: Files, _includes: Files, builtin: bool, disabled: tuple[str, ..
 def load(paths: Iterable[FilePath], builtin: bool, disabled: Iterable[str]) -> _native.Rules:
     """The same object as before, unless one of the files has changed."""
     files = read_files(paths)
-    return _load(files, _included(files) if files else (), builtin, tuple(disabled))
+    included = read_files(map(os.fsdecode, _native.included_paths(files))) if files else ()
+    return _load(files, included, builtin, tuple(disabled))
