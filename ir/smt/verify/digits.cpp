@@ -76,6 +76,19 @@ bool Digits::are_equal(Expr a, Expr b) {
   }
 }
 
+bool Digits::lies_within(Expr e, std::int64_t greatest) {
+  try {
+    if (!is_index(e.type()) || !takes_indices(e) || !form_of(e).is_natural) return false;
+    if (is_natural(Polynomial(Integer(greatest)) - form_of(e).value)) return true;
+  } catch (const TooLarge&) {
+    return false;
+  }
+  if (e.op() == Op::Var) return greatest >= (e.type() == Type::Int32 ? INT32_MAX : INT64_MAX);
+  if (e.op() == Op::Cast) return e.type() == Type::Int64 && lies_within(e[0], greatest);
+  // No digit is greater than its number.
+  return is_division(e.op()) && radix_of(form_of(e[1]).value) && lies_within(e[0], greatest);
+}
+
 const Digits::Form& Digits::form_of(Expr e) {
   if (const auto found = forms_.find(e); found != forms_.end()) return found->second;
   std::optional<Form> form = is_index(e.type()) && takes_indices(e) ? arithmetic_of(e) : std::nullopt;

@@ -20,6 +20,9 @@ class Digits {
   /// Whether the two are equal in the total meaning wherever the facts hold. False means unknown.
   bool are_equal(Expr a, Expr b);
 
+  /// Whether the int32 or int64 `e` lies between 0 and `greatest` there. Each variable holds a value of its type.
+  bool lies_within(Expr e, std::int64_t greatest);
+
  private:
   struct Form {
     Polynomial value;

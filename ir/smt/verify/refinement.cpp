@@ -156,18 +156,25 @@ class Session {
     std::vector<Expr> roots = full_.facts;
     roots.insert(roots.end(), terms_.begin(), terms_.end());
     const auto wraps = [](Expr e) { return std::ranges::any_of(parts_of(e), ExactCasts::may_wrap); };
+    const auto plain_facts = [&](const Theorem& known) {
+      std::vector<Expr> facts;
+      for (const Expr fact : known.facts) {
+        if (const Expr plain = casts_.removed_from(fact); !wraps(plain)) facts.push_back(plain);
+      }
+      return facts;
+    };
     for (const Expr cast : parts_of(roots)) {
       if (!ExactCasts::may_wrap(cast)) continue;
       const Expr goal = casts_.keeps_value(cast);
       if (goal.op() == Op::Literal || wraps(goal)) continue;
-      for (const Theorem* known : {&light_, &full_}) {
-        Theorem theorem{.left = goal, .has_typed_variables = true};
-        for (const Expr fact : known->facts) {
-          if (const Expr plain = casts_.removed_from(fact); !wraps(plain)) theorem.facts.push_back(plain);
-        }
-        if (owner_.z3.attempt(theorem, {Method::Skeleton, kLittleWork / 4}).verdict != Verdict::Proved) continue;
+      const auto is_proved_from = [&](const Theorem& known) {
+        const Theorem theorem{.facts = plain_facts(known), .left = goal, .has_typed_variables = true};
+        return owner_.z3.attempt(theorem, {Method::Skeleton, kLittleWork / 4}).verdict == Verdict::Proved;
+      };
+      const Expr at_most = goal[1];
+      if (Digits(context_, plain_facts(full_)).lies_within(at_most[0], at_most[1].value().as_int()) ||
+          is_proved_from(light_) || is_proved_from(full_)) {
         casts_.add(cast);
-        break;
       }
     }
     for (std::vector<Expr>* predicates : {&light_.facts, &full_.facts, &requirements_}) {
@@ -183,10 +190,13 @@ class Session {
     std::erase_if(theorem.facts, [](Expr fact) {
       return std::ranges::any_of(parts_of(fact), [](Expr e) { return is_division(e.op()); });
     });
+    Digits digits(context_, theorem.facts);
     for (const auto& [first, second] : likely_equal_quotients(context_, roots)) {
       theorem.left = context_.binary(Op::Eq, first, second);
-      if (owner_.z3.attempt(theorem, {Method::Lemmas, kMuchWork / 2}).verdict != Verdict::Proved) continue;
-      learn(theorem.left);
+      if (digits.are_equal(first, second) ||
+          owner_.z3.attempt(theorem, {Method::Lemmas, kMuchWork / 2}).verdict == Verdict::Proved) {
+        learn(theorem.left);
+      }
     }
   }
 

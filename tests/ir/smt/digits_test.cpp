@@ -39,6 +39,16 @@ TEST_F(DigitForms, NeedEachFact) {
   EXPECT_FALSE(are_equal("A[i]", "B[i]", "i >= 0"));
 }
 
+TEST_F(DigitForms, AreNoGreaterThanTheirNumber) {
+  Digits digits(context_, std::vector{read("f >= 0 and f <= 99 and n >= 1 and m >= 0")});
+  EXPECT_TRUE(digits.lies_within(read("f / n % 1000"), 99));
+  EXPECT_TRUE(digits.lies_within(read("n"), INT32_MAX));
+  for (const char* text : {"f / n + 1", "floormod(-f, n)", "f / k", "f - 1", "n"})
+    EXPECT_FALSE(digits.lies_within(read(text), 99)) << text;
+  EXPECT_FALSE(digits.lies_within(read("f / n"), 98));
+  EXPECT_FALSE(digits.lies_within(read("m * n"), INT32_MAX));
+}
+
 // Some hundred terms, on some hundred values.
 TEST_F(DigitForms, AreEqualOnlyForTermsThatAre) {
   const Expr facts = read("i >= 0 and 0 <= j and j < n and n >= 1 and m > 0 and 0 <= t and t < 2");
