@@ -15,6 +15,7 @@
 #include <tc/ir/support/deep_stack.h>
 #include <tc/ir/text/lexer.h>
 #include <tc/ir/text/operators.h>
+#include <tc/ir/transform/vectors.h>
 
 // Guesses the types of a dump's undeclared names. CINN casts between kinds of type explicitly, so the leaves of one run
 // of arithmetic, a group, are of one kind. The survey gathers the groups and the evidence in each: an index, a loop
@@ -301,7 +302,7 @@ class Survey {
       collect_pair(value_operands(e), group);
     } else if (takes_only_integers(e)) {
       collect_integer_operation(e, group);
-    } else if (is_numeric(op)) {
+    } else if (is_numeric(op) || is_ramp_or_broadcast(e)) {
       collect_pair(e.operands(), group);
     } else if (op == Op::Call && e.type() == Type::Unknown) {
       if (function_info(e.function()).domain == Domain::Float) group.types |= only(Type::Unknown);
@@ -360,7 +361,7 @@ class Survey {
       const std::size_t inner = read_group(e.operands(), operand_type(e));
       if (e.type() == Type::Bool) groups_[inner].types |= only(Type::Unknown);
     } else if (op == Op::Verbatim) {
-      read_form(e, group.destination == only(Type::Int32));
+      read_form(e);
     } else {
       // A suffix such as `_fp16` is also the type of the arguments, or else of the floats inside them.
       const bool has_effects = op == Op::Extern && !e.is_pure_call();
@@ -373,15 +374,15 @@ class Survey {
     }
   }
 
-  /// What goes into a vector or a struct may be a float, unless it ends up in an index.
-  void read_form(Expr form, bool is_in_index) {
+  /// What goes into a form may be a float, unless it is an index.
+  void read_form(Expr form) {
     const std::string_view text = form.text();
     if (form.operands().empty()) read_unparsed(text, conventions_of(form));
-    const bool is_vector = text.starts_with("Ramp(") || text.starts_with("Broadcast(");
-    const bool takes_indices = text.ends_with(']') || text.ends_with("])") || (is_vector && is_in_index);
+    const bool takes_indices = text.ends_with(']') || text.ends_with("])");
     for (const Expr& operand : form.operands()) {
       const std::size_t inner = read_group({&operand, 1}, takes_indices ? Type::Int32 : Type::Unknown);
       if (!takes_indices) groups_[inner].types |= only(Type::Unknown);
+      groups_[inner].must_be_integer = is_vector_load(form);
     }
   }
 

@@ -26,7 +26,6 @@ constexpr std::string_view kBroadcast = "Broadcast(\x01,\x01)";
 static_assert(kHole == '\x01');
 
 bool is_form(Expr e, std::string_view form) { return e.op() == Op::Verbatim && e.text() == form; }
-bool is_ramp_or_broadcast(Expr e) { return is_form(e, kRamp) || is_form(e, kBroadcast); }
 
 /// The last operand of a ramp or a broadcast, if it is a number.
 std::optional<std::int64_t> repeats_of(Expr e) { return constant_in(e[e.operands().size() - 1]); }
@@ -108,6 +107,7 @@ Expr broadcast(Context& context, Expr value, int lanes) {
 }
 
 bool is_broadcast(Expr e) { return is_form(e, kBroadcast); }
+bool is_ramp_or_broadcast(Expr e) { return is_form(e, kRamp) || is_form(e, kBroadcast); }
 
 Expr vector_load(Context& context, std::string_view buffer, Type element, Operands indices) {
   const std::string form = fmt::format("{}[{}]", buffer, fmt::join(std::string(indices.size(), kHole), ", "));

@@ -28,6 +28,7 @@ std::optional<VectorType> vector_type_spelled(std::string_view spelling);
 Expr ramp(Context& context, Expr base, Expr stride, int lanes);
 Expr broadcast(Context& context, Expr value, int lanes);
 bool is_broadcast(Expr e);
+bool is_ramp_or_broadcast(Expr e);
 
 /// A load with a vector among its indices.
 Expr vector_load(Context& context, std::string_view buffer, Type element, Operands indices);

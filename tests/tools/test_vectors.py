@@ -80,6 +80,12 @@ class VectorRewrites(Vectors):
         message = self.rejects("-", stdin="B[0] = 1\nA[Ramp(0,1,4)] = Broadcast(1,2)\n")
         self.assertRegex(message, r"<stdin>:2:\d+: error: a vector of 4 lanes meets one of 2")
 
+    def test_the_names_in_a_vector_index_are_integers(self) -> None:
+        self.assertEqual(self.proved("-", stdin="C[Ramp(n,1,4) - n] = 1\n"), "C[Ramp(0,1,4)] = 1")
+        self.assertIn("Broadcast(t,4)", self.proved("-", stdin="C[Ramp(0,1,4)] = Ramp(t,1,4) - Broadcast(t,4)\n"))
+        wide = self.tool("run", "--device=interpreter", "-", "--arg=n=4294967296", stdin="C[Ramp(n,1ll,4) % 4] = 1\n")
+        self.assertIn("C[", wide.stdout)
+
     def test_programs_at_each_level(self) -> None:
         text = function("for (i, 0, 2) {\nB[Ramp(i*8,2,4) / 2] = A[Ramp(i*4,1,4) % 4] + Ramp(i*4,1,4) / 4\n}")
         for options in (["-O1"], ["-O2"], ["--portable"]):
