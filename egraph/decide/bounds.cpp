@@ -44,6 +44,10 @@ Outcome Bounds::check(Claim claim, std::int64_t& steps) {
   return ask(support, is_wide, steps, [&] { parts_.push_back(encoder_.goal(claim)); });
 }
 
+Outcome Bounds::check_without_relations(Claim claim, std::int64_t& steps) {
+  return ask(0, false, steps, [&] { parts_.push_back(encoder_.goal(claim)); });
+}
+
 Outcome Bounds::check_overflow(const Fit& goal, std::span<const Fit> known, std::int64_t& steps) {
   const std::uint64_t support = graph_[goal.value].support;
   const std::uint64_t linked = linked_to(support | graph_[goal.where].support);

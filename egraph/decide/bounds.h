@@ -23,6 +23,9 @@ class Bounds {
   /// Whether `claim` can hold together with the facts.
   Outcome check(Claim claim, std::int64_t& steps);
 
+  /// The same with the ranges alone, which is a smaller problem.
+  Outcome check_without_relations(Claim claim, std::int64_t& steps);
+
   /// Whether `goal` can fail, given the facts and `known`.
   Outcome check_overflow(const Fit& goal, std::span<const Fit> known, std::int64_t& steps);
 

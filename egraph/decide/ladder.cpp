@@ -113,6 +113,14 @@ bool Ladder::proves(Claim claim, Reach reach) {
   const std::uint32_t key = (graph_[claim.id].head * 2) + (claim.truth ? 1 : 0);
   const Answer cached = answers_[key];
   Answer answer = cached == Answer::None ? climb(claim) : cached;
+  // Facts about products can crowd out a proof that needs none of them.
+  if (reach == Reach::Z3AtRoot && answer >= Answer::OpenForZ3 && graph_facts_.has_relations()) {
+    std::int64_t steps = budget_.steps_per_question;
+    if (bounds_.check_without_relations({claim.id, !claim.truth}, steps) == Outcome::Impossible) {
+      ++statistics_.proved_by_bounds;
+      answer = Answer::ProvedByBounds;
+    }
+  }
   if ((answer == Answer::OpenForZ3 && reach != Reach::Bounds) ||
       (answer == Answer::OpenForZ3AtRoot && reach == Reach::Z3AtRoot))
     answer = climb_to_z3(claim);

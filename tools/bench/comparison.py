@@ -33,7 +33,7 @@ def full(results: list[Result]) -> str:
 
 
 def headline(results: list[Result]) -> str:
-    suites = suites_of(results)[:2]
+    suites = suites_of(results)[:3]
     shown = [result for result in results if result.key in ("default", "fast", BASELINE, "tvm")]
     rows = [[f"`{suite}`", *(cell(result.scores.get(suite)) for result in shown)] for suite in suites]
     return table(["Suite", *(result.name for result in shown)], rows)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BASELINE = "halide-14"
-OWN_KEYS = ("default", "fast", "safe")
+OWN_KEYS = ("default", "fast", "ignore")
 KEYS = (*OWN_KEYS, BASELINE, "halide-new", "tvm", "z3")
 
 
@@ -22,7 +22,6 @@ class Contender:
     suite_prefix: str = ""
     # It promises no new overflow, and is judged on that too.
     is_overflow_safe: bool = False
-    rounds: int = 3
 
     @property
     def is_own(self) -> bool:
@@ -41,7 +40,6 @@ def named(name: str, package: str, digits: int) -> str:
 
 def all_contenders(tool: Path, corpus_tools: Path) -> list[Contender]:
     batch = [str(tool), "simplify", "--batch", "-"]
-    unsafe = [*batch, "--overflow=ignore"]
     halide = [sys.executable, str(corpus_tools / "peers/halide")]
     flags = {"HALIDE_FLAGS": wheel_halide_flags()}
 
@@ -49,11 +47,11 @@ def all_contenders(tool: Path, corpus_tools: Path) -> list[Contender]:
         return [sys.executable, str(ROOT / "tools/peers" / script)]
 
     return [
-        Contender("default", "tc-rewrite", unsafe),
-        Contender("fast", "tc-rewrite, fast", [*unsafe, "--effort=fast"]),
-        Contender("safe", "tc-rewrite, safe", batch, is_overflow_safe=True),
+        Contender("default", "tc-rewrite", batch, is_overflow_safe=True),
+        Contender("fast", "tc-rewrite, fast", [*batch, "--effort=fast"], is_overflow_safe=True),
+        Contender("ignore", "tc-rewrite, overflow ignored", [*batch, "--overflow=ignore"]),
         Contender(BASELINE, "Halide 14", halide, suite_prefix="pipeline-"),
         Contender("halide-new", named("Halide", "halide", 1), halide, flags, suite_prefix="pipeline-"),
-        Contender("tvm", named("TVM", "apache-tvm", 2), peer("tvm_peer.py"), rounds=1),
-        Contender("z3", named("Z3", "z3-solver", 2), peer("z3_peer.py"), rounds=1),
+        Contender("tvm", named("TVM", "apache-tvm", 2), peer("tvm_peer.py")),
+        Contender("z3", named("Z3", "z3-solver", 2), peer("z3_peer.py")),
     ]

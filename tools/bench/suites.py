@@ -76,15 +76,8 @@ class Suite:
         return replies
 
     def race(self, contenders: list[Contender]) -> dict[str, list[Json]]:
-        """The contenders take turns, since a machine's speed drifts. A case keeps its least time."""
-        best: dict[str, list[Json]] = {}
-        for round_number in range(max((contender.rounds for contender in contenders), default=0)):
-            for contender in contenders:
-                if round_number < contender.rounds:
-                    replies = self.ask(contender)
-                    pairs = zip(best.get(contender.key, replies), replies, strict=True)
-                    best[contender.key] = [min(pair, key=lambda reply: reply.get("micros", 0)) for pair in pairs]
-        return best
+        """One run of each, with no best of several, since that is what a user gets."""
+        return {contender.key: self.ask(contender) for contender in contenders}
 
     def judge(self, contender: Contender, replies: list[Json], scorer: Path, cache: Path) -> str:
         """The scorer's report. A case without an answer stays as it was. The same answers are judged only once."""
