@@ -45,7 +45,7 @@ enum class Op : std::uint8_t {
   Call,
   /// Any other call. Unless it `is_pure_call()`, it gives a fresh value, may touch any memory, and stays in order.
   Extern,
-  /// A form without meaning here, such as `Ramp(a,b,c)`. `text()` is its printed form, with kHole for each operand.
+  /// `Ramp(a,b,c)`, `Broadcast(a,b)`, or a form without meaning. `text()` is its print, with kHole for each operand.
   Verbatim,
 };
 

@@ -24,7 +24,7 @@ enum class Type : std::uint8_t {
   Float64,
   /// A scalar whose type the input leaves out. Only what holds for every type may be done to it.
   Unknown,
-  /// A vector, pointer, string, handle or void. It has no meaning here and is carried through.
+  /// A vector, whose lanes transform/vectors.h gives; or a pointer, string, handle or void, which is carried through.
   Opaque,
 };
 

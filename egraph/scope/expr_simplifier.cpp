@@ -131,7 +131,7 @@ Expr ExprSimplifier::simplify_once(Expr e, Width width) {
 
 Expr ExprSimplifier::simplify_vector(Expr e) {
   const bool is_part = std::exchange(is_in_vector_, true);
-  for (int trip = 0; trip < kMostTrips; ++trip) {
+  for (int repeat = 0; repeat < kMostRepeats; ++repeat) {
     e = simplify_operands(e);
     if (is_part && e.depth() > kDeepestPart) break;
     const Expr simple = rewrite_lanes(e);
