@@ -71,6 +71,8 @@ bool Engine::is_safe(Expr e, std::span<const Fact> facts) {
 }
 
 Expr Engine::rewrite(Expr e, std::span<const Fact> facts, Width width, Observer* observer) {
+  // Compilers often ask whether a bound equals itself. The normal form would say so too, after loading all of it.
+  if (e.op() == Op::Eq && e[0] == e[1] && is_integer(e[0].type())) return context_->boolean(true);
   if (!load_facts(facts)) return e;
   loader_.start_subject();
   graph_.take_operators();

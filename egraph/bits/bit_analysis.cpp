@@ -66,12 +66,26 @@ std::optional<LinearBits> BitAnalysis::of_node(const Node& node, Knowledge knowl
   if (node.shape.is_linear()) return of_sum(node.operands, knowledge);
   if (is_division(op) || is_shift(op)) return of_shift_or_division(node, knowledge);
   if (!is_bitwise(op)) return std::nullopt;
-  LinearBits bits = lookup(node.operands[0].id, knowledge);
-  for (std::size_t i = 1; i < node.operands.size; ++i) {
-    const LinearBits& next = lookup(node.operands[i].id, knowledge);
-    bits = op == Op::BitXor ? bits ^ next : (op == Op::BitAnd ? bits & next : bits | next);
+  if (op == Op::BitNot) return ~lookup(node.operands[0].id, knowledge);
+  if (op != Op::BitXor) return of_conjunction(node.operands, op == Op::BitOr, knowledge);
+  LinearBits bits;
+  for (const Term& operand : node.operands) bits = bits ^ lookup(operand.id, knowledge);
+  return bits;
+}
+
+/// `&`, or with `is_dual` `|`. Any two operands may clear a bit, as `b` and `~b` do, whatever lies between them.
+LinearBits BitAnalysis::of_conjunction(const Form& operands, bool is_dual, Knowledge knowledge) {
+  const auto operand = [&](std::size_t i) {
+    const LinearBits& bits = lookup(operands[i].id, knowledge);
+    return is_dual ? ~bits : bits;
+  };
+  LinearBits all = operand(0);
+  for (std::size_t i = 1; i < operands.size; ++i) {
+    all = all & operand(i);
+    for (std::size_t j = 0; j < i && i > 1 && all.unknown != 0; ++j)
+      all = masked(all, (operand(i) & operand(j)).support());
   }
-  return op == Op::BitNot ? ~bits : bits;
+  return is_dual ? ~all : all;
 }
 
 /// A coefficient is a sum of shifts. Subtracting comes last, when there is something to take the bits from.

@@ -30,6 +30,7 @@ class BitAnalysis {
   const LinearBits& lookup(ClassId id, Knowledge knowledge);
   LinearBits of_class(ClassId id, Knowledge knowledge);
   std::optional<LinearBits> of_node(const Node& node, Knowledge knowledge);
+  LinearBits of_conjunction(const Form& operands, bool is_dual, Knowledge knowledge);
   LinearBits of_sum(const Form& sum, Knowledge knowledge);
   std::optional<LinearBits> of_shift_or_division(const Node& node, Knowledge knowledge);
   LinearBits as_atom(ClassId id) const;

@@ -94,8 +94,6 @@ LinearBits operator&(const LinearBits& a, const LinearBits& b) {
   return forgetting(masked(a, follows_a) ^ masked(b, follows_b), both_vary & difference.varying());
 }
 
-LinearBits operator|(const LinearBits& a, const LinearBits& b) { return ~(~a & ~b); }
-
 LinearBits operator+(const LinearBits& a, const LinearBits& b) {
   LinearBits without_carries = a ^ b;
   if ((a.support() & b.support()) == 0) return without_carries;

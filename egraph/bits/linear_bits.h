@@ -39,7 +39,6 @@ struct LinearBits {
 
 LinearBits operator^(const LinearBits& a, const LinearBits& b);
 LinearBits operator&(const LinearBits& a, const LinearBits& b);
-LinearBits operator|(const LinearBits& a, const LinearBits& b);
 LinearBits operator+(const LinearBits& a, const LinearBits& b);
 LinearBits operator-(const LinearBits& a, const LinearBits& b);
 LinearBits operator~(LinearBits a);

@@ -1,6 +1,7 @@
 #include <tc/egraph/extract/conversions.h>
 
 #include <tc/egraph/graph/node.h>
+#include <tc/ir/cinn/portable.h>
 #include <tc/ir/eval/operations.h>
 
 namespace tc::egraph {
@@ -22,6 +23,8 @@ Expr wrapped_to(Context& context, Expr e, Type type) {
   if (!e || e.type() == type) return e;
   if (e.op() == Op::Literal) return context.literal(*convert(e.value(), type));
   const bool keeps_bits = e.op() == Op::Cast && is_integer(e[0].type()) && bit_width(e.type()) >= bit_width(type);
+  // CINN's C wraps narrow arithmetic only at a cast, so one has to stay.
+  if (keeps_bits && may_skip_wrapping(e[0])) return context.cast(type, e[0]);
   return keeps_bits ? wrapped_to(context, e[0], type) : context.cast(type, e);
 }
 

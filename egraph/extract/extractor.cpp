@@ -154,9 +154,30 @@ bool Extractor::write_all(const Form& operands, Type wanted, Place place) {
   return are_safe;
 }
 
+/// The number of a wrapping value is best computed in that type, with one cast at the end. Null for any other class.
+Expr Extractor::write_as_number(ClassId id, const Choice& choice, Type wanted, Place place) {
+  const Type type = choices_.wrapping_type();
+  const bool is_computed =
+      choice.kind == Choice::Kind::Sum || (choice.kind == Choice::Kind::Node && is_numeric(choice.shape.op));
+  if (!is_computed || !wraps(type) || wraps(wanted) || !safety_.is_number_of(id, type)) return {};
+  const std::uint32_t failures = failures_;
+  const Expr value = write_choice(id, choice, type, place);
+  failures_ = failures;
+  return value && wraps(value.type()) ? as_index(value, id, wanted, place) : value;
+}
+
+/// `value`, whose number is `id`, as an int32 if that is wanted and holds it, or else as an int64.
+Expr Extractor::as_index(Expr value, ClassId id, Type wanted, Place place) {
+  for (const Type type : {wanted, Type::Int64}) {
+    if (safety_.fits(id, type, place)) return context_->cast(type, value);
+  }
+  return {};
+}
+
 Expr Extractor::write_any_choice(ClassId id, Type wanted, Place place) {
   Choice* const picked = selection_.pick(id);
   if (picked == nullptr) return {};
+  if (const Expr e = write_as_number(id, *picked, wanted, place)) return e;
   // A value that does not fit rules out all ways to compute it at once.
   const bool may_grow = picked->kind == Choice::Kind::Sum || (picked->shape.is_flat() && picked->shape.op == Op::Mul);
   if (may_grow && !wraps(wanted) && safety_.checks_overflow() &&
@@ -211,11 +232,7 @@ Expr Extractor::write_conversion(ClassId id, const Choice& choice, Type wanted, 
   const ClassId operand = choice.operands[0].id;
   if (shape.is_wrap()) return wrapped_to(*context_, write(operand, shape.sort, place), shape.sort);
   const Expr value = write(operand, usual_type(), place);
-  if (!value || wraps(wanted)) return wrapped_to(*context_, value, wanted);
-  for (const Type type : {wanted, Type::Int64}) {
-    if (safety_.fits(id, type, place)) return context_->cast(type, value);
-  }
-  return {};
+  return !value || wraps(wanted) ? wrapped_to(*context_, value, wanted) : as_index(value, id, wanted, place);
 }
 
 /// The operation `made`, whose value is the integer `id`, computed in a wrapping type. Null if that may be wrong.
@@ -405,9 +422,8 @@ Expr Extractor::write_chain(ClassId id, Op op, const Form& operands, Type wanted
       whole = next ? context_->binary(op, whole, next) : Expr();
       if (!whole || (is_min_or_max(op) && !wraps(wanted))) continue;
       const std::array factors = {so_far, ids[i]};
-      // Only a product can leave the range of its operands, so the others need no class for a partial result.
-      if (op == Op::Mul)
-        so_far = i + 1 == ids.size() ? id : graph_.intern(product(graph_, graph_.form(so_far), graph_.form(ids[i])));
+      const std::array forms = {graph_.form(so_far), graph_.form(ids[i])};
+      so_far = i + 1 == ids.size() ? id : graph_.intern(build_integer(graph_, op, forms));
       whole = checked(whole, so_far, factors, wanted, place);
     }
     if (whole || ids.size() == 2) return whole;

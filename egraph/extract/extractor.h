@@ -35,6 +35,8 @@ class Extractor {
   Expr write(ClassId id, Type wanted, Place place);
   void ban(Choice& choice);
   bool write_all(const Form& operands, Type wanted, Place place);
+  Expr write_as_number(ClassId id, const Choice& choice, Type wanted, Place place);
+  Expr as_index(Expr value, ClassId id, Type wanted, Place place);
   Expr write_any_choice(ClassId id, Type wanted, Place place);
   Expr write_choice(ClassId id, const Choice& choice, Type wanted, Place place);
   Expr write_source(ClassId id, Expr source, Place place);

@@ -41,6 +41,9 @@ class Safety {
   /// Whether an integer fits a type, whatever the overflow mode.
   bool fits(ClassId value, Type type, Place place);
 
+  /// Whether an integer is the number of some value of the wrapping `type`.
+  bool is_number_of(ClassId value, Type type) const;
+
   /// Grows with each answer that relied on its place.
   std::uint32_t uses_of_places() const { return uses_of_places_; }
 
@@ -60,7 +63,6 @@ class Safety {
   void index();
   void record(Expr e, Place place, bool enters_guards);
   bool holds(ClassId condition, Place place);
-  bool is_number_of(ClassId value, Type type) const;
   Form number(ClassId value);
   bool can_divide(Expr made, std::span<const ClassId> operands, Place place);
   bool is_portable(Expr made, std::span<const ClassId> operands, Place place);

@@ -131,7 +131,11 @@ void constrain_division(EGraph& graph, const Node& node, const Range& range) {
 void constrain_test(EGraph& graph, const Node& node, bool holds) {
   const ClassId tested = node.operands[0].id;
   if (node.shape.op == Op::Ge) {
-    constrain(graph, tested, holds ? Range::between(0, kUnbounded) : Range::between(-kUnbounded, -1));
+    // The sum may be no tighter than it was, and yet bound one term by what has since been learnt of another.
+    const Range side = holds ? Range::between(0, kUnbounded) : Range::between(-kUnbounded, -1);
+    const Node sum = graph.node(graph.origin(tested));
+    if (sum.shape.is_sum() && graph[tested].range.within(side)) constrain_sum(graph, sum.operands, side);
+    constrain(graph, tested, side);
   } else if (holds == (node.shape.op == Op::Eq)) {
     constrain(graph, tested, Range::exactly(0));
   } else {
@@ -178,7 +182,7 @@ Range range_of(const EGraph& graph, const Node& node) {
   switch (shape.op) {
     case Op::Literal: {
       const auto number = static_cast<std::int64_t>(shape.payload);
-      return number < 0 && is_unsigned(shape.sort) ? Range::of_type(shape.sort) : Range::exactly(number);
+      return number < 0 && is_unsigned(shape.sort) ? Range::between(shape.payload, kUnbounded) : Range::exactly(number);
     }
     case Op::Var:
     case Op::Load:

@@ -60,8 +60,8 @@ std::optional<Form> wrapped_number(EGraph& graph, const Form& number, Type type)
 }
 
 /// The class of `number` converted to `type`. Its own number is made to say what the conversion does.
-ClassId wrap(EGraph& graph, const Form& number, Type type) {
-  const std::optional<Form> exact = wrapped_number(graph, number, type);
+ClassId wrap(EGraph& graph, const Form& number, Type type, bool is_known_to_fit = false) {
+  const std::optional<Form> exact = is_known_to_fit ? number : wrapped_number(graph, number, type);
   const ClassId known = exact ? graph.intern(*exact) : kNone;
   const Form value = converted(graph, number, kInt, type);
   if (exact) graph.merge(graph.intern(number_of(graph, value, type)), known, Prefer::Result);
@@ -136,7 +136,8 @@ ClassId lifted(EGraph& graph, Expr e, std::span<const Form> operands) {
   if (is_comparison(op)) return lifted_equality(graph, op, tested(graph, op, numbers[0], numbers[1]), type);
   const std::span<const Form> given(numbers.data(), operands.size());
   const std::optional<Form> arithmetic = as_arithmetic(graph, op, given);
-  return wrap(graph, arithmetic ? *arithmetic : build_integer(graph, op, given), type);
+  return wrap(graph, arithmetic ? *arithmetic : build_integer(graph, op, given), type,
+              is_unsigned(type) && (is_min_or_max(op) || is_division(op)));
 }
 
 }  // namespace tc::egraph

@@ -14,7 +14,7 @@ namespace tc {
 
 /// The compiled rewrites, found by the operator and operand sort of their root. Deferred rewrites are typed and
 /// compiled one family at a time, when a thread first meets a node of that family.
-struct RuleSet::Index {
+struct [[gnu::visibility("hidden")]] RuleSet::Index {
   /// All that the runner reads to pass a rule over, so that it scans one small array.
   struct Entry {
     egraph::OpMask near;

@@ -105,7 +105,8 @@ Expr ExprSimplifier::rewrite_around_calls(Expr e, Width width) {
 Expr ExprSimplifier::simplify(Expr e, Width width) {
   if (!e.has_extern() && vectors_.count(e) > 0) return simplify_vector(e);
   if (has_events(e)) return rewrite_around_calls(simplify_operands(e), width);
-  for (int repeat = 0; repeat < kMostRepeats && !e.operands().empty(); ++repeat) {
+  const int most_repeats = engine_.options().effort == Effort::Fast ? 1 : kMostRepeats;
+  for (int repeat = 0; repeat < most_repeats && !e.operands().empty(); ++repeat) {
     const Expr simple = simplify_once(e, width);
     if (std::exchange(e, simple) == simple) break;
   }

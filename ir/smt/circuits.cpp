@@ -65,6 +65,9 @@ std::int64_t own_size(const z3::expr& term) {
   const std::int64_t width = last.get_sort().bv_size();
   const Z3_decl_kind kind = term.decl().decl_kind();
   const bool divides = (kind >= Z3_OP_BSDIV && kind <= Z3_OP_BSMOD) || (kind >= Z3_OP_BSDIV_I && kind <= Z3_OP_BSMOD_I);
+  // A divisor may become a known power of two only here, when a constant is tried value by value.
+  if (std::uint64_t n = 0; divides && last.is_numeral() && last.is_numeral_u64(n) && std::has_single_bit(n))
+    return 4 * width;
   if (divides) return (last.is_numeral() ? 1 : 2) * width * width;
   if (kind == Z3_OP_BMUL) {
     // The simplifier puts a number first, and a negation is a product with -1.

@@ -66,8 +66,8 @@ inline std::vector<Expr> operations_on(Context& context, Type type, bool exact) 
   }
   if (!exact) return all;
   for (const OpInfo& info : op_traits::kTable) {
-    // A kernel's `%` and floor division do run on floats, for dumps that leave their types out.
-    if (is_float(type) && needs_integers(info.op) && !is_division(info.op)) continue;
+    // A kernel's `%` does run on floats, for dumps that leave their types out.
+    if (is_float(type) && needs_integers(info.op) && info.op != Op::Mod) continue;
     if (is_unary(info.op)) all.push_back(context.unary(info.op, xy[0]));
     if (is_binary(info.op)) all.push_back(context.binary(info.op, xy[0], xy[1]));
   }

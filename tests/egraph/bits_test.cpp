@@ -62,7 +62,7 @@ TEST(LinearBits, EveryKnownBitIsRight) {
     const std::array atoms = {small(), small()};
     const std::int64_t x = value_of(a, atoms);
     const std::int64_t y = value_of(b, atoms);
-    for (const auto& [bits, value] : {std::pair{a + b, x + y}, {a - b, x - y}, {a & b, x & y}, {a | b, x | y}}) {
+    for (const auto& [bits, value] : {std::pair{a + b, x + y}, {a - b, x - y}, {a & b, x & y}, {~(~a & ~b), x | y}}) {
       ASSERT_EQ(value_of(bits, atoms), value & ~bits.unknown) << trial;
     }
     exact_sums += static_cast<int>((a + b).unknown == 0);
@@ -88,6 +88,8 @@ TEST(Bits, ChainsAreFlat) {
   EXPECT_TRUE(any.gives("((x ^ 5) ^ y) ^ (5 ^ x)", "y"));
   EXPECT_TRUE(any.gives("((x | 4) | y) | 1", "(x | y) | 5"));
   EXPECT_TRUE(any.gives("y & ~y", "0"));
+  EXPECT_TRUE(any.gives("(x & y) & ~y", "0"));
+  EXPECT_TRUE(any.gives("(x ^ 5) == 7", "x == 2"));
 }
 
 TEST(Bits, RoundingIsOneMask) { EXPECT_TRUE(Typed(Type::Int32).gives("floordiv(x + 15, 16) * 16", "(x + 15) & -16")); }
@@ -119,7 +121,25 @@ TEST(Wrapping, TheRulesForIntApplyWhereNothingWraps) {
 
 TEST(Wrapping, WhatMayWrapStays) {
   Typed any(Type::UInt32, "y < 12");
-  for (const char* text : {"(x * 12 + y) / 12", "x + 1 > x", "x / 2 < z"}) EXPECT_TRUE(any.gives(text, text));
+  for (const char* text : {"(x * 12 + y) / 12", "x + z > x", "x / 2 < z"}) EXPECT_TRUE(any.gives(text, text));
+}
+
+TEST(Wrapping, APartialMinimumMustFitToo) {
+  Typed typed(Type::UInt8, "0 <= a and a < 100");
+  const Expr result = typed.simplified(typed.parsed("uint8(min(min(a + 1, b + 1), x + 1)) - (uint8_t)1"));
+  const Valuation at = {{"a", Value::integer(Type::Int32, 0)},
+                        {"b", Value::integer(Type::Int32, -1)},
+                        {"x", Value::integer(Type::UInt8, 0)}};
+  EXPECT_EQ(evaluate(result, at).value, Value::integer(Type::UInt8, 255)) << to_string(result);
+}
+
+TEST(Wrapping, AUint64IsKnownPastInt64AndThroughOtherBounds) {
+  EXPECT_TRUE(Typed(Type::UInt64, "x <= 1000").gives("x >= 18446744073709551488ull", "false"));
+  EXPECT_TRUE(Typed(Type::UInt64, "x < 1000 and y < z and z < 1000").gives("(x * z + y) % z", "y"));
+}
+
+TEST(Wrapping, ANumberIsComputedInItsOwnType) {
+  EXPECT_TRUE(Typed(Type::UInt32).gives("int64(x / 3 / 5)", "int64(x / 15)"));
 }
 
 TEST(Wrapping, CastChainsFold) {
@@ -137,7 +157,7 @@ TEST(Wrapping, NeverBecomesAnOverflowThatIsIgnored) {
 
 TEST(Products, PolynomialsDivideExactly) {
   Typed sizes(Type::Int64, "1 <= x and x < 1000 and 1 <= y and y < 1000");
-  EXPECT_TRUE(sizes.gives("(x * x + 6 * x + 9) / (x + 3)", "x + 3ll"));
+  EXPECT_TRUE(sizes.gives("(x * x + 6 * x + 9) / (x + 3)", "x + 3"));
   EXPECT_TRUE(sizes.gives("(x * x - y * y) / (x + y)", "x - y"));
 }
 
@@ -160,6 +180,20 @@ TEST(Products, AreRegroupedToShare) {
 TEST(Products, ACeilingHasNoNegativeDivisor) {
   Typed any(Type::Int64, "0 <= x and x < 1000");
   EXPECT_TRUE(any.gives("floordiv(floormod(7 - x % 7, 7) + x, 7)", "(x + 6ll) / 7ll"));
+}
+
+TEST(Sharing, NeighbouringIndicesAreExtractedTogether) {
+  const auto optimized = [](std::vector<std::string> disabled) {
+    Context context;
+    const Program input =
+        parse_program(context, {"test", R"(function f (float32 x[9999], float32 y[9999], int32 i, int32 j, int32 k) {
+      assume(0 <= i and i < 9 and 0 <= j and j < 9 and 0 <= k and k < 9)
+      y[i * 7 + j * 3 + k] = x[k * 5 + j * 6 + i * 14]
+    })"});
+    return to_string(Optimizer(builtin_rules()).optimize(context, input, {.disabled_passes = std::move(disabled)}));
+  };
+  EXPECT_EQ(std::ranges::count(optimized({"extract-together"}), '*'), 5);
+  EXPECT_EQ(std::ranges::count(optimized({}), '*'), 4) << optimized({});
 }
 
 /// Random arithmetic in one type, with casts through others.

@@ -33,6 +33,7 @@ READERS = (
     ("tests/rules/*.rules", "fuzz"),
     ("tests/*", ""),
     ("docs/architecture.md", "text"),
+    ("docs/ir.md", "text"),
     ("docs/inspecting.md", "text"),
     ("docs/command-line.md", "unit"),
     ("docs/cpp.md", "package"),
