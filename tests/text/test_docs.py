@@ -61,9 +61,9 @@ class Page(ToolCase):
 class Tutorial(Page):
     def test_commands(self) -> None:
         # A reader who has taken the last step has the rule built in, and the page starts from a tool without it.
-        if ": div_past_xor\n" in self.tool("check-rules", "--list").stdout:
+        if ": less_past_xor\n" in self.tool("check-rules", "--list").stdout:
             self.prelude = """tc-rewrite() {
-                [[ $* == *my.rules* ]] || set -- "$@" --disable-rule div_past_xor
+                [[ $* == *my.rules* ]] || set -- "$@" --disable-rule less_past_xor
                 command tc-rewrite "$@"
             }; """
         self.run_page("tutorial.md")
