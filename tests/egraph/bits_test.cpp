@@ -139,7 +139,7 @@ TEST(Wrapping, AUint64IsKnownPastInt64AndThroughOtherBounds) {
 }
 
 TEST(Wrapping, ANumberIsComputedInItsOwnType) {
-  EXPECT_TRUE(Typed(Type::UInt32).gives("int64(x / 3 / 5)", "int64(x / 15)"));
+  EXPECT_TRUE(Typed(Type::UInt32).gives("int64(x / 3 / 5)", "int64(x / (uint32_t)15)"));
 }
 
 TEST(Wrapping, CastChainsFold) {

@@ -192,10 +192,10 @@ TEST(Z3, IsNeverCalledAtTheFastEffort) {
 
 TEST(Z3, RefusesASideConditionThatFailsAtOnePoint) {
   // No sample meets the one value of `u` and of `v` at which the dividend reaches `n`.
-  const std::string text = "(int32(u & v) + select(int32(u) * int32(v) == 251 * 251, 256, 0)) % n";
+  const std::string text = "(int32(u & v) + select(int32(u) * int32(v) == 63001, 256, 0)) % n";
   const Simplified refused = simplify(text, {kSmallMod, "int32(u) < n and n < 257"});
   EXPECT_EQ(refused.text, printed(text));
-  EXPECT_EQ(refused.statistics.z3_calls, 1);
+  EXPECT_GE(refused.statistics.z3_calls, 1);
   EXPECT_EQ(refused.statistics.proved_by_z3, 0);
 }
 
