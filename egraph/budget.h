@@ -74,6 +74,6 @@ inline constexpr std::uint32_t kLongestSearchedSum = 24;
 /// A larger graph gets the cheapest trees, since looking for sharing takes quadratic time at worst.
 inline constexpr std::size_t kMostClassesForSwaps = 600;
 /// How often extraction selects, while its picks turn out to be unsafe. The last time it falls back on other choices.
-inline constexpr int kMostSelections = 8;
+inline constexpr int kMostSelections = 5;
 
 }  // namespace tc::egraph

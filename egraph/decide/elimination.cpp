@@ -33,8 +33,8 @@ bool Elimination::insert(const Row& row) {
   const Unknowns unknowns = row.unknowns();
   if (unknowns == 0) return !row.is_false();
   const Entry entry = row.is_equation ? Entry{unknowns, unknowns, &row} : Entry{row.positive, row.negative, &row};
-  for (Entry& other : rows_) {
-    if (row.is_equation) break;
+  for (Entry& other : row.is_equation ? std::span<Entry>() : std::span(rows_)) {
+    if ((other.rising | other.falling) != unknowns) continue;
     if (other.rising == entry.rising && other.falling == entry.falling && has_coefficients(row, *other.row, 1)) {
       if (row.constant >= other.row->constant) return true;
       other = rows_.back();

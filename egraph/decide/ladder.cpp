@@ -48,7 +48,7 @@ std::optional<bool> Ladder::decide_cheaply(Op op, const Form& value) {
   return refutes(lanes) ? std::optional(false) : std::nullopt;
 }
 
-Ladder::Answer Ladder::climb(Claim claim) {
+Ladder::Answer Ladder::climb(Claim claim, Reach reach) {
   const Lanes lanes = samples_.of(claim.id);
   if (samples_.differs(lanes, claim.truth ? 1 : 0)) {
     ++statistics_.refuted_by_samples;
@@ -57,17 +57,23 @@ Ladder::Answer Ladder::climb(Claim claim) {
   if (steps_left_ <= 0) return Answer::Open;
   const Outcome outcome =
       within_budget([&](std::int64_t& steps) { return bounds_.check({claim.id, !claim.truth}, steps); });
-  if (outcome == Outcome::Impossible) {
+  const auto proved = [this] {
     ++statistics_.proved_by_bounds;
     return Answer::ProvedByBounds;
-  }
+  };
+  if (outcome == Outcome::Impossible) return proved();
   if (outcome == Outcome::Possible && !bounds_.was_approximate()) {
     steps_left_ -= graph_.size() / 4;
     // The point that refutes this condition tends to refute its neighbours too.
     samples_.start_new_point();
     bounds_.for_each_solved_leaf([this](ClassId leaf, Wide value) { samples_.move_to(leaf, value); });
   }
-  return prospect_for_z3(claim, outcome);
+  const Answer open = prospect_for_z3(claim, outcome);
+  // Facts about products can crowd out a proof that needs none of them.
+  const bool is_at_root = reach == Reach::BoundsAtRoot || reach == Reach::Z3AtRoot;
+  if (outcome != Outcome::Unknown || !is_at_root || !graph_facts_.has_relations()) return open;
+  std::int64_t steps = budget_.steps_per_question;
+  return bounds_.check_without_relations({claim.id, !claim.truth}, steps) == Outcome::Impossible ? proved() : open;
 }
 
 /// Starting Z3 costs as much as a thousand other questions, so by default it gets only those that it is likely to
@@ -75,6 +81,8 @@ Ladder::Answer Ladder::climb(Claim claim) {
 Ladder::Answer Ladder::prospect_for_z3(Claim claim, Outcome outcome) {
   if (effort_ == Effort::Max)
     return bounds_.was_approximate() || outcome == Outcome::Unknown ? Answer::OpenForZ3 : Answer::Open;
+  constexpr std::uint32_t kLargestGraph = 500;
+  if (graph_.size() > kLargestGraph) return Answer::Open;
   // Passing the samples is no evidence if there are none, or if the claim is that two values differ.
   const Shape& shape = graph_.head(claim.id).shape;
   const bool is_disequality = shape.is_integer_test() && shape.op == (claim.truth ? Op::Ne : Op::Eq);
@@ -112,16 +120,8 @@ bool Ladder::proves(Claim claim, Reach reach) {
   }
   const std::uint32_t key = (graph_[claim.id].head * 2) + (claim.truth ? 1 : 0);
   const Answer cached = answers_[key];
-  Answer answer = cached == Answer::None ? climb(claim) : cached;
-  // Facts about products can crowd out a proof that needs none of them.
-  if (reach == Reach::Z3AtRoot && answer >= Answer::OpenForZ3 && graph_facts_.has_relations()) {
-    std::int64_t steps = budget_.steps_per_question;
-    if (bounds_.check_without_relations({claim.id, !claim.truth}, steps) == Outcome::Impossible) {
-      ++statistics_.proved_by_bounds;
-      answer = Answer::ProvedByBounds;
-    }
-  }
-  if ((answer == Answer::OpenForZ3 && reach != Reach::Bounds) ||
+  Answer answer = cached == Answer::None ? climb(claim, reach) : cached;
+  if ((answer == Answer::OpenForZ3 && reach >= Reach::Z3) ||
       (answer == Answer::OpenForZ3AtRoot && reach == Reach::Z3AtRoot))
     answer = climb_to_z3(claim);
   statistics_.cache_hits += static_cast<int>(answer == cached);

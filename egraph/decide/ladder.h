@@ -16,8 +16,8 @@ namespace tc::egraph {
 /// Settles conditions by ever dearer means: the analyses, sample points, the bounds procedure, Z3. Unknown means no.
 class Ladder {
  public:
-  /// A question that decides the whole expression is worth more of Z3 than a side condition is.
-  enum class Reach : std::uint8_t { Bounds, Z3, Z3AtRoot };
+  /// A question that decides the whole expression is worth more work than a side condition is.
+  enum class Reach : std::uint8_t { Bounds, BoundsAtRoot, Z3, Z3AtRoot };
   enum class Rung : std::uint8_t { Analyses, Bounds, Z3 };
 
   Ladder(EGraph& graph, const Loader& loader, const GraphFacts& graph_facts, Statistics& statistics)
@@ -57,7 +57,7 @@ class Ladder {
  private:
   enum class Answer : std::uint8_t { None, ProvedByBounds, ProvedByZ3, Refuted, OpenForZ3, OpenForZ3AtRoot, Open };
 
-  Answer climb(Claim claim);
+  Answer climb(Claim claim, Reach reach);
   Answer prospect_for_z3(Claim claim, Outcome outcome);
   Answer climb_to_z3(Claim claim);
 

@@ -37,6 +37,7 @@ void Selection::pick_cheapest_trees() {
     has_changed = false;
     for (const ClassId id : choices_.classes()) {
       for (Choice& choice : choices_.of(id)) {
+        if (choice.cost >= states_[id].tree_cost) continue;
         const std::int64_t cost = tree_cost(choice);
         if (cost >= states_[id].tree_cost) continue;
         states_[id] = {&choice, cost};
@@ -66,26 +67,32 @@ bool Selection::reaches(const Choice& choice, ClassId target) {
   });
 }
 
+/// Returns what that saves. The new choice is counted first, so that what both need is never walked.
+std::int64_t Selection::swap_users(const Choice& from, const Choice& to) {
+  const std::int64_t added = use(to, 1);
+  return use(from, -1) - added;
+}
+
 bool Selection::improve_class(ClassId id) {
   const std::span<Choice> all = choices_.of(id);
   Choice* const before = states_[id].pick;
   if (all.size() < 2) return false;
   Choice* best = before;
-  // With the present pick released, each choice is priced by what it would add to the rest of the DAG.
-  std::int64_t best_cost = use(*before, -1);
+  std::int64_t best_gain = 0;
   for (Choice& choice : all) {
-    if (&choice == before || choice.cost >= best_cost || tree_cost(choice) == kImpossible) continue;
-    const std::int64_t cost = use(choice, 1);
-    use(choice, -1);
-    if (cost >= best_cost) continue;
+    if (&choice == before || tree_cost(choice) == kImpossible) continue;
+    const std::int64_t gain = swap_users(*before, choice);
+    swap_users(choice, *before);
+    if (gain <= best_gain) continue;
     ++searches_;
     if (reaches(choice, id)) continue;
     best = &choice;
-    best_cost = cost;
+    best_gain = gain;
   }
-  use(*best, 1);
+  if (best == before) return false;
+  swap_users(*before, *best);
   states_[id].pick = best;
-  return best != before;
+  return true;
 }
 
 /// Swaps single picks, from the root down, while that lowers the cost of the DAG. Returns that cost.
@@ -104,9 +111,7 @@ std::int64_t Selection::improve(ClassId root, int passes) {
 
 bool Selection::select(ClassId root, int passes) {
   const std::span<const ClassId> classes = choices_.classes();
-  states_.clear();
-  // Making every entry now keeps references to them valid.
-  for (const ClassId id : classes) states_[id] = {};
+  states_.assign(std::ranges::max(classes) + 1, {});
   pick_cheapest_trees();
   if (pick(root) == nullptr) return false;
   if (passes == 0 || classes.size() > kMostClassesForSwaps) return true;

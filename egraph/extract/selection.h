@@ -34,10 +34,12 @@ class Selection {
   std::int64_t improve(ClassId root, int passes);
   bool improve_class(ClassId id);
   std::int64_t use(const Choice& choice, int change);
+  std::int64_t swap_users(const Choice& from, const Choice& to);
   bool reaches(const Choice& choice, ClassId target);
 
   Choices& choices_;
-  IdMap<State> states_;
+  /// By class.
+  std::vector<State> states_;
   std::vector<Choice*> saved_;
   std::uint32_t searches_ = 0;
 };

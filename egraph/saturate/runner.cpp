@@ -53,7 +53,7 @@ void Runner::run(ClassId root, const Options& options, Observer* observer, std::
 
   // A root that is constant needs no saturation. Z3 is asked only after it, about the simpler form.
   bool is_saturated = true;
-  if (!settle_constant(root, Ladder::Reach::Bounds) && !(is_resolved && graph_.head(root).shape.op == Op::Var)) {
+  if (!settle_constant(root, Ladder::Reach::BoundsAtRoot) && !(is_resolved && graph_.head(root).shape.op == Op::Var)) {
     // Without lowering rules, as with no rules at all, divisions keep their form.
     const bool has_fields = ((loaded & kBitwise) != 0 || rules_.may_lower()) && bit_forms_.has_fields();
     is_saturated = saturate(root);

@@ -51,7 +51,8 @@ TEST(LinearBits, EveryKnownBitIsRight) {
     LinearBits bits{.constant = random() % 2 == 0 ? small() : 0};
     for (ClassId atom = 0; atom < 3; ++atom) {
       const LinearBits whole{.strands = {Strand{atom % 2, 0, -1}}};
-      bits = bits ^ masked(shifted(whole, static_cast<int>(random() % 3) - 1), small() & small());
+      const Mask some = small();
+      bits = bits ^ masked(shifted(whole, static_cast<int>(random() % 3) - 1), some & small());
     }
     return bits;
   };

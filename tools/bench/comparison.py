@@ -20,16 +20,12 @@ def cell(score: Score | None) -> str:
     return f"{score.reach:.1f}%, {time}"
 
 
-def row(result: Result, suites: list[str]) -> list[str]:
-    failed = sum(score.faults + score.unanswered for score in result.scores.values())
-    grown = sum(score.grew for score in result.scores.values())
-    return [result.name, *(cell(result.scores.get(suite)) for suite in suites), f"{failed:,}", f"{grown:,}"]
-
-
 def full(results: list[Result]) -> str:
-    suites = suites_of(results)
-    header = ["Simplifier", *(f"`{suite}`" for suite in suites), "Failed", "Grown"]
-    return table(header, [row(result, suites) for result in results])
+    rows = [[f"`{suite}`", *(cell(result.scores.get(suite)) for result in results)] for suite in suites_of(results)]
+    scores = [result.scores.values() for result in results]
+    rows.append(["Failed", *(f"{sum(score.faults + score.unanswered for score in each):,}" for each in scores)])
+    rows.append(["Grown", *(f"{sum(score.grew for score in each):,}" for each in scores)])
+    return table(["Suite", *(result.name for result in results)], rows)
 
 
 def headline(results: list[Result]) -> str:
