@@ -16,7 +16,6 @@ namespace tc {
 
 using egraph::Wide;
 
-
 struct Analyzer::State {
   State(Context& given_context, RuleSet given_rules, Options given_options)
       : context(given_context), rules(std::move(given_rules)), options(std::move(given_options)) {}

@@ -64,7 +64,7 @@ Interval Intervals::of(Expr expr) {
 }
 
 Interval Intervals::as(Type type, Expr expr) {
-  const Interval interval = wrapped(type, of(expr));
+  Interval interval = wrapped(type, of(expr));
   if (!sees_wrapping() || holds_all_of(type, expr.type()) || bit_width(type) < 32) return interval;
   // A uint64 has an upper end only if it came from an int64 by steps that cannot grow, so an int64 holds it.
   const Interval whole = range_of(type, 32);

@@ -57,6 +57,7 @@ class NameWalk {
     if (auto* block = stmt.as<ScheduleBlock>()) {
       // No binding sees another.
       std::vector<Meaning> meanings;
+      meanings.reserve(block->bindings.size());
       for (Binding& binding : block->bindings) meanings.push_back(meaning_of(binding.var, binding.value, stmt));
       for (std::size_t i = 0; i < meanings.size(); ++i) variables_.add(block->bindings[i].var.text(), meanings[i]);
     }

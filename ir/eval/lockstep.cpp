@@ -63,7 +63,7 @@ class Translator {
 
  private:
   /// Runs `work` with the machine switched to each thread.
-  BlockAction in_turn(auto work) {
+  BlockAction in_turn(const auto& work) {
     return [this, work](ActiveThreads active) {
       for (Thread* thread : active) {
         machine_.switch_to(*thread);

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <gtest/gtest.h>
 
 #include <string>
@@ -18,9 +20,9 @@ std::string optimized(Dialect dialect, const std::string& text, const Options& o
 
 TEST(Dialect, OnlyCinnGivesNamesARange) {
   for (const std::string name : {"S0", "threadIdx.x", "blockIdx.y"}) {
-    const std::string text = "A[" + name + "] = " + name + " >= 0";
-    EXPECT_EQ(optimized(Dialect::Cinn, text), "A[" + name + "] = true\n");
-    EXPECT_EQ(optimized(Dialect::Plain, text), "A[" + name + "] = (" + name + " >= 0)\n");
+    const std::string text = fmt::format("A[{0}] = {0} >= 0", name);
+    EXPECT_EQ(optimized(Dialect::Cinn, text), fmt::format("A[{}] = true\n", name));
+    EXPECT_EQ(optimized(Dialect::Plain, text), fmt::format("A[{0}] = ({0} >= 0)\n", name));
   }
 }
 
