@@ -75,8 +75,11 @@ class BitWriter {
     if ((piece.support & ~mask) == 0) return piece;
     const bool is_remainder =
         spelling_ != BitSpelling::Masks && mask > 0 && (mask >> std::countr_one(static_cast<std::uint64_t>(mask))) == 0;
+    // Rounding down reads better as `& -64` than as `& 131008`.
+    const Mask from_lowest = shifted_mask(-1, lowest_position(mask) % 64);
+    const bool rounds = mask > 255 && (piece.support & from_lowest) == mask;
     return {is_remainder ? apply(Op::FloorMod, piece.value, power_of_two(lowest_position(~mask)))
-                         : apply(Op::BitAnd, piece.value, Form::of_constant(mask)),
+                         : apply(Op::BitAnd, piece.value, Form::of_constant(rounds ? from_lowest : mask)),
             piece.support & mask};
   }
 

@@ -93,7 +93,10 @@ TEST(Bits, ChainsAreFlat) {
   EXPECT_TRUE(any.gives("(x ^ 5) == 7", "x == 2"));
 }
 
-TEST(Bits, RoundingIsOneMask) { EXPECT_TRUE(Typed(Type::Int32).gives("floordiv(x + 15, 16) * 16", "(x + 15) & -16")); }
+TEST(Bits, RoundingIsOneMask) {
+  EXPECT_TRUE(Typed(Type::Int32).gives("floordiv(x + 15, 16) * 16", "(x + 15) & -16"));
+  EXPECT_TRUE(Typed(Type::Int32, "0 <= x and x < 9999").gives("(x + 15) / 16 * 16", "(x + 15) & -16"));
+}
 
 TEST(Bits, AMaskInAFactIsUnderstood) { EXPECT_TRUE(Typed(Type::Int32, "(x & 3) == 0").gives("(x + 4 * y) % 2", "0")); }
 
