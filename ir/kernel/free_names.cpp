@@ -21,7 +21,7 @@ namespace {
 /// Whether an untyped operand of `expr` must be an integer, given whether `expr` must.
 bool operand_needs_integer(Expr expr, std::size_t position, bool needs_integer) {
   const Op op = expr.op();
-  if (op == Op::Load || works_on_bits(op)) return true;
+  if (op == Op::Load || works_on_bits(op) || is_floor(op)) return true;
   if (op == Op::Call && function_info(expr.function()).domain == Domain::Integer) return true;
   return needs_integer && expr.type() == Type::Unknown && (op != Op::Select || position != 0);
 }

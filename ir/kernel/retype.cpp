@@ -52,10 +52,8 @@ class Retyper : public NameWalk<Type> {
     }
     const Expr expr = context_.with_operands(model, operands);
     if (works_on_bits(op)) require_integer(expr.type(), "the operand of a bit operation");
-    if (!is_floor(op) || !is_float(expr.type())) return expr;
-    if (op == Op::FloorMod) return context_.call(Function::Mod, expr.type(), operands);
-    const Expr quotient = context_.binary(Op::Div, operands[0], operands[1]);
-    return context_.call(Function::Floor, expr.type(), {&quotient, 1});
+    if (is_floor(op)) require_integer(expr.type(), "the operand of a floor division");
+    return expr;
   }
 
   Expr resolved_call(text::Definitions callee, Operands operands) {

@@ -303,6 +303,7 @@ class Survey {
     } else if (takes_only_integers(e)) {
       collect_integer_operation(e, group);
     } else if (is_numeric(op) || is_ramp_or_broadcast(e)) {
+      if (op == Op::Div) doubt_calls(group);
       collect_pair(e.operands(), group);
     } else if (op == Op::Call && e.type() == Type::Unknown) {
       if (function_info(e.function()).domain == Domain::Float) group.types |= only(Type::Unknown);
@@ -311,6 +312,9 @@ class Survey {
       collect_leaf(e, group);
     }
   }
+
+  /// C compares and divides a float result with an integer as a matter of course, as in `drand48() * 8 < i`.
+  void doubt_calls(Group& group) const { group.types |= guesses_calls_ ? only(Type::Unknown) : 0; }
 
   void collect_pair(Operands operands, Group& group) {
     if (operands.size() == 2) note_pair(operands[0], operands[1]);
@@ -355,7 +359,7 @@ class Survey {
       }
     } else if (is_comparison(op)) {
       note_pair(e[0], e[1]);
-      read_group(e.operands());
+      doubt_calls(groups_[read_group(e.operands())]);
     } else if (op == Op::Call) {
       // `isnan` and its kin ask about a float of any width.
       const std::size_t inner = read_group(e.operands(), operand_type(e));

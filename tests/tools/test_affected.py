@@ -72,7 +72,7 @@ class ChangedFiles(ToolCase):
 
     def setUp(self) -> None:
         super().setUp()
-        for name in ("dev", "tools/dev/affected_labels.py", "docs/cpp.md", "docs/rules.md", "docs/ir.md"):
+        for name in ("dev", "tools/dev/affected_labels.py", "docs/cpp.md", "docs/rules.md", "docs/limits.md"):
             (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, self.folder / name)
         dev = (self.folder / "dev").read_text()
@@ -96,7 +96,7 @@ class ChangedFiles(ToolCase):
 
     def test_committed_uncommitted_and_untracked_files_count(self) -> None:
         self.start_branch()
-        self.write("docs/ir.md", "changed")
+        self.write("docs/limits.md", "changed")
         self.assertNotIn("ran ", self.dev("--changed"))
         self.write("docs/cpp.md", "changed")
         self.git("commit", "-am", "Edit")

@@ -120,7 +120,7 @@ class AroundCalls(Calls):
         for expr, result in (
             ("(f(x) + i) - i", "f(x)"),
             ("(f(x + 0) + i) + (g(y) - i)", "(f(x) + g(y))"),
-            ("(f(x) * 4 + i * 4) / 4 - i", "f(x)"),
+            ("A[(f(x) * 4 + i * 4) / 4 - i]", "A[f(x)]"),
             ("A[(f(x) + i) - i]", "A[f(x)]"),
             ("g((f(x) + i) - i)", "g(f(x))"),
             ("(int64(f(x)) + 3ll) - 3ll", "int64(f(x))"),
@@ -167,6 +167,14 @@ class AroundCalls(Calls):
             self.assertIn("+ i) - i)", self.optimized(loop.format(argument, "")))
         self.stays("((f(x) + 1) - 1)")
         self.stays("((f(x) + i) - i)", "--type", "f=float32")
+
+    def test_a_result_that_is_compared_or_divided_may_be_a_float(self):
+        self.assertIn(
+            "(drand48() * 8) < (i + 1)", self.optimized("for (i, 0, 8) { A[i] = drand48() * 8 < i + 1 }", "-O1")
+        )
+        self.stays("((lgammaf(i) + i) > i)")
+        self.stays("(((f(x) * 8) + i) / 8)", "--assume", "0 <= i and i < 8")
+        self.assertEqual(self.simplified("f(x) + i > i", "--type", "f=int32"), "(f(x) >= 1)")
 
     def test_under_a_typed_header(self):
         text = "function k ({} A[8], int32 x) {{ for (i, 0, 8) {{ A[i] = (f(x) + i) - i }} }}"

@@ -75,6 +75,13 @@ class Interpreter(ToolCase):
         self.assertIn("results match", done.stdout)
         self.assertIn("<stdin>: note: ", done.stderr)
 
+    def test_a_floor_of_an_undeclared_buffer_means_the_same_when_portable(self) -> None:
+        for value in ("floormod(A[i], 4)", "floordiv(A[i], 2)", "A[i] % 4"):
+            text = f"for (i, 0, 8) {{ B[i] = {value} }}"
+            self.assertIn(
+                "results match", self.tool("run", self.device, "-", "--portable", "--compare", stdin=text).stdout
+            )
+
     def test_a_dump_whose_statements_are_all_dead_runs(self) -> None:
         done = self.tool("run", self.device, "-", "--compare", stdin="if ((1 > 2)) {\n  A[0] = 1.0f\n}\n")
         self.assertIn("results match", done.stdout)
