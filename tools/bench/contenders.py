@@ -8,6 +8,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BASELINE = "halide-14"
+SIGNED_SUITES = "(?!unsigned|wrapping)"
 OWN_KEYS = ("default", "fast", "ignore")
 KEYS = (*OWN_KEYS, BASELINE, "halide-new", "tvm", "z3")
 
@@ -18,8 +19,8 @@ class Contender:
     name: str
     command: list[str]
     environment: dict[str, str] = field(default_factory=dict)
-    # The suites that it can read have names that begin so.
-    suite_prefix: str = ""
+    # Matches the start of the name of each suite that its driver can read.
+    suites: str = ""
     # It promises no new overflow, and is judged on that too.
     is_overflow_safe: bool = False
 
@@ -50,8 +51,8 @@ def all_contenders(tool: Path, corpus_tools: Path) -> list[Contender]:
         Contender("default", "tc-rewrite", batch, is_overflow_safe=True),
         Contender("fast", "tc-rewrite, fast", [*batch, "--effort=fast"], is_overflow_safe=True),
         Contender("ignore", "tc-rewrite, overflow ignored", [*batch, "--overflow=ignore"]),
-        Contender(BASELINE, "Halide 14", halide, suite_prefix="pipeline-"),
-        Contender("halide-new", named("Halide", "halide", 1), halide, flags, suite_prefix="pipeline-"),
-        Contender("tvm", named("TVM", "apache-tvm", 2), peer("tvm_peer.py")),
-        Contender("z3", named("Z3", "z3-solver", 2), peer("z3_peer.py")),
+        Contender(BASELINE, "Halide 14", halide, suites="pipeline-"),
+        Contender("halide-new", named("Halide", "halide", 1), halide, flags, suites="pipeline-"),
+        Contender("tvm", named("TVM", "apache-tvm", 2), peer("tvm_peer.py"), suites=SIGNED_SUITES),
+        Contender("z3", named("Z3", "z3-solver", 2), peer("z3_peer.py"), suites=SIGNED_SUITES),
     ]

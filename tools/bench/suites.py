@@ -122,7 +122,7 @@ def measure(contenders: list[Contender], corpus: Path, scorer: Path, cache: Path
     races = {}
     for suite in map(Suite, sorted(corpus.glob("*.jsonl"))):
         print(f"timing {suite.name}", file=sys.stderr)
-        races[suite] = suite.race([each for each in contenders if suite.name.startswith(each.suite_prefix)])
+        races[suite] = suite.race([each for each in contenders if re.match(each.suites, suite.name)])
 
     def result_of(contender: Contender) -> Result:
         scores = {}
