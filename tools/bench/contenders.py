@@ -23,6 +23,7 @@ class Contender:
     suites: str = ""
     # It promises no new overflow, and is judged on that too.
     is_overflow_safe: bool = False
+    rounds: int = 7
 
     @property
     def is_own(self) -> bool:
@@ -53,6 +54,6 @@ def all_contenders(tool: Path, corpus_tools: Path) -> list[Contender]:
         Contender("ignore", "tc-rewrite, overflow ignored", [*batch, "--overflow=ignore"]),
         Contender(BASELINE, "Halide 14", halide, suites="pipeline-"),
         Contender("halide-new", named("Halide", "halide", 1), halide, flags, suites="pipeline-"),
-        Contender("tvm", named("TVM", "apache-tvm", 2), peer("tvm_peer.py"), suites=SIGNED_SUITES),
-        Contender("z3", named("Z3", "z3-solver", 2), peer("z3_peer.py"), suites=SIGNED_SUITES),
+        Contender("tvm", named("TVM", "apache-tvm", 2), peer("tvm_peer.py"), suites=SIGNED_SUITES, rounds=1),
+        Contender("z3", named("Z3", "z3-solver", 2), peer("z3_peer.py"), suites=SIGNED_SUITES, rounds=1),
     ]

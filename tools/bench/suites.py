@@ -10,6 +10,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from contenders import BASELINE, Contender
@@ -76,8 +77,19 @@ class Suite:
         return replies
 
     def race(self, contenders: list[Contender]) -> dict[str, list[Json]]:
-        """One run of each, with no best of several, since that is what a user gets."""
-        return {contender.key: self.ask(contender) for contender in contenders}
+        """The contenders take turns, since a machine's speed drifts. A case gets its mean time, and not its best."""
+        runs: dict[str, list[list[Json]]] = {contender.key: [] for contender in contenders}
+        for round_number in range(max((contender.rounds for contender in contenders), default=0)):
+            for contender in contenders:
+                if round_number < contender.rounds:
+                    runs[contender.key].append(self.ask(contender))
+        return {
+            key: [
+                same[0] | {"micros": fmean(reply.get("micros", 0) for reply in same)}
+                for same in zip(*each, strict=True)
+            ]
+            for key, each in runs.items()
+        }
 
     def judge(self, contender: Contender, replies: list[Json], scorer: Path, cache: Path) -> str:
         """The scorer's report. A case without an answer stays as it was. The same answers are judged only once."""
