@@ -26,6 +26,8 @@ namespace {
 
 constexpr std::size_t kMostProofs = 100;
 
+bool has_portable_form(Expr e) { return !is_foreign_to_cinn(e) && !depends_on_back_end(e); }
+
 }  // namespace
 
 void Safety::start(Expr root, std::span<const Expr> evaluated, const Options& options) {
@@ -116,9 +118,7 @@ bool Safety::is_number_of(ClassId value, Type type) const {
 /// The value of a class of any integer sort, or of bool, as an integer.
 Form Safety::number(ClassId value) { return number_of(graph_, graph_.form(value), graph_[value].sort); }
 
-bool Safety::allows_wrapping(Expr made) const {
-  return !must_be_portable_ || (!is_foreign_to_cinn(made) && !depends_on_back_end(made));
-}
+bool Safety::allows_wrapping(Expr made) const { return !must_be_portable_ || has_portable_form(made); }
 
 bool Safety::fits(ClassId value, Type type, Place place) {
   if (graph_[value].range.fits(type)) return true;
@@ -173,7 +173,7 @@ bool Safety::can_divide(Expr made, std::span<const ClassId> operands, Place plac
 }
 
 bool Safety::is_portable(Expr made, std::span<const ClassId> operands, Place place) {
-  if (is_foreign_to_cinn(made) || depends_on_back_end(made)) return false;
+  if (!has_portable_form(made)) return false;
   if (made.op() != Op::Mod || is_unsigned(made.type()) || is_unsigned(made[0].type())) return true;
   return is_index(made.type()) && is_index(made[0].type()) &&
          holds(test(graph_, Op::Ge, graph_.form(operands[0])), place);

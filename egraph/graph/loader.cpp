@@ -171,8 +171,7 @@ ClassId Loader::load_operator(Expr e) {
 /// A class that equals `e` and that the analyses and the bounds procedure understand better, or kNone.
 ClassId Loader::arithmetic_twin(Expr e, std::span<const Form> operands) {
   try {
-    const auto is_number = [](Expr operand) { return is_index(operand.type()); };
-    if (!is_for_reasoning_ || !works_on_bits(e.op()) || !std::ranges::all_of(e.operands(), is_number))
+    if (!is_for_reasoning_ || !works_on_bits(e.op()) || !std::ranges::all_of(e.operands(), is_index, &Expr::type))
       return lifted(graph_, e, operands);
     const std::optional<Form> arithmetic = as_arithmetic(graph_, e.op(), operands);
     return arithmetic ? graph_.intern(*arithmetic) : kNone;

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <vector>
 
 #include <tc/ir/analysis/measures.h>
@@ -13,6 +12,7 @@
 #include <tc/ir/definition.h>
 #include <tc/ir/functions.h>
 #include <tc/ir/support/lines.h>
+#include <tc/ir/support/numerals.h>
 #include <tc/ir/transform/rewrite.h>
 
 namespace tc {
@@ -92,9 +92,9 @@ std::optional<VectorType> vector_type_spelled(std::string_view spelling) {
   const std::size_t opening = spelling.find('<');
   const std::optional<Type> element = type_named(spelling.substr(0, opening));
   if (!element || opening == std::string_view::npos || !spelling.ends_with('>')) return std::nullopt;
-  int lanes = 0;
-  const char* end = std::from_chars(&spelling[opening + 1], &spelling.back(), lanes).ptr;
-  if (end != &spelling.back() || lanes < 1 || lanes > kMostLanes) return std::nullopt;
+  spelling.remove_suffix(1);
+  const int lanes = parse_number<int>(spelling.substr(opening + 1)).value_or(0);
+  if (lanes < 1 || lanes > kMostLanes) return std::nullopt;
   return VectorType{*element, lanes};
 }
 
