@@ -21,6 +21,7 @@ tc_library(tc_egraph
     decide/encoder.cpp
     decide/graph_facts.cpp
     decide/ladder.cpp
+    decide/overflow_points.cpp
     decide/problem.cpp
     decide/products.cpp
     decide/samples.cpp

@@ -44,6 +44,13 @@ struct Budget {
 
 /// How often a result is simplified again, if it still gains.
 inline constexpr int kMostRepeats = 8;
+/// At the default effort, a predicate that loads more nodes, and is true at one sample point and false at another, gets
+/// no `explore` rules and no new forms for its bits. They cannot decide it, and seldom shorten it.
+inline constexpr std::uint32_t kLargestExploredOpenPredicate = 24;
+/// At the default effort, a larger graph asks Z3 nothing.
+inline constexpr std::uint32_t kLargestGraphForZ3 = 500;
+/// A value with an xor in it is compared, bit by bit, with this many earlier ones.
+inline constexpr std::size_t kMostComparedXors = 96;
 /// A run of statements ends once it has this many indices.
 inline constexpr std::size_t kMostExtractedTogether = 24;
 /// A name brings its oldest and its newest facts, up to this many, and those bring more by the names that they share.

@@ -44,6 +44,7 @@ RuleSet::RuleSet() : index_(std::make_shared<Index>()) {}
 RuleSet::RuleSet(std::vector<Rewrite> rewrites, std::vector<std::shared_ptr<const Context>> owners) {
   const auto index = std::make_shared<Index>();
   index->given_ = std::move(rewrites);
+  index->may_lower_ = std::ranges::count(index->given_, Strategy::Lowering, &Rewrite::strategy) > 0;
   index->owners_ = std::move(owners);
   index->waiting_ = compile_in_turn(index->context_, index->given_);
   index_ = index;
@@ -52,6 +53,7 @@ RuleSet::RuleSet(std::vector<Rewrite> rewrites, std::vector<std::shared_ptr<cons
 RuleSet RuleSet::Index::defer(Deferred deferred) {
   const auto index = std::make_shared<Index>();
   index->deferred_ = std::move(deferred);
+  index->may_lower_ = true;
   RuleSet rules;
   rules.index_ = index;
   return rules;
@@ -98,10 +100,6 @@ void RuleSet::Index::prepare_all() const {
 std::size_t RuleSet::Index::compiled() const {
   const std::scoped_lock lock(mutex_);
   return compiled_;
-}
-
-bool RuleSet::Index::may_lower() const {
-  return deferred_ || std::ranges::count(given_, Strategy::Lowering, &Rewrite::strategy) > 0;
 }
 
 const std::vector<Rewrite>& RuleSet::rewrites() const {

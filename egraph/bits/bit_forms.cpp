@@ -29,7 +29,7 @@ bool BitForms::resolve_bit_operations() {
     if (analysis_.is_own_atom(id)) continue;
     const ArenaScope scope(graph_.scratch());
     if (bits.overlap() != 0) {
-      const auto twin = std::find_if(with_xor.end() - std::min<std::ptrdiff_t>(std::ssize(with_xor), kMostParts),
+      const auto twin = std::find_if(with_xor.end() - std::min<std::ptrdiff_t>(std::ssize(with_xor), kMostComparedXors),
                                      with_xor.end(), [&](ClassId other) { return analysis_.of(other) == bits; });
       if (twin != with_xor.end()) offers_.emplace_back(id, *twin);
       with_xor.push_back(id);

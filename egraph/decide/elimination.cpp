@@ -27,93 +27,108 @@ bool has_coefficients(const Row& row, const Row& other, std::int64_t sign) {
 
 }  // namespace
 
+/// Counts a row in or out of the sides of its unknowns. An equation bounds them from both.
+void Elimination::tally(const Row& row, int change) {
+  for_each_unknown(row.unknowns() & ~remaining_, [this](int u) { sides_[u] = {}; });
+  remaining_ |= row.unknowns();
+  if (row.is_equation) {
+    equations_ += change;
+    for_each_unknown(row.unknowns(), [&](int u) {
+      for (Side& side : sides_[u]) side.count += change;
+    });
+    return;
+  }
+  for_each_unknown(row.unknowns(), [&](int u) {
+    const std::int64_t coefficient = row.coefficients[u];
+    Side& side = sides_[u][coefficient > 0 ? 1 : 0];
+    side.count += change;
+    side.excess += static_cast<std::uint64_t>(coefficient > 0 ? coefficient - 1 : -(coefficient + 1)) * change;
+  });
+}
+
 /// Returns false at a contradiction. Of parallel inequalities only the tightest stays; opposite ones that meet become
-/// an equation.
+/// an equation. A row that was set aside stays in its chain, but has an unknown that no later row has.
 bool Elimination::insert(const Row& row) {
   const Unknowns unknowns = row.unknowns();
   if (unknowns == 0) return !row.is_false();
-  const Entry entry = row.is_equation ? Entry{unknowns, unknowns, &row} : Entry{row.positive, row.negative, &row};
-  for (Entry& other : row.is_equation ? std::span<Entry>() : std::span(rows_)) {
-    if ((other.rising | other.falling) != unknowns) continue;
-    if (other.rising == entry.rising && other.falling == entry.falling && has_coefficients(row, *other.row, 1)) {
-      if (row.constant >= other.row->constant) return true;
-      other = rows_.back();
-      rows_.pop_back();
-      return insert(row);
-    }
-    const bool is_opposite = other.rising == entry.falling && other.falling == entry.rising;
-    if (is_opposite && row.constant + other.row->constant <= 0 && has_coefficients(row, *other.row, -1)) {
-      if (row.constant + other.row->constant < 0) return false;
-      Row& equation = pool_.scaled(row, 1);
-      equation.is_equation = true;
-      other = {unknowns, unknowns, &equation};
-      return true;
+  std::int32_t& chain = chains_[(unknowns * 0x9E3779B97F4A7C15) >> (64 - kChainBits)];
+  Entry* parallel = nullptr;
+  Entry* meeting = nullptr;
+  for (std::int32_t at = row.is_equation ? -1 : chain; at >= 0; at = entries_[at].next) {
+    const Row& other = *entries_[at].row;
+    if (other.unknowns() != unknowns || other.is_equation) continue;
+    if (other.positive == row.positive && has_coefficients(row, other, 1)) {
+      if (row.constant >= other.constant) return true;
+      parallel = &entries_[at];
+    } else if (other.positive == row.negative && row.constant + other.constant <= 0 &&
+               has_coefficients(row, other, -1)) {
+      if (row.constant + other.constant < 0) return false;
+      meeting = &entries_[at];
     }
   }
-  rows_.push_back(entry);
+  if (meeting != nullptr) {
+    Row& equation = pool_.scaled(row, 1);
+    equation.is_equation = true;
+    tally(*std::exchange(meeting->row, &equation), -1);
+    tally(equation, 1);
+  } else if (parallel != nullptr) {
+    parallel->row = &row;
+  } else {
+    rows_.push_back({unknowns, static_cast<std::uint32_t>(entries_.size())});
+    entries_.push_back({&row, std::exchange(chain, static_cast<std::int32_t>(entries_.size()))});
+    tally(row, 1);
+  }
   return true;
 }
 
 /// An unknown that is bounded on one side only can always satisfy its rows, which therefore go.
 void Elimination::drop_one_sided() {
-  while (true) {
-    Unknowns rising = 0;
-    Unknowns falling = 0;
-    for (const Entry& entry : rows_) {
-      rising |= entry.rising;
-      falling |= entry.falling;
-    }
-    if (rising == falling) return;
-    for_each_unknown(rising ^ falling, [this](int unknown) { set_aside(unknown); });
+  for (Unknowns before = 0; std::exchange(before, remaining_) != remaining_;) {
+    for_each_unknown(before, [this](int u) {
+      if (sides_[u][0].count == 0 || sides_[u][1].count == 0) set_aside(u);
+    });
   }
 }
 
 /// Moves the rows that have the unknown to `bounds_`, where find_point will need them.
 void Elimination::set_aside(int unknown) {
   stages_.push_back({unknown, bounds_.size()});
-  std::size_t kept = 0;
-  for (const Entry entry : rows_) {
-    if (((entry.rising | entry.falling) & bit_of(unknown)) != 0) {
-      bounds_.push_back(entry.row);
-    } else {
-      rows_[kept++] = entry;
+  if (sides_[unknown][0].count + sides_[unknown][1].count > 0) {
+    const std::size_t first = bounds_.size();
+    auto kept = rows_.begin();
+    for (const Live live : rows_) {
+      if ((live.unknowns & bit_of(unknown)) == 0) {
+        *kept++ = live;
+      } else {
+        bounds_.push_back(entries_[live.entry].row);
+      }
     }
+    rows_.erase(kept, rows_.end());
+    for (std::size_t i = first; i < bounds_.size(); ++i) tally(*bounds_[i], -1);
   }
-  rows_.resize(kept);
+  remaining_ &= ~bit_of(unknown);
 }
 
 /// Prefers what loses no integer information: an equation with a unit coefficient, then an unknown whose bounds on one
 /// side all have unit coefficients. Among those, the one that adds the fewest rows.
 int Elimination::cheapest_unknown(const Row*& equation) const {
-  struct Side {
-    int count;
-    /// The bitwise or of each magnitude minus 1, which is 0 if all coefficients on this side are units.
-    std::uint64_t sizes;
-  };
-  std::array<std::array<Side, 2>, kMostUnknowns> sides;
-  Unknowns all = 0;
-  for (const Entry& entry : rows_) {
-    const Row& row = *entry.row;
-    for_each_unknown(row.unknowns() & ~all, [&](int u) { sides[u] = {}; });
-    all |= row.unknowns();
-    if (row.is_equation) equation = &row;
+  for (const Live& live : equations_ == 0 ? std::span<const Live>() : std::span(rows_)) {
+    const Row& row = *entries_[live.entry].row;
+    if (!row.is_equation) continue;
+    equation = &row;
     for (Unknowns set = row.unknowns(); set != 0; set &= set - 1) {
-      const int u = std::countr_zero(set);
-      const std::int64_t size = checked_abs(row.coefficients[u]);
-      if (row.is_equation && size == 1) return u;
-      Side& side = sides[u][(row.positive >> u) & 1];
-      ++side.count;
-      side.sizes |= static_cast<std::uint64_t>(size - 1);
+      if (checked_abs(row.coefficients[std::countr_zero(set)]) == 1) return std::countr_zero(set);
     }
   }
   if (equation != nullptr) return std::countr_zero(equation->unknowns());
 
-  constexpr int kPenaltyForLoss = 1000;
-  std::pair best = {std::numeric_limits<int>::max(), -1};
-  for_each_unknown(all, [&](int u) {
-    const auto [below, above] = sides[u];
-    const auto loss = static_cast<int>(std::bit_width(std::min(below.sizes, above.sizes)));
-    best = std::min(best, {(below.count * above.count) - below.count - above.count + (loss * kPenaltyForLoss), u});
+  constexpr std::int64_t kPenaltyForLoss = 1000;
+  std::pair best = {std::numeric_limits<std::int64_t>::max(), -1};
+  for_each_unknown(remaining_, [&](int u) {
+    const auto [above, below] = sides_[u];
+    const auto loss = static_cast<std::int64_t>(std::bit_width(std::min(below.excess, above.excess)));
+    const std::int64_t price = (below.count * above.count) - below.count - above.count + (loss * kPenaltyForLoss);
+    if (price < best.first) best = {price, u};
   });
   return best.second;
 }
@@ -154,8 +169,14 @@ bool Elimination::eliminate(int unknown, const Row* equation, std::int64_t& step
 }
 
 bool Elimination::is_infeasible(std::span<const Row* const> rows, std::int64_t& steps) {
-  const std::size_t mark = pool_.mark();
+  Unknowns all = 0;
+  for (const Row* row : rows) all |= row->unknowns();
+  pool_.clear(static_cast<std::size_t>(std::bit_width(all)));
+  entries_.clear();
+  chains_.fill(-1);
   rows_.clear();
+  remaining_ = 0;
+  equations_ = 0;
   bounds_.clear();
   stages_.clear();
   steps -= static_cast<std::int64_t>(rows.size());
@@ -169,7 +190,6 @@ bool Elimination::is_infeasible(std::span<const Row* const> rows, std::int64_t& 
     is_consistent = eliminate(unknown, equation, steps);
   }
   if (is_consistent) find_point();
-  pool_.release(mark);
   return !is_consistent;
 }
 

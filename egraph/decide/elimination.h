@@ -13,8 +13,6 @@ namespace tc::egraph {
 /// "No solution" is always right. The other answer comes with a point, which may fall between integers.
 class Elimination {
  public:
-  explicit Elimination(RowPool& pool) : pool_(pool) {}
-
   /// The rows must be tightened. Takes from `steps`, and throws TooLarge when they run out.
   bool is_infeasible(std::span<const Row* const> rows, std::int64_t& steps);
 
@@ -32,13 +30,28 @@ class Elimination {
     std::size_t first_bound;
   };
 
-  /// A row, with the unknowns that it bounds from below and from above at hand.
+  /// A row that was inserted. Inequalities are chained by a hash of their unknowns, to find parallel ones.
   struct Entry {
-    Unknowns rising;
-    Unknowns falling;
     const Row* row;
+    std::int32_t next;
   };
 
+  /// A row that has not been set aside.
+  struct Live {
+    Unknowns unknowns;
+    std::uint32_t entry;
+  };
+
+  /// The rows that bound an unknown from one side.
+  struct Side {
+    std::int64_t count;
+    /// By how much their coefficients exceed 1, in all.
+    std::uint64_t excess;
+  };
+
+  static constexpr int kChainBits = 7;
+
+  void tally(const Row& row, int change);
   bool insert(const Row& row);
   void drop_one_sided();
   void set_aside(int unknown);
@@ -46,8 +59,14 @@ class Elimination {
   bool eliminate(int unknown, const Row* equation, std::int64_t& steps);
   void find_point();
 
-  RowPool& pool_;
-  std::vector<Entry> rows_;
+  RowPool pool_;
+  std::vector<Entry> entries_;
+  std::array<std::int32_t, 1 << kChainBits> chains_{};
+  std::vector<Live> rows_;
+  /// By unknown: from above, and from below. Only those of `remaining_` are set.
+  std::array<std::array<Side, 2>, kMostUnknowns> sides_{};
+  Unknowns remaining_ = 0;
+  int equations_ = 0;
   /// The rows that bounded each unknown when it was eliminated.
   std::vector<const Row*> bounds_;
   std::vector<Stage> stages_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <tc/egraph/decide/overflow_points.h>
 #include <tc/egraph/decide/z3_question.h>
 #include <tc/egraph/graph/analysis.h>
 #include <tc/egraph/graph/normal_form.h>
@@ -81,8 +82,7 @@ Ladder::Answer Ladder::climb(Claim claim, Reach reach) {
 Ladder::Answer Ladder::prospect_for_z3(Claim claim, Outcome outcome) {
   if (effort_ == Effort::Max)
     return bounds_.was_approximate() || outcome == Outcome::Unknown ? Answer::OpenForZ3 : Answer::Open;
-  constexpr std::uint32_t kLargestGraph = 500;
-  if (graph_.size() > kLargestGraph) return Answer::Open;
+  if (graph_.size() > kLargestGraphForZ3) return Answer::Open;
   // Passing the samples is no evidence if there are none, or if the claim is that two values differ.
   const Shape& shape = graph_.head(claim.id).shape;
   const bool is_disequality = shape.is_integer_test() && shape.op == (claim.truth ? Op::Ne : Op::Eq);
@@ -148,6 +148,10 @@ std::optional<std::int64_t> Ladder::only_value(ClassId id, Reach reach) {
 }
 
 bool Ladder::proves_fit(const Fit& goal, std::span<const Fit> known) {
+  if (finds_overflow(graph_, samples_, goal, known)) {
+    ++statistics_.refuted_by_samples;
+    return false;
+  }
   return within_budget([&](std::int64_t& steps) { return bounds_.check_overflow(goal, known, steps); }) ==
          Outcome::Impossible;
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <bit>
 #include <cstdint>
 #include <memory>
@@ -26,8 +25,8 @@ struct Row {
   Unknowns negative;
   Wide constant;
   bool is_equation;
-  /// Only those of `unknowns()` are set.
-  std::array<std::int64_t, kMostUnknowns> coefficients;
+  /// By unknown, in the row's pool. Only those of `unknowns()` are set.
+  std::int64_t* coefficients;
 
   Unknowns unknowns() const { return positive | negative; }
   std::int64_t operator[](int unknown) const { return (unknowns() & bit_of(unknown)) != 0 ? coefficients[unknown] : 0; }
@@ -40,8 +39,18 @@ struct Row {
   }
 
   void add_constant(Wide amount, std::int64_t scale = 1) {
+    if (fits_int64(amount)) [[likely]] {
+      constant += Wide{static_cast<std::int64_t>(amount)} * scale;
+      if (fits_int64(constant)) [[likely]]
+        return;
+      amount = 0;
+    }
+    add_wide_constant(amount, scale);
+  }
+
+  [[gnu::cold]] void add_wide_constant(Wide amount, std::int64_t scale) {
     constexpr Wide kLargest = Wide{1} << 100;
-    if (!fits_int64(amount) && magnitude(scale) > kLargest / magnitude(amount)) throw TooLarge();
+    if (amount != 0 && magnitude(scale) > kLargest / magnitude(amount)) throw TooLarge();
     constant += amount * scale;
     if (magnitude(constant) > kLargest) throw TooLarge();
   }
@@ -76,9 +85,16 @@ struct Row {
 /// Rows that never move, freed last in, first out.
 class RowPool {
  public:
+  /// Frees all rows. Later ones may have only the unknowns below `width`, which keeps them close together.
+  void clear(std::size_t width) {
+    used_ = 0;
+    width_ = width;
+  }
+
   Row& make(Wide constant = 0) {
     if (used_ == kCapacity) throw TooLarge();
-    Row& row = rows_[used_++];
+    Row& row = rows_[used_];
+    row.coefficients = &coefficients_[width_ * used_++];
     row.positive = row.negative = 0;
     row.constant = constant;
     row.is_equation = false;
@@ -87,8 +103,20 @@ class RowPool {
 
   /// `a * a_scale + b * b_scale + constant`.
   Row& combine(const Row& a, std::int64_t a_scale, const Row& b, std::int64_t b_scale, Wide constant = 0) {
-    Row& row = scaled(a, a_scale, constant);
-    row.add(b, b_scale);
+    Row& row = make(constant);
+    row.add_constant(a.constant, a_scale);
+    row.add_constant(b.constant, b_scale);
+    Unknowns positive = 0;
+    Unknowns negative = 0;
+    for (Unknowns set = a.unknowns() | b.unknowns(); set != 0; set &= set - 1) {
+      const int u = std::countr_zero(set);
+      const std::int64_t total = checked_add(checked_mul(a[u], a_scale), checked_mul(b[u], b_scale));
+      row.coefficients[u] = total;
+      positive |= Unknowns{total > 0} << u;
+      negative |= Unknowns{total < 0} << u;
+    }
+    row.positive = positive;
+    row.negative = negative;
     return row;
   }
 
@@ -108,6 +136,9 @@ class RowPool {
  private:
   static constexpr std::size_t kCapacity = 4096;
   std::unique_ptr<Row[]> rows_ = std::make_unique_for_overwrite<Row[]>(kCapacity);
+  std::unique_ptr<std::int64_t[]> coefficients_ =
+      std::make_unique_for_overwrite<std::int64_t[]>(kCapacity * kMostUnknowns);
+  std::size_t width_ = kMostUnknowns;
   std::size_t used_ = 0;
 };
 

@@ -110,8 +110,8 @@ void evaluate_lanes(const Shape& shape, std::span<const Lanes* const> operands, 
   }
 }
 
-void Samples::start_new_point() {
-  ++new_points_;
+void Samples::set(ClassId leaf_id, std::size_t lane, std::int64_t value) {
+  if (std::exchange(leaf(leaf_id)[lane], value) == value) return;
   computed_.clear();
   is_prepared_ = false;
 }
@@ -120,7 +120,7 @@ void Samples::move_to(ClassId leaf_id, Wide value) {
   // Only the lanes of mixed scale, so that both near and far points remain.
   const std::size_t lane = (new_points_ * 2 - 1) % kLaneCount;
   const bool is_allowed = fits_int32(value) && graph_[leaf_id].range.contains(static_cast<std::int64_t>(value));
-  if (is_allowed) leaf(leaf_id)[lane] = static_cast<std::int64_t>(value);
+  if (is_allowed) set(leaf_id, lane, static_cast<std::int64_t>(value));
 }
 
 void Samples::clear(std::uint64_t variant) {
@@ -128,7 +128,7 @@ void Samples::clear(std::uint64_t variant) {
   leaves_.clear();
   computed_.clear();
   random_ = 0x2545F4914F6CDD1D * (variant + 1);
-  is_prepared_ = false;
+  is_prepared_ = is_repaired_ = false;
 }
 
 std::uint64_t Samples::next_random() {
@@ -234,7 +234,7 @@ std::uint32_t Samples::failing_lanes(Claim claim) {
 }
 
 void Samples::prepare() {
-  const int repair_passes = new_points_ == 0 ? 4 : 0;
+  const int repair_passes = std::exchange(is_repaired_, true) ? 0 : 4;
   is_prepared_ = true;
   for (int pass = 0; pass <= repair_passes; ++pass) {
     valid_ = kAllLanes;

@@ -29,8 +29,11 @@ class Samples {
   void clear(std::uint64_t variant = 0);
 
   /// Gives up one point for a new one, whose leaves `move_to` then sets.
-  void start_new_point();
+  void start_new_point() { ++new_points_; }
   void move_to(ClassId leaf_id, Wide value);
+
+  /// Moves one point, which counts only while it satisfies the facts.
+  void set(ClassId leaf_id, std::size_t lane, std::int64_t value);
 
   /// The reference lasts until the next call.
   const Lanes& of(ClassId id);
@@ -68,6 +71,8 @@ class Samples {
   std::size_t new_points_ = 0;
 
   bool is_prepared_ = false;
+  /// Points are repaired once, when they are first used.
+  bool is_repaired_ = false;
 };
 
 }  // namespace tc::egraph

@@ -14,7 +14,7 @@ enum class Outcome : std::uint8_t { Impossible, Possible, Unknown };
 /// solution fails.
 class Search {
  public:
-  explicit Search(Problem& problem) : problem_(problem), elimination_(problem.rows()) {}
+  explicit Search(Problem& problem) : problem_(problem) {}
 
   /// Takes from `steps`, and throws TooLarge when they run out.
   Outcome run(FormulaId formula, std::int64_t& steps);

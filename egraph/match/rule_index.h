@@ -61,7 +61,7 @@ struct [[gnu::visibility("hidden")]] RuleSet::Index {
   const std::vector<Rewrite>& given() const { return given_; }
 
   /// False if no rule is marked `lowering`.
-  bool may_lower() const;
+  bool may_lower() const { return may_lower_; }
 
  private:
   friend RuleSet;
@@ -91,6 +91,7 @@ struct [[gnu::visibility("hidden")]] RuleSet::Index {
   /// Those of `given_`, in turn. Each waits here for its family.
   mutable std::vector<egraph::MatchProgram> waiting_;
   Deferred deferred_;
+  bool may_lower_ = false;
   Bucket no_rules_;
 
   /// Guards what is mutable. A family does not change once it is ready.

@@ -54,8 +54,10 @@ void Runner::run(ClassId root, const Options& options, Observer* observer, std::
   // A root that is constant needs no saturation. Z3 is asked only after it, about the simpler form.
   bool is_saturated = true;
   if (!settle_constant(root, Ladder::Reach::BoundsAtRoot) && !(is_resolved && graph_.head(root).shape.op == Op::Var)) {
+    const bool is_plain = (loaded & kBitwise) == 0 && is_large_open_predicate(root);
+    if (is_plain) budget_.explorations = 0;
     // Without lowering rules, as with no rules at all, divisions keep their form.
-    const bool has_fields = ((loaded & kBitwise) != 0 || rules_.may_lower()) && bit_forms_.has_fields();
+    const bool has_fields = !is_plain && ((loaded & kBitwise) != 0 || rules_.may_lower()) && bit_forms_.has_fields();
     is_saturated = saturate(root);
     const NodeId first_late = graph_.size();
     if (has_fields && !graph_.is_dead()) bit_forms_.offer(root, spelling_for(loaded));
@@ -63,6 +65,14 @@ void Runner::run(ClassId root, const Options& options, Observer* observer, std::
   }
   ++(graph_.is_constant(root) ? statistics_.stopped_at_constant
                               : (is_saturated ? statistics_.stopped_saturated : statistics_.stopped_at_budget));
+}
+
+bool Runner::is_large_open_predicate(ClassId root) {
+  if (options_->effort != Effort::Default || stage_ == Stage::Lowering || graph_[root].sort != Type::Bool ||
+      graph_.size() <= kLargestExploredOpenPredicate)
+    return false;
+  const Lanes truth = ladder_.samples().of(root);
+  return ladder_.samples().differs(truth, 0) && ladder_.samples().differs(truth, 1);
 }
 
 BitSpelling Runner::spelling_for(OpMask loaded) const {

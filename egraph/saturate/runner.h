@@ -57,6 +57,7 @@ class Runner {
   bool saturate(ClassId root);
   bool run_round(ClassId root);
   void run_late_rules(NodeId first_late);
+  bool is_large_open_predicate(ClassId root);
   BitSpelling spelling_for(OpMask loaded) const;
   bool settle_constant(ClassId id, Ladder::Reach reach);
   void visit(ClassId id);

@@ -1,5 +1,6 @@
 #include <random>
 
+#include <tc/egraph/decide/overflow_points.h>
 #include <tc/ir/eval/exact.h>
 #include <tc/tests/egraph/support.h>
 
@@ -168,6 +169,36 @@ TEST(Ladder, StopsAtTheCheapestRungAndRemembersTheAnswer) {
   EXPECT_EQ(bounds.proved_by_bounds, 1);
   EXPECT_EQ(bounds.cache_hits, 1);
   EXPECT_EQ(bounds.z3_calls, 0);
+}
+
+TEST(OverflowPoints, RefuteAFitWithoutTheBoundsProcedure) {
+  const auto finds = [](const std::string& goal, const std::string& known, const std::string& facts = "") {
+    Workbench bench(facts);
+    const Fit asked{bench.load(goal), Type::Int32, kTrue};
+    const std::array given = {Fit{bench.load(known), Type::Int32, kTrue}};
+    bench.ladder.start_graph();
+    const Lanes before = bench.ladder.samples().of(asked.value);
+    const bool is_found = finds_overflow(bench.graph, bench.ladder.samples(), asked, given);
+    EXPECT_EQ(bench.ladder.samples().of(asked.value), before);
+    return is_found;
+  };
+  EXPECT_TRUE(finds("x + y + 6", "x + y"));
+  EXPECT_TRUE(finds("max(x, y) * 3 - 1", "max(x, y) * 3"));
+  EXPECT_FALSE(finds("x * 2", "x * 4"));
+  EXPECT_FALSE(finds("x + y + 6", "x + y + 7", "x >= 0 and y >= 0"));
+  EXPECT_FALSE(finds("x + 1", "y", "x < y"));
+}
+
+TEST(Budget, ALargePredicateThatVariesIsNotExplored) {
+  const std::string rules = "explore rule factor(x: int, a: int, b: int): x * a + x * b => x * (a + b)";
+  std::string large = "z";
+  for (int i = 1; i <= 8; ++i) large = "max(" + large + ", A[" + std::to_string(i) + "] + z)";
+  const auto applications = [&](const std::string& bound, Effort effort) {
+    return simplify("n * x + n * y < " + bound, {rules, "", {.effort = effort}}).statistics.applications;
+  };
+  EXPECT_GT(applications("z", Effort::Default), 0);
+  EXPECT_EQ(applications(large, Effort::Default), 0);
+  EXPECT_GT(applications(large, Effort::Max), 0);
 }
 
 // That `u & v` is at most `u` follows from its bits, which only Z3 reads.
