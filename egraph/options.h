@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <tc/ir/cpu_model.h>
 #include <tc/ir/givens.h>
 
 namespace tc {
@@ -52,6 +53,12 @@ struct Options {
   bool portable = false;
   /// The passes to leave out, by name, as a way to find which one makes a change.
   std::vector<std::string> disabled_passes;
+  /// If set, level 2 also tiles, interchanges and vectorizes loops for this CPU. See docs/scheduling.md.
+  std::optional<CpuModel> schedule;
+  /// Lets level 2 make the outermost loops without dependences `parallel`.
+  bool threads = false;
+  /// Lets level 2 bind the loops of a function without threads to a GPU's blocks and threads.
+  bool binds_threads = false;
 };
 
 /// What a check of the result must grant, just as the optimizer did.

@@ -125,11 +125,20 @@ struct Trace {
     std::size_t explanations_so_far = 0;
   };
 
+  /// What scheduling did with a loop, or why it did not.
+  struct Remark {
+    Location location;
+    std::string text;
+
+    bool operator==(const Remark& other) const { return location.line == other.location.line && text == other.text; }
+  };
+
   Wanted wanted;
 
   std::vector<Explanation> explanations;
   std::vector<Attempt> attempts;
   std::vector<PassRun> passes;
+  std::vector<Remark> remarks;
   /// By name, for the rules that were tried.
   std::map<std::string, RuleWork> rules;
   /// Summed over the graphs that had that round. Entry 0 is the size as loaded.

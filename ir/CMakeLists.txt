@@ -1,5 +1,6 @@
 tc_library(tc_ir
   SOURCES
+    analysis/dependences.cpp
     analysis/free_names.cpp
     analysis/intervals.cpp
     analysis/linear_form.cpp

@@ -64,6 +64,10 @@ std::string explain(const NamedTrace& input) {
     if (run.is_explained) add(describe(run, input.name));
   }
   add_explanations(input.trace.explanations.size());
+  std::string remarks;
+  for (const Trace::Remark& remark : input.trace.remarks)
+    remarks += fmt::format("{}: {}\n", place(input.name, remark.location), remark.text);
+  add(remarks);
   return text.empty() ? input.name + ": no expression was rewritten\n" : text;
 }
 

@@ -35,6 +35,18 @@ bool ScopedWalk::proves(Op comparison, Expr a, Expr b) {
   return !has_events(claim) && engine_.proves(claim, is_constant ? std::span<const Fact>() : scope_.facts_about(claim));
 }
 
+bool ScopedWalk::proves(Expr claim, Operands given) {
+  const Scope::Nested nested(scope_);
+  for (const Expr fact : given) scope_.assume({fact, true, false});
+  return !has_events(claim) && engine_.proves(claim, scope_.facts_about(claim));
+}
+
+Dependences ScopedWalk::dependences() {
+  return {context_,
+          {[this](Expr claim, Operands given) { return proves(claim, given); },
+           [this](Expr a, Expr b) { return is_changed_by_store(a, b); }}};
+}
+
 bool ScopedWalk::is_safe(Expr e) { return !has_events(e) && engine_.is_safe(e, scope_.facts_about(e)); }
 
 const std::vector<Expr>* ScopedWalk::shape_of(std::string_view buffer) const {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <tc/egraph/scope/expr_simplifier.h>
+#include <tc/ir/analysis/dependences.h>
 #include <tc/ir/transform/statement_list.h>
 
 namespace tc::egraph {
@@ -72,6 +73,15 @@ class ScopedWalk {
   bool proves(Op comparison, Expr a, Expr b);
   bool proves(Op comparison, Expr a, std::int64_t b) { return proves(comparison, a, context_.integer(Type::Int64, b)); }
 
+  /// The same for a predicate, with more facts.
+  bool proves(Expr claim, Operands given);
+
+  /// For the loops that stand here. It does not outlive the walk.
+  Dependences dependences();
+
+  /// Whether a store to `target` may change what `load` reads.
+  bool is_changed_by_store(Expr load, Expr target) const;
+
   /// Whether `e` is proved to be defined here.
   bool is_safe(Expr e);
 
@@ -107,7 +117,6 @@ class ScopedWalk {
   void define(Expr variable, Expr value);
   void forget_effects_of(Expr e);
   void forget_effects_of(const Block& block);
-  bool is_changed_by_store(Expr load, Expr target) const;
 
   /// The declared buffers in scope, with their shapes.
   std::vector<std::pair<std::string_view, std::vector<Expr>>> buffers_;

@@ -38,6 +38,13 @@ bool Tracer::run_pass(std::string_view name, bool shows_rules, const Program& pr
   return trace_.passes.emplace_back(std::move(run)).has_changed;
 }
 
+void Tracer::remark(Location loop, std::string text) {
+  Trace::Remark made{loop, std::move(text)};
+  // The pieces of a split loop mostly get the same remark.
+  if (trace_.wanted.explanations && std::ranges::count(trace_.remarks, made) == 0)
+    trace_.remarks.push_back(std::move(made));
+}
+
 Expr Tracer::rewrite(Engine& engine, Expr e, std::span<const Fact> facts, Width width) {
   const int z3_calls = engine.ladder().z3_calls_left();
   replayer_.enter(engine.stage());

@@ -21,6 +21,8 @@ class Tracer {
   /// the explanations of its expressions say what it did.
   bool run_pass(std::string_view name, bool shows_rules, const Program& program, const std::function<bool()>& work);
 
+  void remark(Location loop, std::string text);
+
   void move_to(Location statement) {
     location_ = statement;
     last_output_ = {};

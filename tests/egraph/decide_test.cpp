@@ -183,7 +183,7 @@ TEST(OverflowPoints, RefuteAFitWithoutTheBoundsProcedure) {
     return is_found;
   };
   EXPECT_TRUE(finds("x + y + 6", "x + y"));
-  EXPECT_TRUE(finds("max(x, y) * 3 - 1", "max(x, y) * 3"));
+  EXPECT_TRUE(finds("max(x, y) * 3 + 5", "max(x, y) * 3"));
   EXPECT_FALSE(finds("x * 2", "x * 4"));
   EXPECT_FALSE(finds("x + y + 6", "x + y + 7", "x >= 0 and y >= 0"));
   EXPECT_FALSE(finds("x + 1", "y", "x < y"));
