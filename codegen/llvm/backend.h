@@ -30,6 +30,7 @@ struct LlvmBackend {
   const char* version;
   std::string (*emit)(const std::vector<Kernel>&, CpuFormat, const CpuOptions&);
   LoadedCode (*load)(const Kernel&, const CpuOptions&, CpuKernel::Checks);
+  CpuModel (*model)(const std::string& cpu);
 };
 
 /// The module's only export.

@@ -54,6 +54,8 @@ bool has_llvm() {
   }
 }
 
+CpuModel cpu_model(const std::string& cpu) { return backend().model(cpu); }
+
 std::string emit_cpu(const std::vector<Kernel>& kernels, CpuFormat format, const CpuOptions& options) {
   const std::vector<std::string> symbols = function_names(kernels, Platform::Cpu);
   std::size_t depth = 0;

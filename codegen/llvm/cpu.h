@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include <tc/ir/cpu_model.h>
 #include <tc/ir/kernel/kernel.h>
 
 // The CPU back end. A kernel becomes a C function with the parameters in order and a pointer
@@ -23,6 +24,9 @@ struct CpuOptions {
 
 /// Whether the LLVM back end was built and loads.
 TC_EXPORT bool has_llvm();
+
+/// The registers and cache of `cpu`, which is named as in CpuOptions.
+TC_EXPORT CpuModel cpu_model(const std::string& cpu = {});
 
 /// One module that defines all of `kernels`, after LLVM's O3 pipeline. An object is position-independent, and
 /// is linked with `-fopenmp` if it has a parallel loop.

@@ -19,12 +19,12 @@ constexpr const char* kEntry = "tc.entry";
 constexpr unsigned kMostCheckedBlocks = 1536;
 
 /// As C passes it, with `_Float16` and `__bf16` for the 16-bit floats.
-llvm::Type* parameter_type(llvm::IRBuilder<>& builder, const KernelParameter& parameter, bool converts_float16) {
+llvm::Type* parameter_type(llvm::IRBuilder<>& builder, const KernelParameter& parameter, const Target& target) {
   if (parameter.shape) return builder.getPtrTy();
   // Both travel in the same register. To move a `bfloat` between blocks, LLVM would call a function that GCC 12's
   // runtime lacks. Where a `half` would bring in such calls too, it is the low end of a `float` in that register.
-  if (is_half(parameter.type) && converts_float16) return builder.getHalfTy();
-  return Scalars(builder, converts_float16).register_type(parameter.type);
+  if (is_half(parameter.type) && target.converts_float16) return builder.getHalfTy();
+  return Scalars(builder, target).register_type(parameter.type);
 }
 
 /// An undeclared buffer may be the memory of any other, so one is enough to withhold the promise from all.
@@ -51,7 +51,7 @@ llvm::Function& start_function(Compilation& compilation, const Kernel& kernel, c
   std::vector<llvm::Type*> parameters;
   parameters.reserve(kernel.parameters.size());
   for (const KernelParameter& parameter : kernel.parameters) {
-    parameters.push_back(parameter_type(builder, parameter, compilation.converts_float16()));
+    parameters.push_back(parameter_type(builder, parameter, compilation.target()));
   }
   auto* type = llvm::FunctionType::get(checked ? builder.getInt32Ty() : builder.getVoidTy(), parameters, false);
   llvm::Function& function = *llvm::Function::Create(type, llvm::Function::ExternalLinkage, name, module);
@@ -91,7 +91,7 @@ std::string emit(const std::vector<Kernel>& kernels, CpuFormat format, const Cpu
     functions.push_back(&start_function(compilation, kernel, kernel.name, options, false));
   }
   for (std::size_t i = 0; i < kernels.size(); ++i) {
-    emit_body(kernels[i], *functions[i], options, compilation.converts_float16(), nullptr);
+    emit_body(kernels[i], *functions[i], options, compilation.target(), nullptr);
   }
   compilation.optimize("default<O3>");
   return compilation.emit(format);
@@ -103,7 +103,7 @@ LoadedCode load(const Kernel& kernel, const CpuOptions& options, CpuKernel::Chec
   compilation.require_runnable();
   std::vector<FailedCheck> checks;
   llvm::Function& function = start_function(compilation, kernel, "tc.kernel", options, checked);
-  emit_body(kernel, function, options, compilation.converts_float16(), checked ? &checks : nullptr);
+  emit_body(kernel, function, options, compilation.target(), checked ? &checks : nullptr);
   define_entry(compilation.module(), kernel, function);
   compilation.optimize(checked ? "default<O1>" : "default<O3>", checked ? kMostCheckedBlocks : kLongestOptimized);
   LoadedCode code = compilation.load(kEntry, compilation.module().getFunction(kStartTeam) != nullptr);
@@ -111,10 +111,12 @@ LoadedCode load(const Kernel& kernel, const CpuOptions& options, CpuKernel::Chec
   return code;
 }
 
+CpuModel model(const std::string& cpu) { return Compilation("model", cpu).target().model; }
+
 }  // namespace
 }  // namespace tc::llvm_module
 
 const tc::LlvmBackend* tc::tc_llvm_backend() {
-  static constexpr LlvmBackend kBackend{TC_VERSION, llvm_module::emit, llvm_module::load};
+  static constexpr LlvmBackend kBackend{TC_VERSION, llvm_module::emit, llvm_module::load, llvm_module::model};
   return &kBackend;
 }

@@ -100,6 +100,7 @@ bool leave_long_functions_unoptimized(LLVMModuleRef module, unsigned most_blocks
 struct Compilation::State {
   std::string chosen_cpu;
   TargetMachine machine = machine_for(chosen_cpu);
+  Target target = describe_target(machine.get(), is_host(chosen_cpu));
   std::string failure;
   Owned<LLVMContextRef, LLVMContextDispose> context{LLVMContextCreate()};
   Owned<LLVMModuleRef, LLVMDisposeModule> module;
@@ -122,6 +123,8 @@ struct Compilation::State {
       if (LLVMIsDeclaration(f) != 0) continue;
       LLVMAddTargetDependentFunctionAttr(f, "target-cpu", cpu.get());
       LLVMAddTargetDependentFunctionAttr(f, "target-features", features.get());
+      // Or LLVM keeps to half of each register on most CPUs with AVX-512.
+      if (target.model.vector_bytes == 64) LLVMAddTargetDependentFunctionAttr(f, "prefer-vector-width", "512");
     }
   }
 };
@@ -140,7 +143,7 @@ Compilation::~Compilation() = default;
 // The same cast as llvm::unwrap.
 llvm::Module& Compilation::module() { return *reinterpret_cast<llvm::Module*>(state_->module.get()); }
 
-bool Compilation::converts_float16() const { return llvm_module::converts_float16(state_->machine.get()); }
+const Target& Compilation::target() const { return state_->target; }
 
 void Compilation::optimize(const char* pipeline, unsigned most_blocks) {
   LLVMModuleRef module = state_->module.get();

@@ -4,6 +4,7 @@
 #include <string>
 
 #include <tc/codegen/llvm/backend.h>
+#include <tc/codegen/llvm/module/target.h>
 
 namespace llvm {
 class LLVMContext;
@@ -24,8 +25,7 @@ class Compilation {
 
   llvm::Module& module();
 
-  /// Whether the CPU has instructions that convert float16.
-  bool converts_float16() const;
+  const Target& target() const;
 
   /// Verifies the module and runs a pipeline such as `default<O3>` on its functions of up to `most_blocks` blocks.
   void optimize(const char* pipeline, unsigned most_blocks = kLongestOptimized);

@@ -5,6 +5,7 @@
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -16,6 +17,9 @@
 
 namespace tc::llvm_module {
 namespace {
+
+/// The second-level cache that LLVM assumes of every x86 CPU. It has no figures for single models.
+constexpr std::int64_t kUsualCacheBytes = std::int64_t{256} * 1024;
 
 /// Virtual machines hide many of these, and no arithmetic compiles to them.
 constexpr std::array<std::string_view, 31> kSystemFeatures = {
@@ -63,10 +67,26 @@ void require_runnable_cpu(const std::string& triple, const std::string& cpu) {
   if (!missing.empty()) throw Error("this machine cannot run code for '" + cpu + "': it lacks " + missing);
 }
 
-bool converts_float16(LLVMTargetMachineRef machine) {
-  const auto& target = *reinterpret_cast<llvm::TargetMachine*>(machine);
-  const llvm::Triple& triple = target.getTargetTriple();
-  return triple.isAArch64() || (triple.isX86() && target.getMCSubtargetInfo()->checkFeatures("+f16c"));
+Target describe_target(LLVMTargetMachineRef machine, [[maybe_unused]] bool is_host) {
+  const auto& chosen = *reinterpret_cast<llvm::TargetMachine*>(machine);
+  const auto has = [&](const char* feature) { return chosen.getMCSubtargetInfo()->checkFeatures(feature); };
+  Target target{.model = {.vector_bytes = 16, .vector_registers = 32, .cache_bytes = kUsualCacheBytes},
+                .converts_float16 = chosen.getTargetTriple().isAArch64()};
+  if (chosen.getTargetTriple().isX86()) {
+    target.converts_float16 = has("+f16c");
+    if (has("+avx512f")) {
+      target.model.vector_bytes = 64;
+      target.vector_isa = 'e';
+    } else {
+      target.model.vector_bytes = has("+avx") ? 32 : 16;
+      target.model.vector_registers = 16;
+      target.vector_isa = has("+avx2") ? 'd' : has("+avx") ? 'c' : 'b';
+    }
+  }
+#ifdef _SC_LEVEL2_CACHE_SIZE
+  if (const long bytes = is_host ? sysconf(_SC_LEVEL2_CACHE_SIZE) : 0; bytes > 0) target.model.cache_bytes = bytes;
+#endif
+  return target;
 }
 
 }  // namespace tc::llvm_module

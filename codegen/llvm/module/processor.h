@@ -4,6 +4,8 @@
 
 #include <string>
 
+#include <tc/codegen/llvm/module/target.h>
+
 // What is asked of LLVM about a target that its C interface cannot answer. The native target must be registered.
 namespace tc::llvm_module {
 
@@ -13,7 +15,7 @@ void require_known_cpu(const std::string& triple, const std::string& cpu);
 /// Throws Error if code for `cpu` may use an instruction that this machine lacks.
 void require_runnable_cpu(const std::string& triple, const std::string& cpu);
 
-/// Whether `machine` has instructions that convert float16. For one without, LLVM calls the compiler's runtime.
-bool converts_float16(LLVMTargetMachineRef machine);
+/// `is_host` says that `machine` is the one that this runs on, whose cache the system knows.
+Target describe_target(LLVMTargetMachineRef machine, bool is_host);
 
 }  // namespace tc::llvm_module

@@ -79,7 +79,7 @@ llvm::Value* Scalars::constant(Value value) const {
 
 llvm::Value* Scalars::decode_float16(llvm::Value* stored) {
   llvm::Type* type = b_.getFloatTy();
-  if (converts_float16_) return b_.CreateFPExt(b_.CreateBitCast(stored, b_.getHalfTy()), type);
+  if (target_.converts_float16) return b_.CreateFPExt(b_.CreateBitCast(stored, b_.getHalfTy()), type);
   llvm::Value* bits = b_.CreateZExt(stored, b_.getInt32Ty());
   llvm::Value* size = b_.CreateAnd(bits, 0x7fff);
   llvm::Value* is_finite = b_.CreateICmpULT(size, b_.getInt32(0x7c00));
@@ -93,7 +93,7 @@ llvm::Value* Scalars::decode_float16(llvm::Value* stored) {
 
 /// `value` is already rounded.
 llvm::Value* Scalars::encode_float16(llvm::Value* value) {
-  if (converts_float16_) return b_.CreateBitCast(b_.CreateFPTrunc(value, b_.getHalfTy()), b_.getInt16Ty());
+  if (target_.converts_float16) return b_.CreateBitCast(b_.CreateFPTrunc(value, b_.getHalfTy()), b_.getInt16Ty());
   llvm::Type* type = b_.getFloatTy();
   llvm::Type* word = b_.getInt32Ty();
   llvm::Value* size = b_.CreateUnaryIntrinsic(Intrinsic::fabs, value);
@@ -117,7 +117,7 @@ llvm::Value* Scalars::round_to_float16(llvm::Value* value) {
   llvm::Value* size = b_.CreateUnaryIntrinsic(Intrinsic::fabs, value);
   llvm::Value* overflows = b_.CreateFCmpOGE(size, llvm::ConstantFP::get(type, kLeastOverflow));
   llvm::Value* infinity = b_.CreateBinaryIntrinsic(Intrinsic::copysign, llvm::ConstantFP::getInfinity(type), value);
-  if (converts_float16_) {
+  if (target_.converts_float16) {
     return b_.CreateSelect(overflows, infinity, b_.CreateFPExt(b_.CreateFPTrunc(value, b_.getHalfTy()), type));
   }
   // A sum with `large` has the last place that `size` has in float16. It must not fuse with what gave `size`.

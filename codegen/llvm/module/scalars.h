@@ -2,6 +2,7 @@
 
 #include <llvm/IR/IRBuilder.h>
 
+#include <tc/codegen/llvm/module/target.h>
 #include <tc/ir/expr.h>
 
 namespace tc::llvm_module {
@@ -22,8 +23,7 @@ void emit_branch(llvm::IRBuilder<>& builder, llvm::Value* condition, llvm::funct
 /// digits that this gives the correctly rounded sum, product, quotient and root.
 class Scalars {
  public:
-  /// Unless the CPU `converts_float16`, the code has no `half`, for which LLVM would call the compiler's runtime.
-  Scalars(llvm::IRBuilder<>& builder, bool converts_float16) : b_(builder), converts_float16_(converts_float16) {}
+  Scalars(llvm::IRBuilder<>& builder, const Target& target) : b_(builder), target_(target) {}
 
   llvm::Type* register_type(Type type) const;
   llvm::Type* memory_type(Type type) const;
@@ -59,7 +59,7 @@ class Scalars {
   llvm::Value* double_to_odd_float(llvm::Value* value);
 
   llvm::IRBuilder<>& b_;
-  bool converts_float16_;
+  const Target& target_;
 };
 
 }  // namespace tc::llvm_module

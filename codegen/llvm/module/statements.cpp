@@ -22,11 +22,11 @@ bool suits_team(const Stmt& stmt) {
 
 class Statements {
  public:
-  Statements(llvm::Function& function, const CpuOptions& options, bool converts_float16,
+  Statements(llvm::Function& function, const CpuOptions& options, const Target& target,
              std::vector<FailedCheck>* checks)
       : function_(function),
         options_(options),
-        converts_float16_(converts_float16),
+        target_(target),
         b_(&function.getEntryBlock()),
         checks_(b_, checks),
         starts_teams_(checks == nullptr) {
@@ -161,7 +161,7 @@ class Statements {
     if (loop != nullptr) bounds.push_back(expressions_.emit(loop->end, type));
     Team team(b_, expressions_, stmt, std::move(bounds));
     const Team::Member& member = team.member();
-    Statements inner(*member.function, options_, converts_float16_, nullptr);
+    Statements inner(*member.function, options_, target_, nullptr);
     inner.starts_teams_ = false;
     for (const auto& [name, variable] : member.variables) inner.expressions_.variables.add(name, variable);
     for (const auto& [name, memory] : member.buffers) inner.expressions_.buffers.add(name, memory);
@@ -300,9 +300,9 @@ class Statements {
 
   llvm::Function& function_;
   const CpuOptions& options_;
-  bool converts_float16_;
+  const Target& target_;
   llvm::IRBuilder<> b_;
-  Scalars scalars_{b_, converts_float16_};
+  Scalars scalars_{b_, target_};
   Checks checks_;
   Outliner outliner_{b_};
   Expressions expressions_{b_, scalars_, checks_, outliner_};
@@ -313,9 +313,9 @@ class Statements {
 
 }  // namespace
 
-void emit_body(const Kernel& kernel, llvm::Function& function, const CpuOptions& options, bool converts_float16,
+void emit_body(const Kernel& kernel, llvm::Function& function, const CpuOptions& options, const Target& target,
                std::vector<FailedCheck>* checks) {
-  Statements(function, options, converts_float16, checks).emit(kernel);
+  Statements(function, options, target, checks).emit(kernel);
 }
 
 }  // namespace tc::llvm_module
