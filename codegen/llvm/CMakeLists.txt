@@ -15,15 +15,21 @@ add_library(tc_llvm MODULE
   module/backend.cpp
   module/checks.cpp
   module/expressions.cpp
+  module/lane_memory.cpp
+  module/lane_plan.cpp
+  module/lanes.cpp
   module/loop_hints.cpp
   module/machine.cpp
   module/outliner.cpp
   module/pipeline.cpp
   module/processor.cpp
+  module/reductions.cpp
   module/runtime.cpp
   module/scalars.cpp
   module/statements.cpp
-  module/team.cpp)
+  module/strides.cpp
+  module/team.cpp
+  module/vector_math.cpp)
 tc_configure(tc_llvm)
 set_target_properties(tc_llvm PROPERTIES LIBRARY_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/lib/tc-rewrite>")
 target_include_directories(tc_llvm SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})

@@ -14,7 +14,7 @@ namespace tc {
 enum class CpuFormat : std::uint8_t { LlvmIr, Assembly, Object };
 
 struct CpuOptions {
-  /// Allows a product and a sum to fuse.
+  /// Allows a product and a sum to fuse, a float reduction to be reordered, and a division to use a reciprocal.
   bool fast_math = false;
   /// Undeclared buffers do not overlap either.
   bool no_alias = false;

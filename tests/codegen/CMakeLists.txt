@@ -4,12 +4,13 @@ set(libraries tc_codegen tc_cuda_host tc_egraph tc_rules tc_ir_text fmt::fmt)
 tc_test(codegen_test LABEL codegen
   SOURCES agreement.cpp cpu_code_test.cpp cpu_test.cpp cuda_launch_test.cpp cuda_test.cpp run_test.cpp support.cpp
   LIBRARIES ${libraries})
+tc_test(cpu_vectors_test LABEL codegen SOURCES cpu_lanes_test.cpp cpu_math_test.cpp support.cpp LIBRARIES ${libraries})
 tc_test(cuda_kernels_test LABEL codegen
   SOURCES cuda_kernels_test.cpp cuda_narrow_test.cpp support.cpp
   LIBRARIES ${libraries} tc_ir_verify)
 tc_test(gpu_test LABEL gpu SOURCES agreement.cpp cuda_kernels_test.cpp gpu_test.cpp support.cpp LIBRARIES ${libraries})
 
-foreach(test codegen_test cuda_kernels_test gpu_test)
+foreach(test codegen_test cpu_vectors_test cuda_kernels_test gpu_test)
   target_compile_definitions(${test} PRIVATE
     TC_SOURCE_DIR="${PROJECT_SOURCE_DIR}" TC_CXX_COMPILER="${CMAKE_CXX_COMPILER}")
 endforeach()

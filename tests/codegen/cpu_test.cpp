@@ -128,17 +128,17 @@ TEST_F(Cpu, AnObjectSharesAParallelLoopAmongTheRuntimesThreads) {
   const std::string object = scratch.write("kernel.o", emit(R"(
 function spread (float32 x[10], float32 out[10]) {
   parallel for (i, 0, 10) {
-    out[i] = tanh(x[i])
+    out[i] = remainder(x[i], 3.0f)
   }
 })",
                                                             CpuFormat::Object));
-  // In place of the C library's, this tanh tells which thread called it.
+  // In place of the C library's, this function tells which thread called it.
   const std::string caller = scratch.write("main.cpp", R"(
 extern "C" {
 void spread(const float*, float*);
 void omp_set_num_threads(int);
 int omp_get_thread_num();
-float tanhf(float) { return omp_get_thread_num(); }
+float remainderf(float, float) { return omp_get_thread_num(); }
 }
 int main() {
   const float x[10] = {}, wanted[10] = {0, 0, 0, 0, 1, 1, 1, 2, 2, 2};

@@ -85,7 +85,10 @@ inline std::vector<Expr> operations_on(Context& context, Type type, bool exact) 
 /// A loop over the pairs, which stores each operation's result in a buffer of its own wherever it is defined.
 class EdgeKernel {
  public:
-  EdgeKernel(Type type, bool exact) : values_(edge_values(type)), count_(std::ssize(values_) * std::ssize(values_)) {
+  enum class Form : std::uint8_t { Plain, Lanes };
+
+  EdgeKernel(Type type, bool exact, Form form = Form::Plain)
+      : values_(edge_values(type)), count_(std::ssize(values_) * std::ssize(values_)) {
     For loop{index_, context_.integer(Type::Int32, 0), context_.integer(Type::Int32, count_)};
     for (const char* name : {"x", "y"}) {
       const Expr input =
@@ -99,16 +102,31 @@ class EdgeKernel {
       });
       const Expr out =
           add_buffer(name, operation.type(), true, [&](const Valuation&) { return Value{operation.type(), 0}; });
-      loop.body.stmts.push_back({If{defined, Block{{Stmt{Store{out, operation}}}}}});
+      loop.body.stmts.push_back(form == Form::Lanes ? Stmt{Store{out, context_.select(defined, operation, out)}}
+                                                    : Stmt{If{defined, Block{{Stmt{Store{out, operation}}}}}});
     }
     kernel.name = "edges";
-    kernel.body.stmts.push_back({std::move(loop)});
+    kernel.body.stmts.push_back({form == Form::Lanes ? in_lanes(std::move(loop)) : std::move(loop)});
   }
 
   Kernel kernel;
   std::vector<Argument> arguments;
 
  private:
+  /// Five trips at a time. The last five overlap those before them.
+  For in_lanes(For loop) {
+    constexpr int kLanes = 5;
+    const auto number = [&](std::int64_t value) { return context_.integer(Type::Int32, value); };
+    const Expr tile = context_.var("t", Type::Int32);
+    const Expr lane = context_.var("l", Type::Int32);
+    const Expr first = context_.binary(Op::Min, context_.binary(Op::Mul, tile, number(kLanes)),
+                                       number(std::max<std::int64_t>(count_ - kLanes, 0)));
+    loop.body.stmts.insert(loop.body.stmts.begin(), Stmt{Let{index_, context_.binary(Op::Add, first, lane)}});
+    const For lanes{lane,      number(0),           number(std::min<std::int64_t>(kLanes, count_)),
+                    loop.body, LoopKind::Vectorize, std::to_string(kLanes)};
+    return {tile, number(0), number((count_ / kLanes) + 1), Block{{Stmt{lanes}}}};
+  }
+
   Expr add_buffer(const std::string& name, Type type, bool written,
                   const std::function<Value(const Valuation&)>& fill) {
     Array array(type, {count_});
@@ -117,6 +135,7 @@ class EdgeKernel {
     }
     arguments.emplace_back(std::move(array));
     kernel.parameters.push_back({name, type, std::vector{context_.integer(Type::Int32, count_)}, !written, written});
+    kernel.parameters.back().declared = true;
     return context_.load(name, type, {&index_, 1});
   }
 

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <array>
 #include <filesystem>
 #include <string>
 
@@ -36,6 +37,13 @@ class Scratch {
 
 /// Runs the project's C++ compiler, and says whether it succeeded.
 bool compile_cxx(const std::string& arguments);
+
+/// This machine's CPU, and the oldest of its architecture.
+#ifdef __x86_64__
+inline constexpr std::array kRunnableCpus = {"native", "x86-64"};
+#else
+inline constexpr std::array kRunnableCpus = {"native"};
+#endif
 
 inline auto throws_error(const std::string& part) {
   return ::testing::ThrowsMessage<Error>(::testing::HasSubstr(part));

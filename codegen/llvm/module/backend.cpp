@@ -93,7 +93,7 @@ std::string emit(const std::vector<Kernel>& kernels, CpuFormat format, const Cpu
   for (std::size_t i = 0; i < kernels.size(); ++i) {
     emit_body(kernels[i], *functions[i], options, compilation.target(), nullptr);
   }
-  compilation.optimize("default<O3>");
+  compilation.optimize("default<O3>", options.fast_math);
   return compilation.emit(format);
 }
 
@@ -105,7 +105,8 @@ LoadedCode load(const Kernel& kernel, const CpuOptions& options, CpuKernel::Chec
   llvm::Function& function = start_function(compilation, kernel, "tc.kernel", options, checked);
   emit_body(kernel, function, options, compilation.target(), checked ? &checks : nullptr);
   define_entry(compilation.module(), kernel, function);
-  compilation.optimize(checked ? "default<O1>" : "default<O3>", checked ? kMostCheckedBlocks : kLongestOptimized);
+  compilation.optimize(checked ? "default<O1>" : "default<O3>", options.fast_math,
+                       checked ? kMostCheckedBlocks : kLongestOptimized);
   LoadedCode code = compilation.load(kEntry, compilation.module().getFunction(kStartTeam) != nullptr);
   code.checks = std::move(checks);
   return code;

@@ -2,6 +2,21 @@
 
 namespace tc::llvm_module {
 
+std::optional<std::int64_t> Memory::constant_extent(Expr access, std::size_t axis) const {
+  const bool is_flat = access.operands().size() != extents.size();
+  std::int64_t size = 1;
+  for (llvm::Value* extent : is_flat ? llvm::ArrayRef(extents) : llvm::ArrayRef(extents[axis])) {
+    const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(extent);
+    if (constant == nullptr || __builtin_mul_overflow(size, constant->getSExtValue(), &size)) return std::nullopt;
+  }
+  return size;
+}
+
+Expr lazy_operand(Expr expr, bool truth) {
+  if (expr.op() == (truth ? Op::Or : Op::And)) return {};
+  return expr[truth ? 1 : expr.operands().size() - 1];
+}
+
 llvm::Value* Expressions::emit(Expr expr, Type type) {
   const Computed::Scope scope(computed_);
   return operand(expr, type);
@@ -61,32 +76,26 @@ llvm::Value* Expressions::variable(Expr expr) {
 
 llvm::Value* Expressions::operation(Expr expr) {
   const Type type = operand_type(expr);
-  llvm::Value* x = operand(expr[0], type);
-  llvm::Value* y = expr.operands().size() > 1 ? operand(expr[1], type) : nullptr;
+  llvm::SmallVector<llvm::Value*, 3> operands;
+  for (const Expr part : expr.operands()) operands.push_back(operand(part, type));
+  llvm::Value* y = operands.size() > 1 ? operands[1] : nullptr;
   if (expr.op() == Op::Call) {
-    if (expr.function() == Function::Fma) return scalars_.fma(type, x, y, operand(expr[2], type));
-    checks_.call(expr.function(), type, x, y);
-    return scalars_.call(expr.function(), type, x, y);
+    checks_.call(expr.function(), type, operands[0], y);
+  } else {
+    checks_.operation(expr.op(), type, operands[0], y);
   }
-  checks_.operation(expr.op(), type, x, y);
-  return y == nullptr ? scalars_.unary(expr.op(), type, x) : scalars_.binary(expr.op(), type, x, y);
+  return scalars_.operation(expr, operands);
 }
 
 // Always a branch. LLVM turns it into a select where that is safe and pays.
 llvm::Value* Expressions::lazy(Expr expr) {
   llvm::Value* condition = operand(expr[0], Type::Bool);
   outliner_.count_branch();
-  std::vector<std::pair<llvm::Value*, llvm::BasicBlock*>> arms;
-  emit_branch(b_, condition, [&](bool truth) {
+  return emit_choice(b_, condition, [&](bool truth) {
     const Computed::Scope scope(computed_);
-    const bool stops_early = expr.op() == (truth ? Op::Or : Op::And);
-    llvm::Value* value =
-        stops_early ? b_.getInt1(truth) : operand(expr[truth ? 1 : expr.operands().size() - 1], expr.type());
-    arms.emplace_back(value, b_.GetInsertBlock());
+    const Expr taken = lazy_operand(expr, truth);
+    return taken ? operand(taken, expr.type()) : b_.getInt1(truth);
   });
-  llvm::PHINode* result = b_.CreatePHI(scalars_.register_type(expr.type()), 2);
-  for (const auto& [value, block] : arms) result->addIncoming(value, block);
-  return result;
 }
 
 llvm::Value* Expressions::load(Expr expr) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -21,7 +22,18 @@ struct Memory {
   std::vector<llvm::Value*> extents;
   /// With checks, for a local buffer: a byte for each element, set when it is written.
   llvm::Value* written = nullptr;
+
+  /// Allocated by the function that is being emitted, so no other thread sees it.
+  bool is_local() const { return !llvm::isa<llvm::Argument>(base); }
+  /// A local buffer overlaps nothing; a parameter says for itself.
+  bool is_unaliased() const { return is_local() || llvm::cast<llvm::Argument>(base)->hasNoAliasAttr(); }
+  /// What the index `axis` of `access` must be below, if that is a constant.
+  std::optional<std::int64_t> constant_extent(Expr access, std::size_t axis) const;
 };
+
+/// The operand that gives the value of a `select`, `and` or `or` whose condition has this truth. Null if the truth is
+/// itself the value.
+Expr lazy_operand(Expr expr, bool truth);
 
 /// Emits expressions and memory accesses.
 class Expressions {
@@ -36,6 +48,9 @@ class Expressions {
   /// `variable + step`, in the variable's type.
   llvm::Value* advance(Variable variable, Expr step);
 
+  /// Throws Error if there is no such buffer.
+  const Memory& memory_of(Expr access) const;
+
   ScopedMap<std::string_view, Variable> variables;
   ScopedMap<std::string_view, Memory> buffers;
 
@@ -49,7 +64,6 @@ class Expressions {
   llvm::Value* operation(Expr expr);
   llvm::Value* lazy(Expr expr);
   llvm::Value* load(Expr expr);
-  const Memory& memory_of(Expr access) const;
   llvm::Value* offset_of(Expr access, const Memory& memory);
 
   llvm::IRBuilder<>& b_;

@@ -145,12 +145,12 @@ llvm::Module& Compilation::module() { return *reinterpret_cast<llvm::Module*>(st
 
 const Target& Compilation::target() const { return state_->target; }
 
-void Compilation::optimize(const char* pipeline, unsigned most_blocks) {
+void Compilation::optimize(const char* pipeline, bool fast_math, unsigned most_blocks) {
   LLVMModuleRef module = state_->module.get();
   const bool has_too_many_blocks = leave_long_functions_unoptimized(module, most_blocks);
   check_message([&](char** message) { return LLVMVerifyModule(module, LLVMReturnStatusAction, message); });
   state_->name_cpu();
-  run_pipeline(module, pipeline, state_->machine.get());
+  run_pipeline(module, pipeline, state_->machine.get(), target(), fast_math);
   // An optimizing code generator analyzes even the loops that it leaves alone. Thousands in a row overflow its stack.
   if (has_too_many_blocks) state_->machine = machine_for(state_->chosen_cpu, LLVMCodeGenLevelNone);
 }
@@ -172,7 +172,7 @@ LoadedCode Compilation::load(const char* entry, bool needs_openmp) {
   check(LLVMOrcCreateLLJIT(&jit, nullptr));
   LoadedCode code;
   code.owner = std::shared_ptr<void>(jit, [](LLVMOrcLLJITRef held) { LLVMConsumeError(LLVMOrcDisposeLLJIT(held)); });
-  link_runtime(LLVMOrcLLJITGetMainJITDylib(jit), needs_openmp);
+  link_runtime(LLVMOrcLLJITGetMainJITDylib(jit), target(), needs_openmp);
   check(LLVMOrcLLJITAddObjectFile(jit, LLVMOrcLLJITGetMainJITDylib(jit), object.release()));
   LLVMOrcExecutorAddress address = 0;
   check(LLVMOrcLLJITLookup(jit, &address, entry));

@@ -28,7 +28,7 @@ class Compilation {
   const Target& target() const;
 
   /// Verifies the module and runs a pipeline such as `default<O3>` on its functions of up to `most_blocks` blocks.
-  void optimize(const char* pipeline, unsigned most_blocks = kLongestOptimized);
+  void optimize(const char* pipeline, bool fast_math, unsigned most_blocks = kLongestOptimized);
 
   std::string emit(CpuFormat format);
 

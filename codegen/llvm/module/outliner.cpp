@@ -4,6 +4,7 @@
 #include <llvm/IR/CFG.h>
 #include <llvm/Transforms/Utils/CodeExtractor.h>
 
+#include <tc/codegen/llvm/module/expressions.h>
 #include <tc/codegen/llvm/module/machine.h>
 
 namespace tc::llvm_module {
@@ -56,8 +57,9 @@ void Outliner::outline(const Piece& piece) {
   part->addFnAttr(llvm::Attribute::NoInline);
   const auto* call = llvm::cast<llvm::CallInst>(part->user_back());
   for (llvm::Argument& parameter : part->args()) {
-    const auto* passed = llvm::dyn_cast<llvm::Argument>(call->getArgOperand(parameter.getArgNo()));
-    if (passed != nullptr && passed->hasNoAliasAttr()) parameter.addAttr(llvm::Attribute::NoAlias);
+    llvm::Value* passed = call->getArgOperand(parameter.getArgNo());
+    // Only the start of a buffer crosses into a piece, never another address in it.
+    if (passed->getType()->isPointerTy() && Memory{passed}.is_unaliased()) parameter.addAttr(llvm::Attribute::NoAlias);
   }
 }
 

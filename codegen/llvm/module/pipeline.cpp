@@ -5,36 +5,15 @@
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Passes/StandardInstrumentations.h>
 
-#include <algorithm>
-
+#include <tc/codegen/llvm/module/reductions.h>
+#include <tc/codegen/llvm/module/vector_math.h>
 #include <tc/ir/error.h>
 
 namespace tc::llvm_module {
 namespace {
 
-/// Whether `phi` is computed, within `loop`, from its own value on an earlier trip.
-bool feeds_itself(const llvm::PHINode& phi, const llvm::Loop& loop) {
-  llvm::SmallPtrSet<const llvm::Instruction*, 16> seen;
-  llvm::SmallVector<const llvm::Instruction*> pending = {&phi};
-  while (!pending.empty()) {
-    for (const llvm::Value* operand : pending.pop_back_val()->operand_values()) {
-      if (operand == &phi) return true;
-      const auto* source = llvm::dyn_cast<llvm::Instruction>(operand);
-      if (source != nullptr && loop.contains(source) && seen.insert(source).second) pending.push_back(source);
-    }
-  }
-  return false;
-}
-
-bool accumulates_floats(const llvm::Loop& loop) {
-  return std::ranges::any_of(loop.getHeader()->phis(), [&](const llvm::PHINode& phi) {
-    return phi.getType()->isFPOrFPVectorTy() && feeds_itself(phi, loop);
-  });
-}
-
 /// LLVM takes a hint to vectorize as leave to reassociate a float reduction or induction. Its switch against that holds
-/// for the whole process, so such loops lose their hints instead. Only just before the vectorizer is it known which
-/// they are: earlier passes turn loads and stores into recurrences.
+/// for the whole process, so such loops lose their hints instead.
 struct KeepFloatOrder : llvm::PassInfoMixin<KeepFloatOrder> {
   static llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager& analyses) {
     for (const llvm::Loop* loop : analyses.getResult<llvm::LoopAnalysis>(function).getLoopsInPreorder()) {
@@ -56,17 +35,30 @@ struct KeepFloatOrder : llvm::PassInfoMixin<KeepFloatOrder> {
   }
 };
 
+struct ReorderFloats : llvm::PassInfoMixin<ReorderFloats> {
+  static llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager& analyses) {
+    for (llvm::Loop* loop : analyses.getResult<llvm::LoopAnalysis>(function).getLoopsInPreorder())
+      allow_reordering(*loop);
+    llvm::PreservedAnalyses kept;
+    kept.preserveSet<llvm::CFGAnalyses>();
+    return kept;
+  }
+};
+
 }  // namespace
 
-void run_pipeline(LLVMModuleRef module, const char* pipeline, LLVMTargetMachineRef machine) {
+void run_pipeline(LLVMModuleRef module, const char* pipeline, LLVMTargetMachineRef machine, const Target& target,
+                  bool fast_math) {
   llvm::PipelineTuningOptions tuning;
   tuning.SLPVectorization = true;
   llvm::PassInstrumentationCallbacks callbacks;
   llvm::OptNoneInstrumentation skips_optnone(/*DebugLogging=*/false);
   skips_optnone.registerCallbacks(callbacks);
   llvm::PassBuilder builder(reinterpret_cast<llvm::TargetMachine*>(machine), tuning, std::nullopt, &callbacks);
-  builder.registerVectorizerStartEPCallback(
-      [](llvm::FunctionPassManager& passes, llvm::OptimizationLevel /*level*/) { passes.addPass(KeepFloatOrder()); });
+  builder.registerVectorizerStartEPCallback([&](llvm::FunctionPassManager& passes, llvm::OptimizationLevel /*level*/) {
+    if (fast_math) passes.addPass(ReorderFloats());
+    passes.addPass(KeepFloatOrder());
+  });
 
   llvm::LoopAnalysisManager of_loops;
   llvm::FunctionAnalysisManager of_functions;
@@ -83,6 +75,7 @@ void run_pipeline(LLVMModuleRef module, const char* pipeline, LLVMTargetMachineR
     throw Error("LLVM failed: " + llvm::toString(std::move(failure)));
   }
   passes.run(*llvm::unwrap(module), of_module);
+  lower_vector_math(*llvm::unwrap(module), target);
 }
 
 }  // namespace tc::llvm_module

@@ -40,6 +40,14 @@ std::unique_ptr<llvm::MCSubtargetInfo> subtarget(const std::string& triple, cons
   return std::unique_ptr<llvm::MCSubtargetInfo>(target->createMCSubtargetInfo(name, cpu, ""));
 }
 
+std::optional<SharedLibrary> vector_math_library() {
+  try {
+    return SharedLibrary({kVectorMathLibrary}, "there is no vector math");
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
 }  // namespace
 
 void require_known_cpu(const std::string& triple, const std::string& cpu) {
@@ -82,6 +90,7 @@ Target describe_target(LLVMTargetMachineRef machine, [[maybe_unused]] bool is_ho
       target.model.vector_registers = 16;
       target.vector_isa = has("+avx2") ? 'd' : has("+avx") ? 'c' : 'b';
     }
+    target.vector_math = vector_math_library();
   }
 #ifdef _SC_LEVEL2_CACHE_SIZE
   if (const long bytes = is_host ? sysconf(_SC_LEVEL2_CACHE_SIZE) : 0; bytes > 0) target.model.cache_bytes = bytes;

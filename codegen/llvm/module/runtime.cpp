@@ -34,11 +34,12 @@ LLVMErrorRef define_wanted(LLVMOrcDefinitionGeneratorRef /*generator*/, void* li
 
 }  // namespace
 
-void link_runtime(LLVMOrcJITDylibRef code, bool needs_openmp) {
+void link_runtime(LLVMOrcJITDylibRef code, const Target& target, bool needs_openmp) {
   auto libraries = std::make_unique<Libraries>();
   for (const char* name : {"libm.so.6", "libgcc_s.so.1"}) {
     libraries->push_back(SharedLibrary({name}, "a library that kernels call did not load"));
   }
+  if (target.vector_math) libraries->push_back(*target.vector_math);
   if (needs_openmp) {
     libraries->push_back(
         SharedLibrary({"libgomp.so.1", "libomp.so.5", "libomp.so"},

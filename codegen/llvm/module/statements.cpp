@@ -1,6 +1,9 @@
 #include <tc/codegen/llvm/module/statements.h>
 
+#include <llvm/Support/SaveAndRestore.h>
+
 #include <tc/codegen/llvm/module/expressions.h>
+#include <tc/codegen/llvm/module/lanes.h>
 #include <tc/codegen/llvm/module/loop_hints.h>
 #include <tc/codegen/llvm/module/team.h>
 #include <tc/codegen/survey.h>
@@ -13,6 +16,12 @@ namespace {
 
 /// Local buffers go on the stack until they fill this many bytes, and then on the heap.
 constexpr std::int64_t kStackBytes = std::int64_t{64} * 1024;
+/// Buffers up to this size have as much stack again to themselves, so that large ones cannot keep them out of
+/// registers.
+constexpr std::int64_t kSmallBufferBytes = 2048;
+constexpr std::int64_t kCacheLineBytes = 64;
+/// How many operations the `unroll` loops around lane loops may become.
+constexpr std::size_t kLargestTile = 4096;
 
 /// Each thread steps through the head of a `poly_for`, so that may not read what the body could write.
 bool suits_team(const Stmt& stmt) {
@@ -32,6 +41,7 @@ class Statements {
         starts_teams_(checks == nullptr) {
     llvm::FastMathFlags flags;
     flags.setAllowContract(options.fast_math);
+    flags.setAllowReciprocal(options.fast_math);
     b_.setFastMathFlags(flags);
   }
 
@@ -131,11 +141,13 @@ class Statements {
 
   void emit_trips(const For& loop, llvm::Value* begin, llvm::Value* end) {
     const Type type = loop.var.type();
+    const std::size_t lane_loops_before = lane_loops_;
     llvm::Instruction* back = emit_loop(
         loop.var, begin, [&] { emit(loop.body); },
         [&](llvm::Value* i) { return scalars_.binary(Op::Lt, type, i, end); },
         [&](llvm::Value* i) { return scalars_.binary(Op::Add, type, i, llvm::ConstantInt::get(i->getType(), 1)); });
-    if (!checks_.enabled()) back->setMetadata(llvm::LLVMContext::MD_loop, loop_hints(b_.getContext(), loop));
+    if (checks_.enabled()) return;
+    back->setMetadata(llvm::LLVMContext::MD_loop, loop_hints(b_.getContext(), loop, lane_loops_ > lane_loops_before));
   }
 
   void emit_trips(const PolyFor& loop, llvm::Value* begin, const auto& emit_trip) {
@@ -146,7 +158,52 @@ class Statements {
 
   void emit(const For& loop) {
     llvm::Value* begin = expressions_.emit(loop.begin, loop.var.type());
-    emit_trips(loop, begin, expressions_.emit(loop.end, loop.var.type()));
+    llvm::Value* end = expressions_.emit(loop.end, loop.var.type());
+    if (checks_.enabled() || !(emit_as_lanes(loop, end) || emit_unrolled(loop, begin, end)))
+      emit_trips(loop, begin, end);
+  }
+
+  bool emit_as_lanes(const For& loop, llvm::Value* end) {
+    std::optional<LanePlan> plan = plan_lanes(loop, end, expressions_, target_.model);
+    if (!plan) return false;
+    const bool loads_ahead = unrolling_ != nullptr && unrolling_->consecutive.loads.contains(&loop);
+    emit_lanes(b_, target_, expressions_, loop, *plan, end, loads_ahead ? unrolling_ : nullptr);
+    ++lane_loops_;
+    return true;
+  }
+
+  /// Writes out a short `unroll` loop around lane loops. Its indices into a local buffer are then constants, so LLVM
+  /// keeps that buffer in registers.
+  bool emit_unrolled(const For& loop, llvm::Value* begin, llvm::Value* end) {
+    const auto* first = llvm::dyn_cast<llvm::ConstantInt>(begin);
+    const auto* last = llvm::dyn_cast<llvm::ConstantInt>(end);
+    if (loop.kind != LoopKind::Unroll || !is_index(loop.var.type()) || first == nullptr || last == nullptr)
+      return false;
+    if (last->getSExtValue() <= first->getSExtValue()) return false;
+    const std::uint64_t trips = (last->getValue() - first->getValue()).getZExtValue();
+    const std::size_t size = size_in_lanes(loop.body.stmts, target_.model, kLargestTile + 1);
+    if (size == 0 || trips > kLargestTile / (size * copies_)) return false;
+
+    Unrolling unrolling{consecutive_loads(loop, expressions_), static_cast<unsigned>(trips)};
+    const llvm::SaveAndRestore current(unrolling_, &unrolling);
+    const llvm::SaveAndRestore<std::size_t> copies(copies_, copies_ * trips);
+    const auto emit_copies = [&](bool has_work) {
+      for (; has_work && unrolling.trip < trips; ++unrolling.trip) {
+        const VariableScope scope(expressions_.variables);
+        bind(loop.var, b_.getInt(first->getValue() + unrolling.trip));
+        emit(loop.body);
+      }
+    };
+    if (unrolling.consecutive.loads.empty()) {
+      emit_copies(true);
+      return true;
+    }
+    // One test for all the lane loops, so that what the first loads is there for the others.
+    const For& lanes = *unrolling.consecutive.any_loop;
+    llvm::Value* count = expressions_.emit(lanes.end, lanes.var.type());
+    emit_branch(b_, scalars_.binary(Op::Gt, lanes.var.type(), count, scalars_.constant({lanes.var.type(), 0})),
+                emit_copies);
+    return true;
   }
 
   void emit(const PolyFor& loop) {
@@ -223,8 +280,7 @@ class Statements {
     const std::int64_t bytes_each = width + (checks_.enabled() ? 1 : 0);
     const std::optional<std::int64_t> known = constant_size(buffer, checks_.location);
     llvm::Value* size = known ? b_.getInt64(*known) : element_count(buffer, memory.extents);
-    if (known && *known * bytes_each <= stack_left_) {
-      stack_left_ -= *known * bytes_each;
+    if (known && takes_stack(*known * bytes_each)) {
       memory.base = on_stack(*known * bytes_each);
     } else {
       if (checks_.enabled()) {
@@ -255,20 +311,29 @@ class Statements {
     return size;
   }
 
+  bool takes_stack(std::int64_t bytes) {
+    std::int64_t& left = bytes <= std::min(kSmallBufferBytes, small_stack_left_) ? small_stack_left_ : stack_left_;
+    if (bytes > left) return false;
+    left -= bytes;
+    return true;
+  }
+
   llvm::Value* on_stack(std::int64_t bytes) {
     llvm::IRBuilder<> entry(&function_.getEntryBlock(), function_.getEntryBlock().begin());
     llvm::AllocaInst* slot = entry.CreateAlloca(llvm::ArrayType::get(b_.getInt8Ty(), bytes));
-    slot->setAlignment(llvm::Align(16));
+    slot->setAlignment(llvm::Align(bytes >= kCacheLineBytes ? kCacheLineBytes : 16));
     return slot;
   }
 
   llvm::Value* on_heap(llvm::Value* bytes, const Buffer& buffer) {
-    // malloc(0) may give null.
-    llvm::Value* asked = b_.CreateOr(bytes, 1);
+    // With room to align it, which is quicker than aligned_alloc.
+    llvm::Value* asked = b_.CreateAdd(bytes, b_.getInt64(kCacheLineBytes - 1));
     llvm::Value* base = b_.CreateCall(c_function(b_, "malloc", b_.getPtrTy(), {b_.getInt64Ty()}), {asked});
     checks_.require(b_.CreateIsNotNull(base), "there is not enough memory for '" + buffer.name + "'");
     checks_.heap.push_back(base);
-    return base;
+    llvm::Value* inside = b_.CreateConstGEP1_64(b_.getInt8Ty(), base, kCacheLineBytes - 1);
+    return b_.CreateIntrinsic(llvm::Intrinsic::ptrmask, {b_.getPtrTy(), b_.getInt64Ty()},
+                              {inside, b_.getInt64(-kCacheLineBytes)});
   }
 
   void emit(const Store& store) { expressions_.store(store.target, store.value); }
@@ -309,6 +374,12 @@ class Statements {
   /// Not in checked code, which reports the first fault in the order of the trips, nor inside another team.
   bool starts_teams_;
   std::int64_t stack_left_ = kStackBytes;
+  std::int64_t small_stack_left_ = kStackBytes;
+  /// How many have been emitted.
+  std::size_t lane_loops_ = 0;
+  /// The innermost loop that is being written out, and how often all such loops repeat what is in it.
+  Unrolling* unrolling_ = nullptr;
+  std::size_t copies_ = 1;
 };
 
 }  // namespace

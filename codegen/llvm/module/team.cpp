@@ -20,12 +20,6 @@ llvm::Function& new_function(llvm::Function& parent, const char* suffix, llvm::A
   return function;
 }
 
-/// A local buffer overlaps nothing; a parameter says for itself.
-bool is_unaliased(const llvm::Value* base) {
-  const auto* parameter = llvm::dyn_cast<llvm::Argument>(base);
-  return parameter == nullptr || parameter->hasNoAliasAttr();
-}
-
 }  // namespace
 
 Team::Team(llvm::IRBuilder<>& builder, const Expressions& outer, const Stmt& work, std::vector<llvm::Value*> extras)
@@ -73,7 +67,7 @@ void Team::for_each_value(const std::function<void(llvm::Value*&, bool)>& visit)
   for (auto& [name, variable] : member_.variables) scalar(variable.value);
   for (llvm::Value*& extra : member_.extras) scalar(extra);
   for (auto& [name, memory] : member_.buffers) {
-    visit(memory.base, is_unaliased(memory.base));
+    visit(memory.base, memory.is_unaliased());
     for (llvm::Value*& extent : memory.extents) scalar(extent);
   }
 }
