@@ -11,9 +11,12 @@ tc_library(tc_ir_verify
     lowering.cpp
     memory.cpp
     names.cpp
+    nest.cpp
     obligations.cpp
     refinement.cpp
+    reordering.cpp
     reshaping.cpp
+    storage.cpp
     units.cpp
     verify.cpp
     witness.cpp

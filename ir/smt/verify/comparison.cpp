@@ -97,7 +97,10 @@ void Comparison::compare(std::span<const Stmt> before, std::span<const Stmt> aft
 
 void Comparison::step(Cursor& before, Cursor& after) {
   if (before.peek() != nullptr) shared_.location = before.peek()->location;
-  if (pairing_ == Pairing::ByOrigin && follow_reshaping(before, after)) return;
+  if (pairing_ == Pairing::ByOrigin &&
+      (follow_new_local(before, after) || follow_reordering(before, after) || follow_reshaping(before, after))) {
+    return;
+  }
   if (!are_counterparts(before, after)) {
     // An assumption that looks new may come from the arm that replaced a branch.
     if (after.peek_as<Assume>() != nullptr && skip_branch(before, shared_.first, true)) return;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <vector>
 
 #include <tc/ir/smt/verify/cursor.h>
@@ -10,7 +11,7 @@ namespace tc::smt {
 enum class Pairing : std::uint8_t { ByOrigin, ByMeaning };
 
 /// Whether the trips of such a loop run one after the other.
-inline bool runs_in_order(LoopKind kind) { return kind <= LoopKind::Default || kind == LoopKind::Unroll; }
+inline bool runs_in_order(LoopKind kind) { return kind != LoopKind::Parallel && kind != LoopKind::ThreadBind; }
 
 inline bool has_else(const If& branch) { return !branch.otherwise->stmts.empty(); }
 
@@ -65,12 +66,17 @@ class Comparison {
   bool check_merged(const If& before, const If& after);
   std::pair<Expr, Expr> evaluate_bounds(const For& loop);
   void assume_between(Expr begin, Expr value, Expr end);
-  Expr is_between(Expr begin, Expr value, Expr end);
+
+  // reordering.cpp and storage.cpp: what scheduling makes of a loop nest.
+  bool follow_reordering(Cursor& before, Cursor& after);
+  bool follow_new_local(Cursor& before, Cursor& after);
 
   Obligations& shared_;
   Context& context_;
   Pairing pairing_;
   bool has_threads_ = false;
+  /// Statements that a cursor walks in place of a program's own.
+  std::deque<std::vector<Stmt>> rewritten_;
 };
 
 }  // namespace tc::smt

@@ -17,6 +17,8 @@ class Memory {
 
   std::size_t version_of(std::string_view buffer) const;
   bool has_changed(std::string_view buffer) const { return version_of(buffer) != 0; }
+  /// Whether it may share memory with any other buffer.
+  bool may_overlap(std::string_view buffer) const;
   void store_to(std::string_view buffer);
   void change_all() { last_change_of_all_ = ++clock_; }
 
@@ -27,8 +29,6 @@ class Memory {
   void skip_versions_of(const Memory& copy) { clock_ = std::max(clock_, copy.clock_); }
 
  private:
-  bool may_overlap(std::string_view buffer) const;
-
   const Buffers* buffers_;
   bool no_alias_;
   std::size_t clock_ = 0;

@@ -146,11 +146,23 @@ Judgement Obligations::judge_cells(Expr before, Expr after) {
   return judgement;
 }
 
+bool Obligations::is_impossible(Expr predicate) {
+  std::vector<Fact> known = facts.claim({}, predicate, buffers).facts;
+  known.push_back({Fact::Kind::Given, predicate});
+  return prover.contradict(known);
+}
+
+void Obligations::count(bool is_proved) {
+  if (is_proved) {
+    ++result.proved;
+  } else {
+    result.undecided.push_back(location);
+  }
+}
+
 void Obligations::record(const Judgement& judgement, const Pair& pair) {
   if (pair.first == pair.second) return;
-  if (judgement.verdict == Verdict::Proved) ++result.proved;
-  if (judgement.verdict == Verdict::Undecided) result.undecided.push_back(location);
-  if (judgement.verdict != Verdict::Refuted) return;
+  if (judgement.verdict != Verdict::Refuted) return count(judgement.verdict == Verdict::Proved);
   Counterexample& found = result.counterexample.emplace(judgement.witness);
   found.location = location;
   found.before = pair.before ? shown(pair.before) : "";

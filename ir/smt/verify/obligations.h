@@ -20,6 +20,10 @@ struct Pair {
   Expr second;
 };
 
+inline Expr is_between(Context& context, Expr begin, Expr value, Expr end) {
+  return context.binary(Op::And, context.binary(Op::Le, begin, value), context.binary(Op::Lt, value, end));
+}
+
 /// The state that two programs share at one place of a walk through both. It turns their expressions into claims, has
 /// those decided, and keeps the count.
 struct Obligations {
@@ -41,6 +45,12 @@ struct Obligations {
 
   /// Whether `after` is proved to refine `before`. It is not counted.
   bool proves(Expr before, Expr after) { return judge(before, after).verdict == Verdict::Proved; }
+
+  /// Whether it is proved that `predicate` is false in the total meaning. It is not counted.
+  bool is_impossible(Expr predicate);
+
+  /// Counts a change that cannot be refuted.
+  void count(bool is_proved);
 
   /// Counts `judgement`, unless the two are the same. Throws CheckEnded if it is a refutation.
   void record(const Judgement& judgement, const Pair& pair);

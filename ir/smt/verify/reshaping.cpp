@@ -26,6 +26,8 @@ bool holds(const Block& block, std::uint32_t origin) {
   return any_statement(block, [&](const Stmt& stmt) { return stmt.origin == origin; });
 }
 
+bool is_zero(Expr e) { return e.op() == Op::Literal && e.value().bits == 0; }
+
 /// A loop may lose a promise about its trips, but gain none.
 bool may_become(const For& before, const For& after) {
   if (before.kind == LoopKind::ThreadBind || before.var.type() != after.var.type() || !is_index(before.var.type()))
@@ -76,12 +78,8 @@ std::pair<Expr, Expr> Comparison::evaluate_bounds(const For& loop) {
   return {evaluate(loop.begin), evaluate(loop.end)};
 }
 
-Expr Comparison::is_between(Expr begin, Expr value, Expr end) {
-  return context_.binary(Op::And, context_.binary(Op::Le, begin, value), context_.binary(Op::Lt, value, end));
-}
-
 void Comparison::assume_between(Expr begin, Expr value, Expr end) {
-  shared_.facts.add({Kind::Given, is_between(begin, value, end)});
+  shared_.facts.add({Kind::Given, is_between(context_, begin, value, end)});
 }
 
 /// Each piece starts where the last one ended, and none runs backward or outside the range.
@@ -112,7 +110,8 @@ void Comparison::check_range_split(const For& before, const std::vector<const St
   }
 }
 
-/// `outer * radix + inner`, with `inner` below the radix, runs in order. It must give just the values of the old loop.
+/// `outer * radix + inner`, with `inner` below the radix, runs in order. Counted from the old start, it must give just
+/// the values of the old loop.
 void Comparison::check_fused_split(const For& before, const For& outer, const For& inner) {
   if (!may_become(before, outer) || !may_become(before, inner) || inner.end.has_load() || inner.begin.has_load()) {
     shared_.diverge();
@@ -128,7 +127,8 @@ void Comparison::check_fused_split(const For& before, const For& outer, const Fo
   const Expr written_radix = inner.end.op() == Op::Min && uses_outer(inner.end) ? inner.end[0] : inner.end;
   if (uses_outer(written_radix) || has_events(inner.end) || has_events(inner.begin)) shared_.diverge();
   const Expr radix = shared_.second.lower(written_radix, shared_.memory);
-  const Expr value = context_.binary(Op::Add, context_.binary(Op::Mul, outer.var, radix), inner.var);
+  Expr value = context_.binary(Op::Add, context_.binary(Op::Mul, outer.var, radix), inner.var);
+  if (is_zero(outer.begin) && !is_zero(before.begin)) value = context_.binary(Op::Add, begin, value);
   {
     const Facts::Nested nested(shared_.facts);
     shared_.facts.add({Kind::Given, context_.binary(Op::Lt, begin, end)});
@@ -138,15 +138,16 @@ void Comparison::check_fused_split(const For& before, const For& outer, const Fo
     assume_between(begin, value, end);
     const auto term = [&](Expr e) { return shared_.second.lower(converted(context_, e, type), shared_.memory); };
 
-    shared_.require(context_.binary(Op::And, is_between(outer_begin, outer.var, outer_end),
-                                    is_between(term(inner.begin), inner.var, term(inner.end))),
+    shared_.require(context_.binary(Op::And, is_between(context_, outer_begin, outer.var, outer_end),
+                                    is_between(context_, term(inner.begin), inner.var, term(inner.end))),
                     "a split loop leaves out a trip");
   }
   const Facts::Nested nested(shared_.facts);
   assume_between(outer_begin, outer.var, outer_end);
   const Expr inner_begin = bound(inner.begin);
   assume_between(inner_begin, inner.var, bound(inner.end));
-  const Expr is_trip = context_.binary(Op::And, is_between(zero, inner.var, radix), is_between(begin, value, end));
+  const Expr is_trip =
+      context_.binary(Op::And, is_between(context_, zero, inner.var, radix), is_between(context_, begin, value, end));
   shared_.require(is_trip, "a split loop makes a trip too many");
   shared_.facts.add({Kind::Given, is_trip});
   shared_.check({.after = value, .second = value});
@@ -156,7 +157,6 @@ void Comparison::check_fused_split(const For& before, const For& outer, const Fo
 
 /// A start that was only simplified to 0 is no shift.
 bool Comparison::is_shifted(const For& before, const For& after) {
-  const auto is_zero = [](Expr e) { return e.op() == Op::Literal && e.value().bits == 0; };
   const auto is_plain = [](Expr e) { return !e.has_load() && !has_events(e); };
   if (is_zero(before.begin) || !is_zero(after.begin) || after.end.op() != Op::Sub || !may_become(before, after))
     return false;

@@ -3,32 +3,15 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include <regex>
-
-#include <tc/ir/smt/verify/verify.h>
-#include <tc/ir/text/parser.h>
-#include <tc/ir/transform/edit.h>
+#include "revision.h"
 
 namespace tc {
 namespace {
 
 using ::testing::HasSubstr;
 
-/// `;` is a line break, and `#N` before a statement gives its origin.
-Program read(Context& context, const std::string& stmts) {
-  const std::string lines =
-      std::regex_replace(std::regex_replace(stmts, std::regex("; "), "\n"), std::regex("#(\\d) "), "//$1\n");
-  Program program =
-      parse_program(context, {"test", "//9\nfunction f (int32 A[99], int32 n, int32 d)\n{\n" + lines + "\n}\n"});
-  edit_all(program.stmts, [](Stmt& stmt) { stmt.origin = stmt.comments.empty() ? 0 : stmt.comments[0].back() - '0'; });
-  return program;
-}
-
 std::string outcome(const std::string& before, const std::string& after) {
-  Context context;
-  const Verification found = verify({{read(context, before), read(context, after)}});
-  if (found.counterexample) return found.counterexample->outcome;
-  return found.verdict() == Verdict::Proved ? "proved" : "undecided";
+  return outcome_of_step("int32 A[99], int32 n, int32 d", before, after);
 }
 
 std::string loop(const std::string& range, const std::string& body = "#2 A[i] = d") {
@@ -43,6 +26,23 @@ TEST(Reshaping, AFusedLoop) {
   EXPECT_THAT(outcome(loop("i, 0, 13"), nest("3", "4")), HasSubstr("leaves out a trip"));
   EXPECT_THAT(outcome(loop("i, 0, 11"), nest("3", "4")), HasSubstr("a trip too many"));
   EXPECT_THAT(outcome(loop("i, 0, n * d"), nest("n", "d")), HasSubstr("not positive"));
+}
+
+TEST(Reshaping, AStripMinedLoop) {
+  const auto tiles = [](const std::string& count, const std::string& lanes, const std::string& start = "3") {
+    return loop("t, 0, " + count,
+                "#1 vectorize[8] for (l, 0, " + lanes + ") { #2 A[" + start + " + (t * 8 + l)] = d }");
+  };
+  EXPECT_EQ(outcome(loop("i, 3, 19"), tiles("2", "8")), "proved");
+  EXPECT_EQ(outcome(loop("i, 3, 22"), tiles("3", "min(8, 19 - t * 8)")), "proved");
+  EXPECT_EQ(outcome(loop("i, 3, n"), tiles("floordiv(max(n, 3) - 3 - 1, 8) + 1", "min(8, max(n, 3) - 3 - t * 8)")),
+            "proved");
+  EXPECT_THAT(outcome(loop("i, 3, 22"), tiles("2", "8")), HasSubstr("leaves out a trip"));
+  EXPECT_THAT(outcome(loop("i, 3, n"), tiles("(max(n, 3) - 3) / 8", "8")), HasSubstr("leaves out a trip"));
+  EXPECT_THAT(outcome(loop("i, 3, 22"), tiles("3", "8")), HasSubstr("a trip too many"));
+  EXPECT_THAT(outcome(loop("i, 3, 19"), tiles("2", "8", "0")), HasSubstr("the first gives"));
+  EXPECT_THAT(outcome(loop("i, 3, n"), tiles("floordiv(n - 3 - 1, 8) + 1", "min(8, n - 3 - t * 8)")),
+              HasSubstr("overflow"));
 }
 
 TEST(Reshaping, ARange) {
