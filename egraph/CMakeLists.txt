@@ -79,6 +79,15 @@ tc_library(tc_egraph
     program_cost.cpp
     rule_set.cpp
     saturate/runner.cpp
+    schedule/fission.cpp
+    schedule/interchange.cpp
+    schedule/pack_operands.cpp
+    schedule/parallelize.cpp
+    schedule/promote_accumulators.cpp
+    schedule/schedule.cpp
+    schedule/strip_mine.cpp
+    schedule/tile_plan.cpp
+    schedule/unroll_and_jam.cpp
     scope/call_order.cpp
     scope/expr_simplifier.cpp
     scope/fact_stack.cpp

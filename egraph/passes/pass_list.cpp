@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <tc/egraph/passes/passes.h>
+#include <tc/egraph/schedule/schedule.h>
 #include <tc/ir/support/suggestion.h>
 
 namespace tc::egraph {
@@ -25,6 +26,17 @@ constexpr auto kPasses = std::to_array<Pass>({
     {"split-ranges", split_ranges, Statements, "Split a loop where a guard or clamp changes its outcome"},
     {"shift-to-zero", shift_pieces_to_zero, Required, "For CINN, make each piece of a loop count from 0"},
     {"merge-branches", merge_branches, Statements, "Merge nested ifs"},
+    {"promote-accumulators", promote_accumulators, Statements, "Keep a cell that a loop accumulates in in a local"},
+    {"fission", fission, Statements, "Part a loop's independent statements from the others"},
+    {"block-for-cache", block_for_cache, Statements, "Cut a loop into blocks whose data fit the cache"},
+    {"interchange", interchange, Statements, "Swap loops, for contiguous or shared loads"},
+    {"strip-mine", strip_mine, Statements, "Cut loops into the lanes and rows of tiles"},
+    {"peel-last-tile", peel_last_tile, Statements, "Split off a last tile that may be short"},
+    {"pack-operands", pack_operands, Statements, "Copy what a tile reads many times into a contiguous panel"},
+    {"expand-locals", expand_locals, Statements, "Give each lane and row its own cell of a local"},
+    {"unroll-and-jam", unroll_and_jam, Statements, "Move a tile's rows and lanes inside its reductions"},
+    {"unroll-for-transposes", unroll_for_transposes, Statements, "Unroll a loop along which each lane reads a row"},
+    {"parallelize", parallelize, Statements, "Run the outermost loops without dependences on threads"},
     {"lower", lower, Rules, "Apply the rules that give shifts and masks"},
     {"extract-together", extract_together, Statements,
      "Spell the indices of neighbouring statements so that they share"},

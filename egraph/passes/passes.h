@@ -34,6 +34,13 @@ struct PassContext : WalkContext {
   NameSet digits = {};
   /// The variables of loops that are not to be split.
   NameSet whole = {};
+  /// By the variable of a loop within a tile: its most trips.
+  std::unordered_map<std::string_view, std::int64_t> tile_widths = {};
+  /// The variables of the loops over tiles whose last is yet to be peeled, and of those over blocks for the cache.
+  NameSet unpeeled = {};
+  NameSet blocks = {};
+  /// Which loops within tiles are being moved inward: the rows, or the lanes.
+  LoopKind jammed = LoopKind::Unroll;
   /// The operations that copying loops may still add.
   std::size_t growth_left = 12'000;
 };

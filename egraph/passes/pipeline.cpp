@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <tc/egraph/passes/pass_list.h>
+#include <tc/egraph/schedule/schedule.h>
 #include <tc/ir/transform/edit.h>
 #include <tc/ir/transform/plain_form.h>
 
@@ -50,6 +51,10 @@ class Pipeline {
     run(put_in_plain_form);
     pass_.keeps_settled = true;
     restructure();
+    if (!options_.portable && pass_.target != Target::Cuda && std::ranges::none_of(program_.stmts, binds_threads)) {
+      if (options_.schedule) schedule();
+      if (options_.threads) run(parallelize);
+    }
     pass_.engine.enter(Stage::Lowering);
     if (pass_.has_lowering_rules) run(lower);
     run(extract_together);
@@ -70,14 +75,38 @@ class Pipeline {
     }
     settle();
     if (run(split_ranges)) {
-      // The pieces have new facts, so what was settled may simplify further.
-      pass_.keeps_settled = false;
-      run(simplify);
-      pass_.keeps_settled = true;
-      settle();
+      settle_pieces();
       if (options_.portable && run(shift_pieces_to_zero)) run(simplify);
     }
     if (run(merge_branches)) run(simplify);
+  }
+
+  /// docs/scheduling.md gives the reasons for this order.
+  void schedule() {
+    run(promote_accumulators);
+    if (!options_.fast_math) run(fission);
+    run(block_for_cache);
+    run(interchange);
+    if (!run(strip_mine)) return;
+    run(peel_last_tile);
+    settle_pieces();
+    run(pack_operands);
+    for (const LoopKind kind : {LoopKind::Unroll, LoopKind::Vectorize}) {
+      pass_.jammed = kind;
+      run(expand_locals);
+      run(unroll_and_jam);
+    }
+    if (!run(unroll_for_transposes)) return;
+    run(peel_last_tile);
+    settle_pieces();
+  }
+
+  /// The pieces of a loop have new facts, so what was settled may simplify further.
+  void settle_pieces() {
+    pass_.keeps_settled = false;
+    run(simplify);
+    pass_.keeps_settled = true;
+    settle();
   }
 
   /// Simplifying and tidying each give the other more to do.

@@ -41,12 +41,6 @@ constexpr std::size_t kMostCases = 8;
 /// The least and greatest value of the variable of each inner loop with constant bounds.
 using InnerRanges = std::unordered_map<Expr, std::pair<std::int64_t, std::int64_t>>;
 
-std::optional<std::int64_t> trips_of(const For& loop) {
-  LinearForm trips;
-  return trips.add(loop.end, 1) && trips.add(loop.begin, -1) && trips.terms.empty() ? std::optional(trips.constant)
-                                                                                    : std::nullopt;
-}
-
 InnerRanges inner_ranges(const Block& body) {
   InnerRanges ranges;
   const auto visit = [&](const Stmt& stmt) {

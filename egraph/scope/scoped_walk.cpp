@@ -47,6 +47,15 @@ Dependences ScopedWalk::dependences() {
            [this](Expr a, Expr b) { return is_changed_by_store(a, b); }}};
 }
 
+void ScopedWalk::with_locals_of(const Stmt& stmt, const std::function<void()>& ask) {
+  const std::size_t buffer_count = buffers_.size();
+  walk(stmt, [this](const Stmt& inner) {
+    if (const auto* local = inner.as<Allocate>()) declare_buffer(local->buffer.name, local->buffer.shape);
+  });
+  ask();
+  buffers_.resize(buffer_count);
+}
+
 bool ScopedWalk::is_safe(Expr e) { return !has_events(e) && engine_.is_safe(e, scope_.facts_about(e)); }
 
 const std::vector<Expr>* ScopedWalk::shape_of(std::string_view buffer) const {

@@ -79,6 +79,9 @@ class ScopedWalk {
   /// For the loops that stand here. It does not outlive the walk.
   Dependences dependences();
 
+  /// Runs `ask` with the buffers that `stmt` declares taken as declared, for questions about the loops inside it.
+  void with_locals_of(const Stmt& stmt, const std::function<void()>& ask);
+
   /// Whether a store to `target` may change what `load` reads.
   bool is_changed_by_store(Expr load, Expr target) const;
 

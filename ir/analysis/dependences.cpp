@@ -14,6 +14,9 @@
 //
 // carries nothing, since i < i' and 0 <= k, k' < 8 imply i * 8 + k != i' * 8 + k'. Whatever is left out only makes the
 // answer more careful: guards, and any index or bound that reads memory.
+//
+// Products of sizes make that question hard, so an index `a * n + b` with 0 <= b < n is first taken apart into the two
+// indices a and b.
 namespace tc {
 namespace {
 
@@ -75,6 +78,36 @@ bool tells_trips_apart(Expr index, Expr var, const NameSet& declared) {
          });
 }
 
+struct Digits {
+  Expr high;
+  Expr radix;
+  Expr low;
+};
+
+/// `index` as `high * radix + low`, where the radix is the longest product of sizes that multiplies a varying term.
+std::optional<Digits> digits_of(Context& context, Expr index, const NameSet& declared) {
+  LinearForm form;
+  if (!form.add(index, 1)) return std::nullopt;
+  std::optional<Digits> best;
+  std::size_t most_sizes = 0;
+  for (const auto& [term, scale] : form.terms) {
+    std::optional<Product> sizes = scale > 0 ? Product::of(term) : std::nullopt;
+    if (!sizes || sizes->coefficient != 1) continue;
+    Product varying;
+    std::erase_if(sizes->factors, [&](Expr factor) {
+      return mentions_any(factor, declared) && (varying.factors.push_back(factor), true);
+    });
+    if (varying.factors.empty() || sizes->factors.size() <= most_sizes) continue;
+    most_sizes = sizes->factors.size();
+    sizes->coefficient = scale;
+    LinearForm low = form;
+    low.take(term);
+    best = {varying.to_expr(context, Type::Int64), sizes->to_expr(context, Type::Int64),
+            low.to_expr(context, Type::Int64)};
+  }
+  return best;
+}
+
 void add_bounds(Context& context, const For& loop, std::vector<Expr>& bounds) {
   if (!holds_its_bounds(loop)) return;
   if (!loop.begin.has_load()) bounds.push_back(context.binary(Op::Ge, loop.var, loop.begin));
@@ -108,16 +141,25 @@ std::optional<Dependence> Dependences::find(const For& loop, std::span<const Acc
   };
   const auto are_apart = [&](const Access& a, const Access& b) {
     if (a.cell.text() != b.cell.text() || a.cell.operands().size() != b.cell.operands().size()) return false;
+    std::vector<Expr> given = bounds_of(a);
+    std::vector<std::pair<Expr, Expr>> indices;
+    for (std::size_t axis = 0; axis < a.cell.operands().size(); ++axis) indices.emplace_back(a.cell[axis], b.cell[axis]);
     Expr differ;
-    for (std::size_t axis = 0; axis < a.cell.operands().size(); ++axis) {
-      const Expr x = a.cell[axis];
-      const Expr y = b.cell[axis];
+    for (std::size_t axis = 0; axis < indices.size(); ++axis) {
+      const auto [x, y] = indices[axis];
       if (x.has_load() || y.has_load() || !is_index(x.type()) || !is_index(y.type())) continue;
       if (x == y && tells_trips_apart(x, loop.var, declared)) return true;
+      if (const std::optional<Digits> digits = x == y ? digits_of(context_, x, declared) : std::nullopt) {
+        const Expr is_digit = context_.binary(Op::And, context_.binary(Op::Ge, digits->low, context_.integer(Type::Int64, 0)),
+                                              context_.binary(Op::Lt, digits->low, digits->radix));
+        if (oracle_.proves(is_digit, given) && (a.loops == b.loops || oracle_.proves(is_digit, bounds_of(b)))) {
+          indices.insert(indices.end(), {{digits->high, digits->high}, {digits->low, digits->low}});
+          continue;
+        }
+      }
       const Expr here = context_.binary(Op::Ne, x, in_later_trip(y));
       differ = differ ? context_.binary(Op::Or, differ, here) : here;
     }
-    std::vector<Expr> given = bounds_of(a);
     for (const Expr bound : bounds_of(b)) given.push_back(in_later_trip(bound));
     given.push_back(context_.binary(Op::Lt, loop.var, primed(loop.var)));
     given.insert(given.end(), order.begin(), order.end());

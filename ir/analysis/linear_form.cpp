@@ -110,6 +110,23 @@ Expr Product::to_expr(Context& context, Type type) const {
   return coefficient == 1 ? whole : context.binary(Op::Mul, whole, scale);
 }
 
+std::optional<std::int64_t> trips_of(const For& loop) {
+  LinearForm trips;
+  return trips.add(loop.end, 1) && trips.add(loop.begin, -1) && trips.terms.empty() ? std::optional(trips.constant)
+                                                                                    : std::nullopt;
+}
+
+Stride stride_of(Expr cell, Expr var) {
+  const auto moves = [names = NameSet{var.text()}](Expr e) { return mentions_any(e, names); };
+  const Operands indices = cell.operands();
+  const Expr* first = std::ranges::find_if(indices, moves);
+  if (first == indices.end()) return Stride::None;
+  LinearForm last;
+  const bool is_unit = first + 1 == indices.end() && last.add(*first, 1) && last.take(var) == 1 &&
+                       std::ranges::none_of(last.terms, moves, &std::pair<Expr, std::int64_t>::first);
+  return is_unit ? Stride::Unit : Stride::Other;
+}
+
 Expr divisor_of(Context& context, Expr e) {
   if (!is_index(e.type()) || e.operands().size() != 2) return {};
   if (is_division(e.op())) return e[1];

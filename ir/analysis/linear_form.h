@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <tc/ir/context.h>
+#include <tc/ir/stmt.h>
 
 // Reads the sums and products of int32 and int64 off the text, for passes that must know how a term depends on a loop.
 namespace tc {
@@ -38,6 +39,13 @@ struct Product {
 
   Expr to_expr(Context& context, Type type) const;
 };
+
+/// The end of `loop` less its start, if that is a constant.
+std::optional<std::int64_t> trips_of(const For& loop);
+
+/// How the cell of a load moves as a variable counts up: not at all, to its neighbour in memory, or in any other way.
+enum class Stride : std::uint8_t { None, Unit, Other };
+Stride stride_of(Expr cell, Expr var);
 
 /// What `e` divides its first operand by, as a division, a shift or a mask. Null if it is none of those.
 Expr divisor_of(Context& context, Expr e);

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include <tc/ir/analysis/linear_form.h>
+#include <tc/ir/analysis/measures.h>
 #include <tc/ir/transform/rewrite.h>
 #include <tc/ir/transform/statement_list.h>
 
@@ -43,6 +45,52 @@ std::vector<Stmt> split_range(Context& context, Stmt loop, const std::vector<Exp
     pieces.push_back(made_from(pieces.back(), std::move(next)));
   }
   return pieces;
+}
+
+For& strip_mine(Context& context, Stmt& loop, std::int64_t width, Expr tile, Expr within) {
+  For& whole = std::get<For>(loop.node);
+  const Type type = whole.var.type();
+  const auto number = [&](std::int64_t value) { return context.integer(type, value); };
+  const std::optional<std::int64_t> trips = trips_of(whole);
+  const Expr start = converted(context, whole.begin, type);
+  Expr length = trips ? number(*trips) : context.binary(Op::Max, whole.end, start);
+  if (constant_in(start) != 0) {
+    if (!trips) length = context.binary(Op::Sub, length, start);
+    substitute(context, whole.body.stmts, {{whole.var, context.binary(Op::Add, start, whole.var)}});
+  }
+  whole.begin = number(0);
+
+  Digits digits{.outer = tile, .inner = within, .radix = number(width), .inner_end = number(width)};
+  const Expr last = context.binary(Op::FloorDiv, context.binary(Op::Sub, length, number(1)), digits.radix);
+  digits.outer_end = trips ? number(((*trips - 1) / width) + 1) : context.binary(Op::Add, last, number(1));
+  if (!trips || *trips % width != 0) {
+    const Expr rest = context.binary(Op::Sub, length, context.binary(Op::Mul, tile, digits.radix));
+    digits.inner_end = context.binary(Op::Min, digits.radix, rest);
+  }
+  loop = split_fused(context, std::move(loop), digits);
+  return std::get<For>(std::get<For>(loop.node).body.stmts.front().node);
+}
+
+Expr full_tiles_of(Context& context, const For& tiles) {
+  const For* within = tiles.body.stmts.size() == 1 ? tiles.body.stmts.front().as<For>() : nullptr;
+  if (within == nullptr || within->end.op() != Op::Min) return {};
+  const Expr width = within->end[0];
+  const Expr rest = within->end[1];
+  const bool is_rest = rest.op() == Op::Sub && rest[1] == context.binary(Op::Mul, tiles.var, width);
+  return is_rest ? context.binary(Op::Div, rest[0], width) : Expr();
+}
+
+void interchange(Stmt& outer) {
+  For& first = std::get<For>(outer.node);
+  Stmt& inner = first.body.stmts.front();
+  For& second = std::get<For>(inner.node);
+  std::swap(first.var, second.var);
+  std::swap(first.begin, second.begin);
+  std::swap(first.end, second.end);
+  std::swap(first.kind, second.kind);
+  std::swap(first.argument, second.argument);
+  std::swap(outer.location, inner.location);
+  std::swap(outer.origin, inner.origin);
 }
 
 void shift_to_zero(Context& context, For& loop) {

@@ -242,8 +242,11 @@ void add_own_options(CLI::App& app, Command command, Request& request) {
     add_switch(app, "--list", "Print each rule's file, line and name, and check nothing", request.list_rules);
   }
   const bool compiles = command == Optimize || command == Run;
-  if (compiles)
+  if (compiles) {
     add_text(app, "--mcpu", "NAME", "Generate code for this CPU, such as x86-64-v3 (default: native)", request.cpu);
+    add_switch(app, "--schedule", "Tile and vectorize for that CPU in printed IR too", request.prints_schedule);
+    add_switch(app, "--threads", "Run the outermost loops without dependences on OpenMP", request.options.threads);
+  }
   if (compiles || command == Equiv)
     add_switch(app, "--from-log", "Read the dumps in a log, without its prefixes and prose", request.from_log);
   if (!compiles && command != Simplify) return;

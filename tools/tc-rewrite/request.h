@@ -54,6 +54,7 @@ struct Request {
   bool verify = false;
   /// Empty for this machine's.
   std::string cpu;
+  bool prints_schedule = false;
 
   // What to show.
   StatsFormat stats = StatsFormat::None;
@@ -85,6 +86,10 @@ struct Request {
   bool time = false;
 
   bool is_for_cuda() const { return emit == Emit::Cuda || emit == Emit::Ptx || device == Device::Cuda; }
+  bool schedules() const {
+    const bool compiles = emit == Emit::Llvm || emit == Emit::Asm || emit == Emit::Object;
+    return options.level >= 2 && (prints_schedule || compiles || (command == Command::Run && device == Device::Cpu));
+  }
   /// Whether a CUDA kernel gets its 32-bit form.
   bool narrows() const { return options.level >= 2 && std::ranges::count(options.disabled_passes, "narrow") == 0; }
   OptionTexts type_texts() const { return {"--type", types}; }

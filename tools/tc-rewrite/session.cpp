@@ -1,5 +1,6 @@
 #include <tc/tools/tc-rewrite/session.h>
 
+#include <tc/codegen/llvm/cpu.h>
 #include <tc/ir/kernel/narrow.h>
 #include <tc/tools/tc-rewrite/verification.h>
 
@@ -10,6 +11,7 @@ Options options_for(Context& context, const Request& request, const OptimizedFil
   Options options =
       with_assumptions(context, request.options, request.assumption_texts(), file.before, file.declarations);
   options.flattens_accesses = request.command == Command::Run || !(request.emit == Emit::Ir || request.emits_graphs());
+  if (request.schedules()) options.schedule = has_llvm() ? cpu_model(request.cpu) : CpuModel();
   if (request.is_for_cuda() && !options.target) options.target = Target::Cuda;
   return options;
 }
