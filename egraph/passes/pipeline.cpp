@@ -21,7 +21,7 @@
 namespace tc::egraph {
 namespace {
 
-/// For splitting, where each round splits a fused loop once, and for simplifying and tidying in turn.
+/// For splitting, where each round splits a fused loop once, and for passes that take turns.
 constexpr int kMostRounds = 8;
 
 class Pipeline {
@@ -93,8 +93,10 @@ class Pipeline {
     run(pack_operands);
     for (const LoopKind kind : {LoopKind::Unroll, LoopKind::Vectorize}) {
       pass_.jammed = kind;
-      run(expand_locals);
-      run(unroll_and_jam);
+      for (int round = 0; round < kMostRounds; ++round) {
+        run(expand_locals);
+        if (!run(unroll_and_jam)) break;
+      }
     }
     if (!run(unroll_for_transposes)) return;
     run(peel_last_tile);

@@ -29,11 +29,14 @@ class Parallelizer : public ScheduleWalk {
  private:
   void handle(Stmt stmt, StatementList& list) override {
     For* loop = stmt.as<For>();
+    const bool was_closed = is_closed_;
+    const bool was_refused = is_refused_;
     const bool is_wanted = loop != nullptr && should_share(stmt);
-    const bool is_settled = is_parallel_loop(stmt) || (is_wanted && !has_fewer_trips(*loop, kFewestTrips));
-    const bool was_in_team = std::exchange(is_in_team_, is_in_team_ || is_settled);
+    is_closed_ |= is_parallel_loop(stmt) || (is_wanted && !has_fewer_trips(*loop, kFewestTrips)) ||
+                  (loop != nullptr && pass_.tile_widths.contains(loop->var.text()));
     visit(stmt);
-    is_in_team_ = was_in_team;
+    is_closed_ = was_closed;
+    is_refused_ = was_refused;
     if (is_wanted && !any_statement(loop->body, is_parallel_loop)) {
       loop->kind = LoopKind::Parallel;
       remark(stmt, "runs on threads");
@@ -49,17 +52,22 @@ class Parallelizer : public ScheduleWalk {
   bool should_share(const Stmt& stmt) {
     const For& loop = std::get<For>(stmt.node);
     const std::string_view name = loop.var.text();
-    if (is_in_team_ || !is_movable(loop) || pass_.blocks.contains(name) || pass_.tile_widths.contains(name) ||
+    if (is_closed_ || !is_movable(loop) || pass_.blocks.contains(name) || pass_.tile_widths.contains(name) ||
         any_statement(loop.body, is_parallel_loop) || has_fewer_trips(loop, 2))
       return false;
     const std::optional<Dependence> dependence = dependences().carried_by(loop);
-    const bool is_worth_it = work_in(stmt) >= kLeastWork;
-    if (dependence || !is_worth_it)
+    const Stmt* inner = only_loop_in(loop);
+    const bool is_worth_it =
+        work_in(stmt) >= kLeastWork && (inner == nullptr || !is_within_tile(*inner, LoopKind::Vectorize));
+    if ((dependence || !is_worth_it) && !std::exchange(is_refused_, true))
       remark(stmt, "does not run on threads: " + (dependence ? describe(*dependence) : "it has too little work"));
     return !dependence && is_worth_it;
   }
 
-  bool is_in_team_ = false;
+  /// Inside a parallel loop or a tile.
+  bool is_closed_ = false;
+  /// Inside a loop that `--explain` has already given a reason for.
+  bool is_refused_ = false;
 };
 
 }  // namespace

@@ -1,3 +1,5 @@
+#include <map>
+
 #include <tc/egraph/schedule/schedule.h>
 #include <tc/ir/transform/edit.h>
 #include <tc/ir/transform/rewrite.h>
@@ -12,8 +14,9 @@
 //     y[l] = s[0]                    for k: s[0, l] += x[l, k]      for l: y[l] = s[0, l]
 //                                    y[l] = s[0, l]
 //
-// Each trip still does its own work in the old order, so it is enough that the loop carries no dependence. Both passes
-// run for a tile's rows and then for its lanes, which so end up innermost.
+// Each trip still does its own work in the old order, so it is enough that the loop carries no dependence. The jam stops
+// at a block that has locals of its own, and the two passes take turns, so each local stays in its block. They run for
+// a tile's rows and then for its lanes, which so end up innermost.
 namespace tc::egraph {
 namespace {
 
@@ -23,28 +26,25 @@ bool is_straight(const Stmt& stmt) {
   return !has_block;
 }
 
-/// The lets that are used beyond the straight-line statements around them, and so may be parted from a use.
-NameSet spreading_lets(const Block& body) {
+/// The lets directly in `block` that are used beyond the straight-line statements around them.
+NameSet spreading_lets(const Block& block) {
   NameSet spreading;
-  std::unordered_map<std::string_view, std::size_t> runs;
-  std::size_t run = 0;
-  const std::function<void(const Block&)> search = [&](const Block& block) {
-    ++run;
-    for (const Stmt& stmt : block.stmts) {
-      run += is_straight(stmt) ? 0 : 1;
-      for_each_expr(stmt, [&](Expr e) {
-        for (const Expr part : parts_of(e)) {
-          const auto declared = part.op() == Op::Var ? runs.find(part.text()) : runs.end();
-          if (declared != runs.end() && declared->second != run) spreading.insert(part.text());
-        }
-      });
-      if (const auto* let = stmt.as<Let>()) runs[let->var.text()] = run;
-      for_each_block(stmt, search);
+  NameSet earlier;
+  NameSet in_run;
+  for (const Stmt& stmt : block.stmts) {
+    if (!is_straight(stmt)) earlier.merge(in_run);
+    for (const Expr part : earlier.empty() ? std::vector<Expr>() : parts_of(exprs_in({stmt}))) {
+      if (part.op() == Op::Var && earlier.contains(part.text())) spreading.insert(part.text());
     }
-    ++run;
-  };
-  search(body);
+    if (const auto* let = stmt.as<Let>()) in_run.insert(let->var.text());
+  }
   return spreading;
+}
+
+/// Whether the statements of `block` share something that each trip has for itself, and so cannot be parted.
+bool has_locals(const Block& block) {
+  const auto is_buffer = [](const Stmt& stmt) { return stmt.as<Allocate>() != nullptr; };
+  return std::ranges::any_of(block.stmts, is_buffer) || !spreading_lets(block).empty();
 }
 
 class JamWalk : public ScheduleWalk {
@@ -67,66 +67,60 @@ class LocalExpander : public JamWalk {
   using JamWalk::JamWalk;
 
  private:
-  using Names = std::unordered_map<std::string_view, std::string_view>;
-
   void handle(Stmt stmt, StatementList& list) override {
     if (!is_due(stmt)) {
       PassWalk::handle(std::move(stmt), list);
       return;
     }
-    For& loop = std::get<For>(stmt.node);
-    lets_ = spreading_lets(loop.body);
-    flat_.clear();
-    for (const Expr part : parts_of(exprs_in(loop.body.stmts))) {
-      if (part.op() == Op::Load && part.operands().size() == 1) flat_.insert(part.text());
-    }
-    expand(loop.body, loop, {}, list);
+    expand(std::get<For>(stmt.node), list);
     pass_over();
     list.add(std::move(stmt));
   }
 
-  /// `names` has the new buffer for each name that was expanded. The buffers go to `before`.
-  void expand(Block& block, const For& loop, Names names, StatementList& before) {
+  /// The new buffers go to `before`.
+  void expand(For& loop, StatementList& before) {
+    std::map<std::string, std::string, std::less<>> new_names;
     const auto declare = [&](const std::string& name, Stmt local) {
       Buffer& buffer = std::get<Allocate>(local.node).buffer;
-      buffer.name = pass_.names.fresh(name.substr(0, name.find('_', 1)) + '_');
+      buffer.name = new_names[name] = pass_.names.fresh(name.substr(0, name.find('_', 1)) + '_');
       buffer.shape.push_back(context_.integer(loop.var.type(), trips_of(loop).value_or(width_of(loop))));
-      // The context keeps the names, whose statements move.
-      names[context_.var(name, Type::Opaque).text()] = context_.var(buffer.name, Type::Opaque).text();
       before.add(std::move(local));
       note_change();
     };
     const auto expanded = [&](Expr e, Operands operands) {
-      const auto found = e.op() == Op::Var || e.op() == Op::Load ? names.find(e.text()) : names.end();
-      if (found == names.end()) return context_.with_operands(e, operands);
+      const auto found = e.op() == Op::Var || e.op() == Op::Load ? new_names.find(e.text()) : new_names.end();
+      if (found == new_names.end()) return context_.with_operands(e, operands);
       std::vector<Expr> indices(operands.begin(), operands.end());
       indices.push_back(loop.var);
       return context_.load(found->second, e.type(), indices);
     };
-    rebuild(block, [&](Stmt stmt, StatementList& list) {
-      edit_exprs(stmt, [&](Expr& e) { e = Rebuilder(expanded)(e); });
-      edit_blocks(stmt, [&](Block& inner) { expand(inner, loop, names, before); });
-      if (const auto* local = stmt.as<Allocate>(); local != nullptr && is_expandable(local->buffer)) {
+    const NameSet lets = spreading_lets(loop.body);
+    const std::vector<Expr> parts = parts_of(exprs_in(loop.body.stmts));
+    rebuild(loop.body, [&](Stmt stmt, StatementList& list) {
+      if (const auto* local = stmt.as<Allocate>(); local != nullptr && is_expandable(local->buffer, parts)) {
         const std::string name = local->buffer.name;
         declare(name, std::move(stmt));
         return;
       }
-      if (const auto* let = stmt.as<Let>(); let != nullptr && let->value && lets_.contains(let->var.text())) {
-        declare(std::string(let->var.text()), {Allocate{{{}, let->var.type(), {}}}, stmt.location});
-        stmt.node = Store{expanded(let->var, {}), let->value};
+      std::vector<Stmt> alone = {std::move(stmt)};
+      Rebuilder with_lanes(expanded);
+      edit_all(alone, [&](Stmt& each) { edit_exprs(each, [&](Expr& e) { e = with_lanes(e); }); });
+      if (const auto* let = alone[0].as<Let>(); let != nullptr && let->value && lets.contains(let->var.text())) {
+        declare(std::string(let->var.text()), {Allocate{{{}, let->var.type(), {}}}, alone[0].location});
+        alone[0].node = Store{expanded(let->var, {}), let->value};
       }
-      list.add(std::move(stmt));
+      list.add(std::move(alone[0]));
     });
   }
 
   /// Not one of several dimensions whose cells are counted through by a single index.
-  bool is_expandable(const Buffer& buffer) const {
+  static bool is_expandable(const Buffer& buffer, const std::vector<Expr>& parts) {
+    const auto is_flat = [&](Expr e) {
+      return e.op() == Op::Load && e.text() == buffer.name && e.operands().size() != buffer.shape.size();
+    };
     return std::ranges::all_of(buffer.shape, [](Expr extent) { return constant_in(extent) >= 1; }) &&
-           (buffer.shape.size() == 1 || !flat_.contains(buffer.name));
+           std::ranges::none_of(parts, is_flat);
   }
-
-  NameSet lets_;
-  NameSet flat_;
 };
 
 class Jammer : public JamWalk {
@@ -135,15 +129,13 @@ class Jammer : public JamWalk {
 
  private:
   void handle(Stmt stmt, StatementList& list) override {
-    const auto is_local = [](const Stmt& inner) { return inner.as<Allocate>() != nullptr; };
     For* loop = stmt.as<For>();
-    if (!is_due(stmt) || any_statement(loop->body, is_local) || !spreading_lets(loop->body).empty() ||
-        dependences().carried_by(*loop)) {
+    if (!is_due(stmt) || has_locals(loop->body) || dependences().carried_by(*loop)) {
       PassWalk::handle(std::move(stmt), list);
       return;
     }
     Block body = std::exchange(loop->body, {});
-    sink(stmt, body);
+    with_locals_of({body}, [&] { sink(stmt, body); });
     pass_over();
     list.splice(std::move(stmt), std::move(body));
     note_change();
@@ -170,6 +162,10 @@ class Jammer : public JamWalk {
   void sink(const Stmt& header, Block& block) {
     const For& jammed = std::get<For>(header.node);
     std::vector<Stmt> parts;
+    if (has_locals(block)) {
+      parts.push_back(made_from(header, jammed));
+      std::get<For>(parts.back().node).body.stmts = std::exchange(block.stmts, {});
+    }
     bool is_run_open = false;
     for (Stmt& stmt : block.stmts) {
       const bool is_in_run = is_straight(stmt);

@@ -145,6 +145,7 @@ Unit optimize(const Unit& unit, const Settings& settings, Notes& notes) {
 
 Compiled compile(const Unit& unit, Settings settings, const std::string& function, bool checked, Notes& notes) {
   settings.options.flattens_accesses = true;
+  if (!checked) settings.options.schedule = cpu_model("");
   const Optimization done(unit, settings, notes);
   const Options& options = done.options;
   const auto report = [&](const Notes& inferred) {
