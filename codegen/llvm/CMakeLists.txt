@@ -26,6 +26,7 @@ add_library(tc_llvm MODULE
   module/reductions.cpp
   module/runtime.cpp
   module/scalars.cpp
+  module/spare_lanes.cpp
   module/statements.cpp
   module/strides.cpp
   module/team.cpp

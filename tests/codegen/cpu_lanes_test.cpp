@@ -124,7 +124,7 @@ TEST_F(CpuLanes, ALastTileIsMasked) {
   EXPECT_THAT(emit(text), HasSubstr("llvm.masked.store"));
   // Only the local buffer says that there are at most 8 trips.
   const std::string short_row = R"(
-function f (float32 x[9, 9], int32 at[9], float32 out[9, 9], float32 last[1], int32 n) {
+function f (float32 x[9, 9], int32 at[9], float32 out[9, 9], float32 last[1], float32 picked[9], int32 n) {
   float32 row[8]
   for (i, 0, 8) {
     row[i] = 2.0f
@@ -133,13 +133,37 @@ function f (float32 x[9, 9], int32 at[9], float32 out[9, 9], float32 last[1], in
     row[l] = x[l, at[l]] + x[l, 1] + float32(100 / (n - l))
     out[l, 0] = row[l] + float32(8 / n)
     last[0] = row[l]
+    picked[at[l]] = row[l]
   }
   for (i, 0, 8) {
     x[8, i] = row[i]
   }
 })";
   expect_interpreters_results(short_row, {-1, 0, 1, 5, 8});
-  EXPECT_THAT(emit(short_row), HasSubstr("llvm.masked.scatter"));
+  EXPECT_THAT(emit(short_row), HasSubstr("tc.store_some"));
+}
+
+TEST_F(CpuLanes, AMaskedStoreKeepsTheLanesThatAreReadLater) {
+  const auto twice = [](const char* first, const char* second) {
+    return fmt::format(R"(
+function f (float32 x[8], float32 out[8], int32 n) {{
+  float32 row[8]
+  for (t, 0, 2) {{
+    int32 m = n + 3 - t * 3
+    vectorize[8] for (l, 0, {}) {{
+      row[l] = select(t == 0, x[l], row[l] * 3.0f)
+    }}
+  }}
+  int32 m = n + 3
+  vectorize[8] for (l, 0, {}) {{
+    out[l] = row[l]
+  }}
+}})",
+                       first, second);
+  };
+  expect_interpreters_results(twice("m", "m"), {0, 2, 5});
+  expect_interpreters_results(twice("n + 3 - t * 3", "n + 3"), {0, 2, 5});
+  expect_interpreters_results(twice("n", "n"), {0, 2, 8});
 }
 
 std::string in_lanes(const std::string& body) {
@@ -325,6 +349,13 @@ TEST_F(CpuLanes, AccumulatorsStayInRegisters) {
     const std::string fused = loop_with(emit(text, CpuFormat::Assembly, {.fast_math = true, .cpu = cpu}), "vfmadd");
     EXPECT_EQ(count_of(fused, "vfmadd"), 8) << fused;
   }
+}
+
+TEST_F(CpuLanes, AMaskedTileCostsNoMoreInItsInnerLoop) {
+  const std::string text = product("float32", 16, "n", "n - t * 16");
+  const std::string loop = loop_with(emit(text, CpuFormat::Assembly, {.cpu = "haswell"}), "vmulps");
+  EXPECT_EQ(count_of(loop, "vaddps"), 8) << loop;
+  EXPECT_EQ(count_of(loop, "\\(|blend|mask"), 6) << loop;
 }
 
 TEST_F(CpuLanes, ATransposeLoadsEachRowOnce) {

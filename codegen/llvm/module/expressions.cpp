@@ -1,6 +1,16 @@
 #include <tc/codegen/llvm/module/expressions.h>
 
+#include <algorithm>
+
+#include <tc/ir/analysis/walk.h>
+
 namespace tc::llvm_module {
+namespace {
+
+/// A test up to this depth, such as `h + r - 1 < 28`, costs less than a branch around it.
+constexpr std::uint32_t kDeepestEagerTest = 4;
+
+}  // namespace
 
 std::optional<std::int64_t> Memory::constant_extent(Expr access, std::size_t axis) const {
   const bool is_flat = access.operands().size() != extents.size();
@@ -15,6 +25,12 @@ std::optional<std::int64_t> Memory::constant_extent(Expr access, std::size_t axi
 Expr lazy_operand(Expr expr, bool truth) {
   if (expr.op() == (truth ? Op::Or : Op::And)) return {};
   return expr[truth ? 1 : expr.operands().size() - 1];
+}
+
+bool needs_guard(Expr expr) {
+  return expr.has_load() || expr.has_lazy() || std::ranges::any_of(parts_of(expr), [](Expr part) {
+           return !is_float(part.type()) && (is_dividing(part) || is_call_of(part, Function::Pow));
+         });
 }
 
 llvm::Value* Expressions::emit(Expr expr, Type type) {
@@ -87,9 +103,13 @@ llvm::Value* Expressions::operation(Expr expr) {
   return scalars_.operation(expr, operands);
 }
 
-// Always a branch. LLVM turns it into a select where that is safe and pays.
+// LLVM turns a branch into a select where that is safe and pays.
 llvm::Value* Expressions::lazy(Expr expr) {
   llvm::Value* condition = operand(expr[0], Type::Bool);
+  if (expr.op() != Op::Select && !checks_.enabled() && expr[1].depth() <= kDeepestEagerTest && !needs_guard(expr[1])) {
+    llvm::Value* second = operand(expr[1], Type::Bool);
+    return expr.op() == Op::And ? b_.CreateLogicalAnd(condition, second) : b_.CreateLogicalOr(condition, second);
+  }
   outliner_.count_branch();
   return emit_choice(b_, condition, [&](bool truth) {
     const Computed::Scope scope(computed_);

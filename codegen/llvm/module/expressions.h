@@ -22,6 +22,8 @@ struct Memory {
   std::vector<llvm::Value*> extents;
   /// With checks, for a local buffer: a byte for each element, set when it is written.
   llvm::Value* written = nullptr;
+  /// See `locals_with_spare_lanes`.
+  bool has_spare_lanes = false;
 
   /// Allocated by the function that is being emitted, so no other thread sees it.
   bool is_local() const { return !llvm::isa<llvm::Argument>(base); }
@@ -34,6 +36,9 @@ struct Memory {
 /// The operand that gives the value of a `select`, `and` or `or` whose condition has this truth. Null if the truth is
 /// itself the value.
 Expr lazy_operand(Expr expr, bool truth);
+
+/// Whether the code for `expr` may trap, or branch on poison, if it runs where the program would not run it.
+bool needs_guard(Expr expr);
 
 /// Emits expressions and memory accesses.
 class Expressions {

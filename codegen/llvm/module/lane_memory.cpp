@@ -1,9 +1,16 @@
 #include <tc/codegen/llvm/module/lane_memory.h>
 
 #include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include <tc/codegen/llvm/module/scalars.h>
 
 namespace tc::llvm_module {
 namespace {
+
+/// The attribute of the functions that `expand_strided_stores` inlines.
+constexpr const char* kExpands = "tc-expands";
 
 llvm::Align alignment(const Cells& cells) { return llvm::Align(cells.element->getScalarSizeInBits() / 8); }
 
@@ -50,6 +57,36 @@ llvm::Value* load_every_other(llvm::IRBuilder<>& b, const Cells& cells, const Ch
   llvm::SmallVector<int> picks;
   for (unsigned at = 0; at < 2 * chunk.width; at += 2) picks.push_back(at < chunk.width ? at : at + 1);
   return b.CreateShuffleVector(low, high, picks);
+}
+
+/// Defines `void (ptr first, i64 stride, type value, i64 count)`, which stores the first `count` lanes of `value`, or
+/// all if it is not `masked`.
+llvm::Function* strided_store(llvm::Module& module, llvm::FixedVectorType* type, bool masked) {
+  std::string name;
+  llvm::raw_string_ostream(name) << (masked ? "tc.store_some." : "tc.store_all.") << type->getNumElements() << '.'
+                                 << *type->getElementType();
+  if (llvm::Function* defined = module.getFunction(name)) return defined;
+  llvm::IRBuilder<> b(module.getContext());
+  auto* signature = llvm::FunctionType::get(b.getVoidTy(), {b.getPtrTy(), b.getInt64Ty(), type, b.getInt64Ty()}, false);
+  llvm::Function* function = llvm::Function::Create(signature, llvm::Function::InternalLinkage, name, module);
+  function->addFnAttr(llvm::Attribute::NoInline);
+  // One with branches stays a call: it is long, and runs only in a last tile.
+  if (!masked) function->addFnAttr(kExpands);
+  b.SetInsertPoint(llvm::BasicBlock::Create(module.getContext(), "entry", function));
+  const Cells cells{type->getElementType(), function->getArg(0), b.getInt64(0), function->getArg(1)};
+  llvm::BasicBlock* done = new_block(b, "done");
+  for (unsigned lane = 0; lane < type->getNumElements(); ++lane) {
+    if (masked) {
+      llvm::BasicBlock* active = new_block(b, "active");
+      b.CreateCondBr(b.CreateICmpSLT(b.getInt64(lane), function->getArg(3)), active, done);
+      b.SetInsertPoint(active);
+    }
+    b.CreateStore(b.CreateExtractElement(function->getArg(2), lane), strided_address(b, cells, b.getInt64(lane)));
+  }
+  b.CreateBr(done);
+  b.SetInsertPoint(done);
+  b.CreateRetVoid();
+  return function;
 }
 
 /// Within each block of `block` elements, alternates between the low or the high halves of `x` and `y`.
@@ -102,12 +139,30 @@ void store_lanes(llvm::IRBuilder<>& builder, const Cells& cells, const Chunk& ch
     } else {
       builder.CreateMaskedStore(value, address, alignment(cells), chunk.mask);
     }
+  } else if (cells.stride != nullptr) {
+    const bool masked = chunk.trips != nullptr;
+    llvm::Value* count =
+        masked ? builder.CreateSub(chunk.trips, builder.getInt64(chunk.first)) : builder.getInt64(chunk.width);
+    builder.CreateCall(strided_store(*builder.GetInsertBlock()->getModule(),
+                                     llvm::cast<llvm::FixedVectorType>(value->getType()), masked),
+                       {address_of(builder, cells, chunk, 0), cells.stride, value, count});
   } else if (chunk.mask != nullptr) {
     builder.CreateMaskedScatter(value, addresses_of(builder, cells, chunk), alignment(cells), chunk.mask);
   } else {
     for (unsigned i = 0; i < chunk.width; ++i) {
       builder.CreateStore(builder.CreateExtractElement(value, i), address_of(builder, cells, chunk, i));
     }
+  }
+}
+
+void expand_strided_stores(llvm::Module& module) {
+  for (llvm::Function& function : llvm::make_early_inc_range(module)) {
+    if (!function.hasFnAttribute(kExpands)) continue;
+    for (llvm::User* call : llvm::make_early_inc_range(function.users())) {
+      llvm::InlineFunctionInfo unused;
+      llvm::InlineFunction(*llvm::cast<llvm::CallInst>(call), unused);
+    }
+    if (function.use_empty()) function.eraseFromParent();
   }
 }
 

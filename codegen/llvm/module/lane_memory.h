@@ -40,6 +40,10 @@ llvm::Value* load_lanes(llvm::IRBuilder<>& builder, const Cells& cells, const Ch
 /// held.
 void store_lanes(llvm::IRBuilder<>& builder, const Cells& cells, const Chunk& chunk, llvm::Value* value);
 
+/// Call it once LLVM has optimized `module`. Until then a strided store is a call, since LLVM would spend long on
+/// comparing the stores of all its lanes.
+void expand_strided_stores(llvm::Module& module);
+
 /// What `load_lanes` gives at `cells`, and at each of the `count - 1` offsets after them. `count` is a power of two,
 /// the cells have a stride, and the chunk is not conditional.
 std::vector<llvm::Value*> load_transposed(llvm::IRBuilder<>& builder, const Cells& cells, const Chunk& chunk,

@@ -32,13 +32,6 @@ bool is_zero(const llvm::Value* value) {
   return constant != nullptr && constant->isZero();
 }
 
-/// Whether scalar code for `e` may trap or branch on poison, where no lane wants its value.
-bool needs_guard(Expr e) {
-  return e.has_load() || e.has_lazy() || std::ranges::any_of(parts_of(e), [](Expr part) {
-           return !is_float(part.type()) && (is_dividing(part) || is_call_of(part, Function::Pow));
-         });
-}
-
 class Lanes {
  public:
   Lanes(llvm::IRBuilder<>& builder, const Target& target, Expressions& expressions, const For& loop, LanePlan& plan,
@@ -92,9 +85,11 @@ class Lanes {
     const Type type = store.target.type();
     llvm::Value* value = vectors().to_memory(vector(store.value, type), type);
     Cells cells = cells_of(store.target);
+    const Memory& memory = expressions_.memory_of(store.target);
     // Another thread may own the rest of a parameter's row.
-    cells.is_whole_row = cells.is_whole_row && expressions_.memory_of(store.target).is_local();
-    store_lanes(b_, cells, chunk_, value);
+    cells.is_whole_row = cells.is_whole_row && memory.is_local();
+    const bool fills_row = cells.is_whole_row && memory.has_spare_lanes;
+    store_lanes(b_, cells, fills_row ? Chunk{chunk_.first, chunk_.width} : chunk_, value);
   }
 
   /// The value of a uniform `e`, converted to `type`.
@@ -249,9 +244,8 @@ class Lanes {
     const Cells cells = cells_of(e);
     if (llvm::Value* value = transposed(e, cells)) return value;
     llvm::Value* value = load_lanes(b_, cells, chunk_);
-    if (chunk_.mask == nullptr || !cells.is_whole_row || !is_float(e.type()) || plan_.written.contains(e.text())) {
-      return value;
-    }
+    const bool has_strays = chunk_.mask != nullptr && cells.is_whole_row && !expressions_.memory_of(e).has_spare_lanes;
+    if (!has_strays || !is_float(e.type()) || plan_.written.contains(e.text())) return value;
     // What lies in cells that were never written is often a denormal, on which arithmetic is slow.
     return b_.CreateSelect(chunk_.mask, value, llvm::Constant::getNullValue(value->getType()));
   }

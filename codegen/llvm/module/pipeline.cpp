@@ -5,6 +5,7 @@
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Passes/StandardInstrumentations.h>
 
+#include <tc/codegen/llvm/module/lane_memory.h>
 #include <tc/codegen/llvm/module/reductions.h>
 #include <tc/codegen/llvm/module/vector_math.h>
 #include <tc/ir/error.h>
@@ -75,6 +76,7 @@ void run_pipeline(LLVMModuleRef module, const char* pipeline, LLVMTargetMachineR
     throw Error("LLVM failed: " + llvm::toString(std::move(failure)));
   }
   passes.run(*llvm::unwrap(module), of_module);
+  expand_strided_stores(*llvm::unwrap(module));
   lower_vector_math(*llvm::unwrap(module), target);
 }
 

@@ -5,6 +5,7 @@
 #include <tc/codegen/llvm/module/expressions.h>
 #include <tc/codegen/llvm/module/lanes.h>
 #include <tc/codegen/llvm/module/loop_hints.h>
+#include <tc/codegen/llvm/module/spare_lanes.h>
 #include <tc/codegen/llvm/module/team.h>
 #include <tc/codegen/survey.h>
 #include <tc/ir/analysis/walk.h>
@@ -48,6 +49,7 @@ class Statements {
   void emit(const Kernel& kernel) {
     checks_.location = kernel.location;
     bind_parameters(kernel.parameters);
+    with_spare_lanes_ = locals_with_spare_lanes(kernel.body);
     emit(kernel.body);
     if (checks_.enabled()) {
       b_.CreateRet(b_.getInt32(0));
@@ -220,6 +222,7 @@ class Statements {
     const Team::Member& member = team.member();
     Statements inner(*member.function, options_, target_, nullptr);
     inner.starts_teams_ = false;
+    inner.with_spare_lanes_ = with_spare_lanes_;
     for (const auto& [name, variable] : member.variables) inner.expressions_.variables.add(name, variable);
     for (const auto& [name, memory] : member.buffers) inner.expressions_.buffers.add(name, memory);
     loop != nullptr ? inner.emit_share(*loop, member) : inner.emit_share(*poly, member);
@@ -292,6 +295,7 @@ class Statements {
       memory.base = on_heap(b_.CreateMul(size, b_.getInt64(bytes_each)), buffer);
     }
     memory.base->setName(buffer.name);
+    memory.has_spare_lanes = with_spare_lanes_.contains(&allocation);
     if (checks_.enabled()) {
       memory.written = b_.CreateGEP(b_.getInt8Ty(), memory.base, b_.CreateMul(size, b_.getInt64(width)));
       b_.CreateMemSet(memory.written, b_.getInt8(0), size, llvm::Align(1));
@@ -375,6 +379,7 @@ class Statements {
   bool starts_teams_;
   std::int64_t stack_left_ = kStackBytes;
   std::int64_t small_stack_left_ = kStackBytes;
+  Allocations with_spare_lanes_;
   /// How many have been emitted.
   std::size_t lane_loops_ = 0;
   /// The innermost loop that is being written out, and how often all such loops repeat what is in it.
