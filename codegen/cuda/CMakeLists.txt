@@ -1,6 +1,7 @@
 tc_library(tc_codegen_cuda
   SOURCES
     driver.cpp
+    entries.cpp
     expressions.cpp
     launch.cpp
     launcher.cpp

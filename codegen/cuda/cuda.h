@@ -15,6 +15,8 @@ struct CudaOptions {
   std::string architecture = "sm_90";
   /// Does 64-bit index arithmetic in 32 bits where it fits. If that depends on the sizes, it takes a second entry.
   bool narrow = false;
+  /// Undeclared buffers with different names are different memory.
+  bool no_alias = false;
 };
 
 /// What the source defines for one kernel.
@@ -25,6 +27,8 @@ struct CudaSymbols {
   std::string narrow_entry;
   /// The host function. It takes the kernel's parameters and a `cudaStream_t`, and returns a `cudaError_t`.
   std::string launcher;
+  /// The entry that relies on the launcher's work, if the kernel has one.
+  std::string fast_entry = {};
 };
 
 /// For each kernel. No two names are the same. Throws Error if two kernels have the same name.
@@ -35,6 +39,9 @@ TC_EXPORT std::string emit_cuda(const std::vector<Kernel>& kernels, const CudaOp
 
 /// That source, compiled by NVRTC. Throws Error, also if NVRTC is not available.
 TC_EXPORT std::string emit_ptx(const std::vector<Kernel>& kernels, const CudaOptions& options = {});
+
+/// Where the source of `kernel` falls short of what a user may expect, one sentence each. Throws Error.
+std::vector<std::string> cuda_notes(const Kernel& kernel, const CudaOptions& options);
 
 TC_EXPORT bool has_nvrtc();
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include <tc/codegen/cuda/driver.h>
+#include <tc/codegen/cuda/entries.h>
 #include <tc/codegen/cuda/nvrtc.h>
 #include <tc/codegen/survey.h>
 #include <tc/ir/analysis/walk.h>
@@ -62,6 +63,10 @@ bool stores_outside(const Block& block, std::string_view axis) {
   });
 }
 
+bool holds(Expr condition, const Valuation& scalars) {
+  return !condition || evaluate(condition, scalars).value == Value::boolean(true);
+}
+
 }  // namespace
 
 bool stores_outside(const Kernel& kernel, std::size_t axis) { return stores_outside(kernel.body, kAxisNames[axis]); }
@@ -95,24 +100,26 @@ std::optional<LaunchSizes> launch_sizes(const Kernel& kernel, const Valuation& s
   return sizes;
 }
 
-bool serves(const NarrowKernel& narrowed, const Valuation& scalars) {
-  return !narrowed.condition || evaluate(narrowed.condition, scalars).value == Value::boolean(true);
-}
+bool serves(const NarrowKernel& narrowed, const Valuation& scalars) { return holds(narrowed.condition, scalars); }
 
-std::string entry_for(const Kernel& kernel, const Valuation& scalars, const CudaOptions& options) {
+LauncherCall call_for(const Kernel& kernel, const Valuation& scalars, const CudaOptions& options) {
   Context context;
-  const std::optional<NarrowKernel> narrowed = options.narrow ? narrow(context, kernel) : std::nullopt;
+  const Entries entries = plan_entries(context, kernel, options);
   const CudaSymbols symbols = cuda_symbols({kernel}).front();
-  return narrowed && narrowed->condition && serves(*narrowed, scalars) ? symbols.narrow_entry : symbols.entry;
+  LauncherCall call{symbols.entry, launch_sizes(entries.general, scalars)};
+  if (entries.narrow && serves(*entries.narrow, scalars)) call.entry = symbols.narrow_entry;
+  if (entries.fast && holds(entries.fast->condition, scalars)) call.entry = symbols.fast_entry;
+  return call;
 }
 
 void run_on_gpu(const Kernel& kernel, std::span<Argument> arguments, const CudaOptions& options,
                 const std::function<bool(double)>& again) {
   const Valuation scalars = check_arguments(kernel, arguments);
-  const std::optional<LaunchSizes> sizes = launch_sizes(kernel, scalars);
+  const LauncherCall call = call_for(kernel, scalars, options);
+  const std::optional<LaunchSizes>& sizes = call.sizes;
   Gpu gpu;
   const std::string image = compile_for(gpu.card(), emit_cuda({kernel}, options), options.fast_math);
-  Gpu::Handle function = gpu.load(image, entry_for(kernel, scalars, options));
+  Gpu::Handle function = gpu.load(image, call.entry);
 
   // For each parameter, a device address or the bytes of a scalar.
   std::vector<std::uint64_t> slots(arguments.size());

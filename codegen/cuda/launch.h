@@ -29,8 +29,15 @@ std::optional<LaunchSizes> launch_sizes(const Kernel& kernel, const Valuation& s
 /// Whether `scalars` pass the test of `narrowed`.
 bool serves(const NarrowKernel& narrowed, const Valuation& scalars);
 
-/// The entry that the launcher would pick in the source of `kernel` alone.
-std::string entry_for(const Kernel& kernel, const Valuation& scalars, const CudaOptions& options);
+/// What the launcher does, in the source of one kernel alone and with buffers that CUDA has allocated.
+struct LauncherCall {
+  std::string entry;
+  /// Nothing if there is no thread to run.
+  std::optional<LaunchSizes> sizes;
+};
+
+/// Throws Error if the launch is beyond CUDA's limits.
+LauncherCall call_for(const Kernel& kernel, const Valuation& scalars, const CudaOptions& options);
 
 /// Runs `kernel` on the first GPU, for as long as `again`, given the seconds that a run took, returns true. Every run
 /// starts from `arguments`, whose arrays get the results of the last one. The architecture is the GPU's own.

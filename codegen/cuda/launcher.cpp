@@ -16,29 +16,29 @@ namespace {
 
 class Launcher {
  public:
-  Launcher(const Kernel& kernel, Scalars& scalars) : kernel_(kernel), scalars_(scalars) {}
+  Launcher(const Entries& entries, Scalars& scalars) : entries_(entries), scalars_(scalars) {}
 
-  std::string source(const CudaSymbols& symbols, Expr is_narrow) {
+  std::string source(const CudaSymbols& symbols) {
     scalars_.require(Helper::Launch);
-    const std::vector<std::string> names = parameter_names(kernel_);
     std::string parameters;
     std::string arguments;
-    for (std::size_t i = 0; i < names.size(); ++i) {
+    for (std::size_t i = 0; i < names_.size(); ++i) {
       const KernelParameter& parameter = kernel_.parameters[i];
-      writer_.take(names[i]);
-      if (!parameter.shape) expressions_.variables.add(parameter.name, {names[i], parameter.type});
-      parameters += fmt::format("{} {}, ", parameter_type(parameter, scalars_), names[i]);
-      arguments += ", " + names[i];
+      writer_.take(names_[i]);
+      if (!parameter.shape) expressions_.variables.add(parameter.name, {names_[i], parameter.type});
+      parameters += fmt::format("{} {}, ", parameter_type(parameter, scalars_), names_[i]);
+      arguments += ", " + names_[i];
     }
     const std::string stream = writer_.declare("stream");
     writer_.line(kIfHost);
-    writer_.braced(
-        fmt::format("extern \"C\" cudaError_t {}({}cudaStream_t {})", symbols.launcher, parameters, stream), [&] {
-          const std::array<std::string, kAxisCount> sizes = launch_sizes();
-          const std::string entry = chosen_entry(symbols, is_narrow);
-          writer_.line(fmt::format("return tc::launch({}, {{{}, {}, {}}}, {{{}, {}, {}}}, {}{});", entry, sizes[0],
-                                   sizes[1], sizes[2], sizes[3], sizes[4], sizes[5], stream, arguments));
-        });
+    writer_.braced(fmt::format("extern \"C\" cudaError_t {}({}cudaStream_t {})", symbols.launcher, parameters, stream),
+                   [&] {
+                     const std::array<std::string, kAxisCount> sizes = launch_sizes();
+                     const std::string rest = fmt::format("{{{}, {}, {}}}, {{{}, {}, {}}}, {}{}", sizes[0], sizes[1],
+                                                          sizes[2], sizes[3], sizes[4], sizes[5], stream, arguments);
+                     if (entries_.fast) launch_fast_entry(*entries_.fast, symbols.fast_entry, rest);
+                     writer_.line(fmt::format("return tc::launch({}, {});", chosen_entry(symbols), rest));
+                   });
     writer_.line("#endif");
     return writer_.text();
   }
@@ -78,19 +78,40 @@ class Launcher {
   }
 
   /// Gives a variable, whose type singles the entry out if CUDA's headers overload its name.
-  std::string chosen_entry(const CudaSymbols& symbols, Expr is_narrow) {
+  std::string point_to(const Kernel& kernel, const std::string& symbol) {
     std::vector<std::string> types;
-    types.reserve(kernel_.parameters.size());
-    for (const KernelParameter& parameter : kernel_.parameters) types.push_back(parameter_type(parameter, scalars_));
+    types.reserve(kernel.parameters.size());
+    for (const KernelParameter& parameter : kernel.parameters) types.push_back(parameter_type(parameter, scalars_));
     std::string entry = writer_.declare("entry");
-    writer_.line(fmt::format("void (*{})({}) = ::{};", entry, fmt::join(types, ", "), symbols.entry));
-    if (!is_narrow) return entry;
-    const Code condition = expressions_.code(is_narrow, Type::Bool);
+    writer_.line(fmt::format("void (*{})({}) = ::{};", entry, fmt::join(types, ", "), symbol));
+    return entry;
+  }
+
+  std::string chosen_entry(const CudaSymbols& symbols) {
+    std::string entry = point_to(kernel_, symbols.entry);
+    if (!entries_.narrow) return entry;
+    const Code condition = expressions_.code(entries_.narrow->condition, Type::Bool);
     writer_.braced("if (" + condition.text + ')', [&] { writer_.line(entry + " = ::" + symbols.narrow_entry + ';'); });
     return entry;
   }
 
-  const Kernel& kernel_;
+  /// `rest` is what follows the entry in a launch.
+  void launch_fast_entry(const FastEntry& fast, const std::string& symbol, const std::string& rest) {
+    std::vector<std::string> tests;
+    if (fast.condition) tests.push_back(expressions_.code(fast.condition, Type::Bool).text);
+    for (std::size_t i = 0; i < names_.size(); ++i) {
+      const auto bytes = entries_.vectors.alignments.find(kernel_.parameters[i].name);
+      if (bytes == entries_.vectors.alignments.end()) continue;
+      tests.push_back(fmt::format("(unsigned long long){} % {} == 0", names_[i], bytes->second));
+    }
+    writer_.braced(fmt::format("if ({})", tests.empty() ? "true" : fmt::to_string(fmt::join(tests, " && "))), [&] {
+      writer_.line(fmt::format("return tc::launch({}, {});", point_to(fast.kernel, symbol), rest));
+    });
+  }
+
+  const Entries& entries_;
+  const Kernel& kernel_ = entries_.general;
+  std::vector<std::string> names_ = parameter_names(kernel_);
   Scalars& scalars_;
   Writer writer_;
   Expressions expressions_{writer_, scalars_};
@@ -98,11 +119,13 @@ class Launcher {
 
 }  // namespace
 
-std::string launcher_source(const Kernel& kernel, const CudaSymbols& symbols, Expr is_narrow, Scalars& scalars) {
-  std::size_t depth = std::max<std::size_t>(nesting_depth(kernel), is_narrow ? is_narrow.depth() : 0);
+std::string launcher_source(const Entries& entries, const CudaSymbols& symbols, Scalars& scalars) {
+  const Kernel& kernel = entries.general;
+  std::size_t depth =
+      std::max<std::size_t>(nesting_depth(kernel), entries.narrow ? entries.narrow->condition.depth() : 0);
   for (const Expr extent : kernel.launch.extents) depth = std::max<std::size_t>(depth, extent ? extent.depth() : 0);
   std::string source;
-  with_stack_for(depth, [&] { source = Launcher(kernel, scalars).source(symbols, is_narrow); });
+  with_stack_for(depth, [&] { source = Launcher(entries, scalars).source(symbols); });
   return source;
 }
 

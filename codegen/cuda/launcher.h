@@ -2,13 +2,12 @@
 
 #include <string>
 
-#include <tc/codegen/cuda/cuda.h>
+#include <tc/codegen/cuda/entries.h>
 #include <tc/codegen/cuda/scalars.h>
 
 namespace tc::cuda {
 
-/// The host function that launches `kernel`. It picks the narrow entry where `is_narrow`, which may be null, holds.
-/// `scalars` must spell for the host.
-std::string launcher_source(const Kernel& kernel, const CudaSymbols& symbols, Expr is_narrow, Scalars& scalars);
+/// The host function that launches the best entry that serves. `scalars` must spell for the host.
+std::string launcher_source(const Entries& entries, const CudaSymbols& symbols, Scalars& scalars);
 
 }  // namespace tc::cuda

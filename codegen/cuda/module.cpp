@@ -5,18 +5,16 @@
 
 #include <tc/codegen/c_names.h>
 #include <tc/codegen/cuda/cuda.h>
-#include <tc/codegen/cuda/launch.h>
+#include <tc/codegen/cuda/entries.h>
 #include <tc/codegen/cuda/launcher.h>
 #include <tc/codegen/cuda/nvrtc.h>
 #include <tc/codegen/cuda/statements.h>
 #include <tc/codegen/survey.h>
-#include <tc/ir/kernel/narrow.h>
 #include <tc/ir/support/deep_stack.h>
 #include <tc/ir/text/printer.h>
 
-// The CUDA source of some kernels: the helpers that they need (prelude.h), and then for each a `__global__` entry
-// (statements.h) and a host function that launches it (launcher.h). A kernel whose arithmetic fits in 32 bits only for
-// some sizes (ir/kernel/narrow.h) has a second entry, and its launcher tests the sizes to choose between the two.
+// The CUDA source of some kernels: the helpers that they need (prelude.h), and then for each its `__global__` entries
+// (entries.h, statements.h) and a host function that chooses one and launches it (launcher.h).
 namespace tc {
 namespace {
 
@@ -36,23 +34,23 @@ std::string launch_comment(const Kernel& kernel) {
 class Module {
  public:
   explicit Module(const CudaOptions& options)
-      : narrows_(options.narrow),
-        device_(options.fast_math, cuda::Side::Device),
-        host_(options.fast_math, cuda::Side::Host) {}
+      : options_(options), device_(options.fast_math, cuda::Side::Device), host_(options.fast_math, cuda::Side::Host) {}
 
   void add(const Kernel& kernel, const CudaSymbols& symbols) {
-    cuda::check_limits(kernel);
     Context context;
-    const std::optional<NarrowKernel> narrowed = narrows_ ? narrow(context, kernel) : std::nullopt;
-    const Expr condition = narrowed ? narrowed->condition : Expr();
-    text_ += '\n' + launch_comment(kernel);
-    text_ += cuda::entry_source(narrowed && !condition ? narrowed->kernel : kernel, symbols.entry, device_);
-    if (narrowed && condition) {
+    const cuda::Entries entries = cuda::plan_entries(context, kernel, options_);
+    text_ += '\n' + launch_comment(entries.general);
+    text_ += cuda::entry_source(entries.general, symbols.entry, device_);
+    if (entries.narrow) {
       text_ += fmt::format("\n// The same in 32-bit arithmetic, only for sizes that pass the test in {}.\n",
                            symbols.launcher);
-      text_ += cuda::entry_source(narrowed->kernel, symbols.narrow_entry, device_);
+      text_ += cuda::entry_source(entries.narrow->kernel, symbols.narrow_entry, device_);
     }
-    text_ += '\n' + cuda::launcher_source(kernel, symbols, condition, host_);
+    if (entries.fast) {
+      text_ += fmt::format("\n// The same, only as {} launches it.\n", symbols.launcher);
+      text_ += cuda::entry_source(entries.fast->kernel, symbols.fast_entry, device_, entries.vectors.alignments);
+    }
+    text_ += '\n' + cuda::launcher_source(entries, symbols, host_);
   }
 
   std::string source() const {
@@ -62,7 +60,7 @@ class Module {
   }
 
  private:
-  bool narrows_;
+  const CudaOptions& options_;
   cuda::Scalars device_;
   cuda::Scalars host_;
   std::string text_;
@@ -83,6 +81,8 @@ std::vector<CudaSymbols> cuda_symbols(const std::vector<Kernel>& kernels) {
   for (const std::string& entry : entries) {
     symbols.push_back({entry, unused(numbered_name(entry, 32)), unused("launch_" + entry)});
   }
+  for (CudaSymbols& each : symbols)
+    each.fast_entry = unused(each.entry + (each.entry.ends_with('_') ? "fast_" : "_fast"));
   return symbols;
 }
 

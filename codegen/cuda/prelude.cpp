@@ -7,7 +7,7 @@ namespace tc::cuda {
 namespace {
 
 // In the order of Helper.
-constexpr std::array<std::string_view, 11> kSources = {
+constexpr std::array<std::string_view, 12> kSources = {
     R"(
 // Not fmin and fmax, which differ on NaN and signed zeros.
 template <class T> __host__ __device__ inline T min(T a, T b) { return a < b ? a : b; }
@@ -134,6 +134,20 @@ template <class T, class F> __device__ inline T reduce_along_y(T value, F combin
   for (unsigned y = 1; y < blockDim.y; ++y) value = combine(value, column[y * blockDim.x]);
   __syncthreads();
   return value;
+}
+)",
+    R"(
+// One instruction moves `count` cells, whose address is a multiple of their size.
+template <int bytes> struct alignas(bytes) vector { unsigned words[bytes / 4]; };
+template <> struct vector<2> { unsigned short word; };
+template <int count, class T> __device__ inline void load_vector(T* lanes, const T* cells) {
+  const vector<count * sizeof(T)> all = *(const vector<count * sizeof(T)>*)cells;
+  memcpy(lanes, &all, sizeof all);
+}
+template <int count, class T> __device__ inline void store_vector(T* cells, const T* lanes) {
+  vector<count * sizeof(T)> all;
+  memcpy(&all, lanes, sizeof all);
+  *(vector<count * sizeof(T)>*)cells = all;
 }
 )",
     R"(

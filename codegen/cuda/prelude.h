@@ -16,6 +16,7 @@ enum class Helper : std::uint8_t {
   IntegerPow,
   Halves,
   Reductions,
+  Vectors,
   Launch,
   HostIntrinsics,
   HostHalves,

@@ -9,6 +9,7 @@
 #include <tc/codegen/cuda/launch.h>
 #include <tc/codegen/cuda/reductions.h>
 #include <tc/codegen/survey.h>
+#include <tc/ir/kernel/vector_accesses.h>
 #include <tc/ir/support/deep_stack.h>
 
 namespace tc::cuda {
@@ -33,7 +34,8 @@ struct Omissions {
 /// Writes one kernel.
 class Statements {
  public:
-  Statements(const Kernel& kernel, Scalars& scalars) : kernel_(kernel), scalars_(scalars) {}
+  Statements(const Kernel& kernel, Scalars& scalars, const std::map<std::string, std::int64_t>& alignments)
+      : kernel_(kernel), scalars_(scalars), alignments_(alignments) {}
 
   std::string source(const std::string& symbol) {
     location_ = kernel_.location;
@@ -249,8 +251,10 @@ class Statements {
       require_memory(local_bytes_, kMostLocalBytes, "local", '\'' + buffer.name + '\'');
     }
     const std::string name = writer_.declare(buffer.name);
-    writer_.line(fmt::format("{}{} {}[{}];", allocation.shared ? "__shared__ " : "", scalars_.type(buffer.element),
-                             name, count));
+    const auto found = alignments_.find(buffer.name);
+    const std::string alignment = found != alignments_.end() ? fmt::format(" alignas({})", found->second) : "";
+    writer_.line(fmt::format("{}{} {}{}[{}];", allocation.shared ? "__shared__ " : "", scalars_.type(buffer.element),
+                             name, alignment, count));
     add_buffer(buffer, name);
   }
 
@@ -261,7 +265,14 @@ class Statements {
 
   /// Any other expression is pure, and so does nothing.
   void write(const Evaluate& evaluate) {
-    if (!is_barrier(evaluate.value)) return;
+    const Expr call = evaluate.value;
+    if (call.op() == Op::Extern && (call.text() == kLoadVector || call.text() == kStoreVector)) {
+      scalars_.require(Helper::Vectors);
+      const Code to = expressions_.cell(call[0]);
+      const Code from = expressions_.cell(call[1]);
+      writer_.line(fmt::format("tc::{}<{}>(&{}, &{});", call.text(), call[2].value().as_int(), to.text, from.text));
+    }
+    if (!is_barrier(call)) return;
     require_all_threads(true, "barrier");
     writer_.line("__syncthreads();");
   }
@@ -286,6 +297,7 @@ class Statements {
 
   const Kernel& kernel_;
   Scalars& scalars_;
+  const std::map<std::string, std::int64_t>& alignments_;
   Writer writer_;
   Expressions expressions_{writer_, scalars_};
   std::vector<std::string> parameter_names_ = parameter_names(kernel_);
@@ -305,9 +317,10 @@ std::string parameter_type(const KernelParameter& parameter, Scalars& scalars) {
   return parameter.shape ? fmt::format("{}{}*", parameter.written ? "" : "const ", type) : type;
 }
 
-std::string entry_source(const Kernel& kernel, const std::string& symbol, Scalars& scalars) {
+std::string entry_source(const Kernel& kernel, const std::string& symbol, Scalars& scalars,
+                         const std::map<std::string, std::int64_t>& alignments) {
   std::string source;
-  with_stack_for(nesting_depth(kernel), [&] { source = Statements(kernel, scalars).source(symbol); });
+  with_stack_for(nesting_depth(kernel), [&] { source = Statements(kernel, scalars, alignments).source(symbol); });
   return source;
 }
 

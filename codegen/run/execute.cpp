@@ -53,7 +53,9 @@ void run(const Kernel& kernel, std::span<Argument> arguments, const ExecuteOptio
     case Device::Cpu:
       return run_on_cpu(kernel, arguments, {options.fast_math, options.no_alias, options.cpu}, again);
     case Device::Cuda:
-      return cuda::run_on_gpu(kernel, arguments, {.fast_math = options.fast_math, .narrow = options.narrow}, again);
+      return cuda::run_on_gpu(kernel, arguments,
+                              {.fast_math = options.fast_math, .narrow = options.narrow, .no_alias = options.no_alias},
+                              again);
     case Device::Interpreter:
       return repeat(kernel, arguments, again, [&] { interpret(kernel, arguments); });
   }

@@ -5,6 +5,7 @@ tc_library(tc_ir_kernel
     kernel.cpp
     launch.cpp
     narrow.cpp
+    queries.cpp
     range_walk.cpp
     reduction_calls.cpp
     reductions.cpp
@@ -14,5 +15,6 @@ tc_library(tc_ir_kernel
     source_kernels.cpp
     structure.cpp
     temporaries.cpp
+    vector_accesses.cpp
   PUBLIC tc_ir tc_ir_text
   PRIVATE fmt::fmt)

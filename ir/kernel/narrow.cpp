@@ -37,20 +37,6 @@ std::size_t depth_with(const Kernel& kernel, const std::vector<Expr>& more) {
   return depth;
 }
 
-/// A copy in `context`, in which no name hides another.
-Kernel plain_copy(Context& context, Kernel kernel) {
-  Copier copier(context);
-  copier.copy(kernel.body.stmts);
-  for (KernelParameter& parameter : kernel.parameters) {
-    if (parameter.shape) copier.copy(*parameter.shape);
-  }
-  Program program = as_program(kernel);
-  NamePool names(program, {});
-  make_plain(context, program, {}, names);
-  kernel.body = std::move(program.stmts.front().as<FunctionDef>()->body);
-  return kernel;
-}
-
 /// The sum of the coefficients of the terms that hold a size.
 double growth(const Bound& polynomial) { return polynomial.at(1) - polynomial.at(0); }
 
@@ -268,6 +254,19 @@ std::vector<std::int64_t> least_values(const Kernel& kernel, std::vector<Expr> i
       values.push_back(std::max<std::int64_t>(intervals.of(e).low.constant().value_or(0), 0));
   });
   return values;
+}
+
+Kernel plain_copy(Context& context, Kernel kernel) {
+  Copier copier(context);
+  copier.copy(kernel.body.stmts);
+  for (KernelParameter& parameter : kernel.parameters) {
+    if (parameter.shape) copier.copy(*parameter.shape);
+  }
+  Program program = as_program(kernel);
+  NamePool names(program, {});
+  make_plain(context, program, {}, names);
+  kernel.body = std::move(program.stmts.front().as<FunctionDef>()->body);
+  return kernel;
 }
 
 Program as_program(const Kernel& kernel) {

@@ -32,6 +32,9 @@ std::vector<Revision> narrowing_steps(Context& context, Kernel kernel);
 /// from being below. That is at least 1 if they make it positive, and else 0.
 std::vector<std::int64_t> least_values(const Kernel& kernel, std::vector<Expr> integers);
 
+/// A copy in the plain form, whose body and shapes belong to `context`.
+Kernel plain_copy(Context& context, Kernel kernel);
+
 /// A program that holds the kernel as its one function.
 Program as_program(const Kernel& kernel);
 

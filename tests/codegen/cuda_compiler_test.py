@@ -161,6 +161,65 @@ class Resources(CompilerCase):
         self.assertIn("32768 bytes of parameter memory", self.rejects("-", "--emit=cuda", stdin=kernel("int64 n")))
 
 
+class Vectors(CompilerCase):
+    @staticmethod
+    def accesses(ptx: str) -> list[tuple[str, int]]:
+        """Each load and store of a buffer, with its bits."""
+        found = re.findall(r"\b(ld|st)\.(?:global|shared|local)(?:\.nc)?(?:\.v(\d))?\.[a-z](\d+)", ptx)
+        return [(kind, int(count or 1) * int(bits)) for kind, count, bits in found]
+
+    def test_an_ordered_sum_and_a_store_take_whole_vectors(self) -> None:
+        kernel = """function f (float16 x[T, 256], float16 g[256], float16 out[T, 256], int64 T) {
+          thread_bind[blockIdx.x] for (t, 0, T) {
+            thread_bind[threadIdx.x] for (u, 0, 32) {
+              float32 sum[1]
+              sum[0] = 0.0f
+              vectorize[8] for (k, 0, 8) { sum[0] = sum[0] + float32(x[t, u * 8 + k]) }
+              vectorize[8] for (k, 0, 8) { out[t, u * 8 + k] = float16(sum[0]) * g[u * 8 + k] }
+            }
+          }
+        }"""
+        for level in ("-O0", "-O2"):
+            entries = {ptx[: ptx.index("(")]: self.accesses(ptx) for ptx in self.entries(kernel, level)}
+            self.assertEqual(entries.pop("f_fast"), [("ld", 128), ("ld", 128), ("st", 128)])
+            self.assertEqual({bits for found in entries.values() for _, bits in found}, {16})
+
+    def test_a_vector_is_as_wide_as_the_loop_allows(self) -> None:
+        cases = [("float32", 2, [64]), ("float32", 8, [128] * 2), ("float64", 2, [128]), ("int8", 16, [128])]
+        cases += [("int8", 2, [16]), ("bfloat16", 4, [64])]
+        text = "".join(
+            f"function f{i} ({kind} x[32, {n}], {kind} y[32, {n}]) {{\nthread_bind[threadIdx.x] for (t, 0, 32) {{\n"
+            f"vectorize[{n}] for (k, 0, {n}) {{ y[t, k] = x[t, k] * x[t, k] }}\n}}\n}}\n"
+            for i, (kind, n, _) in enumerate(cases)
+        )
+        fast = [ptx for ptx in self.entries(text, "-O2") if re.match(r"f\d_fast", ptx)]
+        for (kind, n, widths), ptx in zip(cases, fast, strict=True):
+            self.assertEqual(sorted(self.accesses(ptx)), [(way, w) for way in ("ld", "st") for w in widths], (kind, n))
+
+    def test_a_shared_buffer_is_aligned(self) -> None:
+        kernel = """function f (float32 x[128], float32 y[32]) {
+          shared float32 tile[128]
+          thread_bind[threadIdx.x] for (t, 0, 32) {
+            vectorize[4] for (k, 0, 4) { tile[t * 4 + k] = x[t * 4 + k] }
+            __syncthreads()
+            y[t] = tile[127 - t]
+          }
+        }"""
+        ptx = self.entries(kernel, "-O2")[-1]
+        self.assertIn(".shared .align 16", ptx)
+        self.assertIn("st.shared.v4", ptx)
+
+    def test_a_loop_that_stays_scalar_is_named(self) -> None:
+        kernel = """function f (float32 y[256]) {
+          thread_bind[threadIdx.x] for (t, 0, 32) {
+            vectorize[4] for (k, 0, 4) { y[t * 8 + INDEX] = 1.0f }
+          }
+        }"""
+        said = [self.tool("-", "--emit=cuda", stdin=kernel.replace("INDEX", i)).stderr for i in ("k * 2", "k")]
+        self.assertIn("note: the `vectorize` loop on line 3 gets no vector load or store", said[0])
+        self.assertEqual(said[1], "")
+
+
 class Launchers(CudaCase):
     def test_any_size_compiles_for_the_host(self) -> None:
         sizes = ["pow(2, n)", "clz(n)", "popc(int64(n))", "int32(cinn_min(float32(n), float32(1.0f / 0.0f)))"]

@@ -115,7 +115,7 @@ function scale_32 (int32 out[2], int64 n) {
   EXPECT_THAT(launch(0, {kLastNarrow}), FieldsAre(0, "scale_32_1", ElementsAre(kLastNarrow, 1, 1, 128, 1, 1)));
   EXPECT_EQ(launch(0, {kLastNarrow + 1}).entry, "scale");
   for (const std::int64_t size : {kLastNarrow, kLastNarrow + 1}) {
-    EXPECT_EQ(cuda::entry_for(scale, {{"S0", Value::integer(Type::Int64, size)}}, {.narrow = true}),
+    EXPECT_EQ(cuda::call_for(scale, {{"S0", Value::integer(Type::Int64, size)}}, {.narrow = true}).entry,
               size == kLastNarrow ? "scale_32" : "scale");
   }
   EXPECT_EQ(launch(0, {2147483647}).entry, "scale");

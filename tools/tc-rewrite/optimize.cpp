@@ -29,7 +29,7 @@ std::string optimized_text(Session& session) {
 
 std::string emit(const std::vector<Kernel>& kernels, const Request& request) {
   const bool fast_math = request.options.fast_math;
-  const CudaOptions for_cuda{.fast_math = fast_math, .narrow = request.narrows()};
+  const CudaOptions for_cuda = cuda_options(request);
   const CpuOptions for_cpu{.fast_math = fast_math, .no_alias = request.options.no_alias, .cpu = request.cpu};
   switch (request.emit) {
     case Emit::Cuda:

@@ -45,6 +45,10 @@ void verify_files(const std::vector<OptimizedFile>& files, const std::vector<std
 
 }  // namespace
 
+CudaOptions cuda_options(const Request& request) {
+  return {.fast_math = request.options.fast_math, .narrow = request.narrows(), .no_alias = request.options.no_alias};
+}
+
 std::vector<OptimizedFile> Session::optimize_files() {
   std::vector<OptimizedFile> files = read_files(context, request);
   std::vector<ProgramWithOptions> inputs;
@@ -86,7 +90,11 @@ std::vector<KernelPair> Session::kernels_of(const OptimizedFile& file) {
     return make_kernel_pairs(context, file.before, file.after, options,
                              [&](const std::vector<std::string>& notes) { report_notes(file.source, notes); });
   });
-  if (request.verify && request.is_for_cuda() && request.narrows()) {
+  if (!request.is_for_cuda()) return kernels;
+  for (const KernelPair& kernel : kernels) {
+    report_notes(file.source, in_source(file.source, [&] { return cuda_notes(kernel.after, cuda_options(request)); }));
+  }
+  if (request.verify && request.narrows()) {
     Verification all;
     for (const KernelPair& kernel : kernels) all += verify(narrowing_steps(context, kernel.after));
     require_unrefuted(all, file.source);

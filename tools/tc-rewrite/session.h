@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include <tc/codegen/cuda/cuda.h>
 #include <tc/egraph/optimizer.h>
 #include <tc/tools/common/in_source.h>
 #include <tc/tools/common/kernel_pairs.h>
@@ -20,6 +21,8 @@ struct OptimizedFile {
   Program before;
   Program after;
 };
+
+CudaOptions cuda_options(const Request& request);
 
 /// What a command optimizes with. Its functions throw Error.
 struct Session {

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <filesystem>
 
@@ -37,7 +38,8 @@ SharedLibrary compile(const std::string& source) {
   close(file);
   // This process has already loaded the fibers, and the C and C++ libraries.
   const std::string command = fmt::format(
-      "'{}' -x c++ - -std=c++17 -w -ffp-contract=off -ftrapv -fPIC -shared -Wl,-Bsymbolic -nodefaultlibs -lgcc -o '{}'",
+      "'{}' -x c++ - -std=c++17 -w -ffp-contract=off -ftrapv -fsanitize=alignment -fsanitize-undefined-trap-on-error "
+      "-fPIC -shared -Wl,-Bsymbolic -nodefaultlibs -lgcc -o '{}'",
       TC_CXX_COMPILER, path);
   FILE* compiler = popen(command.c_str(), "w");  // NOLINT(bugprone-command-processor): the test makes the command.
   const bool is_written = compiler != nullptr && fwrite(source.data(), 1, source.size(), compiler) == source.size();
@@ -64,13 +66,14 @@ std::vector<Argument*> pointers_to(std::span<Argument> arguments) {
 HostModule::HostModule(const std::vector<Kernel>& kernels, const CudaOptions& options)
     : library_(compile(host_source(kernels, options))) {}
 
-HostLaunch HostModule::call(std::size_t number, std::span<Argument* const> arguments, bool is_dry) const {
+HostLaunch HostModule::call(std::size_t number, std::span<Argument* const> arguments, bool is_dry,
+                            std::size_t offset) const {
   std::vector<std::uint64_t> scalars(arguments.size());
   std::vector<void*> addresses;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     auto* array = std::get_if<Array>(arguments[i]);
     if (array == nullptr) write_value(std::get<Value>(*arguments[i]), reinterpret_cast<std::byte*>(&scalars[i]));
-    addresses.push_back(array != nullptr ? static_cast<void*>(array->data()) : &scalars[i]);
+    addresses.push_back(array != nullptr ? static_cast<void*>(array->data() + offset) : &scalars[i]);
   }
   cuda_host::last_launch = {};
   cuda_host::is_dry_run = is_dry;
@@ -90,6 +93,22 @@ HostLaunch HostModule::run(std::size_t number, std::span<Argument* const> argume
 
 HostLaunch HostModule::run(std::size_t number, std::span<Argument> arguments) const {
   return run(number, std::span<Argument* const>(pointers_to(arguments)));
+}
+
+HostLaunch HostModule::run_misaligned(std::size_t number, std::span<Argument> arguments, std::size_t offset) const {
+  std::vector<Argument> moved(arguments.begin(), arguments.end());
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const auto* array = std::get_if<Array>(&arguments[i]);
+    if (array == nullptr) continue;
+    moved[i] = Array(Type::UInt8, {static_cast<std::int64_t>(array->byte_size() + offset)});
+    std::copy_n(array->data(), array->byte_size(), std::get<Array>(moved[i]).data() + offset);
+  }
+  HostLaunch launch = call(number, pointers_to(moved), false, offset);
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    auto* array = std::get_if<Array>(&arguments[i]);
+    if (array != nullptr) std::copy_n(std::get<Array>(moved[i]).data() + offset, array->byte_size(), array->data());
+  }
+  return launch;
 }
 
 HostLaunch HostModule::dry_run(std::size_t number, std::span<Argument> arguments) const {

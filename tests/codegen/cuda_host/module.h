@@ -21,7 +21,7 @@ struct HostLaunch {
   std::array<unsigned, kAxisCount> sizes{};
 };
 
-/// The CUDA source of some kernels, compiled for the host with signed overflow as a trap.
+/// The CUDA source of some kernels, compiled for the host with signed overflow and a misaligned access as traps.
 class HostModule {
  public:
   /// Throws Error if the source does not compile.
@@ -31,11 +31,14 @@ class HostModule {
   HostLaunch run(std::size_t number, std::span<Argument* const> arguments) const;
   HostLaunch run(std::size_t number, std::span<Argument> arguments) const;
 
+  /// The same, with each buffer `offset` bytes past an address that is aligned for any vector.
+  HostLaunch run_misaligned(std::size_t number, std::span<Argument> arguments, std::size_t offset) const;
+
   /// Calls the launcher, but runs no thread. Any Value may stand for a buffer.
   HostLaunch dry_run(std::size_t number, std::span<Argument> arguments) const;
 
  private:
-  HostLaunch call(std::size_t number, std::span<Argument* const> arguments, bool is_dry) const;
+  HostLaunch call(std::size_t number, std::span<Argument* const> arguments, bool is_dry, std::size_t offset = 0) const;
 
   SharedLibrary library_;
 };
