@@ -7,6 +7,7 @@
 
 #include <tc/codegen/cuda/launch.h>
 #include <tc/codegen/survey.h>
+#include <tc/ir/kernel/multipliers.h>
 #include <tc/ir/support/deep_stack.h>
 
 namespace tc {
@@ -29,7 +30,8 @@ Expr with_factors(Context& context, Expr condition, const Kernel& kernel, const 
 void add_fast_entry(Context& context, Entries& entries, const CudaOptions& options) {
   FastEntry fast{plain_copy(context, entries.narrow ? entries.narrow->kernel : entries.general)};
   entries.vectors = make_vector_accesses(context, fast.kernel, options.no_alias);
-  if (entries.vectors.alignments.empty()) return;
+  if (options.narrow) fast.lets = divide_by_multipliers(context, fast.kernel);
+  if (entries.vectors.alignments.empty() && fast.lets.empty()) return;
   fast.condition =
       with_factors(context, entries.narrow ? entries.narrow->condition : Expr(), fast.kernel, entries.vectors);
   entries.fast = std::move(fast);

@@ -15,6 +15,8 @@ struct FastEntry {
   Kernel kernel;
   /// A bool over the scalar parameters, defined for all their values. Null if it serves for all.
   Expr condition;
+  /// What the launcher computes, in order. The kernel's further parameters are among them.
+  std::vector<Binding> lets;
 };
 
 /// The forms of one kernel. They have the same launch, and the launcher takes the last that serves.

@@ -101,6 +101,7 @@ Code Expressions::spell(Expr expr) {
   if (op == Op::Literal) return scalars_.literal(expr.value());
   if (op == Op::Load) return element(expr);
   if (op == Op::Cast) return operand(expr[0], expr.type());
+  if (expr.is_pure_call()) return by_multiplier(expr);
   if (is_foreign(op)) throw Error("an expression has no meaning in CUDA");
   if (op == Op::Var) {
     const Variable* found = variables.find(expr.text());
@@ -122,6 +123,15 @@ Code Expressions::spell(Expr expr) {
   if (is_call_of(expr, Function::Fma)) return scalars_.fma(type, x, y, operand(expr[2], type));
   if (op == Op::Call) return scalars_.call(expr.function(), type, x, y);
   return is_binary ? scalars_.binary(op, type, x, y) : scalars_.unary(op, type, x);
+}
+
+/// The only pure calls in a kernel are those of ir/kernel/multipliers.h.
+Code Expressions::by_multiplier(Expr call) {
+  scalars_.require(Helper::Multipliers);
+  std::string arguments;
+  for (const Expr each : call.operands())
+    arguments += (arguments.empty() ? "" : ", ") + operand(each, each.type()).text;
+  return {"tc::" + std::string(call.text()) + '(' + arguments + ')'};
 }
 
 /// An ordering, a `min` or a `max`. `otherwise`, if it is known, is what is chosen when the comparison fails.

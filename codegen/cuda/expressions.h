@@ -56,6 +56,7 @@ class Expressions {
 
   Code operand(Expr expr, Type type);
   Code spell(Expr expr);
+  Code by_multiplier(Expr call);
   Code order(Expr expr, Expr otherwise);
   bool is_folded_rightly(Expr smaller, Expr larger, bool is_strict, Expr otherwise);
   Code element(Expr access);

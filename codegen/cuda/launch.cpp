@@ -108,7 +108,13 @@ LauncherCall call_for(const Kernel& kernel, const Valuation& scalars, const Cuda
   const CudaSymbols symbols = cuda_symbols({kernel}).front();
   LauncherCall call{symbols.entry, launch_sizes(entries.general, scalars)};
   if (entries.narrow && serves(*entries.narrow, scalars)) call.entry = symbols.narrow_entry;
-  if (entries.fast && holds(entries.fast->condition, scalars)) call.entry = symbols.fast_entry;
+  if (!entries.fast || !holds(entries.fast->condition, scalars)) return call;
+  call.entry = symbols.fast_entry;
+  Valuation known = scalars;
+  for (const auto& [var, value] : entries.fast->lets) known[std::string(var.text())] = *evaluate(value, known).value;
+  for (const KernelParameter& further : std::span(entries.fast->kernel.parameters).subspan(kernel.parameters.size())) {
+    call.further_arguments.push_back(known.at(further.name));
+  }
   return call;
 }
 
@@ -122,7 +128,7 @@ void run_on_gpu(const Kernel& kernel, std::span<Argument> arguments, const CudaO
   Gpu::Handle function = gpu.load(image, call.entry);
 
   // For each parameter, a device address or the bytes of a scalar.
-  std::vector<std::uint64_t> slots(arguments.size());
+  std::vector<std::uint64_t> slots(arguments.size() + call.further_arguments.size());
   std::vector<void*> parameters;
   std::vector<std::size_t> outputs;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
@@ -134,6 +140,10 @@ void run_on_gpu(const Kernel& kernel, std::span<Argument> arguments, const CudaO
     } else {
       write_value(std::get<Value>(arguments[i]), reinterpret_cast<std::byte*>(&slots[i]));
     }
+  }
+  for (const Value further : call.further_arguments) {
+    parameters.push_back(&slots[parameters.size()]);
+    write_value(further, static_cast<std::byte*>(parameters.back()));
   }
   while (again(sizes ? gpu.launch(function, three_from(*sizes, 0), three_from(*sizes, 3), parameters.data()) : 0)) {
     for (const std::size_t i : outputs) {

@@ -34,6 +34,8 @@ struct LauncherCall {
   std::string entry;
   /// Nothing if there is no thread to run.
   std::optional<LaunchSizes> sizes;
+  /// What the entry takes after the kernel's own arguments.
+  std::vector<Value> further_arguments = {};
 };
 
 /// Throws Error if the launch is beyond CUDA's limits.

@@ -96,7 +96,7 @@ class Launcher {
   }
 
   /// `rest` is what follows the entry in a launch.
-  void launch_fast_entry(const FastEntry& fast, const std::string& symbol, const std::string& rest) {
+  void launch_fast_entry(const FastEntry& fast, const std::string& symbol, std::string rest) {
     std::vector<std::string> tests;
     if (fast.condition) tests.push_back(expressions_.code(fast.condition, Type::Bool).text);
     for (std::size_t i = 0; i < names_.size(); ++i) {
@@ -105,6 +105,13 @@ class Launcher {
       tests.push_back(fmt::format("(unsigned long long){} % {} == 0", names_[i], bytes->second));
     }
     writer_.braced(fmt::format("if ({})", tests.empty() ? "true" : fmt::to_string(fmt::join(tests, " && "))), [&] {
+      for (const auto& [var, value] : fast.lets) {
+        const Code code = expressions_.code(value, var.type());
+        const std::string name = writer_.declare(var.text());
+        writer_.line(fmt::format("const {} {} = {};", scalars_.type(var.type()), name, code.text));
+        expressions_.variables.add(var.text(), {name, var.type()});
+        if (std::ranges::count(fast.kernel.parameters, var.text(), &KernelParameter::name) > 0) rest += ", " + name;
+      }
       writer_.line(fmt::format("return tc::launch({}, {});", point_to(fast.kernel, symbol), rest));
     });
   }

@@ -7,7 +7,7 @@ namespace tc::cuda {
 namespace {
 
 // In the order of Helper.
-constexpr std::array<std::string_view, 12> kSources = {
+constexpr std::array<std::string_view, 13> kSources = {
     R"(
 // Not fmin and fmax, which differ on NaN and signed zeros.
 template <class T> __host__ __device__ inline T min(T a, T b) { return a < b ? a : b; }
@@ -148,6 +148,27 @@ template <int count, class T> __device__ inline void store_vector(T* cells, cons
   vector<count * sizeof(T)> all;
   memcpy(&all, lanes, sizeof all);
   *(vector<count * sizeof(T)>*)cells = all;
+}
+)",
+    R"(
+// Divisions of n by d, given the multiplier m and the shift s that the launcher has computed for d's magnitude.
+#ifdef __CUDA_ARCH__
+__device__ inline unsigned high_product(unsigned a, unsigned b) { return __umulhi(a, b); }
+#else
+__device__ inline unsigned high_product(unsigned a, unsigned b) { return (unsigned)((unsigned long long)a * b >> 32); }
+#endif
+__device__ inline unsigned unsigned_quotient(unsigned n, unsigned, unsigned m, unsigned s) { return (unsigned)(((unsigned long long)high_product(n, m) + n) >> s); }
+__device__ inline unsigned unsigned_remainder(unsigned n, unsigned d, unsigned m, unsigned s) { return n - unsigned_quotient(n, d, m, s) * d; }
+__device__ inline int signed_quotient(int n, int d, unsigned m, unsigned s) {
+  const unsigned magnitude = unsigned_quotient(n < 0 ? 0u - n : n, d, m, s);
+  return (int)((n < 0) != (d < 0) ? 0u - magnitude : magnitude);
+}
+__device__ inline int signed_remainder(int n, int d, unsigned m, unsigned s) { return n - signed_quotient(n, d, m, s) * d; }
+__device__ inline bool was_rounded_up(int rest, int d) { return rest != 0 && (rest < 0) != (d < 0); }
+__device__ inline int floor_quotient(int n, int d, unsigned m, unsigned s) { return signed_quotient(n, d, m, s) - was_rounded_up(signed_remainder(n, d, m, s), d); }
+__device__ inline int floor_remainder(int n, int d, unsigned m, unsigned s) {
+  const int rest = signed_remainder(n, d, m, s);
+  return was_rounded_up(rest, d) ? rest + d : rest;
 }
 )",
     R"(

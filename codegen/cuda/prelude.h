@@ -17,6 +17,7 @@ enum class Helper : std::uint8_t {
   Halves,
   Reductions,
   Vectors,
+  Multipliers,
   Launch,
   HostIntrinsics,
   HostHalves,

@@ -4,6 +4,7 @@ tc_library(tc_ir_kernel
     free_names.cpp
     kernel.cpp
     launch.cpp
+    multipliers.cpp
     narrow.cpp
     queries.cpp
     range_walk.cpp

@@ -16,7 +16,7 @@ foreach(test codegen_test cpu_vectors_test cuda_kernels_test gpu_test)
 endforeach()
 target_compile_definitions(gpu_test PRIVATE TC_ON_GPU)
 
-tc_tool_test(cuda_compiler_test.py LABEL codegen CLASSES Barriers FloatOrder Launchers MockGpu Resources Vectors)
+tc_tool_test(cuda_compiler_test.py LABEL codegen CLASSES Barriers FloatOrder Launchers MockGpu Multipliers Resources Vectors)
 tc_tool_test(cuda_tools_test.py LABEL codegen CLASSES FolderOnHost FolderWithNvcc NvccContracts)
 tc_tool_test(cuda_tools_test.py LABEL corpus CLASSES MachineCode)
 tc_tool_test(cuda_tools_test.py LABEL gpu CLASSES FolderOnGpu)

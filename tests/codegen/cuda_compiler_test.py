@@ -220,6 +220,23 @@ class Vectors(CompilerCase):
         self.assertEqual(said[1], "")
 
 
+class Multipliers(CompilerCase):
+    def test_only_the_released_entries_divide(self) -> None:
+        kernel = """function f (float32 x[S1, S0, S2], float32 y[S0, S1, S2], int64 S0, int64 S1, int64 S2) {
+          thread_bind[blockIdx.x] for (b, 0ll, S0 * S1 * S2) {
+            y[b / (S1 * S2), b / S2 % S1, b % S2] = x[b / S2 % S1, b / (S1 * S2), b % S2]
+          }
+        }"""
+        general, narrow, fast = self.entries(kernel, "-O2")
+        for ptx in (general, narrow):
+            self.assertRegex(ptx, r"\b(div|rem)\.[su]")
+            self.assertEqual(ptx[: ptx.index(")")].count(".param"), 5)
+        self.assertNotRegex(fast, r"\b(div|rem)\.[su]")
+        self.assertIn("mul.hi.u32", fast)
+        self.tool("-", "--emit=cuda", "-o", "k.cu", stdin=kernel)
+        self.call(self.nvcc(), "-arch=sm_90", "-Werror=all-warnings", "-c", "k.cu")
+
+
 class Launchers(CudaCase):
     def test_any_size_compiles_for_the_host(self) -> None:
         sizes = ["pow(2, n)", "clz(n)", "popc(int64(n))", "int32(cinn_min(float32(n), float32(1.0f / 0.0f)))"]
@@ -238,16 +255,16 @@ class Launchers(CudaCase):
 class MockGpu(CompilerCase):
     """`run`, with the real NVRTC and a driver that only says what it is asked."""
 
-    def run_on(self, architecture: int, *words: str, status: int = 0) -> str:
+    def run_on(self, architecture: int, *words: str, status: int = 0, value: str = "1") -> str:
         source = ROOT / "tests/codegen/mock_driver.c"
         self.call(os.environ["CC"], "-shared", "-fPIC", f"-DARCHITECTURE={architecture}", source, "-o", "libcuda.so.1")
         kernel = """function f (int32 y[S0, S1], int64 S0, int64 S1) {
           thread_bind[blockIdx.x] for (b, 0ll, S0) {
             thread_bind[threadIdx.x] for (t, 0ll, S1) {
-              y[b, t] = 1
+              y[b, t] = VALUE
             }
           }
-        }"""
+        }""".replace("VALUE", value)
         with mock.patch.dict(
             os.environ, LD_LIBRARY_PATH=f"{self.folder}:{os.environ.get('LD_LIBRARY_PATH', '/usr/lib')}"
         ):
@@ -256,6 +273,11 @@ class MockGpu(CompilerCase):
     def test_a_known_card_gets_machine_code(self) -> None:
         said = self.run_on(80, "--arg=S0=3", "--arg=S1=5")
         self.assertIn("driver: loads machine code\ndriver: launches 3 blocks of 5\n", said)
+
+    def test_the_fast_entry_gets_its_multiplier(self) -> None:
+        with mock.patch.dict(os.environ, MOCK_PARAMETERS="5"):
+            said = self.run_on(80, "--arg=S0=7", "--arg=S1=50", value="t / S0")
+        self.assertIn("driver: calls f_fast 0 7 50 3 613566757\n", said)
 
     def test_a_card_newer_than_nvrtc_gets_ptx(self) -> None:
         self.assertIn("driver: loads PTX", self.run_on(990))

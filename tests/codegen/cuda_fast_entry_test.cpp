@@ -7,6 +7,7 @@
 #include <tc/codegen/run/compare.h>
 #include <tc/egraph/optimizer.h>
 #include <tc/ir/eval/interpreter.h>
+#include <tc/ir/eval/operations.h>
 #include <tc/rules/builtin.h>
 #include <tc/tests/codegen/cuda_host/module.h>
 #include <tc/tests/codegen/support.h>
@@ -105,6 +106,79 @@ function f (_A, _B) {
 })");
   EXPECT_THAT(emit_cuda({kernel}), Not(HasSubstr("f_fast")));
   EXPECT_THAT(emit_cuda({kernel}, {.no_alias = true}), HasSubstr("tc::store_vector<4>"));
+}
+
+/// Those at which a quotient by `divisor` steps, near each end of the 32-bit ranges.
+Array dividends_for(Type type, std::int64_t divisor) {
+  std::vector<std::int64_t> all;
+  for (const std::int64_t end : {0LL, 1LL << 16, (1LL << 31) - 1, -(1LL << 31), (1LL << 32) - 1}) {
+    for (const std::int64_t near : {end, end / divisor * divisor, (end / divisor - 1) * divisor}) {
+      all.insert(all.end(), {near - 1, near, near + 1});
+    }
+  }
+  Array dividends(type, {static_cast<std::int64_t>(all.size())});
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const bool overflows = divisor == -1 && static_cast<std::int32_t>(all[i]) == INT32_MIN;
+    dividends.set(i, *convert(Value::integer(Type::Int64, overflows ? 0 : all[i]), type));
+  }
+  return dividends;
+}
+
+TEST(CudaMultipliers, AreExactAtTheEdgesOfTheirRange) {
+  std::vector<std::int64_t> divisors = {7, 641, 3072, 1000003, 715827883};
+  for (int bits = 1; bits <= 32; ++bits) {
+    for (const int step : {-1, 0, 1}) {
+      divisors.insert(divisors.end(), {(1LL << bits) + step, -(1LL << bits) - step});
+    }
+  }
+  for (const Type type : {Type::UInt32, Type::Int32}) {
+    Context context;
+    const Kernel kernel = kernel_from(context, fmt::format(R"(
+function f ({0} x[45], {0} y[45, 5], {0} d) {{
+  thread_bind[threadIdx.x] for (t, 0, 45) {{
+    y[t, 0] = x[t] / d
+    y[t, 1] = x[t] % d
+    y[t, 2] = floordiv(x[t], d)
+    y[t, 3] = floormod(x[t], d)
+    y[t, 4] = mod(x[t], d)
+  }}
+}})",
+                                                           type_name(type)));
+    EXPECT_EQ(count_of("multiplier_0, shift_0)", emit_cuda({kernel}, {.narrow = true})), 5);
+    const HostModule module({kernel}, {.narrow = true});
+    for (const std::int64_t divisor : divisors) {
+      const Value d = *convert(Value::integer(Type::Int64, divisor), type);
+      if (d.as_int() != divisor) continue;
+      std::vector<Argument> expected = {dividends_for(type, divisor), Array(type, {45, 5}), d};
+      std::vector<Argument> results = expected;
+      interpret(kernel, expected);
+      EXPECT_EQ(module.run(0, results).entry, "f_fast");
+      EXPECT_TRUE(results == expected) << type_name(type) << " by " << divisor;
+    }
+  }
+}
+
+TEST(CudaMultipliers, ADivisorThatIsNotReachedMayBeZeroOrOverflow) {
+  Context context;
+  const Kernel kernel = kernel_from(context, R"(
+function f (int32 y[8], int32 a, int32 b) {
+  thread_bind[threadIdx.x] for (t, 0, 8) {
+    if (a > 0 and a < 100) {
+      int32 both = a * b
+      y[t] = t * 50 / both + t * 9 / (t + 1)
+    }
+  }
+})");
+  const HostModule module({kernel}, {.narrow = true});
+  for (const std::int64_t a : {0, 3, INT32_MAX, INT32_MIN}) {
+    std::vector<Argument> expected = {Array(Type::Int32, {8}), Value::integer(Type::Int32, a),
+                                      Value::integer(Type::Int32, -5)};
+    std::vector<Argument> results = expected;
+    interpret(kernel, expected);
+    EXPECT_EQ(module.run(0, results).entry, "f_fast");
+    EXPECT_TRUE(results == expected) << a;
+    EXPECT_EQ(cuda::call_for(kernel, check_arguments(kernel, results), {.narrow = true}).further_arguments.size(), 2U);
+  }
 }
 
 }  // namespace

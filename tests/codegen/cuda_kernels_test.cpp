@@ -140,12 +140,14 @@ class KERNELS : public ::testing::Test {
     }
     for (std::size_t i = 0; i < kernels.size(); ++i) {
       const std::string narrow_entry = kernels[i].name + "_32";
-      const bool has_two = source.find(narrow_entry + '(') != std::string::npos;
+      const std::string fast_entry = kernels[i].name + "_fast";
+      const auto has = [&](const std::string& entry) { return source.find(entry + '(') != std::string::npos; };
+      const std::string best = has(fast_entry) ? fast_entry : has(narrow_entry) ? narrow_entry : kernels[i].name;
       for (const Run& run : owners[i]->runs) {
         SCOPED_TRACE(kernels[i].name + (narrow ? ", narrowed, " : ", ") + run.label);
         Arguments results = run.inputs;
         if (module) {
-          EXPECT_EQ(module->run(i, results).entry, has_two ? narrow_entry : kernels[i].name);
+          EXPECT_EQ(module->run(i, results).entry, best);
         } else {
           execute(kernels[i], results, {.device = Device::Cuda, .narrow = narrow});
         }

@@ -113,7 +113,7 @@ class MachineCode(CudaCase):
         for kernel in (*kernels, *ROOT.glob("examples/gpu/*.ir")):
             with self.subTest(kernel.name):
                 entries = cuda_counts.entries(TOOL, kernel, "-O2")
-                self.assertEqual(len(entries), 2 if "int64 S0" in kernel.read_text() else 1)
+                self.assertEqual(any(each.entry.endswith("_32") for each in entries), "int64 S0" in kernel.read_text())
                 self.assertEqual(entries[-1].wide_divisions, 0)
                 self.assertEqual([entry.spilled_bytes for entry in entries], [0] * len(entries))
 

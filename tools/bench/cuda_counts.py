@@ -41,7 +41,7 @@ def sections(elf: bytes) -> dict[str, bytes]:
 
 
 def entries(tool: str | Path, kernel: Path, level: str) -> list[Counts]:
-    """For a file of one kernel. The last entry is the 32-bit one, if there are two."""
+    """For a file of one kernel. The last entry is the one that the launcher prefers."""
     if PTXAS is None:
         raise SystemExit("bench: counting instructions needs ptxas, from the CUDA toolkit")
     with tempfile.TemporaryDirectory() as folder:
