@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <tc/ir/analysis/walk.h>
+#include <tc/ir/analysis/measures.h>
 
 namespace tc::llvm_module {
 namespace {
@@ -27,9 +27,14 @@ Expr lazy_operand(Expr expr, bool truth) {
   return expr[truth ? 1 : expr.operands().size() - 1];
 }
 
+bool may_trap_on_divisor(Expr expr) {
+  return is_dividing(expr) && !is_float(expr.type()) &&
+         (!holds_all_of(expr.type(), expr[1].type()) || constant_in(expr[1]).value_or(0) <= 0);
+}
+
 bool needs_guard(Expr expr) {
   return expr.has_load() || expr.has_lazy() || std::ranges::any_of(parts_of(expr), [](Expr part) {
-           return !is_float(part.type()) && (is_dividing(part) || is_call_of(part, Function::Pow));
+           return may_trap_on_divisor(part) || (is_call_of(part, Function::Pow) && !is_float(part.type()));
          });
 }
 

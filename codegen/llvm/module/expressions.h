@@ -37,6 +37,9 @@ struct Memory {
 /// itself the value.
 Expr lazy_operand(Expr expr, bool truth);
 
+/// Whether `expr` divides integers by what may be 0 or -1.
+bool may_trap_on_divisor(Expr expr);
+
 /// Whether the code for `expr` may trap, or branch on poison, if it runs where the program would not run it.
 bool needs_guard(Expr expr);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <tc/codegen/llvm/module/loop_hints.h>
+#include <tc/codegen/llvm/module/machine.h>
 #include <tc/ir/analysis/guards.h>
 #include <tc/ir/eval/array.h>
 
@@ -11,9 +12,12 @@ namespace {
 
 /// Eight registers of AVX-512, filled with bytes.
 constexpr std::int64_t kMostLanes = 512;
+/// How many loops `deciding_lanes` looks into.
+constexpr int kDeepestTile = 6;
 
-bool is_straight_line(const Block& body) {
-  return std::ranges::all_of(body.stmts, [](const Stmt& stmt) {
+bool has_form_of_lanes(const For& loop) {
+  if (loop.kind != LoopKind::Vectorize || !is_index(loop.var.type()) || constant_in(loop.begin) != 0) return false;
+  return std::ranges::all_of(loop.body.stmts, [](const Stmt& stmt) {
     if (const auto* let = stmt.as<Let>()) return let->value && !has_events(let->value);
     const auto* store = stmt.as<Store>();
     return store != nullptr && !has_events(store->target) && !has_events(store->value);
@@ -124,11 +128,28 @@ const For* as_vectorize_loop(const Stmt& stmt) {
   return loop != nullptr && loop->kind == LoopKind::Vectorize ? loop : nullptr;
 }
 
+/// Null unless `stmt` has the form of a lane loop.
+const For* as_straight_lanes(const Stmt& stmt) {
+  const For* loop = as_vectorize_loop(stmt);
+  return loop != nullptr && has_form_of_lanes(*loop) ? loop : nullptr;
+}
+
+/// Whether all stores of `body` are in lane loops with the end of `first`, which is set to the first of them.
+bool stores_only_in_lanes(const Block& body, const For*& first, int depth) {
+  return depth > 0 && std::ranges::all_of(body.stmts, [&](const Stmt& stmt) {
+           if (const For* lanes = as_straight_lanes(stmt)) {
+             if (first == nullptr) first = lanes;
+             return lanes->end == first->end && lanes->var.type() == first->var.type();
+           }
+           if (const auto* loop = stmt.as<For>()) return stores_only_in_lanes(loop->body, first, depth - 1);
+           return stmt.as<Let>() != nullptr || stmt.as<Allocate>() != nullptr;
+         });
+}
+
 }  // namespace
 
 std::optional<LanePlan> plan_lanes(const For& loop, llvm::Value* end, const Expressions& scope, const CpuModel& model) {
-  if (loop.kind != LoopKind::Vectorize || !is_index(loop.var.type()) || constant_in(loop.begin) != 0) return {};
-  if (!is_straight_line(loop.body)) return {};
+  if (!has_form_of_lanes(loop)) return {};
   const auto* count = llvm::dyn_cast<llvm::ConstantInt>(end);
   const std::int64_t lanes = count != nullptr ? count->getSExtValue() : most_trips(loop, scope);
   if (lanes < 1 || lanes > std::min<std::int64_t>(vector_width(loop), kMostLanes)) return {};
@@ -137,6 +158,8 @@ std::optional<LanePlan> plan_lanes(const For& loop, llvm::Value* end, const Expr
   LanePlan plan{static_cast<unsigned>(lanes), count == nullptr, 0, written, Strides(loop.var, written)};
   if (!declares_lets(plan.strides, loop.body) || !lanes_are_independent(loop, plan, scope)) return {};
   plan.lanes_in_register = model.vector_bytes / widest_element(loop.body, plan.strides);
+  const std::size_t size = printed_size(loop.body.stmts, kLongestOptimized);
+  if (size * llvm::divideCeil(plan.lanes, plan.lanes_in_register) >= kLongestOptimized) return {};
   return plan;
 }
 
@@ -149,9 +172,16 @@ std::size_t size_in_lanes(const std::vector<Stmt>& stmts, const CpuModel& model,
   return std::min(limit, printed_size(stmts, limit) * llvm::divideCeil(lanes * sizeof(float), model.vector_bytes));
 }
 
+const For* deciding_lanes(const For& nest) {
+  const For* lanes = nullptr;
+  if (!stores_only_in_lanes(nest.body, lanes, kDeepestTile) || lanes == nullptr) return nullptr;
+  NameSet declared = names_declared_in(nest.body.stmts);
+  declared.insert(nest.var.text());
+  return needs_guard(lanes->end) || has_events(lanes->end) || mentions_any(lanes->end, declared) ? nullptr : lanes;
+}
+
 ConsecutiveLoads consecutive_loads(const For& unrolled, const Expressions& scope) {
   const NameSet written = written_in(unrolled.body);
-  const NameSet declared = names_declared_in(unrolled.body.stmts);
   // Every load might change if another name reaches its buffer.
   const auto is_overwritten = [&](Expr access) { return may_overlap_another(access, written, scope); };
   if (std::ranges::any_of(loads_among(parts_of(exprs_in(unrolled.body.stmts))), is_overwritten)) return {};
@@ -160,19 +190,15 @@ ConsecutiveLoads consecutive_loads(const For& unrolled, const Expressions& scope
   ConsecutiveLoads found;
   for (const Stmt& stmt : unrolled.body.stmts) {
     if (const auto* let = stmt.as<Let>(); let != nullptr && let->value && outer.declare(let->var, let->value)) continue;
-    const For* loop = as_vectorize_loop(stmt);
-    if (loop == nullptr || constant_in(loop->begin) != 0 || !is_straight_line(loop->body)) return {};
-    if (!outer.of(loop->end).is_uniform() || mentions_any(loop->end, declared)) return {};
-    if (found.any_loop == nullptr) found.any_loop = loop;
-    if (loop->end != found.any_loop->end || loop->var.type() != found.any_loop->var.type()) return {};
-
+    const For* loop = as_straight_lanes(stmt);
+    if (loop == nullptr || !outer.of(loop->end).is_uniform()) return {};
     Strides inner = outer;
     if (!inner.declare(loop->var, loop->begin) || !declares_lets(inner, loop->body)) return {};
     const auto is_uniform = [&](Expr index) { return inner.of(index).is_uniform(); };
     for (const Expr load : certain_accesses(loop->body)) {
       const Operands indices = load.operands();
       if (indices.empty() || written.contains(load.text()) || !inner.of(*(indices.end() - 1)).is_unit()) continue;
-      if (std::all_of(indices.begin(), indices.end() - 1, is_uniform)) found.loads[loop].insert(load);
+      if (std::all_of(indices.begin(), indices.end() - 1, is_uniform)) found[loop].insert(load);
     }
   }
   return found;

@@ -28,15 +28,14 @@ std::optional<LanePlan> plan_lanes(const For& loop, llvm::Value* end, const Expr
 /// About how many operations `stmts` become, or `limit` if there are more. 0 if they hold no `vectorize` loop.
 std::size_t size_in_lanes(const std::vector<Stmt>& stmts, const CpuModel& model, std::size_t limit);
 
-/// The loads that can be made ahead for all trips of an `unroll` loop, as each trip reads the cell after the last
-/// one's.
-struct ConsecutiveLoads {
-  /// For each `vectorize` loop of the body.
-  std::unordered_map<const For*, std::unordered_set<Expr>> loads;
-  /// One of those loops. All have its end, which is the same in all trips, and only lets stand beside them.
-  const For* any_loop = nullptr;
-};
+/// A `vectorize` loop inside `nest` without whose trips the nest does nothing, or null. All stores of the nest are in
+/// such loops, and they have one end, which can be computed before the nest.
+const For* deciding_lanes(const For& nest);
 
+/// For each `vectorize` loop in an `unroll` loop, the loads that read in each trip the cell after the last trip's.
+using ConsecutiveLoads = std::unordered_map<const For*, std::unordered_set<Expr>>;
+
+/// Only those that can be made ahead for all trips, provided that the `vectorize` loops have a trip.
 ConsecutiveLoads consecutive_loads(const For& unrolled, const Expressions& scope);
 
 }  // namespace tc::llvm_module

@@ -169,7 +169,7 @@ class Lanes {
     const Type type = operand_type(e);
     llvm::SmallVector<llvm::Value*, 3> operands;
     for (const Expr operand : e.operands()) operands.push_back(vector(operand, type));
-    if (chunk_.mask != nullptr && is_dividing(e) && !is_float(type) && constant_in(e[1]).value_or(0) <= 0) {
+    if (chunk_.mask != nullptr && may_trap_on_divisor(e)) {
       operands[1] = b_.CreateSelect(chunk_.mask, operands[1], llvm::ConstantInt::get(operands[1]->getType(), 1));
     }
     return vectors().operation(e, operands);
@@ -252,8 +252,7 @@ class Lanes {
 
   /// Null unless it pays to load `e` for several trips of the `unroll` loop at once.
   llvm::Value* transposed(Expr e, Cells cells) {
-    if (unrolling_ == nullptr || open_arms_ > 0 || !unrolling_->consecutive.loads.at(&loop_).contains(e))
-      return nullptr;
+    if (unrolling_ == nullptr || open_arms_ > 0 || !unrolling_->consecutive.at(&loop_).contains(e)) return nullptr;
     const unsigned count = std::min<std::size_t>(kShortRowBytes / byte_width(e.type()),
                                                  std::size_t{1} << std::countr_zero(unrolling_->trips));
     if (count == 1 || cells.stride == nullptr || cells.stride == b_.getInt64(1)) return nullptr;
@@ -288,13 +287,8 @@ class Lanes {
 
 void emit_lanes(llvm::IRBuilder<>& builder, const Target& target, Expressions& expressions, const For& loop,
                 LanePlan& plan, llvm::Value* end, Unrolling* unrolling) {
-  Lanes lanes(builder, target, expressions, loop, plan, unrolling);
-  if (!plan.is_masked) return lanes.emit(nullptr);
-  llvm::Value* trips = builder.CreateSExt(end, builder.getInt64Ty());
-  if (unrolling != nullptr) return lanes.emit(trips);
-  emit_branch(builder, builder.CreateICmpSGT(trips, builder.getInt64(0)), [&](bool has_trips) {
-    if (has_trips) lanes.emit(trips);
-  });
+  llvm::Value* trips = plan.is_masked ? builder.CreateSExt(end, builder.getInt64Ty()) : nullptr;
+  Lanes(builder, target, expressions, loop, plan, unrolling).emit(trips);
 }
 
 }  // namespace tc::llvm_module

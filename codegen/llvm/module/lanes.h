@@ -7,7 +7,7 @@
 
 namespace tc::llvm_module {
 
-/// What the trips of an `unroll` loop share while they are emitted. Its lane loops must be known to have a trip.
+/// What the trips of an `unroll` loop share while they are emitted.
 struct Unrolling {
   ConsecutiveLoads consecutive;
   unsigned trips = 0;
@@ -16,7 +16,7 @@ struct Unrolling {
   std::map<std::tuple<const For*, std::uint32_t, unsigned, unsigned>, std::vector<llvm::Value*>> loaded = {};
 };
 
-/// Emits a lane loop, whose end has the value `end`, as vector instructions. `unrolling` is null unless it has
+/// Emits a lane loop, whose end has the positive value `end`, as vector instructions. `unrolling` is null unless it has
 /// consecutive loads for this loop.
 void emit_lanes(llvm::IRBuilder<>& builder, const Target& target, Expressions& expressions, const For& loop,
                 LanePlan& plan, llvm::Value* end, Unrolling* unrolling);

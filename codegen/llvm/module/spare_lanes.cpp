@@ -15,7 +15,7 @@ struct Declared {
   int depth = 0;
 };
 
-/// The end of a `vectorize` loop.
+/// The end of a loop from 0.
 struct TripCount {
   Expr end;
   std::vector<const Expr*> variables;
@@ -42,8 +42,7 @@ class SpareLanes : public NameWalk<Declared> {
       found.insert(buffer);
     }
     const auto* loop = stmt.as<For>();
-    if (loop != nullptr && loop->kind == LoopKind::Vectorize && constant_in(loop->begin) == 0 &&
-        !loop->end.has_load()) {
+    if (loop != nullptr && constant_in(loop->begin) == 0 && !loop->end.has_load()) {
       counts_[&loop->var] = count_of(loop->end);
     }
     NameWalk::visit(stmt);

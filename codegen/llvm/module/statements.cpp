@@ -159,17 +159,37 @@ class Statements {
   }
 
   void emit(const For& loop) {
+    const For* lanes = checks_.enabled() || lanes_have_trips_ ? nullptr : deciding_lanes(loop);
+    if (lanes == nullptr) return emit_by_kind(loop);
+    // One test for a whole tile, which leaves its inner loops without branches.
+    llvm::Value* end = expressions_.emit(lanes->end, lanes->var.type());
+    if_lanes_have_trips(llvm::isa<llvm::ConstantInt>(end) ? end : b_.CreateFreeze(end), [&] { emit_by_kind(loop); });
+  }
+
+  void if_lanes_have_trips(llvm::Value* end, llvm::function_ref<void()> emit_work) {
+    const bool is_known = lanes_have_trips_;
+    const llvm::SaveAndRestore inside(lanes_have_trips_, true);
+    llvm::Value* has_trips = is_known ? b_.getTrue() : b_.CreateICmpSGT(end, llvm::ConstantInt::get(end->getType(), 0));
+    if (has_trips == b_.getTrue()) return emit_work();
+    outliner_.count_branch();
+    emit_branch(b_, has_trips, [&](bool truth) {
+      if (truth) emit_work();
+    });
+  }
+
+  void emit_by_kind(const For& loop) {
     llvm::Value* begin = expressions_.emit(loop.begin, loop.var.type());
     llvm::Value* end = expressions_.emit(loop.end, loop.var.type());
-    if (checks_.enabled() || !(emit_as_lanes(loop, end) || emit_unrolled(loop, begin, end)))
+    if (checks_.enabled() || !(emit_as_lanes(loop, end) || emit_unrolled(loop, begin, end))) {
       emit_trips(loop, begin, end);
+    }
   }
 
   bool emit_as_lanes(const For& loop, llvm::Value* end) {
     std::optional<LanePlan> plan = plan_lanes(loop, end, expressions_, target_.model);
     if (!plan) return false;
-    const bool loads_ahead = unrolling_ != nullptr && unrolling_->consecutive.loads.contains(&loop);
-    emit_lanes(b_, target_, expressions_, loop, *plan, end, loads_ahead ? unrolling_ : nullptr);
+    Unrolling* unrolling = unrolling_ != nullptr && unrolling_->consecutive.contains(&loop) ? unrolling_ : nullptr;
+    if_lanes_have_trips(end, [&] { emit_lanes(b_, target_, expressions_, loop, *plan, end, unrolling); });
     ++lane_loops_;
     return true;
   }
@@ -186,25 +206,15 @@ class Statements {
     const std::size_t size = size_in_lanes(loop.body.stmts, target_.model, kLargestTile + 1);
     if (size == 0 || trips > kLargestTile / (size * copies_)) return false;
 
-    Unrolling unrolling{consecutive_loads(loop, expressions_), static_cast<unsigned>(trips)};
+    Unrolling unrolling{lanes_have_trips_ ? consecutive_loads(loop, expressions_) : ConsecutiveLoads(),
+                        static_cast<unsigned>(trips)};
     const llvm::SaveAndRestore current(unrolling_, &unrolling);
     const llvm::SaveAndRestore<std::size_t> copies(copies_, copies_ * trips);
-    const auto emit_copies = [&](bool has_work) {
-      for (; has_work && unrolling.trip < trips; ++unrolling.trip) {
-        const VariableScope scope(expressions_.variables);
-        bind(loop.var, b_.getInt(first->getValue() + unrolling.trip));
-        emit(loop.body);
-      }
-    };
-    if (unrolling.consecutive.loads.empty()) {
-      emit_copies(true);
-      return true;
+    for (; unrolling.trip < trips; ++unrolling.trip) {
+      const VariableScope scope(expressions_.variables);
+      bind(loop.var, b_.getInt(first->getValue() + unrolling.trip));
+      emit(loop.body);
     }
-    // One test for all the lane loops, so that what the first loads is there for the others.
-    const For& lanes = *unrolling.consecutive.any_loop;
-    llvm::Value* count = expressions_.emit(lanes.end, lanes.var.type());
-    emit_branch(b_, scalars_.binary(Op::Gt, lanes.var.type(), count, scalars_.constant({lanes.var.type(), 0})),
-                emit_copies);
     return true;
   }
 
@@ -380,6 +390,8 @@ class Statements {
   std::int64_t stack_left_ = kStackBytes;
   std::int64_t small_stack_left_ = kStackBytes;
   Allocations with_spare_lanes_;
+  /// Whether each lane loop that can be reached from here is known to have a trip.
+  bool lanes_have_trips_ = false;
   /// How many have been emitted.
   std::size_t lane_loops_ = 0;
   /// The innermost loop that is being written out, and how often all such loops repeat what is in it.
