@@ -13,7 +13,9 @@ namespace tc::egraph {
 namespace {
 
 /// Fewer uses of a contiguous vector do not pay for its copy.
-constexpr double kFewestUses = 16;
+constexpr double kFewestUses = 64;
+/// Rows that lie a multiple of this apart fall into a few sets of the cache, and evict each other.
+constexpr std::int64_t kConflictingBytes = 2048;
 
 struct Panel {
   Expr cell;
@@ -86,11 +88,17 @@ class OperandPacker : public ScheduleWalk {
         for (const For* loop : other.loops) repeats *= moves_with(other, *loop) ? 1 : likely_trips(*loop);
         uses = std::max(uses, repeats);
       }
-      if (!is_blocked && uses > (stride == Stride::Unit ? kFewestUses : 1) && can_copy(panel, lanes, inside) &&
+      if (!is_blocked && (stride == Stride::Other ? uses > 1 : uses >= kFewestUses && may_conflict(access.cell)) && can_copy(panel, lanes, inside) &&
           limit_size(panel, lanes))
         panels.push_back(std::move(panel));
     }
     return panels;
+  }
+
+  bool may_conflict(Expr cell) const {
+    const std::vector<Expr>* shape = shape_of(cell.text());
+    const std::optional<std::int64_t> row = shape != nullptr && !shape->empty() ? constant_in(shape->back()) : std::nullopt;
+    return !row || *row % (kConflictingBytes * 8 / bit_width(cell.type())) == 0;
   }
 
   bool can_copy(const Panel& panel, const For& lanes, NameSet inside) {
