@@ -22,3 +22,4 @@ tc_tool_test(test_mistakes.py LABEL unit CLASSES Types Assumptions Batches Overw
 tc_tool_test(test_growth.py LABEL limits CLASSES NestedCalls)
 tc_tool_test(test_vectors.py LABEL unit CLASSES VectorRewrites VectorProofs RandomVectors)
 tc_tool_test(test_vectors.py LABEL codegen CLASSES VectorsInterpreted VectorsOnCpu VectorsInCuda)
+tc_tool_test(test_schedule.py LABEL codegen CLASSES Tiles SameBits RandomNests)
