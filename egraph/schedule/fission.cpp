@@ -1,6 +1,7 @@
 #include <tc/egraph/schedule/schedule.h>
 
-// Parts an innermost loop where the statements on one side carry no dependence, so that they can be vectorized along it.
+// Parts an innermost loop where the statements on one side carry no dependence, so that they can be vectorized along
+// it.
 //
 //   for (k, 0, n) { y[k] = exp(x[k]); s[0] = s[0] + y[k] }     =>     for (k, 0, n) y[k] = exp(x[k])
 //                                                                     for (k, 0, n) s[0] = s[0] + y[k]
@@ -42,7 +43,9 @@ class Fission : public ScheduleWalk {
     Dependences analysis = dependences();
     if (!analysis.carried_by(loop)) return 0;
     const auto is_store = [](const Stmt& stmt) { return stmt.as<Store>() != nullptr; };
-    const auto is_free = [&](const For& part) { return any_statement(part.body, is_store) && !analysis.carried_by(part); };
+    const auto is_free = [&](const For& part) {
+      return any_statement(part.body, is_store) && !analysis.carried_by(part);
+    };
     for (std::size_t cut = body.size() - 1; cut > 0; --cut) {
       const For first = with_body(loop, body.first(cut));
       const For second = with_body(loop, body.subspan(cut));

@@ -55,7 +55,8 @@ class Interchanger : public TileWalk {
       For& loop = *at->as<For>();
       Stmt* inner = only_loop_in(loop);
       if (const std::string obstacle = why_not_swapped(loop, *inner->as<For>()); !obstacle.empty()) {
-        remark(outer, "is not interchanged with that over " + std::string(inner->as<For>()->var.text()) + ": " + obstacle);
+        remark(outer,
+               "is not interchanged with that over " + std::string(inner->as<For>()->var.text()) + ": " + obstacle);
         return;
       }
       tc::interchange(*at);

@@ -17,6 +17,9 @@ constexpr double kFewestUses = 64;
 /// Rows that lie a multiple of this apart fall into a few sets of the cache, and evict each other.
 constexpr std::int64_t kConflictingBytes = 2048;
 
+/// The input asks for no such memory, so the heap must not be likely to refuse it.
+constexpr std::int64_t kLargestPanelBytes = std::int64_t{16} << 20;
+
 struct Panel {
   Expr cell;
   /// The loops, without bodies, that the cell moves with.
@@ -88,8 +91,8 @@ class OperandPacker : public ScheduleWalk {
         for (const For* loop : other.loops) repeats *= moves_with(other, *loop) ? 1 : likely_trips(*loop);
         uses = std::max(uses, repeats);
       }
-      if (!is_blocked && (stride == Stride::Other ? uses > 1 : uses >= kFewestUses && may_conflict(access.cell)) && can_copy(panel, lanes, inside) &&
-          limit_size(panel, lanes))
+      if (!is_blocked && (stride == Stride::Other ? uses > 1 : uses >= kFewestUses && may_conflict(access.cell)) &&
+          can_copy(panel, lanes, inside) && limit_size(panel, lanes))
         panels.push_back(std::move(panel));
     }
     return panels;
@@ -97,7 +100,8 @@ class OperandPacker : public ScheduleWalk {
 
   bool may_conflict(Expr cell) const {
     const std::vector<Expr>* shape = shape_of(cell.text());
-    const std::optional<std::int64_t> row = shape != nullptr && !shape->empty() ? constant_in(shape->back()) : std::nullopt;
+    const std::optional<std::int64_t> row =
+        shape != nullptr && !shape->empty() ? constant_in(shape->back()) : std::nullopt;
     return !row || *row % (kConflictingBytes * 8 / bit_width(cell.type())) == 0;
   }
 
@@ -130,10 +134,10 @@ class OperandPacker : public ScheduleWalk {
     return true;
   }
 
-  /// A panel that outgrows the cache gains nothing, and may not be had from the heap. One symbolic extent is tested.
+  /// One symbolic extent is tested when the kernel runs.
   bool limit_size(Panel& panel, const For& lanes) {
     const std::int64_t bytes = std::max(bit_width(panel.cell.type()) / 8, 1);
-    std::int64_t room = 2 * cpu().cache_bytes / bytes / pass_.tile_widths.at(lanes.var.text());
+    std::int64_t room = kLargestPanelBytes / bytes / pass_.tile_widths.at(lanes.var.text());
     Expr symbolic;
     for (const For& axis : panel.axes) {
       const std::optional<std::int64_t> extent = constant_in(axis.end);

@@ -66,7 +66,8 @@ class AccumulatorPromoter : public ScheduleWalk {
   void promote(std::vector<Stmt>& stmts, std::size_t& at, Expr cell) {
     if (!is_known(cell.type()) || is_scalar(cell) || use_in(stmts[at], cell) != Use::OnlyTheCell) return;
     std::size_t first = at;
-    while (first > 0 && at - first < kReach && !sets(stmts[first], cell) && use_in(stmts[first - 1], cell) != Use::Other)
+    while (first > 0 && at - first < kReach && !sets(stmts[first], cell) &&
+           use_in(stmts[first - 1], cell) != Use::Other)
       --first;
     const bool is_set = sets(stmts[first], cell);
     if (!is_set && !is_certain_to_store(stmts[at], cell)) return;

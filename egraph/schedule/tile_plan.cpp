@@ -160,7 +160,8 @@ class TileWalk::Planner {
     const Expr cell = dependence->earlier;
     if (cell != dependence->later || std::ranges::count(accumulators_of(loop), cell) == 0)
       return "is not vectorized: " + describe(*dependence);
-    if (may_reassociate(loop)) return "accumulates in " + abridged(cell) + ", which the back end's vectorizer may reorder";
+    if (may_reassociate(loop))
+      return "accumulates in " + abridged(cell) + ", which the back end's vectorizer may reorder";
     return "is not vectorized: it accumulates in " + abridged(cell) + ", and floats keep their order" +
            (walk_.options_.fast_math ? "" : " without --fast-math");
   }
@@ -183,7 +184,8 @@ class TileWalk::Planner {
     const auto is_contiguous = [](const Access& access) {
       return !access.loops.empty() && stride_of(access.cell, access.loops.back()->var) != Stride::Other;
     };
-    if (may_reassociate(loop) && !reduction.accesses.empty() && std::ranges::all_of(reduction.accesses, is_contiguous)) {
+    if (may_reassociate(loop) && !reduction.accesses.empty() &&
+        std::ranges::all_of(reduction.accesses, is_contiguous)) {
       const double vector = kArithmetic + (kVectorLoad * static_cast<double>(reduction.accesses.size()));
       const double innermost = likely_trips(*reduction.accesses.back().loops.back());
       trip = std::min(trip, (vector / static_cast<double>(lanes_of(reduction))) + (kHorizontalSum / innermost));

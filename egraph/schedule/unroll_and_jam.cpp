@@ -14,9 +14,9 @@
 //     y[l] = s[0]                    for k: s[0, l] += x[l, k]      for l: y[l] = s[0, l]
 //                                    y[l] = s[0, l]
 //
-// Each trip still does its own work in the old order, so it is enough that the loop carries no dependence. The jam stops
-// at a block that has locals of its own, and the two passes take turns, so each local stays in its block. They run for
-// a tile's rows and then for its lanes, which so end up innermost.
+// Each trip still does its own work in the old order, so it is enough that the loop carries no dependence. The jam
+// stops at a block that has locals of its own, and the two passes take turns, so each local stays in its block. They
+// run for a tile's rows and then for its lanes, which so end up innermost.
 namespace tc::egraph {
 namespace {
 

@@ -143,15 +143,17 @@ std::optional<Dependence> Dependences::find(const For& loop, std::span<const Acc
     if (a.cell.text() != b.cell.text() || a.cell.operands().size() != b.cell.operands().size()) return false;
     std::vector<Expr> given = bounds_of(a);
     std::vector<std::pair<Expr, Expr>> indices;
-    for (std::size_t axis = 0; axis < a.cell.operands().size(); ++axis) indices.emplace_back(a.cell[axis], b.cell[axis]);
+    for (std::size_t axis = 0; axis < a.cell.operands().size(); ++axis)
+      indices.emplace_back(a.cell[axis], b.cell[axis]);
     Expr differ;
     for (std::size_t axis = 0; axis < indices.size(); ++axis) {
       const auto [x, y] = indices[axis];
       if (x.has_load() || y.has_load() || !is_index(x.type()) || !is_index(y.type())) continue;
       if (x == y && tells_trips_apart(x, loop.var, declared)) return true;
       if (const std::optional<Digits> digits = x == y ? digits_of(context_, x, declared) : std::nullopt) {
-        const Expr is_digit = context_.binary(Op::And, context_.binary(Op::Ge, digits->low, context_.integer(Type::Int64, 0)),
-                                              context_.binary(Op::Lt, digits->low, digits->radix));
+        const Expr is_digit =
+            context_.binary(Op::And, context_.binary(Op::Ge, digits->low, context_.integer(Type::Int64, 0)),
+                            context_.binary(Op::Lt, digits->low, digits->radix));
         if (oracle_.proves(is_digit, given) && (a.loops == b.loops || oracle_.proves(is_digit, bounds_of(b)))) {
           indices.insert(indices.end(), {{digits->high, digits->high}, {digits->low, digits->low}});
           continue;

@@ -4,7 +4,8 @@
 
 #include <tc/ir/transform/fresh_names.h>
 
-// Splitting and swapping loops of a program in the plain form. Nothing here checks what it relies on: the caller must prove it.
+// Splitting and swapping loops of a program in the plain form. Nothing here checks what it relies on: the caller must
+// prove it.
 namespace tc {
 
 /// The variable of a loop from 0, written as `outer * radix + inner`.
@@ -27,8 +28,8 @@ Stmt split_fused(Context& context, Stmt loop, const Digits& digits);
 /// bounds and the points must be defined, and read no memory.
 std::vector<Stmt> split_range(Context& context, Stmt loop, const std::vector<Expr>& points, NamePool& names);
 
-/// Makes `loop` a loop over tiles, around a loop of up to `width` trips, which it returns. The start of `loop` must not be
-/// negative unless its length is a constant, and its bounds must read no memory.
+/// Makes `loop` a loop over tiles, around a loop of up to `width` trips, which it returns. The start of `loop` must not
+/// be negative unless its length is a constant, and its bounds must read no memory.
 For& strip_mine(Context& context, Stmt& loop, std::int64_t width, Expr tile, Expr within);
 
 /// The number of full tiles, if `tiles` is as `strip_mine` made it and its last tile may be short. Otherwise null.

@@ -1,5 +1,5 @@
 tc_test(egraph_test LABEL unit
-  SOURCES analyzer_test.cpp bits_test.cpp decide_test.cpp dialect_test.cpp
+  SOURCES analyzer_test.cpp bits_test.cpp decide_test.cpp dependences_test.cpp dialect_test.cpp
     extract_test.cpp graph_test.cpp loops_test.cpp match_test.cpp
     portable_test.cpp range_test.cpp scope_test.cpp support.cpp trace_test.cpp types_test.cpp
   LIBRARIES tc_egraph tc_rules tc_ir_text tc_ir_eval tc_ir_verify fmt::fmt Boost::headers Threads::Threads)

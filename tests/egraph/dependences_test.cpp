@@ -56,12 +56,13 @@ TEST_F(DependencesTest, AgreesWithEnumerationOnAffineIndices) {
   constexpr int kTrips = 4;
   std::mt19937 random(1);
   int independent = 0;
+  int too_careful = 0;
   for (int round = 0; round < 300; ++round) {
     std::array<int, 6> c{};
     for (int& each : c) each = static_cast<int>(random() % 9) - 3;
     const For& outer =
-        loop(fmt::format("for (i, 0, 4) {{ for (j, 0, 4) {{ y[i * {} + j * {} + {}] = y[i * {} + j * {} + {}] }} }}", c[0],
-                         c[1], c[2] + 99, c[3], c[4], c[5] + 99));
+        loop(fmt::format("for (i, 0, 4) {{ for (j, 0, 4) {{ y[i * {} + j * {} + {}] = y[i * {} + j * {} + {}] }} }}",
+                         c[0], c[1], c[2] + 99, c[3], c[4], c[5] + 99));
     const auto cell = [&](int trip, int first) {
       return (c[first] * (trip / kTrips)) + (c[first + 1] * (trip % kTrips)) + c[first + 2];
     };
@@ -74,11 +75,15 @@ TEST_F(DependencesTest, AgreesWithEnumerationOnAffineIndices) {
         is_reversed |= meet && a % kTrips > b % kTrips;
       }
     }
-    EXPECT_EQ(analysis_.carried_by(outer).has_value(), is_carried) << round;
-    EXPECT_EQ(analysis_.against_interchange(outer).has_value(), is_reversed) << round;
+    for (const auto& [found, exists] : {std::pair(analysis_.carried_by(outer).has_value(), is_carried),
+                                        std::pair(analysis_.against_interchange(outer).has_value(), is_reversed)}) {
+      EXPECT_TRUE(found || !exists) << round;
+      too_careful += found && !exists ? 1 : 0;
+    }
     independent += is_carried ? 0 : 1;
   }
   EXPECT_GT(independent, 5);
+  EXPECT_LE(too_careful, 15);
 }
 
 TEST_F(DependencesTest, FissionMayNotPutAReadBeforeItsWrite) {

@@ -84,7 +84,7 @@ def random_nest(seed: int) -> str:
     names = ["i", "j"][: draw.choice([1, 2, 2])]
     target = f"c[{index(names[:1])}, {index(names[-1:])}]"
     if draw.random() < 0.5:
-        body = [f"{target} = {load(names)}"][: draw.choice([0, 1, 1])] + [reduction(target, names)]
+        body = [draw.choice(["", *[f"{target} = {load(names)}"] * 2]), reduction(target, names)]
     else:
         body = [f"{element} s[1]", f"s[0] = {load(names)}", reduction("s[0]", names), f"{element} t = s[0]"]
         if draw.random() < 0.4:

@@ -3,6 +3,7 @@
 import json
 import re
 
+from schedule_kernels import PRODUCT
 from tool_case import ToolCase, main
 
 KERNEL = """\
@@ -44,6 +45,9 @@ class Passes(ToolCase):
         for mode in (["-O1"], ["--portable"], ["--emit=cuda"]):
             text = self.tool("k.ir", *mode, *(f"--dump-after={name}" for name in listed)).stderr
             dumped.update(re.findall(r"^// After ([a-z-]+): k\.ir\nfunction f", text, re.MULTILINE))
+        self.write("k.ir", PRODUCT.replace("function product", "function f"))
+        text = self.tool("k.ir", "--schedule", "--threads", *(f"--dump-after={name}" for name in listed)).stderr
+        dumped.update(re.findall(r"^// After ([a-z-]+): k\.ir\nfunction f", text, re.MULTILINE))
         self.assertEqual(dumped, set(listed))
 
     def test_a_dump_shows_the_program_right_after_its_pass(self):

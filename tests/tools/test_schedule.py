@@ -40,7 +40,7 @@ class Tiles(ScheduleCase):
             with self.subTest(cpu):
                 text = self.scheduled(PRODUCT, cpu=cpu).stdout
                 self.assertRegex(text, rf"float32 acc\w+\[1, {tile}\]")
-                self.assertRegex(text, r"panel0\[k, lane0\] = b\[")
+                self.assertRegex(text, r"panel0\[\w+, lane0\] = b\[")
 
     def test_each_step_is_proved_and_prints_as_ir(self):
         for text in (PRODUCT, SOFTMAX, CONVOLUTION):
@@ -75,7 +75,9 @@ class Tiles(ScheduleCase):
 
     def test_threads_take_the_outermost_loop_without_dependences(self):
         steps = "function f (float32 y[T, N], int64 T, int64 N) {\nfor (t, 1ll, T) { for (i, 0ll, N) { BODY } }\n}"
-        text = self.tool(self.write("k.ir", steps.replace("BODY", "y[t, i] = y[t - 1ll, i] * 0.5f")), "--threads").stdout
+        text = self.tool(
+            self.write("k.ir", steps.replace("BODY", "y[t, i] = y[t - 1ll, i] * 0.5f")), "--threads"
+        ).stdout
         self.assertEqual(re.findall(r"parallel for \((\w+)", text), ["i"])
         self.assertIn("-fopenmp", self.tool("k.ir", "--threads", "--emit=header").stdout)
         small = "function f (float32 y[8]) {\nfor (i, 0, 8) { y[i] = 1.0f }\n}"
@@ -84,7 +86,7 @@ class Tiles(ScheduleCase):
 
 class SameBits(ScheduleCase):
     def test_whole_tiles_short_tiles_and_none(self):
-        for m, n, k in ((13, 37, 22), (6, 16, 4), (1, 1, 1), (0, 5, 3), (3, 2, 0), (250, 3, 2), (2, 17, 20000)):
+        for m, n, k in ((13, 37, 22), (6, 16, 4), (1, 1, 1), (0, 5, 3), (3, 2, 0), (250, 3, 2), (2, 2, 600000)):
             with self.subTest(m=m, n=n, k=k):
                 self.same_bits(PRODUCT, "--threads", M=m, N=n, K=k)
         for m, n in ((19, 23), (8, 4), (3, 1)):

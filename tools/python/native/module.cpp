@@ -110,6 +110,7 @@ void bind_settings(nb::module_& module) {
   bind_option<&Options::target>(settings, "target");
   bind_option<&Options::fast_math>(settings, "fast_math");
   bind_option<&Options::no_alias>(settings, "no_alias");
+  bind_option<&Options::threads>(settings, "threads");
   bind_option<&Options::portable>(settings, "portable");
   bind_option<&Options::grid>(settings, "grid");
   bind_option<&Options::block>(settings, "block");

@@ -135,6 +135,7 @@ def compile(
     *,
     function: str | None = None,
     checked: bool = False,
+    threads: bool = False,
     level: int = 2,
     assume: Texts = (),
     types: Types = None,

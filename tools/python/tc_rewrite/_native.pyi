@@ -65,6 +65,7 @@ class Settings:
     target: Target | None
     fast_math: bool
     no_alias: bool
+    threads: bool
     portable: bool
     grid: Sequence[int] | None
     block: Sequence[int] | None

@@ -83,6 +83,7 @@ def make(
     target: Target | None = None,
     fast_math: bool = False,
     no_alias: bool = False,
+    threads: bool = False,
     portable: bool = False,
     assume: Texts = (),
     types: Types = None,
@@ -102,6 +103,7 @@ def make(
     settings.overflow = choice("overflow", _native.Overflow, overflow)
     settings.fast_math = bool(fast_math)
     settings.no_alias = bool(no_alias)
+    settings.threads = bool(threads)
     settings.verify = bool(verify)
     settings.assume = texts("assume", assume)
     settings.portable = bool(portable)
