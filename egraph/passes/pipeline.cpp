@@ -81,7 +81,8 @@ class Pipeline {
     if (run(merge_branches)) run(simplify);
   }
 
-  /// docs/scheduling.md gives the reasons for this order.
+  /// The first passes prepare a nest for its tiles, and `strip_mine` marks their loops by kind. Peeling gives those
+  /// constant widths, and panels are copied while a tile is still one loop.
   void schedule() {
     run(promote_accumulators);
     if (!options_.fast_math) run(fission);

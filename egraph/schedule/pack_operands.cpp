@@ -8,7 +8,8 @@
 //   for l: for i: for k: .. w[t * 8 + l, k] ..      =>      for k: for l: panel[k, l] = w[t * 8 + l, k]
 //                                                           for l: for i: for k: .. panel[k, l] ..
 //
-// The copy may read what the input does not, so its indices are proved to lie in the buffer.
+// The copy may read what the input does not, so its indices are proved to lie in the buffer. That is no local, whose
+// cells may be unwritten, and none that another thread may write.
 namespace tc::egraph {
 namespace {
 
@@ -42,7 +43,16 @@ std::vector<For> axes_of(const Access& access) {
 
 class OperandPacker : public ScheduleWalk {
  public:
-  using ScheduleWalk::ScheduleWalk;
+  OperandPacker(PassContext& pass, const Program& program) : ScheduleWalk(pass) {
+    walk(program.stmts, [this](const Stmt& stmt) {
+      if (const auto* local = stmt.as<Allocate>()) locals_.insert(local->buffer.name);
+      if (!is_parallel_loop(stmt)) return;
+      walk(stmt, [this](const Stmt& inner) {
+        if (const auto* store = inner.as<Store>()) written_by_threads_.push_back(store->target);
+        if (has_own_events(inner)) written_by_threads_.emplace_back();
+      });
+    });
+  }
 
  private:
   void handle(Stmt stmt, StatementList& list) override {
@@ -106,6 +116,11 @@ class OperandPacker : public ScheduleWalk {
   }
 
   bool can_copy(const Panel& panel, const For& lanes, NameSet inside) {
+    const auto may_race = [&](Expr target) {
+      return !target || (!locals_.contains(std::string(target.text())) && is_changed_by_store(panel.cell, target));
+    };
+    if (locals_.contains(std::string(panel.cell.text())) || std::ranges::any_of(written_by_threads_, may_race))
+      return false;
     for (const For& axis : panel.axes) {
       if (!is_movable(axis) || constant_in(axis.begin) != 0 || mentions_any(axis.end, inside) ||
           mentions_any(axis.end, {lanes.var.text()}) || !is_safe(axis.end))
@@ -177,10 +192,14 @@ class OperandPacker : public ScheduleWalk {
     before.push_back(std::move(copy));
     note_change();
   }
+
+  std::unordered_set<std::string> locals_;
+  /// Null stands for any cell.
+  std::vector<Expr> written_by_threads_;
 };
 
 }  // namespace
 
-bool pack_operands(PassContext& pass, Program& program) { return OperandPacker(pass).run(program); }
+bool pack_operands(PassContext& pass, Program& program) { return OperandPacker(pass, program).run(program); }
 
 }  // namespace tc::egraph

@@ -7,7 +7,7 @@ namespace tc::egraph {
 namespace {
 
 /// Starting a team takes about as long as this many statements.
-constexpr double kLeastWork = 4096;
+constexpr double kLeastWork = 16384;
 /// A loop with fewer trips leaves threads idle, so one inside it is preferred.
 constexpr std::int64_t kFewestTrips = 4;
 

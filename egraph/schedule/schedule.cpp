@@ -65,7 +65,7 @@ int strided_accesses(std::span<const Access> accesses, Expr var) {
 
 std::string describe(const Dependence& dependence) {
   constexpr std::size_t kLongestCell = 80;
-  if (!dependence.earlier) return "it has calls with effects, threads, or too many accesses to compare";
+  if (!dependence.earlier) return "it has calls with effects, vectors, threads, or too many accesses to compare";
   const std::string earlier = abridged(dependence.earlier, kLongestCell);
   const std::string later = abridged(dependence.later, kLongestCell);
   if (dependence.earlier.text() != dependence.later.text())

@@ -10,11 +10,14 @@
 namespace tc::egraph {
 namespace {
 
-/// The loop within a tile gets `kind`, and a name from `stem`. The loop over the tiles keeps the old kind.
+/// The loop within a tile gets `kind`, and the loop over the tiles keeps the old one. Both are named after `stem`, but
+/// a serial loop within keeps the look of its old name.
 void cut(PassContext& pass, Stmt& loop, std::int64_t width, LoopKind kind, const std::string& stem) {
-  const Type type = std::get<For>(loop.node).var.type();
+  const Expr old = std::get<For>(loop.node).var;
+  const Type type = old.type();
   const Expr tile = pass.context.var(pass.names.fresh(stem + 's'), type);
-  const Expr within = pass.context.var(pass.names.fresh(stem), type);
+  const Expr within =
+      pass.context.var(pass.names.fresh(kind == LoopKind::Serial ? std::string(old.text()) + '_' : stem), type);
   For& made = tc::strip_mine(pass.context, loop, width, tile, within);
   made.kind = kind;
   if (kind == LoopKind::Vectorize) made.argument = std::to_string(width);
@@ -59,7 +62,7 @@ class CacheBlocker : public TileWalk {
       const std::int64_t block =
           is_parallel ? kStep : kStep * static_cast<std::int64_t>(std::clamp(steps, kFewestSteps, kMostSteps));
       if (trips_of(rows).value_or(block + 1) <= block) continue;
-      cut(pass_, *tile.rows_above, block, LoopKind::Serial, "member");
+      cut(pass_, *tile.rows_above, block, LoopKind::Serial, "block");
       if (!is_parallel) pass_.blocks.insert(std::get<For>(tile.rows_above->node).var.text());
       note_change();
     }

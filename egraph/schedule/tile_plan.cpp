@@ -35,6 +35,8 @@ constexpr std::int64_t kMostRows = 8;
 /// Peeling copies a tile's body, and each local gets a cell for each lane.
 constexpr std::size_t kLargestBody = 1500;
 constexpr std::int64_t kLargestLocal = 1024;
+/// Each may take the back end half a second.
+constexpr int kMostTiledNests = 16;
 /// Each loop's test walks all that lies under it, so a deeper nest is left as it is.
 constexpr std::size_t kDeepestNest = 16;
 
@@ -214,7 +216,12 @@ class TileWalk::Planner {
       if (shares_vectors(reduction.around[at], reduction, var)) return &reduction.around[at];
     }
     for (std::size_t at = lanes; at-- > 0 && only_loop_in(path_[at].loop()) == path_[at + 1].stmt;) {
-      if (shares_vectors(path_[at], reduction, var)) return &reduction.around[at];
+      const auto depends_on_it = [names = NameSet{path_[at].loop().var.text()}](const Level& inner) {
+        return mentions_any(inner.loop().begin, names) || mentions_any(inner.loop().end, names);
+      };
+      if (shares_vectors(path_[at], reduction, var) &&
+          std::ranges::none_of(std::span(path_).subspan(at + 1), depends_on_it))
+        return &reduction.around[at];
     }
     return nullptr;
   }
@@ -316,12 +323,16 @@ class TileWalk::Planner {
 void TileWalk::handle(Stmt stmt, StatementList& list) {
   if (stmt.as<For>() == nullptr) {
     visit(stmt);
+  } else if (tiled_nests_ == kMostTiledNests) {
+    if (explains()) remark(stmt, "is left as it is: the function has too many tiled nests");
+    pass_over();
   } else {
     with_locals_of(stmt, [&] {
       Planner planner(*this);
       Plan plan;
       planner.add(stmt, plan);
       if (explains()) planner.explain(plan);
+      tiled_nests_ += plan.tiles.empty() ? 0 : 1;
       apply(stmt, plan.tiles);
     });
     pass_over();

@@ -37,6 +37,8 @@ class TileWalk : public ScheduleWalk {
   class Planner;
 
   void handle(Stmt stmt, StatementList& list) final;
+
+  int tiled_nests_ = 0;
 };
 
 }  // namespace tc::egraph

@@ -78,25 +78,25 @@ bool tells_trips_apart(Expr index, Expr var, const NameSet& declared) {
          });
 }
 
-struct Digits {
+struct SplitIndex {
   Expr high;
   Expr radix;
   Expr low;
 };
 
 /// `index` as `high * radix + low`, where the radix is the longest product of sizes that multiplies a varying term.
-std::optional<Digits> digits_of(Context& context, Expr index, const NameSet& declared) {
+std::optional<SplitIndex> digits_of(Context& context, Expr index, const NameSet& declared) {
   LinearForm form;
   if (!form.add(index, 1)) return std::nullopt;
-  std::optional<Digits> best;
+  std::optional<SplitIndex> best;
   std::size_t most_sizes = 0;
   for (const auto& [term, scale] : form.terms) {
     std::optional<Product> sizes = scale > 0 ? Product::of(term) : std::nullopt;
     if (!sizes || sizes->coefficient != 1) continue;
     Product varying;
-    std::erase_if(sizes->factors, [&](Expr factor) {
-      return mentions_any(factor, declared) && (varying.factors.push_back(factor), true);
-    });
+    const auto varies = [&](Expr factor) { return mentions_any(factor, declared); };
+    std::ranges::copy_if(sizes->factors, std::back_inserter(varying.factors), varies);
+    std::erase_if(sizes->factors, varies);
     if (varying.factors.empty() || sizes->factors.size() <= most_sizes) continue;
     most_sizes = sizes->factors.size();
     sizes->coefficient = scale;
@@ -146,11 +146,12 @@ std::optional<Dependence> Dependences::find(const For& loop, std::span<const Acc
     for (std::size_t axis = 0; axis < a.cell.operands().size(); ++axis)
       indices.emplace_back(a.cell[axis], b.cell[axis]);
     Expr differ;
+    // An index that is taken apart adds its digits to the list.
     for (std::size_t axis = 0; axis < indices.size(); ++axis) {
       const auto [x, y] = indices[axis];
       if (x.has_load() || y.has_load() || !is_index(x.type()) || !is_index(y.type())) continue;
       if (x == y && tells_trips_apart(x, loop.var, declared)) return true;
-      if (const std::optional<Digits> digits = x == y ? digits_of(context_, x, declared) : std::nullopt) {
+      if (const std::optional<SplitIndex> digits = x == y ? digits_of(context_, x, declared) : std::nullopt) {
         const Expr is_digit =
             context_.binary(Op::And, context_.binary(Op::Ge, digits->low, context_.integer(Type::Int64, 0)),
                             context_.binary(Op::Lt, digits->low, digits->radix));

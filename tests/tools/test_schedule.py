@@ -68,7 +68,7 @@ class Tiles(ScheduleCase):
         )
 
     def test_buffers_that_may_overlap_are_named(self):
-        fragment = "for (i, 0, 4096) { A[i] = B[i] + 1.0f }"
+        fragment = "for (i, 0, 40000) { A[i] = B[i] + 1.0f }"
         self.assertIn("may overlap; declare their buffers, or say --no-alias", self.remarks(fragment))
         self.assertNotIn("parallel", self.scheduled(fragment, "--threads").stdout)
         self.assertIn("parallel for (i", self.scheduled(fragment, "--threads", "--no-alias").stdout)
@@ -92,6 +92,21 @@ class SameBits(ScheduleCase):
         for m, n in ((19, 23), (8, 4), (3, 1)):
             self.same_bits(SOFTMAX, M=m, N=n)
         self.same_bits(CONVOLUTION)
+
+    def test_a_panel_reads_no_unwritten_or_racing_cell(self):
+        product = """for (i, 0, 12) { for (j, 0, 16) {
+            c[p, i, j] = 0.0f
+            for (k, 0, 20) { if (m[k] > 3) { c[p, i, j] = c[p, i, j] + a[i, k] * b[j, k] } }
+        } }"""
+        header = "function f (float32 a[12, 20], float32 c[2, 12, 16], int32 m[20]"
+        fill = "float32 b[16, 20]\nfor (j, 0, 16) { for (k, 0, 20) { if (m[k] > 3) { b[j, k] = 2.0f } } }"
+        change = "for (k, 0, 20) { if (m[k] <= 3) { b[p, k] = 1.0f } }"
+        for text in (
+            f"{header}) {{\n{fill}\nfor (p, 0, 2) {{ {product} }}\n}}",
+            f"{header}, float32 b[16, 20]) {{\nparallel for (p, 0, 2) {{ {change}\n{product} }}\n}}",
+        ):
+            self.assertIn("vectorize", self.scheduled(text).stdout)
+            self.same_bits(text, "--device=interpreter", "--schedule")
 
     def test_any_pass_can_be_left_out(self):
         passes = json.loads(self.scheduled(PRODUCT, "--threads", "--stats=json").stderr.splitlines()[-1])["passes"]
