@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <tc/ir/cpu_model.h>
@@ -19,6 +20,16 @@ struct Trace;
 enum class Effort : std::uint8_t { Fast, Default, Max };
 enum class Overflow : std::uint8_t { Safe, Ignore };
 enum class Target : std::uint8_t { Generic, Cpu, Cuda };
+
+/// The operators that a result may gain, for a host that cannot hold the others. Those of the input may stay.
+struct Operators {
+  std::vector<Op> allowed;
+  /// Whether a new quotient or remainder must have a constant divisor.
+  bool divides_by_constants = false;
+};
+
+/// Reads a list such as `add,mul,floordiv`, with the names of Python's `Expr.op`, or `affine`. Throws Error.
+TC_EXPORT Operators operators_named(std::string_view list);
 
 struct Options {
   /// 0 changes nothing; 1 rewrites in place and drops dead branches; 2 also splits loops, narrows, shares and hoists.
@@ -59,6 +70,8 @@ struct Options {
   bool threads = false;
   /// Lets level 2 bind the loops of a function without threads to a GPU's blocks and threads.
   bool binds_threads = false;
+  /// If unset, a result may have any.
+  std::optional<Operators> operators;
 };
 
 /// What a check of the result must grant, just as the optimizer did.
