@@ -79,6 +79,7 @@ tc_library(tc_egraph
     program_cost.cpp
     rule_set.cpp
     saturate/runner.cpp
+    schedule/bind_threads.cpp
     schedule/fission.cpp
     schedule/interchange.cpp
     schedule/pack_operands.cpp

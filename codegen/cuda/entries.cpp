@@ -8,6 +8,7 @@
 #include <tc/codegen/cuda/launch.h>
 #include <tc/codegen/survey.h>
 #include <tc/ir/kernel/multipliers.h>
+#include <tc/ir/kernel/spread.h>
 #include <tc/ir/support/deep_stack.h>
 
 namespace tc {
@@ -43,7 +44,9 @@ Entries plan_entries(Context& context, const Kernel& kernel, const CudaOptions& 
   Entries entries;
   with_stack_for(nesting_depth(kernel), [&] {
     check_limits(kernel);
-    entries.general = kernel;
+    Spread launched = spread(context, kernel, options.no_alias);
+    entries.general = std::move(launched.kernel);
+    entries.note = std::move(launched.note);
     if (options.narrow) entries.narrow = narrow(context, entries.general);
     if (entries.narrow && !entries.narrow->condition) entries.general = std::exchange(entries.narrow, {})->kernel;
     add_fast_entry(context, entries, options);
@@ -57,6 +60,7 @@ std::vector<std::string> cuda_notes(const Kernel& kernel, const CudaOptions& opt
   Context context;
   const cuda::Entries entries = cuda::plan_entries(context, kernel, options);
   std::vector<std::string> notes;
+  if (!entries.note.empty()) notes.push_back(fmt::format("`{}` {}", kernel.name, entries.note));
   for (const Location loop : entries.vectors.scalar_loops) {
     std::string note = fmt::format(
         "the `vectorize` loop on line {} gets no vector load or store: that takes aligned, neighbouring cells which "

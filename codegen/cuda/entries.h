@@ -26,6 +26,8 @@ struct Entries {
   std::optional<NarrowKernel> narrow;
   std::optional<FastEntry> fast;
   VectorNeeds vectors;
+  /// Why there is only one thread or one block, or empty.
+  std::string note;
 };
 
 /// The result refers to `context`, which need not be the kernel's. Throws Error for a launch beyond CUDA's limits.

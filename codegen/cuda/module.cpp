@@ -10,6 +10,7 @@
 #include <tc/codegen/cuda/nvrtc.h>
 #include <tc/codegen/cuda/statements.h>
 #include <tc/codegen/survey.h>
+#include <tc/ir/kernel/spread.h>
 #include <tc/ir/support/deep_stack.h>
 #include <tc/ir/text/printer.h>
 
@@ -26,8 +27,9 @@ std::string launch_comment(const Kernel& kernel) {
     const std::optional<std::int64_t> size = extent ? constant_integer(extent) : 1;
     sizes[axis] = size ? std::to_string(std::max<std::int64_t>(*size, 1)) : comment_text(abridged(extent));
   }
-  return fmt::format("// Launch with grid ({}, {}, {}) and block ({}, {}, {}).\n", sizes[0], sizes[1], sizes[2],
-                     sizes[3], sizes[4], sizes[5]);
+  return fmt::format("// {} grid ({}, {}, {}) and block ({}, {}, {}).\n",
+                     is_spread(kernel) ? "Any launch is right. A good one has" : "Launch with", sizes[0], sizes[1],
+                     sizes[2], sizes[3], sizes[4], sizes[5]);
 }
 
 /// The text of all the kernels, and the helpers that it needs.

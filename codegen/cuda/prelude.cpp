@@ -7,7 +7,7 @@ namespace tc::cuda {
 namespace {
 
 // In the order of Helper.
-constexpr std::array<std::string_view, 13> kSources = {
+constexpr std::array<std::string_view, 14> kSources = {
     R"(
 // Not fmin and fmax, which differ on NaN and signed zeros.
 template <class T> __host__ __device__ inline T min(T a, T b) { return a < b ? a : b; }
@@ -170,6 +170,22 @@ __device__ inline int floor_remainder(int n, int d, unsigned m, unsigned s) {
   const int rest = signed_remainder(n, d, m, s);
   return was_rounded_up(rest, d) ? rest + d : rest;
 }
+)",
+    R"(
+// Those who share the trips of a loop, in a launch of any shape.
+struct threads_in_block {
+  __device__ static unsigned rank() { return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; }
+  __device__ static unsigned size() { return blockDim.x * blockDim.y * blockDim.z; }
+};
+struct blocks_in_grid {
+  __device__ static unsigned long long rank() { return (unsigned long long)(blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x; }
+  __device__ static unsigned long long size() { return (unsigned long long)(gridDim.z * gridDim.y) * gridDim.x; }
+};
+struct threads_in_grid {
+  __device__ static unsigned long long rank() { return blocks_in_grid::rank() * threads_in_block::size() + threads_in_block::rank(); }
+  __device__ static unsigned long long size() { return blocks_in_grid::size() * threads_in_block::size(); }
+};
+__device__ inline unsigned long long trips(long long begin, long long end) { return begin < end ? (unsigned long long)end - begin : 0; }
 )",
     R"(
 #if defined(__CUDACC__) && !defined(__CUDACC_RTC__)

@@ -18,6 +18,7 @@ enum class Helper : std::uint8_t {
   Reductions,
   Vectors,
   Multipliers,
+  Teams,
   Launch,
   HostIntrinsics,
   HostHalves,

@@ -9,6 +9,7 @@
 #include <tc/codegen/cuda/launch.h>
 #include <tc/codegen/cuda/reductions.h>
 #include <tc/codegen/survey.h>
+#include <tc/ir/kernel/spread.h>
 #include <tc/ir/kernel/vector_accesses.h>
 #include <tc/ir/support/deep_stack.h>
 
@@ -63,6 +64,7 @@ class Statements {
 
   /// Where the block's size is not constant, the bound keeps registers few enough for the largest.
   std::int64_t most_threads() const {
+    if (is_spread(kernel_)) return kMostThreadsInBlock;
     std::int64_t threads = 1;
     for (std::size_t axis = kFirstThreadAxis; axis < kAxisCount; ++axis) {
       threads *= std::clamp<std::int64_t>(launch_size(axis).value_or(kMostThreadsInBlock), 1, kMostThreadsInBlock);
@@ -131,6 +133,7 @@ class Statements {
     const Code begin = expressions_.code(loop.begin, type);
     const Code end = expressions_.code(loop.end, type);
     if (const std::optional<std::size_t> axis = bound_axis(loop)) return write_bound(loop, *axis, begin, end);
+    if (const std::optional<Team> team = team_of(loop)) return write_strided(loop, *team, begin, end);
     writer_.scoped([&] {
       const std::string name = bind(loop.var);
       std::string start = fmt::format("{} {} = {}", scalars_.type(type), name, begin.text);
@@ -143,6 +146,39 @@ class Statements {
       if (loop.kind == LoopKind::Unroll) writer_.line("#pragma unroll");
       write(loop.body, fmt::format("for ({0}; {1} < {2}; ++{1})", start, name, limit));
     });
+  }
+
+  /// Trips are counted without sign and in 64 bits, so that no stride overflows.
+  void write_strided(const For& loop, Team team, const Code& begin, const Code& end) {
+    scalars_.require(Helper::Teams);
+    const char* name = team == Team::Grid     ? "threads_in_grid"
+                       : team == Team::Blocks ? "blocks_in_grid"
+                                              : "threads_in_block";
+    const bool from_zero = constant_integer(loop.begin) == 0;
+    if (from_zero && constant_integer(loop.end) == 1) {
+      return writer_.braced(fmt::format("if (tc::{}::rank() == 0)", name), [&] {
+        if (mentions(loop.body, loop.var)) define(loop.var, begin);
+        write_inside(loop.body);
+      });
+    }
+    writer_.scoped([&] {
+      const std::string trip = writer_.declare("trip");
+      const std::string heading = fmt::format(
+          "for (unsigned long long {0} = tc::{1}::rank(); {0} < tc::trips({2}, {3}); {0} += tc::{1}::size())", trip,
+          name, begin.text, end.text);
+      // Unrolling would take a division to count the trips, and most threads have one.
+      writer_.line("#pragma unroll 1");
+      writer_.braced(heading, [&] {
+        const Code value =
+            from_zero ? Code{trip} : infix(scalars_.convert(begin, loop.var.type(), Type::UInt64), "+", {trip});
+        define(loop.var, scalars_.convert(value, Type::UInt64, loop.var.type()));
+        write_inside(loop.body);
+      });
+    });
+  }
+
+  static bool mentions(const Block& block, Expr var) {
+    return std::ranges::count(parts_of(exprs_in(block.stmts)), var) > 0;
   }
 
   /// Each thread runs the trip that has its index, if there is one.

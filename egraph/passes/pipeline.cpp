@@ -69,11 +69,17 @@ class Pipeline {
   void restructure() {
     tidy();
     if (options_.flattens_accesses) run(flatten_accesses);
+    const bool binds = options_.binds_threads && lacks_threads(program_);
+    if (binds) {
+      for (const Step step : {fission, sink_serial_loops, cut_into_vectors, bind_threads}) run(step);
+    }
     for (int round = 0; round < kMostRounds && run(split_fused_loops); ++round) {
       run(cancel_divisions);
       run(inline_lets);
     }
     settle();
+    // Simpler indices may show that more trips are apart.
+    if (binds) run(bind_threads);
     if (run(split_ranges)) {
       settle_pieces();
       if (options_.portable && run(shift_pieces_to_zero)) run(simplify);

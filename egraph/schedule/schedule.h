@@ -71,4 +71,10 @@ bool unroll_and_jam(PassContext& pass, Program& program);
 bool unroll_for_transposes(PassContext& pass, Program& program);
 bool parallelize(PassContext& pass, Program& program);
 
+/// Whether the passes for a GPU, which follow, can take `program`: it has no threads, and no calls with effects.
+bool lacks_threads(const Program& program);
+bool sink_serial_loops(PassContext& pass, Program& program);
+bool cut_into_vectors(PassContext& pass, Program& program);
+bool bind_threads(PassContext& pass, Program& program);
+
 }  // namespace tc::egraph

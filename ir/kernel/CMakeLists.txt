@@ -14,6 +14,7 @@ tc_library(tc_ir_kernel
     scalarize.cpp
     shapes.cpp
     source_kernels.cpp
+    spread.cpp
     structure.cpp
     temporaries.cpp
     vector_accesses.cpp

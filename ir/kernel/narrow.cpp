@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <tc/ir/analysis/guards.h>
+#include <tc/ir/analysis/measures.h>
 #include <tc/ir/kernel/range_walk.h>
 #include <tc/ir/support/deep_stack.h>
 #include <tc/ir/transform/copier.h>
@@ -125,6 +126,7 @@ class KernelNarrower : Narrower {
     if (found == shapes_.end() || !admit({0, found->second.second})) return Narrower::access(e, indices);
     Expr offset = in_type(indices[0], Type::Int32);
     for (std::size_t axis = 1; axis < indices.size(); ++axis) {
+      if (constant_in(found->second.first[axis]) == 1 && constant_in(indices[axis]) == 0) continue;
       const Expr extent = in_type(narrowed(found->second.first[axis]), Type::Int32);
       offset = context_.binary(Op::Add, context_.binary(Op::Mul, offset, extent), in_type(indices[axis], Type::Int32));
     }

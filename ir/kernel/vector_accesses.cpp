@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <charconv>
 #include <numeric>
 #include <unordered_set>
 
@@ -15,6 +14,7 @@
 #include <tc/ir/transform/edit.h>
 #include <tc/ir/transform/fresh_names.h>
 #include <tc/ir/transform/rewrite.h>
+#include <tc/ir/transform/split.h>
 #include <tc/ir/transform/statement_list.h>
 
 namespace tc {
@@ -311,13 +311,6 @@ class Vectorizer {
 
 VectorNeeds make_vector_accesses(Context& context, Kernel& kernel, bool no_alias) {
   return Vectorizer(context, kernel, no_alias).run();
-}
-
-std::int64_t vector_width(const For& loop) {
-  std::int64_t width = 1;
-  const char* text = loop.argument.data();
-  if (loop.kind == LoopKind::Vectorize) std::from_chars(text, text + loop.argument.size(), width);
-  return width;
 }
 
 }  // namespace tc

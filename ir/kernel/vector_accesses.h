@@ -37,7 +37,4 @@ struct VectorNeeds {
 /// `kernel` must be in the plain form, and belong to `context`.
 VectorNeeds make_vector_accesses(Context& context, Kernel& kernel, bool no_alias);
 
-/// The N of a `vectorize[N]` loop; 1 for any other.
-std::int64_t vector_width(const For& loop);
-
 }  // namespace tc

@@ -1,5 +1,6 @@
 #include <tc/ir/transform/split.h>
 
+#include <charconv>
 #include <utility>
 
 #include <tc/ir/analysis/linear_form.h>
@@ -8,6 +9,13 @@
 #include <tc/ir/transform/statement_list.h>
 
 namespace tc {
+
+std::int64_t vector_width(const For& loop) {
+  std::int32_t width = 1;
+  const char* text = loop.argument.data();
+  if (loop.kind == LoopKind::Vectorize) std::from_chars(text, text + loop.argument.size(), width);
+  return width;
+}
 
 Expr joined(Context& context, const Digits& digits) {
   return context.binary(Op::Add, context.binary(Op::Mul, digits.outer, digits.radix), digits.inner);

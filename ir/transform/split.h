@@ -18,6 +18,9 @@ struct Digits {
   Expr inner_end;
 };
 
+/// The N of a `vectorize[N]` loop; 1 for any other.
+std::int64_t vector_width(const For& loop);
+
 /// `outer * radix + inner`.
 Expr joined(Context& context, const Digits& digits);
 

@@ -6,7 +6,7 @@ tc_test(codegen_test LABEL codegen
   LIBRARIES ${libraries})
 tc_test(cpu_vectors_test LABEL codegen SOURCES cpu_lanes_test.cpp cpu_math_test.cpp support.cpp LIBRARIES ${libraries})
 tc_test(cuda_kernels_test LABEL codegen
-  SOURCES cuda_kernels_test.cpp cuda_fast_entry_test.cpp cuda_narrow_test.cpp support.cpp
+  SOURCES cuda_kernels_test.cpp cuda_fast_entry_test.cpp cuda_narrow_test.cpp cuda_spread_test.cpp support.cpp
   LIBRARIES ${libraries} tc_ir_verify)
 tc_test(gpu_test LABEL gpu SOURCES agreement.cpp cuda_kernels_test.cpp gpu_test.cpp support.cpp LIBRARIES ${libraries})
 

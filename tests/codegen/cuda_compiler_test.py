@@ -15,6 +15,13 @@ FLOATS = ("float16", "bfloat16", "float32", "float64")
 # The low nine bits of an instruction for sm_90.
 FMNMX, FADD = 0x009, 0x021
 CLAMP = "cinn_max(ZERO, cinn_min(x[0], ONE))"
+ROWS = """function f (int32 y[S0, S1], int64 S0, int64 S1) {
+  thread_bind[blockIdx.x] for (b, 0ll, S0) {
+    thread_bind[threadIdx.x] for (t, 0ll, S1) {
+      y[b, t] = 1
+    }
+  }
+}"""
 
 
 def kernels(bodies: list[str], kind: str) -> str:
@@ -255,16 +262,9 @@ class Launchers(CudaCase):
 class MockGpu(CompilerCase):
     """`run`, with the real NVRTC and a driver that only says what it is asked."""
 
-    def run_on(self, architecture: int, *words: str, status: int = 0, value: str = "1") -> str:
+    def run_on(self, architecture: int, *words: str, status: int = 0, kernel: str = ROWS) -> str:
         source = ROOT / "tests/codegen/mock_driver.c"
         self.call(os.environ["CC"], "-shared", "-fPIC", f"-DARCHITECTURE={architecture}", source, "-o", "libcuda.so.1")
-        kernel = """function f (int32 y[S0, S1], int64 S0, int64 S1) {
-          thread_bind[blockIdx.x] for (b, 0ll, S0) {
-            thread_bind[threadIdx.x] for (t, 0ll, S1) {
-              y[b, t] = VALUE
-            }
-          }
-        }""".replace("VALUE", value)
         with mock.patch.dict(
             os.environ, LD_LIBRARY_PATH=f"{self.folder}:{os.environ.get('LD_LIBRARY_PATH', '/usr/lib')}"
         ):
@@ -276,8 +276,17 @@ class MockGpu(CompilerCase):
 
     def test_the_fast_entry_gets_its_multiplier(self) -> None:
         with mock.patch.dict(os.environ, MOCK_PARAMETERS="5"):
-            said = self.run_on(80, "--arg=S0=7", "--arg=S1=50", value="t / S0")
+            said = self.run_on(80, "--arg=S0=7", "--arg=S1=50", kernel=ROWS.replace("= 1", "= t / S0"))
         self.assertIn("driver: calls f_fast 0 7 50 3 613566757\n", said)
+
+    def test_a_kernel_without_threads_gets_a_grid_or_a_note(self) -> None:
+        kernel = "function f (int32 y[S0], int64 S0) {\nfor (i, 1ll, S0) { y[i] = y[INDEX] + 1 }\n}"
+        said = self.run_on(80, "--arg=S0=1000", "--verify", kernel=kernel.replace("INDEX", "i"))
+        self.assertIn("driver: launches 4 blocks of 256\n", said)
+        self.assertNotRegex(said, r"runs on one|is undecided")
+        said = self.run_on(80, "--arg=S0=1000", kernel=kernel.replace("INDEX", "i - 1ll"))
+        self.assertIn("note: `f` runs on one thread: in the loop on line 2, y[i] in one trip may be y[(i - 1ll)]", said)
+        self.assertIn("driver: launches 1 blocks of 1\n", said)
 
     def test_a_card_newer_than_nvrtc_gets_ptx(self) -> None:
         self.assertIn("driver: loads PTX", self.run_on(990))

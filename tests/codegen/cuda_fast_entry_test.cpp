@@ -87,6 +87,9 @@ TEST(CudaVectors, AgreeWithTheInterpreterForAnyPointersAndSizes) {
           std::vector<Argument> results = start;
           const std::string entry = module.run_misaligned(i, results, offset).entry;
           EXPECT_EQ(compare_results(inputs[i], expected, results, 0), std::nullopt) << size << " at " << offset;
+          if (offset == 4) {
+            EXPECT_THAT(entry, Not(::testing::EndsWith("_fast")));
+          }
           if (offset != 0) continue;
           EXPECT_EQ(entry, cuda::call_for(kernels[i], check_arguments(inputs[i], start), options).entry);
           EXPECT_TRUE(size != "S0=16" || entry.ends_with("_fast") == (source.find("_vector") != std::string::npos));

@@ -36,6 +36,7 @@ class ProgramCheck {
     verdict_.stage = "the interpreter on the output";
     compare(output, [&](std::span<Argument* const> arguments) { interpret(output, arguments, kMostOutputSteps); });
     check_flat_accesses(optimizer);
+    check_bound_threads(optimizer, executors);
     for (const Executor& executor : executors) {
       if (trial_.seed % executor.every_program != 0 || (subject_.has_barriers && !executor.runs_barriers)) continue;
       verdict_.stage = executor.name + " on the input";
@@ -80,6 +81,23 @@ class ProgramCheck {
         make_kernels(context_, optimizer.optimize(context_, input, options), {{}, options.grid, options.block})
             .kernels.front();
     compare(flat, [&](std::span<Argument* const> arguments) { interpret(flat, arguments, kMostOutputSteps); });
+  }
+
+  /// The interpreter reports a race in a loop that was wrongly made parallel.
+  void check_bound_threads(Optimizer& optimizer, std::span<const Executor> executors) {
+    if (options_.level < 2 || options_.target != Target::Cuda || options_.portable || subject_.has_barriers) return;
+    verdict_.stage = "binding threads";
+    Options options = options_;
+    options.binds_threads = true;
+    const Program input =
+        parse_program(context_, {"input", subject_.text}, declarations_of(context_, subject_.declared));
+    const Kernel bound = load(to_string(optimizer.optimize(context_, input, options)));
+    compare(bound, [&](std::span<Argument* const> arguments) { interpret(bound, arguments, kMostOutputSteps); });
+    for (const Executor& executor : executors) {
+      if (trial_.seed % executor.every_program != 0 || !executor.runs_barriers) continue;
+      verdict_.stage = executor.name + " with bound threads";
+      compare(bound, executor.compile(bound));
+    }
   }
 
   /// Unlike the optimizer, this knows the types and shapes that a dump leaves out.

@@ -73,7 +73,7 @@ class Folder {
   void add(const Source& source) {
     in_source(source, [&] {
       const Program program = parse_program(context_, source);
-      const Program optimized = optimizer_.optimize(context_, program, {.target = Target::Cuda});
+      const Program optimized = optimizer_.optimize(context_, program, {.target = Target::Cuda, .binds_threads = true});
       for (const Kernel& kernel : make_kernels(context_, program).kernels) {
         emit_cuda({kernel});  // A refusal is wanted while the source is at hand.
         add_case(kernel, sizes_in(source.text));

@@ -1,3 +1,4 @@
+#include <tc/egraph/report/text.h>
 #include <tc/tools/tc-rewrite/inputs.h>
 
 #include <iostream>
@@ -75,7 +76,7 @@ Dumps read_dumps(Context& context, const Request& request, std::span<const Sourc
 }
 
 void report_notes(const Source& source, const std::vector<std::string>& notes) {
-  for (const std::string& note : notes) std::cerr << source.name << ": note: " << note << '\n';
+  for (const std::string& note : notes) std::cerr << report::printable(source.name + ": note: " + note) << '\n';
 }
 
 }  // namespace tc::cli

@@ -2,6 +2,7 @@
 
 #include <tc/codegen/llvm/cpu.h>
 #include <tc/ir/kernel/narrow.h>
+#include <tc/ir/kernel/spread.h>
 #include <tc/tools/tc-rewrite/verification.h>
 
 namespace tc::cli {
@@ -12,6 +13,7 @@ Options options_for(Context& context, const Request& request, const OptimizedFil
       with_assumptions(context, request.options, request.assumption_texts(), file.before, file.declarations);
   options.flattens_accesses = request.command == Command::Run || !(request.emit == Emit::Ir || request.emits_graphs());
   if (request.schedules()) options.schedule = has_llvm() ? cpu_model(request.cpu) : CpuModel();
+  options.binds_threads = request.is_for_cuda();
   if (request.is_for_cuda() && !options.target) options.target = Target::Cuda;
   return options;
 }
@@ -96,7 +98,9 @@ std::vector<KernelPair> Session::kernels_of(const OptimizedFile& file) {
   }
   if (request.verify && request.narrows()) {
     Verification all;
-    for (const KernelPair& kernel : kernels) all += verify(narrowing_steps(context, kernel.after));
+    for (const KernelPair& kernel : kernels) {
+      all += verify(narrowing_steps(context, spread(context, kernel.after, request.options.no_alias).kernel));
+    }
     require_unrefuted(all, file.source);
     report_counts(all, "verify, in 32 bits");
   }

@@ -59,6 +59,11 @@ cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*entry)(P
   return cuda_host::launch(launch, HOST_COOPERATES, call, &thread) ? cudaSuccess : cudaErrorLaunchFailure;
 }
 
+template <class Thread> int host_launch(const unsigned* n, Thread thread) {
+  const cuda_host::Launch launch{nullptr, {n[0], n[1], n[2]}, {n[3], n[4], n[5]}};
+  return cuda_host::launch(launch, HOST_COOPERATES, [](void* state) { (*(Thread*)state)(); }, &thread) ? cudaSuccess : cudaErrorLaunchFailure;
+}
+
 // What a program around the kernels needs.
 enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost };
 struct cudaDeviceProp { char name[256]; };

@@ -13,7 +13,8 @@
 namespace tc::testing {
 namespace {
 
-/// The kernels' source, with a function `host_call_N` that takes the addresses of each launcher's arguments.
+/// The kernels' source, with a function `host_call_N` that takes the addresses of each launcher's arguments. Given
+/// the sizes of a launch too, it calls the entry.
 std::string host_source(const std::vector<Kernel>& kernels, const CudaOptions& options) {
   const std::string source = emit_cuda(kernels, options);
   const auto has = [&](const char* part) { return source.find(part) != std::string::npos; };
@@ -21,12 +22,17 @@ std::string host_source(const std::vector<Kernel>& kernels, const CudaOptions& o
                                  TC_CUDA_HEADER, source, has("struct float16") ? "HOST_FLOAT16" : "");
   const std::vector<CudaSymbols> symbols = cuda_symbols(kernels);
   for (std::size_t number = 0; number < kernels.size(); ++number) {
-    text +=
-        fmt::format("extern \"C\" int host_call_{}(void** addresses) {{ return {}(", number, symbols[number].launcher);
+    std::string arguments;
     for (std::size_t i = 0; i < kernels[number].parameters.size(); ++i) {
-      text += fmt::format("HostArgument{{addresses[{}]}}, ", i);
+      arguments += fmt::format("{}HostArgument{{addresses[{}]}}", i == 0 ? "" : ", ", i);
     }
-    text += "nullptr); }\n";
+    const char* comma = arguments.empty() ? "" : ", ";
+    text += fmt::format(
+        "extern \"C\" int host_call_{0}(void** addresses, const unsigned* n) {{\n"
+        "  if (n == nullptr) return {1}({3}{4}nullptr);\n"
+        "  return host_launch(n, [&] {{ {2}({3}); }});\n"
+        "}}\n",
+        number, symbols[number].launcher, symbols[number].entry, arguments, comma);
   }
   return text;
 }
@@ -66,8 +72,8 @@ std::vector<Argument*> pointers_to(std::span<Argument> arguments) {
 HostModule::HostModule(const std::vector<Kernel>& kernels, const CudaOptions& options)
     : library_(compile(host_source(kernels, options))) {}
 
-HostLaunch HostModule::call(std::size_t number, std::span<Argument* const> arguments, bool is_dry,
-                            std::size_t offset) const {
+HostLaunch HostModule::call(std::size_t number, std::span<Argument* const> arguments, bool is_dry, std::size_t offset,
+                            const HostSizes* sizes) const {
   std::vector<std::uint64_t> scalars(arguments.size());
   std::vector<void*> addresses;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
@@ -77,7 +83,8 @@ HostLaunch HostModule::call(std::size_t number, std::span<Argument* const> argum
   }
   cuda_host::last_launch = {};
   cuda_host::is_dry_run = is_dry;
-  const int status = library_.function<int(void**)>(fmt::format("host_call_{}", number).c_str())(addresses.data());
+  const int status = library_.function<int(void**, const unsigned*)>(fmt::format("host_call_{}", number).c_str())(
+      addresses.data(), sizes != nullptr ? sizes->data() : nullptr);
   const cuda_host::Launch& done = cuda_host::last_launch;
   if (done.fault != nullptr) throw Error(done.fault);
   Dl_info symbol{};
@@ -109,6 +116,10 @@ HostLaunch HostModule::run_misaligned(std::size_t number, std::span<Argument> ar
     if (array != nullptr) std::copy_n(std::get<Array>(moved[i]).data() + offset, array->byte_size(), array->data());
   }
   return launch;
+}
+
+void HostModule::run_entry(std::size_t number, std::span<Argument> arguments, const HostSizes& sizes) const {
+  call(number, pointers_to(arguments), false, 0, &sizes);
 }
 
 HostLaunch HostModule::dry_run(std::size_t number, std::span<Argument> arguments) const {

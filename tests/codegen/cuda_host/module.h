@@ -11,14 +11,16 @@
 
 namespace tc::testing {
 
+/// In the order of kAxisNames.
+using HostSizes = std::array<unsigned, kAxisCount>;
+
 /// What a launcher did.
 struct HostLaunch {
   /// Its `cudaError_t`.
   int status = 0;
   /// Empty if it launched nothing.
   std::string entry;
-  /// In the order of kAxisNames.
-  std::array<unsigned, kAxisCount> sizes{};
+  HostSizes sizes{};
 };
 
 /// The CUDA source of some kernels, compiled for the host with signed overflow and a misaligned access as traps.
@@ -34,11 +36,15 @@ class HostModule {
   /// The same, with each buffer `offset` bytes past an address that is aligned for any vector.
   HostLaunch run_misaligned(std::size_t number, std::span<Argument> arguments, std::size_t offset) const;
 
+  /// Launches the entry for all sizes, without the launcher.
+  void run_entry(std::size_t number, std::span<Argument> arguments, const HostSizes& sizes) const;
+
   /// Calls the launcher, but runs no thread. Any Value may stand for a buffer.
   HostLaunch dry_run(std::size_t number, std::span<Argument> arguments) const;
 
  private:
-  HostLaunch call(std::size_t number, std::span<Argument* const> arguments, bool is_dry, std::size_t offset = 0) const;
+  HostLaunch call(std::size_t number, std::span<Argument* const> arguments, bool is_dry, std::size_t offset = 0,
+                  const HostSizes* sizes = nullptr) const;
 
   SharedLibrary library_;
 };
