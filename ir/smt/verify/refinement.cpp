@@ -262,8 +262,7 @@ class Session {
   }
 
   bool have_equal_digits(Expr before, Expr after) {
-    const auto divides_by_symbol = [](Expr e) { return is_division(e.op()) && !constant_in(e[1]); };
-    return std::ranges::any_of(parts_of(std::vector{before, after}), divides_by_symbol) &&
+    return std::ranges::any_of(parts_of(std::vector{before, after}), is_division, &Expr::op) &&
            Digits(context_, full_.facts).are_equal(before, after);
   }
 

@@ -27,6 +27,13 @@ namespace {
 using Access = Nest::Access;
 using Site = Nest::Site;
 using Variables = std::unordered_set<Expr>;
+/// Pairs of terms that are equal if two accesses meet.
+using Coordinates = std::vector<std::pair<Expr, Expr>>;
+
+struct Division {
+  Expr quotient;
+  Expr remainder;
+};
 
 constexpr std::size_t kMostAccesses = 2000;
 constexpr std::size_t kMostQuestions = 500;
@@ -138,7 +145,8 @@ class Reordering {
 
   /// Whether an instance of `first` stays before each later one of `second` that it meets.
   bool stays_before(const Access& first, const Access& second) {
-    const Variables equal = equal_where_they_meet(first.cell, second.cell);
+    const Coordinates coordinates = coordinates_of(first, second);
+    const Variables equal = equal_where_they_meet(coordinates);
     const Order was(before_, first.site, second.site, equal);
     const Order is(after_, places_.at(first.site), places_.at(second.site), equal);
     if (was == is && std::ranges::none_of(is.levels, &Order::Level::is_parallel)) return true;
@@ -146,10 +154,9 @@ class Reordering {
     if (is.levels.empty() && !is.is_second_earlier) return true;
 
     Expr question = both(is_made(first), primed_(is_made(second)));
-    question = both(question, is_same_cell(first.cell, second.cell));
-    question = both(question, both(differ_first(was, Op::Lt), differ_first(is, Op::Gt)));
-    if (!questions_.insert(question).second) return true;
-    return questions_.size() <= kMostQuestions && shared_.is_impossible(question);
+    for (const auto& [own, other] : coordinates)
+      question = both(question, context_.binary(Op::Eq, own, primed_(other)));
+    return is_impossible(both(question, both(differ_first(was, Op::Lt), differ_first(is, Op::Gt))));
   }
 
   /// With `Op::Lt`, that the first instance may run before the second, whose variables are primed. With `Op::Gt`,
@@ -165,8 +172,11 @@ class Reordering {
     return holds;
   }
 
+  /// The bound of a single index is left out: it seldom helps, and is often a product.
   Expr is_made(const Access& access) {
-    return both(before_.sites()[access.site].domain, Definedness(context_, shared_.buffers).in_bounds(access.cell));
+    const Expr domain = before_.sites()[access.site].domain;
+    if (access.cell.operands().size() == 1) return domain;
+    return both(domain, Definedness(context_, shared_.buffers).in_bounds(access.cell));
   }
 
   /// The counters of the loops that declare the buffer of `cell` anew in each trip.
@@ -180,44 +190,90 @@ class Reordering {
     return counters;
   }
 
-  /// Pairs that are equal if the two name one cell.
-  std::vector<std::pair<Expr, Expr>> coordinates_of(Expr a, Expr b) const {
-    std::vector<std::pair<Expr, Expr>> pairs;
+  Coordinates coordinates_of(const Access& first, const Access& second) {
+    const Expr a = first.cell;
+    const Expr b = second.cell;
+    Coordinates pairs;
     if (a.text() != b.text() || a.type() != b.type()) return pairs;
     for (const Expr counter : owners_of(a)) pairs.emplace_back(counter, counter);
-    if (a.operands().size() == b.operands().size()) {
+    if (a.operands().size() == b.operands().size() && a.operands().size() != 1) {
       for (std::size_t i = 0; i < a.operands().size(); ++i) pairs.emplace_back(a[i], b[i]);
-    } else if (const Expr first = offset_of(a), second = offset_of(b); first && second) {
-      pairs.emplace_back(first, second);
+    } else if (const Expr left = offset_of(a), right = offset_of(b); left && right) {
+      add_digits(first, left, second, right, pairs);
     }
     std::erase_if(pairs,
                   [](const auto& pair) { return !is_index(pair.first.type()) || !is_index(pair.second.type()); });
     return pairs;
   }
 
+  /// Takes two offsets apart at the symbolic extents, since Z3 is slow to see that such rows do not overlap.
+  void add_digits(const Access& first, Expr left, const Access& second, Expr right, Coordinates& pairs) {
+    const std::span<const Expr> shape = shape_of(first.cell);
+    Expr row;
+    for (std::size_t i = shape.size(); i > 1; --i) {
+      row = row ? context_.binary(Op::Mul, converted(context_, row, Type::Int64), shape[i - 1]) : shape[i - 1];
+      const std::optional<Product> stride = Product::of(row);
+      if (!stride || stride->factors.empty()) continue;
+      const std::optional<Division> one = divided(first, left, *stride);
+      const std::optional<Division> other = one ? divided(second, right, *stride) : std::nullopt;
+      if (!other) continue;
+      pairs.emplace_back(one->remainder, other->remainder);
+      left = one->quotient;
+      right = other->quotient;
+      row = {};
+    }
+    pairs.emplace_back(left, right);
+  }
+
+  /// Empty if none is declared.
+  std::span<const Expr> shape_of(Expr cell) const {
+    const auto buffer = shared_.buffers.find(without_version(cell.text()));
+    return buffer == shared_.buffers.end() ? std::span<const Expr>() : buffer->second.shape;
+  }
+
+  /// `i * n + j` over `n` is `i` and `j`, if it is proved that `0 <= j < n` wherever the access is made.
+  std::optional<Division> divided(const Access& access, Expr offset, const Product& stride) {
+    LinearForm sum;
+    if (!sum.add(offset, 1)) return std::nullopt;
+    LinearForm high;
+    LinearForm low{.constant = sum.constant};
+    for (const auto& [term, coefficient] : sum.terms) {
+      const Expr scale = context_.integer(Type::Int64, std::abs(coefficient));
+      std::optional<Product> part = Product::of(context_.binary(Op::Mul, term, scale));
+      if (part) part = part->over(stride);
+      if (!(part ? high.add(part->to_expr(context_, Type::Int64), coefficient > 0 ? 1 : -1)
+                 : low.add(term, coefficient)))
+        return std::nullopt;
+    }
+    const Division division{high.to_expr(context_, Type::Int64), low.to_expr(context_, Type::Int64)};
+    const Expr is_digit = is_between(context_, context_.integer(Type::Int64, 0), division.remainder,
+                                     stride.to_expr(context_, Type::Int64));
+    return is_impossible(both(is_made(access), context_.unary(Op::Not, is_digit))) ? std::optional(division)
+                                                                                   : std::nullopt;
+  }
+
+  bool is_impossible(Expr question) {
+    const auto [answer, is_new] = answers_.emplace(question, false);
+    if (is_new && answers_.size() <= kMostQuestions) answer->second = shared_.is_impossible(question);
+    return answer->second;
+  }
+
   /// Null without a shape that fits.
   Expr offset_of(Expr cell) const {
     if (cell.operands().size() == 1) return cell[0];
-    const auto buffer = shared_.buffers.find(without_version(cell.text()));
-    if (buffer == shared_.buffers.end() || buffer->second.shape.size() != cell.operands().size()) return {};
-    return flat_offset(context_, cell.operands(), buffer->second.shape);
-  }
-
-  Expr is_same_cell(Expr a, Expr b) {
-    Expr holds;
-    for (const auto& [first, second] : coordinates_of(a, b))
-      holds = both(holds, context_.binary(Op::Eq, first, primed_(second)));
-    return holds;
+    const std::span<const Expr> shape = shape_of(cell);
+    if (shape.size() != cell.operands().size()) return {};
+    return flat_offset(context_, cell.operands(), {shape.data(), shape.size()});
   }
 
   /// Settles most pairs without Z3: `t * 8 + l` is the same in two instances with one `t` only if `l` is.
-  Variables equal_where_they_meet(Expr a, Expr b) const {
+  Variables equal_where_they_meet(const Coordinates& coordinates) const {
     Variables equal;
     const auto may_differ = [&](const std::pair<Expr, std::int64_t>& term) {
       return std::ranges::any_of(parts_of(term.first),
                                  [&](Expr part) { return primes_.contains(part) && !equal.contains(part); });
     };
-    for (const auto& [first, second] : coordinates_of(a, b)) {
+    for (const auto& [first, second] : coordinates) {
       LinearForm form;
       if (first != second || !form.add(first, 1) || std::ranges::count_if(form.terms, may_differ) != 1) continue;
       equal.insert(std::ranges::find_if(form.terms, may_differ)->first);
@@ -238,7 +294,7 @@ class Reordering {
   std::map<std::size_t, std::size_t> places_;
   std::unordered_map<Expr, Expr> primes_;
   Rebuilder primed_ = substitution(context_, primes_);
-  std::unordered_set<Expr> questions_;
+  std::unordered_map<Expr, bool> answers_;
 };
 
 }  // namespace

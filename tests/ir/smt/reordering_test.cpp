@@ -1,6 +1,10 @@
 // Statements that run in another order or at once: right steps, and wrong ones that must not be proved.
 
+#include <fmt/core.h>
 #include <gtest/gtest.h>
+
+#include <random>
+#include <set>
 
 #include "revision.h"
 
@@ -85,6 +89,18 @@ TEST(Reordering, OneIndexCountsThroughAllDimensions) {
   EXPECT_EQ(in_parallel("#2 M_flat[i + 1] = M[i, 0]"), "undecided");
 }
 
+TEST(Reordering, RowsOfASymbolicLength) {
+  const auto rows = [](const std::string& range, const std::string& store) {
+    return in_parallel("#2 for (j, " + range + ") { #3 " + store + " }");
+  };
+  EXPECT_EQ(rows("0, d", "W_flat[(n * 9 + i) * d + j] = W_flat[(n * 9 + i + 1) * d - 1 - j]"), "proved");
+  EXPECT_EQ(rows("0, 9", "W_flat[j * d + i] = 0"), "undecided");
+  EXPECT_EQ(rows("0, d + 1", "W_flat[i * d + j] = 0"), "undecided");
+  EXPECT_EQ(rows("-1, d", "W_flat[i * d + j] = 0"), "undecided");
+  EXPECT_EQ(rows("0, d", "W_flat[i * d + j] = W_flat[i * d + j - d]"), "undecided");
+  EXPECT_EQ(rows("0, d", "W_flat[i * d + j] = W[i + 1, j]"), "undecided");
+}
+
 TEST(Reordering, Fission) {
   EXPECT_EQ(cut("A[i] = i", "B[i] = A[i]"), "proved");
   EXPECT_EQ(cut("A[i] = i", "B[i] = A[i - 1]"), "proved");
@@ -128,6 +144,35 @@ TEST(Reordering, Interchange) {
             "undecided");
   // Right, since integer sums commute, but not for the reason that is checked.
   EXPECT_EQ(swapped("#3 A[0] = A[0] ^ M[i, j]"), "undecided");
+}
+
+TEST(Reordering, AnInterchangeIsProvedJustIfTryingAllTripsFindsNoReversedPair) {
+  constexpr int kSide = 3;
+  struct Index {
+    int per_row, per_column, start;
+
+    int at(int trip) const { return (trip / kSide * per_row) + (trip % kSide * per_column) + start; }
+    std::string cell() const { return fmt::format("A[i * {} + j * {} + {}]", per_row, per_column, start); }
+  };
+  std::mt19937 random(1);
+  const auto draw = [&](int least, int count) { return least + static_cast<int>(random() % count); };
+  std::set<std::string> outcomes;
+  for (int round = 0; round < 60; ++round) {
+    const Index store{draw(-3, 7), draw(-3, 7), draw(12, 3)};
+    const Index load = round % 2 == 0 ? Index{draw(-3, 7), draw(-3, 7), draw(12, 9)}
+                                      : Index{store.per_row, store.per_column, draw(12, 3)};
+    bool is_reversed = false;
+    for (int late = 0; late < kSide * kSide; ++late) {
+      for (int early = 0; early < late; ++early) {
+        is_reversed |=
+            early % kSide > late % kSide &&
+            (store.at(early) == store.at(late) || store.at(early) == load.at(late) || load.at(early) == store.at(late));
+      }
+    }
+    const std::string body = "#3 " + store.cell() + " = " + load.cell();
+    EXPECT_EQ(*outcomes.insert(swapped(body, "0, 3", "0, 3")).first, is_reversed ? "undecided" : "proved") << body;
+  }
+  EXPECT_EQ(outcomes.size(), 2);
 }
 
 TEST(Reordering, MovedBoundsAreDefinedAndKeepTheirValues) {
