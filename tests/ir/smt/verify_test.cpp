@@ -87,6 +87,14 @@ TEST_F(Verify, OnlyWhereTheFirstIsDefined) {
   EXPECT_THAT(outcome(exprs("0", "int32(f) * 0")), HasSubstr("outside the range"));
 }
 
+TEST_F(Verify, AMaskOfHighBitsRoundsDown) {
+  parse_declaration(context_, {"<type>", "t=int64"}, names_);
+  const Texts facts = {"0 <= t", "t < S0 * 2048ll"};
+  EXPECT_EQ(outcome(exprs("t + t / 2048ll * 2048ll", "t + (t & -2048ll)", facts)), "proved");
+  EXPECT_THAT(outcome(exprs("t / 2048ll * 2048ll", "t & -1024ll", facts)), HasSubstr("the first gives"));
+  EXPECT_THAT(outcome(exprs("t / 2048ll * 2048ll", "t & -2048ll")), HasSubstr("the first gives"));
+}
+
 // Tile layouts: each side has more divisions than fit in a circuit at the full width.
 TEST_F(Verify, ProvesBitOperatorsEqualToDigitsOnSmallRanges) {
   const auto digits = [](const std::string& t, int radix, int count) {
