@@ -9,6 +9,7 @@
 //
 // A condition that is not shown ends the check in a divergence, since the change may be right for another reason.
 #include <algorithm>
+#include <iterator>
 
 #include <tc/ir/analysis/measures.h>
 #include <tc/ir/smt/verify/comparison.h>
@@ -64,6 +65,22 @@ class NewLocal {
       declared.shape.push_back(term);
     }
     shared_.buffers[buffer.name] = std::move(declared);
+  }
+
+  /// An accumulator whose last use is `T next[1]; next[0] = this[0]` can go on in place of that one.
+  bool absorb_successor(std::vector<Stmt>& uses, std::vector<Stmt>& later) {
+    if (uses.size() < 3 || uses.front().as<Store>() == nullptr) return false;
+    const auto* next = uses[uses.size() - 2].as<Allocate>();
+    const auto* copy = uses.back().as<Store>();
+    if (next == nullptr || copy == nullptr || next->shared || next->buffer.element != buffer_.element ||
+        next->buffer.shape != buffer_.shape || !is_first_cell_of(copy->target, next->buffer.name) ||
+        !is_first_cell_of(copy->value, buffer_.name)) {
+      return false;
+    }
+    replace(context_, later, next->buffer.name,
+            [&](Operands indices) { return context_.load(buffer_.name, buffer_.element, indices); });
+    uses.resize(uses.size() - 2);
+    return true;
   }
 
   /// Nothing else touches the cell that the accumulator is written back to, so that cell can take its place.
@@ -246,14 +263,20 @@ bool Comparison::follow_new_local(Cursor& before, Cursor& after) {
   after.advance();
   NewLocal check(shared_, local->buffer);
 
-  std::vector<const Stmt*> rest;
-  for (Cursor ahead = after; ahead.peek() != nullptr; ahead.advance()) rest.push_back(ahead.peek());
-  const auto is_use = [&](const Stmt* stmt) { return mentions(*stmt, local->buffer.name); };
-  while (!rest.empty() && !is_use(rest.back())) rest.pop_back();
+  std::vector<Stmt> later;
+  for (Cursor ahead = after; ahead.peek() != nullptr; ahead.advance()) later.push_back(*ahead.peek());
+  const auto is_use = [&](const Stmt& stmt) { return mentions(stmt, local->buffer.name); };
+  const auto take_until = [&](std::vector<Stmt>::iterator end, std::vector<Stmt>& taken) {
+    std::move(later.begin(), end, std::back_inserter(taken));
+    later.erase(later.begin(), end);
+  };
   std::vector<Stmt> earlier;
+  take_until(std::ranges::find_if(later, is_use), earlier);
+  if (later.empty()) return true;
   std::vector<Stmt> uses;
-  for (const Stmt* stmt : rest) (uses.empty() && !is_use(stmt) ? earlier : uses).push_back(*stmt);
-  if (uses.empty()) return true;
+  do {
+    take_until(std::find_if(later.rbegin(), later.rend(), is_use).base(), uses);
+  } while (check.absorb_successor(uses, later));
   if (!only_computes(uses)) shared_.diverge();
 
   if (uses.back().as<Store>() != nullptr && uses.front().as<For>() == nullptr) {
@@ -269,9 +292,8 @@ bool Comparison::follow_new_local(Cursor& before, Cursor& after) {
     shared_.count(true);
     return true;
   }
-  for (std::size_t i = 0; i < rest.size(); ++i) after.advance();
-  after.enter(rewritten_.emplace_back(std::move(uses)));
-  after.enter(rewritten_.emplace_back(std::move(earlier)));
+  after = Cursor({});
+  for (std::vector<Stmt>* part : {&later, &uses, &earlier}) after.enter(rewritten_.emplace_back(std::move(*part)));
   shared_.count(true);
   return true;
 }

@@ -31,6 +31,17 @@ TEST(Storage, AnAccumulatorIsWrittenBack) {
   EXPECT_NE(outcome(before + "#4 B[0] = A[d]", "int32" + after + "#4 B[0] = A[d]; A[d] = a[0]"), "proved");
 }
 
+TEST(Storage, OneAccumulatorHandsOverToAnother) {
+  const auto promoted = [](const std::string& handover) {
+    return outcome("#1 A[d] = 0; " + sum("A[d]") + "#4 A[d] = A[d] * 2",
+                   "int32 a[1]; #1 a[0] = 0; " + sum("a[0]") + handover + "; #4 b[0] = b[0] * 2; A[d] = b[0]");
+  };
+  EXPECT_EQ(promoted("int32 b[1]; b[0] = a[0]"), "proved");
+  EXPECT_EQ(promoted("int16 b[1]; b[0] = a[0]"), "undecided");
+  EXPECT_EQ(promoted("int32 b[1]; b[0] = a[0] + 1"), "undecided");
+  EXPECT_EQ(promoted("int32 b[1]; b[0] = A[d]"), "undecided");
+}
+
 TEST(Storage, NothingElseTouchesTheCellOfAnAccumulator) {
   const auto promoted = [](const std::string& cell, const std::string& term) {
     return outcome("#1 " + cell + " = 0; " + sum(cell, term),
