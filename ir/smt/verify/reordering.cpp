@@ -208,10 +208,9 @@ class Reordering {
 
   /// Takes two offsets apart at the symbolic extents, since Z3 is slow to see that such rows do not overlap.
   void add_digits(const Access& first, Expr left, const Access& second, Expr right, Coordinates& pairs) {
-    const std::span<const Expr> shape = shape_of(first.cell);
-    Expr row;
-    for (std::size_t i = shape.size(); i > 1; --i) {
-      row = row ? context_.binary(Op::Mul, converted(context_, row, Type::Int64), shape[i - 1]) : shape[i - 1];
+    std::vector<Expr> extents = inner_extents_of(first.cell);
+    for (Expr row; !extents.empty(); extents.pop_back()) {
+      row = row ? context_.binary(Op::Mul, converted(context_, row, Type::Int64), extents.back()) : extents.back();
       const std::optional<Product> stride = Product::of(row);
       if (!stride || stride->factors.empty()) continue;
       const std::optional<Division> one = divided(first, left, *stride);
@@ -223,6 +222,19 @@ class Reordering {
       row = {};
     }
     pairs.emplace_back(left, right);
+  }
+
+  /// All but the first. Without several dimensions, they are read off the index: `m` and `n` in `(i * m + j) * n + k`.
+  std::vector<Expr> inner_extents_of(Expr cell) const {
+    if (const std::span<const Expr> shape = shape_of(cell); shape.size() > 1) return {shape.begin() + 1, shape.end()};
+    const auto varies = [&](Expr e) {
+      return std::ranges::any_of(parts_of(e), [&](Expr part) { return primes_.contains(part); });
+    };
+    std::vector<Expr> extents;
+    for (const Expr part : parts_of(cell)) {
+      if (part.op() == Op::Mul && varies(part[0]) != varies(part[1])) extents.push_back(part[varies(part[0]) ? 1 : 0]);
+    }
+    return extents;
   }
 
   /// Empty if none is declared.

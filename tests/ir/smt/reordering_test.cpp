@@ -94,6 +94,9 @@ TEST(Reordering, RowsOfASymbolicLength) {
     return in_parallel("#2 for (j, " + range + ") { #3 " + store + " }");
   };
   EXPECT_EQ(rows("0, d", "W_flat[(n * 9 + i) * d + j] = W_flat[(n * 9 + i + 1) * d - 1 - j]"), "proved");
+  EXPECT_EQ(rows("0, d", "X[(n * 9 + i) * d + j] = X[(n * 9 + i) * d]"), "proved");
+  EXPECT_EQ(rows("0, n", "X[i * d + j] = 0"), "undecided");
+  EXPECT_EQ(rows("0, 9 - i", "X[(9 - i) * i + j] = 0"), "undecided");
   EXPECT_EQ(rows("0, 9", "W_flat[j * d + i] = 0"), "undecided");
   EXPECT_EQ(rows("0, d + 1", "W_flat[i * d + j] = 0"), "undecided");
   EXPECT_EQ(rows("-1, d", "W_flat[i * d + j] = 0"), "undecided");
