@@ -26,8 +26,6 @@ tc_library(tc_rules
 add_dependencies(tc_rules tc_embedded_rules)
 target_include_directories(tc_rules PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 
-find_package(rapidcheck REQUIRED)
-
 tc_library(tc_rules_prover
   SOURCES
     proof/admission.cpp
@@ -41,4 +39,4 @@ tc_library(tc_rules_prover
     proof/test_points.cpp
     proof/width_limit.cpp
   PUBLIC tc_rules
-  PRIVATE tc_ir_eval tc_ir_smt tc_ir_text rapidcheck Threads::Threads fmt::fmt)
+  PRIVATE tc_ir_eval tc_ir_smt tc_ir_text Threads::Threads fmt::fmt)

@@ -1,22 +1,17 @@
 #include <tc/rules/proof/properties.h>
 
-#include <rapidcheck/Random.h>
-#include <rapidcheck/seq/Create.h>
-#include <rapidcheck/shrinkable/Create.h>
-#include <rapidcheck/shrinkable/Operations.h>
-
 #include <algorithm>
+#include <random>
 #include <utility>
 
 #include <tc/ir/analysis/walk.h>
 #include <tc/ir/definition.h>
 #include <tc/rules/proof/test_points.h>
 
-// RapidCheck's own runner is left out: it keeps global state and takes its seed from the environment, whereas rules
-// are checked on several threads and a verdict may depend on nothing but the rule.
 namespace tc::rules {
 namespace {
 
+/// Fixed, since a verdict may depend on nothing but the rule.
 constexpr std::uint64_t kSeed = 1;
 constexpr int kInputsPerVariable = 200;
 
@@ -53,7 +48,7 @@ bool divides_by_zero(const RuleInstance& instance, const Valuation& point) {
 }
 
 Sampler sampler_for(const RuleInstance& instance) {
-  return Sampler([random = rc::Random(kSeed)]() mutable { return random.next(); }, parts_of_equation(instance));
+  return Sampler(std::mt19937_64(kSeed), parts_of_equation(instance));
 }
 
 }  // namespace
@@ -101,16 +96,18 @@ Valuation shrink(const RuleInstance& instance, Match match, Valuation point) {
   const Comparison original = compare_sides(instance, point, match);
   std::int64_t steps_left =
       kWorkOfShrinking / (work_per_input(instance, match) * kShrinksPerVariable * (std::ssize(point) + 1));
-  const auto shrinks = [&](const Valuation& larger) {
-    return rc::seq::fromContainer(steps_left-- > 0 ? plainer_points(instance, larger, sampler_for(instance))
-                                                   : std::vector<Valuation>());
-  };
   const bool may_divide_by_zero = divides_by_zero(instance, point);
   const auto still_fails = [&](const Valuation& smaller) {
     return compare_sides(instance, smaller, match) == original &&
            (may_divide_by_zero || !divides_by_zero(instance, smaller));
   };
-  return rc::shrinkable::findLocalMin(rc::shrinkable::shrinkRecur(std::move(point), shrinks), still_fails).first;
+  for (; steps_left > 0; --steps_left) {
+    std::vector<Valuation> plainer = plainer_points(instance, point, sampler_for(instance));
+    const auto failing = std::ranges::find_if(plainer, still_fails);
+    if (failing == plainer.end()) break;
+    point = std::move(*failing);
+  }
+  return point;
 }
 
 }  // namespace tc::rules

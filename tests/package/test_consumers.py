@@ -9,7 +9,7 @@ from tool_case import ROOT, main
 
 class ConsumerCase(PackageCase):
     def build_installed(self, source: Path, *options: str) -> Path:
-        hidden = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("Boost", "fmt", "LLVM", "rapidcheck", "Z3")]
+        hidden = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("Boost", "fmt", "LLVM", "Z3")]
         flags = f"-DCMAKE_CXX_FLAGS={SETTINGS['CMAKE_CXX_FLAGS']} -Wall -Wextra -pedantic -Werror"
         self.configure(source, f"-DCMAKE_PREFIX_PATH={self.install()}", "-DCMAKE_BUILD_TYPE=", flags, *hidden, *options)
         return self.build()

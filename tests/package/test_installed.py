@@ -23,7 +23,7 @@ class Headers(PackageCase):
                     included = self.call(compiler, *flags, "alone.cpp")
                     self.assertIn(str(header), included)
                     self.assertNotRegex(
-                        included, r"(?<!/tc/codegen)/(boost/|fmt/|rapidcheck|CLI/|llvm(-c)?/|z3[^/]*\.h)"
+                        included, r"(?<!/tc/codegen)/(boost/|fmt/|CLI/|llvm(-c)?/|z3[^/]*\.h)"
                     )
 
     def test_every_header_that_exports_is_installed(self) -> None:
