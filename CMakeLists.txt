@@ -3,6 +3,7 @@ project(tc-rewrite VERSION 0.1.0 LANGUAGES C CXX)
 
 option(TC_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TC_BUILD_PYTHON "Build the Python package, which needs nanobind" OFF)
+option(TC_PORTABLE_WHEEL "Build for `./dev wheel`: LLVM linked statically, and Python's stable ABI" OFF)
 option(TC_WERROR "Treat warnings as errors" OFF)
 option(TC_BUILD_TOOLS "Build the tc-rewrite program" ${PROJECT_IS_TOP_LEVEL})
 

@@ -35,7 +35,18 @@ tc_configure(tc_llvm)
 set_target_properties(tc_llvm PROPERTIES LIBRARY_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/lib/tc-rewrite>")
 target_include_directories(tc_llvm SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_compile_definitions(tc_llvm PRIVATE TC_VERSION="${PROJECT_VERSION}")
-target_link_libraries(tc_llvm PRIVATE tc_codegen_common LLVM)
+target_link_libraries(tc_llvm PRIVATE tc_codegen_common)
+if(TC_PORTABLE_WHEEL)
+  # The files, since their CMake targets would bring shared libraries too. The version script hides all that they define.
+  execute_process(COMMAND "${LLVM_TOOLS_BINARY_DIR}/llvm-config" --link-static --libfiles native orcjit passes
+    OUTPUT_VARIABLE archives COMMAND_ERROR_IS_FATAL ANY)
+  separate_arguments(archives UNIX_COMMAND "${archives}")
+  target_sources(tc_llvm PRIVATE "${PROJECT_SOURCE_DIR}/tools/wheel/arc4random.c")
+  target_link_libraries(tc_llvm PRIVATE ${archives} -l:libz.a -l:libzstd.a)
+  target_link_options(tc_llvm PRIVATE LINKER:--gc-sections,--no-undefined)
+else()
+  target_link_libraries(tc_llvm PRIVATE LLVM)
+endif()
 target_link_options(tc_llvm PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/module/exports.map")
 
 # Always `lib`, whatever CMAKE_INSTALL_LIBDIR is: cpu.cpp looks there. LLVM itself may lie outside the system's folders.

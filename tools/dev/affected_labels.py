@@ -22,6 +22,7 @@ READERS = (
     ("tools/python/*", "package python"),
     ("tools/bench/*", "codegen corpus gpu python unit"),
     ("tools/peers/*", "python"),
+    ("tools/wheel/*", ""),
     ("tools/dev/tidy.py", ""),
     ("tools/dev/*", "unit"),
     ("examples/cinn_pass/*", "package"),

@@ -5,8 +5,15 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
 file(COPY "${nanobind_cmake}/../" DESTINATION "${PROJECT_BINARY_DIR}/nanobind" PATTERN "*.py*" EXCLUDE)
 include("${PROJECT_BINARY_DIR}/nanobind/cmake/nanobind-config.cmake")
 
+# Linked in, nanobind has no stable ABI for Python 3.11. Split off, it leaves what depends on the release to a back end.
+if(TC_PORTABLE_WHEEL)
+  set(nanobind_mode BACKEND_MODULE tc_rewrite._nanobind)
+else()
+  set(nanobind_mode NB_STATIC)
+endif()
+
 # NB_DOMAIN: no registry of types and exception translators is shared with other nanobind modules in the process.
-nanobind_add_module(tc_python NB_STATIC NB_SUPPRESS_WARNINGS NB_DOMAIN tc_rewrite
+nanobind_add_module(tc_python ${nanobind_mode} NB_SUPPRESS_WARNINGS NB_DOMAIN tc_rewrite
   native/kernel.cpp
   native/module.cpp
   native/nodes.cpp

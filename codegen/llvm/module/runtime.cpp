@@ -41,8 +41,9 @@ void link_runtime(LLVMOrcJITDylibRef code, const Target& target, bool needs_open
   }
   if (target.vector_math) libraries->push_back(*target.vector_math);
   if (needs_openmp) {
+    // The wheel's own copy comes last, so that kernels share their threads with the host's.
     libraries->push_back(
-        SharedLibrary({"libgomp.so.1", "libomp.so.5", "libomp.so"},
+        SharedLibrary({"libgomp.so.1", "libomp.so.5", "libomp.so", own_folder() / "libtc_gomp.so"},
                       "a parallel loop needs an OpenMP runtime, and neither libgomp nor libomp loads"));
   }
   const auto dispose = [](void* held) { delete static_cast<Libraries*>(held); };
