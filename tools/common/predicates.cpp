@@ -10,13 +10,17 @@
 
 namespace tc {
 
-Expr read_assumption(Context& context, const Source& source, const Declarations& names) {
-  const Expr predicate = parse_expr(context, source, names);
+void require_assumption(Expr predicate, const Source& source) {
   if (predicate.type() != Type::Bool && !is_integer(predicate.type())) {
     throw Error("an assumption must be a predicate, such as 'n >= 1'", {1, 1}, source);
   }
   if (predicate.has_extern())
     throw Error("an assumption cannot call an unknown function, unless it is declared pure", {1, 1}, source);
+}
+
+Expr read_assumption(Context& context, const Source& source, const Declarations& names) {
+  const Expr predicate = parse_expr(context, source, names);
+  require_assumption(predicate, source);
   return predicate;
 }
 

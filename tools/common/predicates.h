@@ -7,6 +7,9 @@
 // Reads what a user assumes and claims. Everything here throws Error.
 namespace tc {
 
+/// Throws unless `predicate`, which was read from `source`, may be assumed.
+void require_assumption(Expr predicate, const Source& source);
+
 Expr read_assumption(Context& context, const Source& source, const Declarations& names);
 
 /// Throws unless `claim`, which was read from `source`, is true or false.

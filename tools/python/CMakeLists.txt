@@ -14,11 +14,15 @@ endif()
 
 # NB_DOMAIN: no registry of types and exception translators is shared with other nanobind modules in the process.
 nanobind_add_module(tc_python ${nanobind_mode} NB_SUPPRESS_WARNINGS NB_DOMAIN tc_rewrite
+  native/analyzer.cpp
+  native/building.cpp
   native/kernel.cpp
   native/module.cpp
   native/nodes.cpp
   native/session.cpp
-  native/tree.cpp)
+  native/shared_analyzer.cpp
+  native/tree.cpp
+  native/workspace.cpp)
 tc_configure(tc_python)
 target_compile_definitions(tc_python PRIVATE TC_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tc_python PRIVATE tc_tools_common tc_codegen)

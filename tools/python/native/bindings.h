@@ -12,7 +12,15 @@ namespace tc::python {
 namespace nb = nanobind;
 
 void bind_nodes(nb::module_& module);
+void bind_building(nb::module_& module, nb::class_<Node>& expr);
+void bind_analyzer(nb::module_& module);
 void bind_kernel(nb::module_& module);
+
+/// An Expr, or a number, which takes the type `beside` if it can. A Python bool raises TypeError: it is what `a == b`
+/// gives, where the caller means a predicate.
+Node node_from(nb::handle given, Type beside = Type::Unknown);
+/// Of one or several.
+std::vector<Node> nodes_from(nb::handle given);
 
 /// Bytes that are no UTF-8, as a rule file or a path may hold, become U+FFFD.
 inline nb::object to_python(std::string_view text) {

@@ -7,8 +7,10 @@
 #include <nanobind/stl/vector.h>
 
 #include <tc/ir/support/limits.h>
+#include <tc/ir/text/printer.h>
 #include <tc/rules/language/includes.h>
 #include <tc/tools/python/native/bindings.h>
+#include <tc/tools/python/native/workspace.h>
 
 namespace tc::python {
 namespace {
@@ -33,6 +35,12 @@ Source source_of(std::string name, std::string text) {
   Source source{std::move(name), std::move(text)};
   if (source.text.size() <= kMaxSourceBytes) return source;
   throw Error("the text is longer than the limit of " + describe_bytes(kMaxSourceBytes), {}, source);
+}
+
+Subject subject_of(nb::handle given) {
+  if (nb::isinstance<nb::str>(given)) return {source_of("<expr>", nb::cast<std::string>(given)), {}};
+  const Node node = node_from(given);
+  return {{"<expr>", abridged(node.expr)}, node};
 }
 
 RuleChoice choice_of(const Files& files, bool builtin, const std::vector<std::string>& disabled) {
@@ -100,6 +108,7 @@ void bind_settings(nb::module_& module) {
   settings.def(nb::init<>())
       .def_rw("rules", &Settings::rules)
       .def_rw("assume", &Settings::assumptions)
+      .def_rw("facts", &Settings::facts)
       .def_rw("inherited_assumptions", &Settings::inherited_assumptions)
       .def_rw("types", &Settings::types)
       .def_rw("dialect", &Settings::dialect)
@@ -137,12 +146,16 @@ void bind_rules(nb::module_& module) {
 }
 
 void bind_functions(nb::module_& module) {
-  module.def("simplify", [](const std::string& text, const Settings& settings) {
-    return with_notes([&](Notes& notes) { return simplify(source_of("<expr>", text), settings, notes); },
-                      [](const std::string& result) { return to_python(result); });
+  module.def("simplify", [](nb::handle given, const Settings& settings) {
+    const Subject subject = subject_of(given);
+    return with_notes([&](Notes& notes) { return simplify(subject, settings, notes); },
+                      [&](const Node& result) {
+                        return subject.built ? nb::cast(detached(result)) : to_python(to_string(result.expr));
+                      });
   });
-  module.def("prove", [](const std::string& text, const Settings& settings) {
-    return with_notes([&](Notes& notes) { return prove(source_of("<expr>", text), settings, notes); }, proof_fields);
+  module.def("prove", [](nb::handle given, const Settings& settings) {
+    const Subject subject = subject_of(given);
+    return with_notes([&](Notes& notes) { return prove(subject, settings, notes); }, proof_fields);
   });
   module.def("parse", [](const std::string& name, const std::string& text, const Settings& settings) {
     return without_gil([&] { return parse(source_of(name, text), settings); });
@@ -168,6 +181,7 @@ NB_MODULE(_native, module) {
   python::bind_settings(module);
   python::bind_rules(module);
   python::bind_nodes(module);
+  python::bind_analyzer(module);
   python::bind_kernel(module);
   python::bind_functions(module);
 }

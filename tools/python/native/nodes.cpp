@@ -81,9 +81,10 @@ class StatementMaker {
 nb::object print(const Node& node) { return to_python(to_string(node.expr)); }
 
 void bind_expr(nb::module_& module) {
-  nb::class_<Node>(module, "Expr", nb::is_final(),
-                   "A read-only expression. It is hashable, and equal to any other of the same structure.")
-      .def_prop_ro("op",
+  nb::class_<Node> expr(module, "Expr", nb::is_final(),
+                        "A read-only expression. It is hashable, and equal to any other of the same structure.");
+  bind_building(module, expr);
+  expr.def_prop_ro("op",
                    [](const Node& node) {
                      const std::string_view name = op_info(node.expr.op()).name;
                      return nb::str(name.data(), name.size());

@@ -4,6 +4,8 @@
 #include <utility>
 
 #include <tc/egraph/functions.h>
+#include <tc/ir/analysis/free_names.h>
+#include <tc/ir/analysis/walk.h>
 #include <tc/ir/text/printer.h>
 #include <tc/ir/transform/copier.h>
 #include <tc/rules/admission.h>
@@ -36,19 +38,40 @@ void accept(const Verification& verification, const Source& source, Notes& notes
   }
 }
 
+/// Lets the texts of a question name what its built expressions do.
+void declare_names(const std::vector<Expr>& built, Declarations& names) {
+  for (const Expr e : parts_of(built)) {
+    if (e.op() == Op::Extern) names.try_emplace(callee_key(e.text()), declaration_of(e));
+    if ((e.op() != Op::Var && e.op() != Op::Load) || e.type() == Type::Opaque) continue;
+    const Type type = names.try_emplace(std::string(e.text()), Declaration{e.type(), {}}).first->second.type;
+    if (type == e.type()) continue;
+    throw Error("'" + std::string(e.text()) + "' has two types, " + std::string(type_name(type)) + " and " +
+                std::string(type_name(e.type())));
+  }
+}
+
 /// One expression, as `simplify` and `prove` read it.
 struct Question {
-  Question(const Source& source, const Settings& settings, Notes& notes) : context(settings.dialect) {
-    const Declarations names = read_types(context, settings.types, settings);
-    expr = parse_expr(context, source, names);
+  Question(const Subject& subject, const Settings& settings, Notes& notes)
+      : tree(std::make_shared<Tree>(settings.dialect)) {
+    Context& context = tree->context;
+    Declarations names = read_types(context, settings.types, settings);
+    std::vector<Expr> facts;
+    for (const Node& fact : settings.facts) {
+      require_assumption(facts.emplace_back(copy_into(context, fact.expr)), {"assume", to_string(fact.expr)});
+    }
+    declare_names(facts, names);
+    expr = subject.built ? copy_into(context, subject.built->expr) : parse_expr(context, subject.source, names);
+    if (subject.built) declare_names({expr}, names);
     options = with_assumptions(context, settings.options, assumptions_of(settings), names);
+    options.assumptions.insert(options.assumptions.end(), facts.begin(), facts.end());
     OptionUse use(type_texts(settings.types), assumptions_of(settings));
     use.add(expr, names, options.assumptions);
     use.reject_misspelled_types();
     note_idle_assumptions(use, settings, notes);
   }
 
-  Context context;
+  std::shared_ptr<Tree> tree;
   Expr expr;
   Options options;
 };
@@ -98,19 +121,21 @@ void Rules::with_optimizer(const std::function<void(Optimizer&)>& work) {
   idle_.push_back(std::move(*optimizer));
 }
 
-std::string simplify(const Source& source, const Settings& settings, Notes& notes) {
-  Question question(source, settings, notes);
+Node simplify(const Subject& subject, const Settings& settings, Notes& notes) {
+  const Source& source = subject.source;
+  const Question question(subject, settings, notes);
   Expr result;
   settings.rules->with_optimizer([&](Optimizer& optimizer) {
-    result = in_source(source, [&] { return optimizer.simplify(question.context, question.expr, question.options); });
+    result =
+        in_source(source, [&] { return optimizer.simplify(question.tree->context, question.expr, question.options); });
   });
   if (settings.verify) accept(verify(question.expr, result, givens_of(question.options)), source, notes);
-  return to_string(result);
+  return {question.tree, result};
 }
 
-Verification prove(const Source& source, const Settings& settings, Notes& notes) {
-  const Question question(source, settings, notes);
-  require_claim(question.expr, source);
+Verification prove(const Subject& subject, const Settings& settings, Notes& notes) {
+  const Question question(subject, settings, notes);
+  require_claim(question.expr, subject.source);
   Givens givens = givens_of(question.options);
   givens.ignores_overflow = true;  // A claim is about the mathematical integers.
   Verification found = tc::prove(question.expr, givens);

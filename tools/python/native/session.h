@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,7 @@ class Rules {
  public:
   explicit Rules(const RuleChoice& choice);
 
+  const RuleSet& rule_set() const { return rules_; }
   const Declarations& functions() const { return functions_; }
 
   /// Lends `work` an optimizer that no other thread has. One that has thrown is not used again.
@@ -39,7 +41,9 @@ struct Settings {
   /// Without the assumptions, which have to be read in the call's context.
   Options options;
   std::vector<std::string> assumptions;
-  /// How many of them, at the front, an earlier optimization rests on. It may have removed their names.
+  /// More of them, for a question about one expression.
+  std::vector<Node> facts;
+  /// How many of the texts, at the front, an earlier optimization rests on. It may have removed their names.
   std::size_t inherited_assumptions = 0;
   /// Each `NAME=TYPE`.
   std::vector<std::string> types;
@@ -71,14 +75,20 @@ struct Compiled {
   void call(std::span<const BorrowedArgument> arguments) const;
 };
 
+/// One expression: `built` if there is one, or else the text.
+struct Subject {
+  Source source;
+  std::optional<Node> built;
+};
+
 struct CheckedRules {
   std::vector<Rule> rules;
   std::vector<RuleProof> proofs;
   std::vector<LintFinding> findings;
 };
 
-std::string simplify(const Source& source, const Settings& settings, Notes& notes);
-Verification prove(const Source& source, const Settings& settings, Notes& notes);
+Node simplify(const Subject& subject, const Settings& settings, Notes& notes);
+Verification prove(const Subject& subject, const Settings& settings, Notes& notes);
 Unit parse(Source source, const Settings& settings);
 Unit optimize(const Unit& unit, const Settings& settings, Notes& notes);
 Compiled compile(const Unit& unit, Settings settings, const std::string& function, bool checked, Notes& notes);

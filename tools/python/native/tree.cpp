@@ -6,6 +6,7 @@
 
 #include <tc/ir/definition.h>
 #include <tc/ir/functions.h>
+#include <tc/ir/transform/copier.h>
 
 namespace tc::python {
 namespace {
@@ -22,6 +23,13 @@ std::size_t mix(std::size_t hash, std::size_t more) {
 }
 
 }  // namespace
+
+Expr copy_into(Context& context, Expr e) {
+  if (e.operands().empty()) return context.with_operands(e, {});
+  std::vector copy = {e};
+  Copier(context).copy(copy);
+  return copy[0];
+}
 
 std::string_view name_of(Expr e) {
   if (is_defined_call(e)) return Definition::of(e).name;

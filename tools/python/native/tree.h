@@ -8,12 +8,14 @@
 
 namespace tc::python {
 
-/// A context that Python objects share. Nothing is added to it once they do, so any thread may read it.
+/// A context that Python objects share. Only a Workspace adds to it once they do. That changes no node, so any
+/// thread may read them.
 class Tree {
  public:
   explicit Tree(Dialect dialect) : context(dialect) {}
 
   Context context;
+  bool is_workspace = false;
 
   /// Of the structure alone, whatever the context and the spelling. The caller holds the GIL.
   std::size_t hash(Expr e) const;
@@ -28,6 +30,8 @@ struct Node {
   std::shared_ptr<const Tree> tree;
   Expr expr;
 };
+
+Expr copy_into(Context& context, Expr e);
 
 /// That of a variable, a buffer or a callee, with one name for all spellings of a known function. Empty for all else.
 std::string_view name_of(Expr e);

@@ -6,32 +6,49 @@
 """
 
 from tc_rewrite import _native, ir
+from tc_rewrite._analyzer import Analyzer, Bounds
+from tc_rewrite._expressions import cast, const, eq, load, ne, select, truncdiv, truncmod, var
+from tc_rewrite._expressions import max as max
+from tc_rewrite._expressions import min as min
 from tc_rewrite._functions import check_rules, optimize, parse, prove, simplify
 from tc_rewrite._functions import compile as compile
 from tc_rewrite._kernel import Kernel
+from tc_rewrite._native import Expr
 from tc_rewrite._program import Program
 from tc_rewrite._results import Error, Note, Proof, RuleCheck, RuleChecks
 
 __version__: str = _native.VERSION
 
-# Without `compile`, so that `import *` does not hide the built-in function.
+# Without `compile`, `min` and `max`, so that `import *` does not hide the built-in functions.
 __all__ = [
+    "Analyzer",
+    "Bounds",
     "Error",
+    "Expr",
     "Kernel",
     "Note",
     "Program",
     "Proof",
     "RuleCheck",
     "RuleChecks",
+    "cast",
     "check_rules",
+    "const",
+    "eq",
     "ir",
+    "load",
+    "ne",
     "optimize",
     "parse",
     "prove",
+    "select",
     "simplify",
+    "truncdiv",
+    "truncmod",
+    "var",
 ]
 
 # Tracebacks and pickles then name each class by its public path.
-for _class in (Error, Kernel, Note, Program, Proof, RuleCheck, RuleChecks):
+for _class in (Analyzer, Bounds, Error, Kernel, Note, Program, Proof, RuleCheck, RuleChecks):
     _class.__module__ = __name__
 del _class

@@ -2,25 +2,22 @@
 
 import warnings
 from collections.abc import Iterable
-from typing import Any
+from typing import TypeVar, cast
 
 from tc_rewrite import _native, _rules, _settings
 from tc_rewrite._kernel import Kernel
+from tc_rewrite._native import Expr
 from tc_rewrite._program import Program
 from tc_rewrite._results import Note, Proof, RuleCheck, RuleChecks
-from tc_rewrite._settings import Dialect, Effort, LaunchSize, Overflow, Paths, Target, Texts, Types
+from tc_rewrite._settings import Dialect, Effort, LaunchSize, Overflow, Paths, Predicates, Target, Texts, Types
 
 _UNNAMED = "<string>"
+_Subject = TypeVar("_Subject", str, Expr)
 
 
 def _warn(notes: Iterable[str]) -> None:
     for note in notes:
         warnings.warn(note, Note, stacklevel=3)
-
-
-def _settings_of(arguments: dict[str, Any], *others: str) -> _native.Settings:
-    """All of a function's `arguments` but the `others` are options."""
-    return _settings.make(**{name: value for name, value in arguments.items() if name not in others})
 
 
 def _unit_of(source: str | Program, settings: _native.Settings, dialect: Dialect | None) -> _native.Unit:
@@ -38,9 +35,9 @@ def _unit_of(source: str | Program, settings: _native.Settings, dialect: Dialect
 
 
 def simplify(
-    expr: str,
+    expr: _Subject,
     *,
-    assume: Texts = (),
+    assume: Predicates = (),
     types: Types = None,
     dialect: Dialect | None = None,
     effort: Effort = "default",
@@ -52,18 +49,18 @@ def simplify(
     default_rules: bool = True,
     disable_rules: Texts = (),
     verify: bool = False,
-) -> str:
-    """The cheapest known form of one expression. A variable that `types` leaves out is an int32."""
-    settings = _settings_of(locals(), "expr")
-    result, notes = _native.simplify(_settings.text("expr", expr), settings)
+) -> _Subject:
+    """The cheapest known form of a text, as a text, or of an Expr. A variable that `types` leaves out is an int32."""
+    settings = _settings.of_question(locals(), "expr")
+    result, notes = _native.simplify(_settings.subject("expr", expr), settings)
     _warn(notes)
-    return result
+    return cast(_Subject, result)
 
 
 def prove(
-    predicate: str,
+    predicate: str | Expr,
     *,
-    assume: Texts = (),
+    assume: Predicates = (),
     types: Types = None,
     dialect: Dialect | None = None,
     overflow: Overflow = "safe",
@@ -74,8 +71,8 @@ def prove(
 
     So `overflow` makes no difference. The predicate may call the functions that `rules` define.
     """
-    settings = _settings_of(locals(), "predicate")
-    fields, notes = _native.prove(_settings.text("predicate", predicate), settings)
+    settings = _settings.of_question(locals(), "predicate")
+    fields, notes = _native.prove(_settings.subject("predicate", predicate), settings)
     _warn(notes)
     return Proof(*fields)
 
@@ -96,7 +93,7 @@ def parse(
     text: str, *, name: str = _UNNAMED, types: Types = None, dialect: Dialect | None = None, rules: Paths = ()
 ) -> Program:
     """Reads and type-checks a program. Messages call it `name`. It may call the functions that `rules` define."""
-    settings = _settings_of(locals(), "text", "name")
+    settings = _settings.of(locals(), "text", "name")
     return Program(_native.parse(_settings.text("name", name), _settings.text("text", text), settings))
 
 
@@ -124,7 +121,7 @@ def optimize(
 
     It keeps `assume`, `no_alias`, `grid` and `block` for a later `optimize` or `compile`, but its text does not.
     """
-    settings = _settings_of(locals(), "source")
+    settings = _settings.of(locals(), "source")
     unit, notes = _native.optimize(_unit_of(source, settings, dialect), settings)
     _warn(notes)
     return Program(unit, settings)
@@ -157,7 +154,7 @@ def compile(
     A `checked` kernel is the program as written, and slower: it raises Error at a bad index, division, shift, cast,
     overflow or assumption, where an unchecked one may crash.
     """
-    settings = _settings_of(locals(), "source", "function", "checked")
+    settings = _settings.of(locals(), "source", "function", "checked")
     chosen = "" if function is None else _settings.text("function", function)
     compiled, notes = _native.compile(_unit_of(source, settings, dialect), settings, chosen, bool(checked))
     _warn(notes)

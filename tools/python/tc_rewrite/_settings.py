@@ -4,7 +4,7 @@ import enum
 import operator
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Literal, TypeAlias, TypeVar
+from typing import Any, Literal, TypeAlias, TypeVar
 
 from tc_rewrite import _native, _rules
 
@@ -13,11 +13,13 @@ Effort: TypeAlias = Literal["fast", "default", "max"]
 Overflow: TypeAlias = Literal["safe", "ignore"]
 Target: TypeAlias = Literal["generic", "cpu", "cuda"]
 Texts: TypeAlias = str | Iterable[str]
+Predicates: TypeAlias = str | _native.Expr | Iterable[str | _native.Expr]
 Paths: TypeAlias = _rules.FilePath | Iterable[_rules.FilePath]
 Types: TypeAlias = Mapping[str, str] | None
 LaunchSize: TypeAlias = int | Sequence[int] | None
 
 _Choice = TypeVar("_Choice", bound=enum.Enum)
+_Item = TypeVar("_Item")
 
 
 def text(option: str, value: object) -> str:
@@ -32,6 +34,15 @@ def texts(option: str, values: Texts) -> list[str]:
     if isinstance(values, str | bytes) or not isinstance(values, Iterable):
         return [text(option, values)]
     return [text(f"each item of {option}", value) for value in values]
+
+
+def several(values: _Item | Iterable[_Item]) -> list[_Item]:
+    return list(values) if isinstance(values, Iterable) and not isinstance(values, str | bytes) else [values]
+
+
+def subject(option: str, value: object) -> str | _native.Expr:
+    """A text or an Expr. A bool gets the message that says what `==` does."""
+    return _native.as_expr(value) if isinstance(value, _native.Expr | bool) else text(option, value)
 
 
 def choice(option: str, kind: type[_Choice], word: str) -> _Choice:
@@ -118,4 +129,18 @@ def make(
     if block is not None:
         settings.block = _launch_size("block", block)
     settings.rules = _rules.load(paths(rules), bool(default_rules), texts("disable_rules", disable_rules))
+    return settings
+
+
+def of(arguments: dict[str, Any], *others: str) -> _native.Settings:
+    """All of a function's `arguments` but the `others` are options."""
+    return make(**{name: value for name, value in arguments.items() if name not in others})
+
+
+def of_question(arguments: dict[str, Any], other: str) -> _native.Settings:
+    """The same for a question about one expression, whose assumptions may be expressions too."""
+    settings = of(arguments, other, "assume")
+    predicates = [subject("each item of assume", each) for each in several(arguments["assume"])]
+    settings.assume = [each for each in predicates if isinstance(each, str)]
+    settings.facts = [each for each in predicates if not isinstance(each, str)]
     return settings
