@@ -28,6 +28,7 @@ tc_library(tc_egraph
     decide/search.cpp
     decide/z3_question.cpp
     engine.cpp
+    extract/allowed_operators.cpp
     extract/choices.cpp
     extract/conversions.cpp
     extract/cost_file.cpp

@@ -39,7 +39,8 @@ std::uint64_t atom_mask(const Form& sum) {
 
 }  // namespace
 
-void Choices::gather(Expr root, bool regroups) {
+void Choices::gather(Expr root, bool regroups, const AllowedOperators& allowed) {
+  allowed_ = allowed;
   choices_.clear();
   spans_.clear();
   order_.clear();
@@ -206,8 +207,22 @@ void Choices::add_node(ClassId id, const Node& node) {
   }
   // A negative divisor saves a negation, but hides the quotient from people and from other compilers.
   if (is_division(shape.op) && graph_[operands[1].id].range.hi < 0 && !has_negative_divisor_) return;
+  if (!is_allowed(id, shape, operands)) return;
   add_operation(id, shape, operands);
   if (shape.is_flat() && operands.size > 2) add_regrouped(id, shape, operands);
+}
+
+/// An operator that may not be gained can still compute a value that the input computes by it. A conversion is often
+/// written as nothing, so it is judged in the result.
+bool Choices::is_allowed(ClassId id, const Shape& shape, const Form& operands) const {
+  const bool by_constant = is_division(shape.op) && graph_.is_constant(operands[1].id);
+  if (shape.op == Op::Cast || is_comparison(shape.op) || allowed_.may_gain(shape.op, shape.sort, by_constant))
+    return true;
+  const SourceList* list = sources_of_.find(id);
+  for (std::uint32_t at = list != nullptr ? list->first : kNone; at != kNone; at = sources_[at].next) {
+    if (sources_[at].expr.op() == shape.op) return true;
+  }
+  return false;
 }
 
 /// A conversion to or from a wrapping type is free where the integer can be computed in that type.

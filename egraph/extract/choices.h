@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include <tc/egraph/extract/allowed_operators.h>
 #include <tc/egraph/extract/cost_model.h>
 
 namespace tc::egraph {
@@ -39,7 +40,7 @@ class Choices {
   Choices(EGraph& graph, const Loader& loader, const CostModel& model)
       : graph_(graph), loader_(loader), model_(model) {}
 
-  void gather(Expr root, bool regroups);
+  void gather(Expr root, bool regroups, const AllowedOperators& allowed = {});
 
   /// Operands before their users, where there is no cycle.
   std::span<const ClassId> classes() const { return order_; }
@@ -94,12 +95,14 @@ class Choices {
   void add_sums(ClassId id, ClassId value, Choice::Kind kind, const Shape& shape);
   void add(ClassId id, Choice choice);
   bool is_full() const;
+  bool is_allowed(ClassId id, const Shape& shape, const Form& operands) const;
   bool regroup(Form& sum, std::size_t part) const;
   Form with_roots(const Form& operands, bool as_sum) const;
 
   EGraph& graph_;
   const Loader& loader_;
   const CostModel& model_;
+  AllowedOperators allowed_;
   std::vector<Choice> choices_;
   IdMap<Span> spans_;
   std::vector<ClassId> order_;

@@ -65,8 +65,10 @@ Expr Extractor::extract(Context& context, Expr root, Width width, std::span<cons
   const ClassId id = loader_.class_of(root);
   Expr best = root;
   Cost best_cost = model_.cost(root);
+  const AllowedOperators allowed(options);
   const auto consider = [&](Expr e) {
     if (e && (width == Width::Same || !is_index(e.type()))) e = with_type(context, e, root.type());
+    if (e) e = allowed.admitted(context, root, e);
     if (!e || e == best || sort_of(e.type()) != sort_of(root.type())) return;
     if (const Cost cost = model_.cost(e); cost.improves_on(best_cost) && !outgrows(e, root)) {
       best = e;
@@ -80,7 +82,7 @@ Expr Extractor::extract(Context& context, Expr root, Width width, std::span<cons
 
   try {
     const int passes = Budget::of(options.effort).sharing_passes;
-    choices_.gather(root, passes > 0);
+    choices_.gather(root, passes > 0, allowed);
     safety_.start(root, evaluated, options);
     if (choices_.has_wrapping_arithmetic()) safety_.let_wrap();
     falls_back_ = false;

@@ -41,7 +41,9 @@ class Pipeline {
   void optimize() {
     run(simplify);
     if (options_.level < 2 || !is_enabled(listed(put_in_plain_form)) || !has_plain_form(program_)) {
-      if (run(merge_implied_branches)) run(simplify);
+      unless_it_gains_operators([this] {
+        if (run(merge_implied_branches)) run(simplify);
+      });
       return;
     }
     // Starting Z3 takes longer than all the passes together, and the bounds procedure settles what they ask.
@@ -52,7 +54,7 @@ class Pipeline {
     pass_.keeps_settled = true;
     restructure();
     if (!options_.portable && pass_.target != Target::Cuda && std::ranges::none_of(program_.stmts, binds_threads)) {
-      if (options_.schedule) schedule();
+      if (options_.schedule) unless_it_gains_operators([this] { schedule(); });
       if (options_.threads) run(parallelize);
     }
     pass_.engine.enter(Stage::Lowering);
@@ -60,31 +62,52 @@ class Pipeline {
     run(extract_together);
     pass_.engine.enter(Stage::Program);
     // Narrowing relies on guards, and on how an int32 literal converts beside a uint32.
-    if (pass_.has_lowering_rules && !options_.portable) run(narrow);
+    if (pass_.has_lowering_rules && !options_.portable) unless_it_gains_operators([this] { run(narrow); });
     run(share_and_hoist);
     pass_.statistics.cost_before = at_level_1.cost_before;
     pass_.statistics.cost_after = at_level_1.cost_after;
   }
 
   void restructure() {
-    tidy();
-    if (options_.flattens_accesses) run(flatten_accesses);
-    const bool binds = options_.binds_threads && lacks_threads(program_);
-    if (binds) {
-      for (const Step step : {fission, sink_serial_loops, cut_into_vectors, bind_threads}) run(step);
-    }
-    for (int round = 0; round < kMostRounds && run(split_fused_loops); ++round) {
-      run(cancel_divisions);
-      run(inline_lets);
-    }
-    settle();
-    // Simpler indices may show that more trips are apart.
-    if (binds) run(bind_threads);
-    if (run(split_ranges)) {
+    unless_it_gains_operators([this] { tidy(); });
+    if (options_.flattens_accesses) unless_it_gains_operators([this] { run(flatten_accesses); });
+    unless_it_gains_operators([this] {
+      const bool binds = options_.binds_threads && lacks_threads(program_);
+      if (binds) {
+        for (const Step step : {fission, sink_serial_loops, cut_into_vectors, bind_threads}) run(step);
+      }
+      for (int round = 0; round < kMostRounds && run(split_fused_loops); ++round) {
+        run(cancel_divisions);
+        run(inline_lets);
+      }
+      settle();
+      // Simpler indices may show that more trips are apart.
+      if (binds) run(bind_threads);
+    });
+    unless_it_gains_operators([this] {
+      if (!run(split_ranges)) return;
       settle_pieces();
       if (options_.portable && run(shift_pieces_to_zero)) run(simplify);
+    });
+    unless_it_gains_operators([this] {
+      if (run(merge_branches)) run(simplify);
+    });
+  }
+
+  /// Takes back `steps` if they leave an operator that the host cannot hold. A clamp that one pass makes is mostly gone
+  /// after the next, so they are judged together.
+  void unless_it_gains_operators(const std::function<void()>& steps) {
+    const AllowedOperators allowed(options_);
+    if (!allowed.has_list()) {
+      steps();
+      return;
     }
-    if (run(merge_branches)) run(simplify);
+    Program before = program_;
+    const std::size_t revisions = options_.revisions != nullptr ? options_.revisions->size() : 0;
+    steps();
+    if (allowed.admits(exprs_in(before.stmts), exprs_in(program_.stmts))) return;
+    program_ = std::move(before);
+    if (options_.revisions != nullptr) options_.revisions->resize(revisions);
   }
 
   /// The first passes prepare a nest for its tiles, and `strip_mine` marks their loops by kind. Peeling gives those

@@ -90,10 +90,14 @@ Expr floor_by_truncation(Context& context, Op op, Expr a, Expr b) {
   const Expr product = context.binary(Op::Mul, quotient, b);
   Expr is_high = context.binary(Op::Gt, product, a);
   if (b.op() != Op::Literal || b.value().as_int() <= 0) {
-    is_high = context.select(context.binary(Op::Gt, b, number(0)), is_high, context.binary(Op::Lt, product, a));
+    const auto where = [&](Op sign, Expr holds) {
+      return context.binary(Op::And, context.binary(sign, b, number(0)), holds);
+    };
+    is_high = context.binary(Op::Or, where(Op::Gt, is_high), where(Op::Lt, context.binary(Op::Lt, product, a)));
   }
-  if (op == Op::FloorDiv) return context.binary(Op::Sub, quotient, context.select(is_high, number(1), number(0)));
-  return context.binary(Op::Add, context.binary(Op::Sub, a, product), context.select(is_high, b, number(0)));
+  const Expr excess = context.cast(number(0).type(), is_high);
+  if (op == Op::FloorDiv) return context.binary(Op::Sub, quotient, excess);
+  return context.binary(Op::Add, context.binary(Op::Sub, a, product), context.binary(Op::Mul, excess, b));
 }
 
 /// `floordiv` or `floormod` of `a` and `b`, which computes in `type`.

@@ -178,6 +178,14 @@ std::string list_of_passes() {
 void add_optimizer_options(CLI::App& app, Request& request) {
   add_switch(app, "--verify", "Have Z3 check each change, and write nothing if it refutes one", request.verify);
   add_switch(app, "--portable", "Write only what means the same to CINN's back ends", request.options.portable);
+  add_value(app, "--operators", "LIST", "Let a result gain only these operators, as in add,mul,floordiv or affine",
+            [&request](const std::string& word) {
+              try {
+                request.options.operators = operators_named(word);
+              } catch (const Error& error) {
+                throw UsageError("--operators: " + error.cause());
+              }
+            });
   add_choice<int>(app, "-O", {"0", "1", "2"},
                   "0 reads and prints; 1 rewrites in place; 2 (default) also splits loops and hoists",
                   request.options.level);
