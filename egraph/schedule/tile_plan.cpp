@@ -215,7 +215,8 @@ class TileWalk::Planner {
     for (std::size_t at = reduction.around.size() - 1; at > lanes; --at) {
       if (shares_vectors(reduction.around[at], reduction, var)) return &reduction.around[at];
     }
-    for (std::size_t at = lanes; at-- > 0 && only_loop_in(path_[at].loop()) == path_[at + 1].stmt;) {
+    for (std::size_t at = lanes; at-- > 0;) {
+      if (only_loop_in(path_[at].loop()) != path_[at + 1].stmt) break;
       const auto depends_on_it = [names = NameSet{path_[at].loop().var.text()}](const Level& inner) {
         return mentions_any(inner.loop().begin, names) || mentions_any(inner.loop().end, names);
       };
