@@ -7,7 +7,7 @@ set(development COMPONENT tc-rewrite-development)
 
 set(core_headers
   egraph/analyzer.h egraph/costs.h egraph/functions.h egraph/optimizer.h
-  ir/cpu_model.h ir/kernel/kernel.h ir/smt/verify/verify.h ir/text/parser.h ir/text/printer.h
+  ir/cpu_model.h ir/expr_operators.h ir/kernel/kernel.h ir/smt/verify/verify.h ir/text/parser.h ir/text/printer.h
   rules/admission.h rules/gtest.h)
 set(cpu_headers codegen/c_header.h codegen/llvm/cpu.h)
 set(cuda_headers codegen/cuda/cuda.h)

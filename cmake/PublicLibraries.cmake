@@ -30,7 +30,7 @@ function(tc_public_library name)
   set(TC_COMPONENTS ${TC_COMPONENTS} ${name} PARENT_SCOPE)
 endfunction()
 
-tc_public_library(core tc_ir tc_ir_text tc_ir_kernel tc_ir_verify tc_egraph tc_rules tc_rules_prover)
+tc_public_library(core tc_ir tc_ir_expr_operators tc_ir_text tc_ir_kernel tc_ir_verify tc_egraph tc_rules tc_rules_prover)
 if(TARGET tc_llvm)
   tc_public_library(cpu tc_codegen_llvm tc_codegen_common)
 endif()

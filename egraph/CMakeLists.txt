@@ -78,6 +78,14 @@ tc_library(tc_egraph
     passes/split_ranges.cpp
     passes/write_portably.cpp
     program_cost.cpp
+    queries/alignment.cpp
+    queries/decision.cpp
+    queries/index_equations.cpp
+    queries/index_maps.cpp
+    queries/reasoner.cpp
+    queries/regions.cpp
+    queries/symbolic_bounds.cpp
+    queries/varying.cpp
     rule_set.cpp
     saturate/runner.cpp
     schedule/bind_threads.cpp
@@ -103,7 +111,8 @@ tc_library(tc_egraph
     trace/snapshot.cpp
     trace/tracer.cpp
   PUBLIC tc_ir
-  PRIVATE tc_ir_operations tc_ir_text tc_ir_smt Boost::headers Threads::Threads)
+  PRIVATE tc_ir_eval tc_ir_expr_operators tc_ir_operations tc_ir_text tc_ir_smt tc_ir_verify Boost::headers
+    Threads::Threads)
 
 add_subdirectory(report)
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <tc/egraph/rewrite_step.h>
 #include <tc/ir/error.h>
 
 namespace tc {
@@ -24,20 +25,7 @@ struct Trace {
     std::set<std::string> dumps_after;
   };
 
-  struct Step {
-    std::string before;
-    std::string after;
-    /// Empty where no rule was needed, because the term was shown to be constant.
-    std::string rule;
-    std::string file;
-    int line = 0;
-    /// The rule's condition for this match, less the parts that constants settle. May be empty.
-    std::string condition;
-    /// The dearest means that it took: "analyses", "bounds procedure" or "Z3". Empty if there was nothing to settle.
-    std::string settled_by;
-    /// The facts that it rests on.
-    std::vector<std::string> facts;
-  };
+  using Step = RewriteStep;
 
   /// One change to an expression. Its steps rewrite subterms, in order, and none can be left out. Between them, sums
   /// are kept in normal form and constants are folded, so a change that needs no more has no steps.

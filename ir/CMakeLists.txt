@@ -18,6 +18,7 @@ tc_library(tc_ir
     functions.cpp
     givens.cpp
     stmt.cpp
+    substitute.cpp
     support/deep_stack.cpp
     support/limits.cpp
     support/lines.cpp
@@ -35,6 +36,9 @@ tc_library(tc_ir
     transform/vectors.cpp
     type.cpp
   PRIVATE Boost::headers Threads::Threads fmt::fmt)
+
+# Apart, because a number converts as the interpreter says.
+tc_library(tc_ir_expr_operators SOURCES expr_operators.cpp PUBLIC tc_ir PRIVATE tc_ir_operations)
 
 add_subdirectory(text)
 add_subdirectory(kernel)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <boost/container_hash/hash.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <charconv>
@@ -11,6 +12,7 @@
 
 #include <tc/ir/analysis/mixed_types.h>
 #include <tc/ir/check.h>
+#include <tc/ir/context_of.h>
 #include <tc/ir/definition.h>
 #include <tc/ir/functions.h>
 
@@ -18,6 +20,11 @@ namespace tc {
 namespace {
 
 using detail::ExprNode;
+
+struct StoredNode : ExprNode {
+  /// Where the storage keeps the address of its context.
+  Context* const* context;
+};
 
 struct NodeHash {
   std::size_t operator()(const ExprNode* node) const {
@@ -74,6 +81,7 @@ bool promotes_bools(Type type, Operands operands) {
 }  // namespace
 
 struct Context::Storage {
+  Context* context = nullptr;
   Dialect dialect = Dialect::Cinn;
   std::pmr::monotonic_buffer_resource arena;
   boost::unordered_flat_set<const ExprNode*, NodeHash, NodeEqual> nodes;
@@ -89,11 +97,21 @@ struct Context::Storage {
   }
 };
 
-Context::Context() : storage_(std::make_unique<Storage>()) {}
+Context::Context() : storage_(std::make_unique<Storage>()) { storage_->context = this; }
 Context::Context(Dialect dialect) : Context() { storage_->dialect = dialect; }
-Context::Context(Context&&) noexcept = default;
-Context& Context::operator=(Context&&) noexcept = default;
+Context::Context(Context&& other) noexcept { *this = std::move(other); }
 Context::~Context() = default;
+
+Context& Context::operator=(Context&& other) noexcept {
+  storage_ = std::move(other.storage_);
+  if (storage_) storage_->context = this;
+  return *this;
+}
+
+Context& context_of(Expr e) {
+  if (!e) throw Error("an expression is missing");
+  return **static_cast<const StoredNode*>(std::bit_cast<const ExprNode*>(e))->context;
+}
 
 Expr Context::intern(Op op, Type type, std::uint64_t bits, std::string_view text, Operands operands) {
   if (std::ranges::count(operands, Expr()) != 0) throw Error("an operand is missing");
@@ -127,7 +145,8 @@ Expr Context::intern(Op op, Type type, std::uint64_t bits, std::string_view text
   }
   node.text = {storage_->copy(text.data(), text.size()), text.size()};
   node.operands = {storage_->copy(operands.begin(), operands.size()), operands.size()};
-  ExprNode* stored = storage_->copy(&node, 1);
+  const StoredNode whole{node, &storage_->context};
+  ExprNode* stored = storage_->copy(&whole, 1);
   if (stored->plain == nullptr) stored->plain = stored;
   storage_->nodes.insert(stored);
   return Expr(stored);

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include <tc/ir/analysis/guards.h>
+#include <tc/ir/analysis/measures.h>
+
 namespace tc::egraph {
 
 std::uint64_t FactStack::assume(Expr predicate) {
@@ -37,6 +40,38 @@ void FactStack::update() {
     entered_.push_back(std::make_unique<Scope::Nested>(scope_));
     enter(entries_[entered_.size() - 1]);
   }
+}
+
+std::vector<Fact> FactStack::all_about(Expr e) const {
+  // The newest first, each with the variable that it defines, if any.
+  std::vector<std::pair<Fact, Expr>> valid;
+  NameSet hidden;
+  for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry) {
+    for (const Expr fact : entry->facts) {
+      for_each_conjunct(fact, true, [&](Expr part, bool truth) {
+        if (!has_events(fact) && !mentions_any(part, hidden)) valid.push_back({{part, truth, false}, entry->var});
+      });
+    }
+    if (entry->var) hidden.insert(entry->var.text());
+  }
+  NameSet reached;
+  const auto reach = [&](Expr root) {
+    for (const Expr part : parts_of(root)) {
+      if (part.op() == Op::Var || part.op() == Op::Load) reached.insert(part.text());
+    }
+  };
+  reach(e);
+  std::vector<Fact> linked;
+  const auto take = [&](const std::pair<Fact, Expr>& each) {
+    const auto& [fact, var] = each;
+    if (!mentions_any(var ? var : fact.condition, reached)) return false;
+    reach(fact.condition);
+    linked.push_back(fact);
+    return true;
+  };
+  while (std::erase_if(valid, take) > 0) {
+  }
+  return linked;
 }
 
 void FactStack::enter(Entry& entry) {

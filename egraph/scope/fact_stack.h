@@ -30,6 +30,9 @@ class FactStack {
   /// Takes the facts about memory out of the scope, until the next update.
   void suspend_loads();
 
+  /// Every fact that shared names link to `e`, where the scope gives only so many.
+  std::vector<Fact> all_about(Expr e) const;
+
   /// How often a binding or an assumption has been put into the scope.
   std::size_t times_entered() const { return times_entered_; }
 

@@ -4,6 +4,9 @@ tc_test(egraph_test LABEL unit
     portable_test.cpp range_test.cpp scope_test.cpp support.cpp trace_test.cpp types_test.cpp
   LIBRARIES tc_egraph tc_rules tc_ir_text tc_ir_eval tc_ir_verify fmt::fmt Boost::headers Threads::Threads)
 
+tc_test(queries_test LABEL unit SOURCES queries_test.cpp query_properties_test.cpp support.cpp
+  LIBRARIES tc_egraph tc_rules tc_ir_expr_operators tc_ir_text tc_ir_eval Boost::headers)
+
 tc_test(scaling_test LABEL unit SOURCES scaling_test.cpp support.cpp
   LIBRARIES tc_egraph tc_rules tc_ir_text tc_ir_verify Boost::headers fmt::fmt)
 
