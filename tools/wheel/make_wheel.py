@@ -61,9 +61,10 @@ def build(folder: Path) -> Path:
 
 
 def defined_symbols(library: Path) -> set[str]:
+    """But for the entry of a Python module, which is looked up by its name."""
     lines = output("nm", "--dynamic", "--defined-only", "--without-symbol-versions", "--portability", library)
     # Type A is the name of a version.
-    return {name for name, kind, *_ in map(str.split, lines.splitlines()) if kind != "A"}
+    return {name for name, kind, *_ in map(str.split, lines.splitlines()) if kind != "A" and "PyInit_" not in name}
 
 
 def rename_symbols(libraries: list[Path], users: list[Path], scratch: Path) -> None:
@@ -97,6 +98,7 @@ def add_nanobind_backends(package: Path, metadata: Path, platform: str, scratch:
         with zipfile.ZipFile(only(scratch, f"nanobind_backend-*-cp3{minor}-*.whl")) as archive:
             (name,) = (name for name in archive.namelist() if name.endswith(".so"))
             (folder / Path(name).name).write_bytes(archive.read(name))
+    rename_symbols(sorted(folder.glob("*.so")), [], scratch)
     requirement = f'Requires-Dist: nanobind-backend>={NANOBIND_BACKEND}; python_version > "3.{PYTHON_MINORS[-1]}"'
     metadata.write_text(metadata.read_text().replace("\n\n", f"\n{requirement}\n\n", 1))
 
