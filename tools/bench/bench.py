@@ -71,7 +71,15 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=PARTS, metavar="PART", help=f"some of: {', '.join(PARTS)}")
     parser.add_argument("--gpu-kernels", type=Path, metavar="DIR", help="only count the instructions of DIR/*.ir")
     parser.add_argument("--cpu-kernels", type=Path, metavar="DIR", help="only time the fused kernels DIR/*.ir")
+    parser.add_argument("--analyzer", action="store_true", help="only compare the analyzer's answers with TVM's")
     options = parser.parse_args()
+    if options.analyzer:
+        import analyzer_queries  # It alone needs TVM.
+
+        answers = analyzer_queries.report()
+        print(answers)
+        replace_section(PAGE, "analyzer", answers)
+        return
     if options.cpu_kernels:
         publish("kernels", cpu_kernels.report(TOOL, options.cpu_kernels))
         return
