@@ -137,6 +137,15 @@ class Facts(unittest.TestCase):
         analyzer.bind(j, 7)
         self.assertEqual(analyzer.simplify(j + 1).value, 8)
 
+    def test_a_result_gains_only_the_operators_given(self) -> None:
+        e = (n + 31) // 32 * 32
+        self.assertEqual(tc.Analyzer().simplify(e).op, "bit_and")
+        for operators in ("affine", "add,mul", ["add", "mul"]):
+            results = [tc.Analyzer(operators=operators).simplify(e), tc.simplify(e, operators=operators)]
+            program = tc.optimize(f"out[0] = {e}", types={"n": "int32"}, operators=operators)
+            self.assertNotIn("&", f"{results} {program}")
+        self.assertRaisesRegex(ValueError, "operators: .*'plus'", tc.Analyzer, operators="plus")
+
     def test_a_long_life_takes_bounded_room_and_keeps_the_facts(self) -> None:
         analyzer, k, old = tc.Analyzer(), tc.var("k"), tc.var("old")
         with analyzer.assume(k < 0):

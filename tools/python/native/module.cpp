@@ -112,7 +112,14 @@ void bind_settings(nb::module_& module) {
       .def_rw("inherited_assumptions", &Settings::inherited_assumptions)
       .def_rw("types", &Settings::types)
       .def_rw("dialect", &Settings::dialect)
-      .def_rw("verify", &Settings::verify);
+      .def_rw("verify", &Settings::verify)
+      .def("allow_operators", [](Settings& self, const std::string& names) {
+        try {
+          self.options.operators = operators_named(names);
+        } catch (const Error& error) {
+          throw nb::value_error(("operators: " + error.cause()).c_str());
+        }
+      });
   bind_option<&Options::level>(settings, "level");
   bind_option<&Options::effort>(settings, "effort");
   bind_option<&Options::overflow>(settings, "overflow");

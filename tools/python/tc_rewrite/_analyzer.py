@@ -51,6 +51,7 @@ class Analyzer:
         target: Target = "generic",
         fast_math: bool = False,
         portable: bool = False,
+        operators: Texts | None = None,
         rules: Paths = (),
         default_rules: bool = True,
         disable_rules: Texts = (),

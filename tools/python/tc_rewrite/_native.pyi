@@ -106,6 +106,7 @@ class Settings:
     portable: bool
     grid: Sequence[int] | None
     block: Sequence[int] | None
+    def allow_operators(self, names: str, /) -> None: ...
 
 @final
 class Analyzer:

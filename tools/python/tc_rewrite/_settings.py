@@ -96,6 +96,7 @@ def make(
     no_alias: bool = False,
     threads: bool = False,
     portable: bool = False,
+    operators: Texts | None = None,
     assume: Texts = (),
     types: Types = None,
     dialect: Dialect | None = None,
@@ -118,6 +119,8 @@ def make(
     settings.verify = bool(verify)
     settings.assume = texts("assume", assume)
     settings.portable = bool(portable)
+    if operators is not None:
+        settings.allow_operators(",".join(texts("operators", operators)))
     if dialect is not None:
         settings.dialect = choice("dialect", _native.Dialect, dialect)
     if target is not None:
