@@ -8,6 +8,7 @@
 #include <tc/egraph/graph/wrapping.h>
 #include <tc/ir/cinn/portable.h>
 #include <tc/ir/definition.h>
+#include <tc/ir/unbounded_var.h>
 
 namespace tc::egraph {
 namespace {
@@ -80,7 +81,8 @@ ClassId Loader::load_leaf(Expr e) {
   for (std::uint32_t i = 0; i < count; ++i) indices[i] = {load(e[i]), 1};
   for (std::uint32_t i = 0; i < count; ++i) indices[i].id = graph_.find(indices[i].id);
   const Type sort = sort_of(e.type());
-  return graph_.add({op, sort, sort, e.type(), symbol}, {indices, count, kNone, 0}, (*level_of_)(e));
+  const Type exact = is_unbounded_var(e) ? Type::Unknown : e.type();
+  return graph_.add({op, sort, sort, exact, symbol}, {indices, count, kNone, 0}, (*level_of_)(e));
 }
 
 ClassId Loader::load_linear(Expr e) {

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include <tc/ir/analysis/walk.h>
 #include <tc/ir/smt/encoder.h>
 #include <tc/ir/support/deep_stack.h>
+#include <tc/ir/unbounded_var.h>
 
 namespace tc {
 
@@ -11,6 +13,9 @@ Verdict Solver::implies(Operands facts, Expr claim, unsigned work_limit) {
   if (!smt::is_encodable(claim)) return Verdict::Undecided;
   smt::Theorem theorem{.left = claim, .has_typed_variables = true};
   std::ranges::copy_if(facts, std::back_inserter(theorem.facts), smt::is_encodable);
+  std::vector<Expr> all = theorem.facts;
+  all.push_back(claim);
+  if (std::ranges::any_of(parts_of(all), is_unbounded_var)) theorem.has_typed_variables = false;
   std::size_t depth = claim.depth();
   for (const Expr fact : facts) depth = std::max<std::size_t>(depth, fact.depth());
 

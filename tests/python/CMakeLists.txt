@@ -25,6 +25,7 @@ tc_python_test(test_functions.py CLASSES Simplify Prove Optimize RuleFiles Error
 tc_python_test(test_nodes.py CLASSES Expressions Statements)
 tc_python_test(test_analyzer.py CLASSES Building Facts)
 tc_python_test(test_peers.py CLASSES Notation)
+tc_python_test(test_sympy.py CLASSES Sympy RandomSympy)
 tc_python_test(test_tvm.py CLASSES Arithmetic Floats Memory Structure Pass)
 tc_python_test(test_tvm_generated.py CLASSES Generated)
 tc_python_test(test_tvm_model.py CLASSES Model)

@@ -14,6 +14,7 @@
 #include <tc/ir/functions.h>
 #include <tc/ir/support/deep_stack.h>
 #include <tc/ir/transform/rewrite.h>
+#include <tc/ir/unbounded_var.h>
 #include <tc/tools/python/native/bindings.h>
 #include <tc/tools/python/native/workspace.h>
 
@@ -283,6 +284,10 @@ void bind_building(nb::module_& module, nb::class_<Node>& expr) {
   module.def("var", [](const std::string& name, const std::string& type) {
     Workspace& workspace = Workspace::open();
     return workspace.node(workspace.context().var(name, known_type(type)));
+  });
+  module.def("unbounded_var", [](std::size_t number) {
+    Workspace& workspace = Workspace::open();
+    return workspace.node(unbounded_var(workspace.context(), number));
   });
   module.def("cast", [](nb::handle given, const std::string& type) {
     const Node operand = node_from(given);
