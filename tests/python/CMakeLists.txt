@@ -23,7 +23,7 @@ endfunction()
 
 tc_python_test(test_functions.py CLASSES Simplify Prove Optimize RuleFiles Errors Stubs)
 tc_python_test(test_nodes.py CLASSES Expressions Statements)
-tc_python_test(test_analyzer.py CLASSES Building Facts)
+tc_python_test(test_analyzer.py CLASSES Building Facts Scheduling)
 tc_python_test(test_peers.py CLASSES Notation)
 tc_python_test(test_sympy.py CLASSES Sympy RandomSympy)
 tc_python_test(test_tvm.py CLASSES Arithmetic Floats Memory Structure Pass)

@@ -190,5 +190,56 @@ class Facts(unittest.TestCase):
             self.assertEqual(list(pool.map(work, range(4))), [True] * 4)
 
 
+class Scheduling(unittest.TestCase):
+    def setUp(self) -> None:
+        self.analyzer = tc.Analyzer()
+        self.analyzer.bind(i, 0, n)
+        self.analyzer.bind(j, 0, 128)
+
+    def at_five(self, bounds: tc.SymbolicBounds) -> list[int | None]:
+        return [value_at(end, {n: 5}) for end in bounds]
+
+    def test_bounds_and_regions(self) -> None:
+        self.assertEqual(self.at_five(self.analyzer.bounds_over(i * 128 + j, [i, j])), [0, 639])
+        self.assertEqual(self.analyzer.bounds_over(i + j, j).min, i)
+        region = self.analyzer.region(tc.load("x", [i + 1, j // 2]), (i, j))
+        self.assertEqual([self.at_five(axis) for axis in region], [[1, 5], [0, 63]])
+        nest = tc.parse("for (k, 0, n) {\n y[k] = x[k * 2, 3]\n}", types={"n": "int32"})
+        reads, writes, is_complete = self.analyzer.regions(nest)
+        self.assertEqual((is_complete, self.analyzer.regions(tc.parse("mystery()")).is_complete), (True, False))
+        self.assertEqual([self.at_five(axis) for axis in (*reads["x"], *writes["y"])], [[0, 8], [3, 3], [0, 4]])
+        self.assertRaises(tc.Error, self.analyzer.region, i + 1, i)
+        self.assertRaises(TypeError, self.analyzer.regions, "y[0] = 1")
+
+    def test_alignment_bits_and_strides(self) -> None:
+        self.assertEqual(self.analyzer.alignment(i * 8 + j * 12 + 5), (4, 1))
+        self.assertEqual(self.analyzer.known_bits(j * 2 + 1), (0xFFFFFF00, 1))
+        self.assertEqual([self.analyzer.stride(e, j) for e in (j * n + i, j * j)], [n, None])
+
+    def test_substitution(self) -> None:
+        self.assertEqual(tc.substitute(i * n + j, {i: j, j: i, n: 4}), j * 4 + i)
+        self.assertEqual(self.analyzer.substitute(i + 1, {i: n}), n + 1)
+        self.assertRaises(tc.Error, tc.substitute, i, {i + 1: j})
+
+    def test_index_maps(self) -> None:
+        f = tc.var("f")
+        self.assertEqual([self.analyzer.is_one_to_one(i * k + j, [i, j]) for k in (128, 127)], [True, False])
+        back = self.analyzer.inverse([i * 128 + j], [i, j], [f])
+        self.assertEqual([value_at(e, {f: 3 * 128 + 5}) for e in back], [3, 5])
+        self.assertIsNone(self.analyzer.inverse(i + j, [i, j], f))
+
+    def test_decisions(self) -> None:
+        decisions = [self.analyzer.decide(p) for p in (j < 128, j > 127, j < 127)]
+        self.assertEqual([(d.truth, bool(d)) for d in decisions], [("always", 1), ("never", 0), ("unknown", 0)])
+        self.assertEqual(pickle.loads(pickle.dumps(decisions[2])).counterexample, {j: 127})
+        self.assertRaises(TypeError, self.analyzer.decide, i != j)
+
+    def test_explanations(self) -> None:
+        explanation = self.analyzer.explain(tc.min(i, n))
+        self.assertEqual(explanation.result, i)
+        self.assertEqual([step.after for step in explanation.steps], ["i"])
+        self.assertIn("n", " ".join(explanation.facts))
+
+
 if __name__ == "__main__":
     main()

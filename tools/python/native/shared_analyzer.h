@@ -22,7 +22,6 @@ class SharedAnalyzer {
 
     Expr in(const Node& node) const { return copy_into(tree->context, node.expr); }
     std::vector<Expr> in(const std::vector<Node>& nodes) const;
-    Node out(Expr e) const { return {tree, e}; }
 
     std::shared_ptr<Tree> tree = std::make_shared<Tree>(Dialect::Plain);
     Analyzer analyzer;

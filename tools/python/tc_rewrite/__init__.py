@@ -6,8 +6,18 @@
 """
 
 from tc_rewrite import _native, ir
-from tc_rewrite._analyzer import Analyzer, Bounds
-from tc_rewrite._expressions import cast, const, eq, load, ne, select, truncdiv, truncmod, var
+from tc_rewrite._analyzer import Analyzer
+from tc_rewrite._answers import (
+    Alignment,
+    Bounds,
+    BufferRegions,
+    Decision,
+    Explanation,
+    KnownBits,
+    RewriteStep,
+    SymbolicBounds,
+)
+from tc_rewrite._expressions import cast, const, eq, load, ne, select, substitute, truncdiv, truncmod, var
 from tc_rewrite._expressions import max as max
 from tc_rewrite._expressions import min as min
 from tc_rewrite._functions import check_rules, optimize, parse, prove, simplify
@@ -21,16 +31,23 @@ __version__: str = _native.VERSION
 
 # Without `compile`, `min` and `max`, so that `import *` does not hide the built-in functions.
 __all__ = [
+    "Alignment",
     "Analyzer",
     "Bounds",
+    "BufferRegions",
+    "Decision",
     "Error",
+    "Explanation",
     "Expr",
     "Kernel",
+    "KnownBits",
     "Note",
     "Program",
     "Proof",
+    "RewriteStep",
     "RuleCheck",
     "RuleChecks",
+    "SymbolicBounds",
     "cast",
     "check_rules",
     "const",
@@ -43,12 +60,14 @@ __all__ = [
     "prove",
     "select",
     "simplify",
+    "substitute",
     "truncdiv",
     "truncmod",
     "var",
 ]
 
 # Tracebacks and pickles then name each class by its public path.
-for _class in (Analyzer, Bounds, Error, Kernel, Note, Program, Proof, RuleCheck, RuleChecks):
-    _class.__module__ = __name__
-del _class
+for _name in __all__:
+    if _name[0].isupper() and _name != "Expr":
+        globals()[_name].__module__ = __name__
+del _name

@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
 from tc_rewrite import _native, _settings
@@ -69,3 +69,8 @@ def truncdiv(a: Operand, b: Operand) -> Expr:
 def truncmod(a: Operand, b: Operand) -> Expr:
     """C's `%`, which has the sign of `a`."""
     return _native.binary("rem", a, b)
+
+
+def substitute(expr: Operand, values: Mapping[Expr, Operand]) -> Expr:
+    """Replaces variables, all at once. A value converts to its variable's type. Nothing is simplified."""
+    return _native.substitute(expr, dict(values))
