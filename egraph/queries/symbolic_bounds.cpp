@@ -175,11 +175,14 @@ class Eliminator {
 
   /// `op` is Le for an upper bound, else Ge.
   Expr bound(Expr e, Op op) {
-    steps_left_ = kMostSteps;
     const Op best = op == Op::Le ? Op::Min : Op::Max;
-    Expr found = eliminate(e, op, {});
-    const Expr simple = simplified(e);
-    if (simple != e) found = tighter(reasoner_, best, eliminate(simple, op, {}), found);
+    Expr found;
+    // Simplifying cancels terms, but may also hide digits: `k % 2 * 32 + k / 2` becomes `k * 32 - k / 2 * 63`.
+    for (const bool simplifies : {true, false}) {
+      simplifies_ = simplifies;
+      steps_left_ = kMostSteps;
+      found = tighter(reasoner_, best, found, eliminate(e, op, {}));
+    }
     if (is_known(found)) found = reasoner_.simplify(found, varying_);
     if (is_known(found) && found.op() != Op::Literal) return found;
 
@@ -315,6 +318,7 @@ class Eliminator {
   }
 
   Expr eliminate(Expr e, Op op, std::vector<Expr> gone) {
+    if (simplifies_ || !varying_(e)) e = simplified(e);
     if (!varying_(e)) return e;
     if (--steps_left_ < 0) return {};
     const Expr leaf = innermost(e);
@@ -332,7 +336,7 @@ class Eliminator {
         const Expr end = op == Op::Le ? ends->max : ends->min;
         if (!is_known(end) || is_large(end) || std::ranges::count(tried, end) > 0) continue;
         tried.push_back(end);
-        best = tighter(reasoner_, op == Op::Le ? Op::Min : Op::Max, best, eliminate(simplified(end), op, gone));
+        best = tighter(reasoner_, op == Op::Le ? Op::Min : Op::Max, best, eliminate(end, op, gone));
       }
     }
     return best;
@@ -348,6 +352,7 @@ class Eliminator {
   Scope& scope_;
   Varying& varying_;
   std::unordered_map<Expr, Limits> limits_;
+  bool simplifies_ = true;
   int steps_left_ = 0;
 };
 

@@ -77,6 +77,7 @@ TEST_F(Queries, BoundsAreInTheOtherVariables) {
   EXPECT_EQ(over("i * 128 + j", {"j"}), "(i * 128) .. ((i * 128) + 127)");
   EXPECT_EQ(over("n - 1 - i", {"i"}), "0 .. (n - 1)");
   EXPECT_EQ(over("j / 4 * 8 + j % 4", {"j"}), "0 .. 251");
+  EXPECT_THAT(over("i % 2 * 16 + i / 2 * 2 + j", {"i", "j"}), testing::StartsWith("0 .. "));
   EXPECT_EQ(over("w + j", {"w", "j"}), "? .. ?");
   loop("k", "0", "w");
   EXPECT_EQ(over("i * w + k", {"i", "k"}), "0 .. ((n * w) - 1)");
