@@ -25,6 +25,7 @@ class Queries : public testing::Test {
 
   std::vector<Expr> all(const Texts& texts) {
     std::vector<Expr> exprs;
+    exprs.reserve(texts.size());
     for (const std::string& text : texts) exprs.push_back(e(text));
     return exprs;
   }

@@ -248,7 +248,7 @@ TEST(QueryProperties, AnInverseGivesEveryPointBack) {
 TEST(QueryProperties, ADecisionAgreesWithEveryPoint) {
   const auto check = [](Nest& nest) {
     // It mentions both loops, so a counterexample is a whole point.
-    const Expr claim = nest.term(2) + (nest.i - nest.i) + (nest.j - nest.j) <= nest.term(1) + nest.below(20);
+    const Expr claim = nest.term(2) + (nest.i + nest.j) * 0 <= nest.term(1) + nest.below(20);
     const Decision decision = nest.analyzer.decide(claim);
     for (const Valuation& point : nest.points) {
       const std::optional<std::int64_t> truth = Nest::at(claim, point);
