@@ -111,7 +111,7 @@ tc_library(tc_egraph
     trace/snapshot.cpp
     trace/tracer.cpp
   PUBLIC tc_ir
-  PRIVATE tc_ir_eval tc_ir_expr_operators tc_ir_operations tc_ir_text tc_ir_smt tc_ir_verify Boost::headers
+  PRIVATE tc_ir_eval tc_ir_expr_operators tc_ir_operations tc_ir_text tc_ir_smt tc_ir_verify Boost::headers fmt::fmt
     Threads::Threads)
 
 add_subdirectory(report)

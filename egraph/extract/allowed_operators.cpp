@@ -1,5 +1,7 @@
 #include <tc/egraph/extract/allowed_operators.h>
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
 
@@ -26,9 +28,8 @@ Operators operators_named(std::string_view list) {
     if (found == op_traits::kTable.end()) {
       std::vector<std::string_view> names = {"affine"};
       for (const OpInfo& info : op_traits::kTable) names.push_back(info.name);
-      std::string all;
-      for (const std::string_view name : names) all.append(all.empty() ? "" : ", ").append(name);
-      throw Error("there is no operator named '" + word + "'" + did_you_mean(word, names) + "\nThe names are: " + all);
+      throw Error(fmt::format("there is no operator named '{}'{}\nThe names are: {}", word, did_you_mean(word, names),
+                              fmt::join(names, ", ")));
     }
     operators.allowed.push_back(found->op);
     lists_division |= is_division(found->op);

@@ -61,7 +61,7 @@ std::vector<Real> inputs() {
         Limits::min() / 3, Limits::min(), Limits::max(), Limits::infinity(), Limits::quiet_NaN()}) {
     values.insert(values.end(), {size, -size});
   }
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): every run has the same cases.
   std::uniform_real_distribution<Real> fraction(-1, 1);
   std::uniform_int_distribution<int> any(Limits::min_exponent - Limits::digits, Limits::max_exponent - 1);
   std::uniform_int_distribution<int> usual(-2, 7);

@@ -192,7 +192,7 @@ TEST(OverflowPoints, RefuteAFitWithoutTheBoundsProcedure) {
 TEST(Budget, ALargePredicateThatVariesIsNotExplored) {
   const std::string rules = "explore rule factor(x: int, a: int, b: int): x * a + x * b => x * (a + b)";
   std::string large = "z";
-  for (int i = 1; i <= 8; ++i) large = "max(" + large + ", A[" + std::to_string(i) + "] + z)";
+  for (int i = 1; i <= 8; ++i) large.insert(0, "max(").append(", A[" + std::to_string(i) + "] + z)");
   const auto applications = [&](const std::string& bound, Effort effort) {
     return simplify("n * x + n * y < " + bound, {rules, "", {.effort = effort}}).statistics.applications;
   };

@@ -54,7 +54,7 @@ TEST_F(DependencesTest, AFlatIndexIsTakenApartOnlyWhereItsDigitsFit) {
 
 TEST_F(DependencesTest, AgreesWithEnumerationOnAffineIndices) {
   constexpr int kTrips = 4;
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): every run has the same cases.
   int independent = 0;
   int too_careful = 0;
   for (int round = 0; round < 300; ++round) {

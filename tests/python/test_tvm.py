@@ -66,6 +66,10 @@ class Arithmetic(Case):
         body = self.check(function("for i in range(63):\n B[i % 9 * 7 + i // 9] = A[i]"))
         self.assertEqual(nodes(body, *DIVISIONS), [])
 
+    def test_an_index_gains_no_select(self) -> None:
+        body = self.check(function("for i in range(40):\n B[i] = A[5 * (i // 4 % 2) + i * 0]"))
+        self.assertEqual((nodes(body, tirx.Select), calls(body)), ([], []))
+
     def test_a_pure_extern_is_shared_but_stays_under_its_guard(self) -> None:
         call = "T.call_pure_extern('int32', 'abs', {})"
         body = self.check(function(f"B[0] = {call.format('n')} - {call.format('n * 3 - n * 2')} + A[0]"))

@@ -157,7 +157,7 @@ TEST(Reordering, AnInterchangeIsProvedJustIfTryingAllTripsFindsNoReversedPair) {
     int at(int trip) const { return (trip / kSide * per_row) + (trip % kSide * per_column) + start; }
     std::string cell() const { return fmt::format("A[i * {} + j * {} + {}]", per_row, per_column, start); }
   };
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): every run has the same cases.
   const auto draw = [&](int least, int count) { return least + static_cast<int>(random() % count); };
   std::set<std::string> outcomes;
   for (int round = 0; round < 60; ++round) {

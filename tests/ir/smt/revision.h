@@ -14,9 +14,9 @@ namespace tc {
 /// A function on one line: `;` and braces break lines, and `#N` before a statement gives its origin.
 /// For what the parser refuses under a header, a parameter of extent 0 is undeclared, and `M_flat` is the buffer `M`.
 inline Program read_with_origins(Context& context, const std::string& parameters, const std::string& stmts) {
-  static const std::regex breaks(";? *([{}]);? *|; ");
-  static const std::regex origins("#(\\d+) ");
-  const std::string lines = std::regex_replace(std::regex_replace(stmts, breaks, "\n$1\n"), origins, "//$1\n");
+  static const std::regex kBreaks(";? *([{}]);? *|; ");
+  static const std::regex kOrigins("#(\\d+) ");
+  const std::string lines = std::regex_replace(std::regex_replace(stmts, kBreaks, "\n$1\n"), kOrigins, "//$1\n");
   Program program = parse_program(context, {"test", "//99\nfunction f (" + parameters + ")\n{\n" + lines + "\n}\n"});
   std::erase_if(program.stmts[0].as<FunctionDef>()->parameters, [](const Parameter& parameter) {
     return parameter.shape && constant_in(parameter.shape->front()) == 0;

@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import tvm
 from tvm import tirx
@@ -12,6 +12,9 @@ import tc_rewrite
 from tc_rewrite._settings import Effort, Paths, paths
 from tc_rewrite.tvm._conversion import Conversion
 from tc_rewrite.tvm._ledger import Unsupported
+
+# A select in an index would end TVM's analysis of its strides.
+_OPERATORS = [name for name in get_args(tc_rewrite.ir.Op) if name != "select"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,7 +64,7 @@ class Optimize:
 
     def __init__(self, *, level: int = 2, effort: Effort = "default", rules: Paths = ()) -> None:
         self.report = Report()
-        self._options: dict[str, Any] = {"effort": effort, "rules": paths(rules)}
+        self._options: dict[str, Any] = {"effort": effort, "rules": paths(rules), "operators": _OPERATORS}
         tc_rewrite.optimize("{}", level=level, **self._options)  # Raises now if an option is bad.
         self._level = int(level)
 
