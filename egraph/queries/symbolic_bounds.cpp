@@ -4,6 +4,7 @@
 #include <array>
 
 #include <tc/ir/analysis/linear_form.h>
+#include <tc/ir/analysis/measures.h>
 #include <tc/ir/expr_operators.h>
 #include <tc/ir/transform/rewrite.h>
 
@@ -218,7 +219,7 @@ class Eliminator {
     if (coefficient == 0 || contains(others, leaf)) return;
     const Expr size = reasoner_.number(others.type(), magnitude(coefficient));
     const Expr quotient = magnitude(coefficient) == 1 ? others : floordiv(others, size);
-    const Expr limit = simplified(coefficient > 0 ? -quotient : quotient);
+    const Expr limit = simplified(coefficient > 0 && constant_in(quotient) != 0 ? -quotient : quotient);
     std::vector<Expr>& side = limits[coefficient > 0 ? 0 : 1];
     if (!contains(limit, leaf) && std::ranges::count(side, limit) == 0) side.push_back(limit);
   }

@@ -89,7 +89,9 @@ Expr floor_by_truncation(Context& context, Op op, Expr a, Expr b) {
   const Expr quotient = context.binary(Op::Div, a, b);
   const Expr product = context.binary(Op::Mul, quotient, b);
   Expr is_high = context.binary(Op::Gt, product, a);
-  if (b.op() != Op::Literal || b.value().as_int() <= 0) {
+  if (b.op() == Op::Literal && b.value().as_int() < 0) {
+    is_high = context.binary(Op::Lt, product, a);
+  } else if (b.op() != Op::Literal) {
     const auto where = [&](Op sign, Expr holds) {
       return context.binary(Op::And, context.binary(sign, b, number(0)), holds);
     };

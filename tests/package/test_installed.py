@@ -22,9 +22,7 @@ class Headers(PackageCase):
                 with self.subTest(f"{compiler} {header}"):
                     included = self.call(compiler, *flags, "alone.cpp")
                     self.assertIn(str(header), included)
-                    self.assertNotRegex(
-                        included, r"(?<!/tc/codegen)/(boost/|fmt/|CLI/|llvm(-c)?/|z3[^/]*\.h)"
-                    )
+                    self.assertNotRegex(included, r"(?<!/tc/codegen)/(boost/|fmt/|CLI/|llvm(-c)?/|z3[^/]*\.h)")
 
     def test_every_header_that_exports_is_installed(self) -> None:
         include = self.install() / "include/tc"

@@ -124,6 +124,13 @@ class Building(unittest.TestCase):
 
 
 class Facts(unittest.TestCase):
+    def test_no_number_changes_silently(self) -> None:
+        for value in (2**40, 1.5):
+            self.assertRaises((OverflowError, TypeError, ValueError), tc.Analyzer().bind, i, value)
+            self.assertRaises((OverflowError, TypeError, ValueError), tc.substitute, i + 1, {i: value})
+        self.assertRaisesRegex(TypeError, "unsigned", operator.lt, i, tc.var("w", "uint32"))
+        self.assertEqual(divmod(7, i), (7 // i, 7 % i))
+
     def test_bindings_and_assumptions(self) -> None:
         analyzer = tc.Analyzer(assume=n > 0)
         analyzer.bind(i, 0, n)

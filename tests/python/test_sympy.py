@@ -87,6 +87,17 @@ class Sympy(unittest.TestCase):
         self.assertEqual(simplify(sympy.ceiling(j / 8), ranges={j: (1, 8)}), 1)
         self.assertFalse(can_prove(i < n))
 
+    def test_a_result_keeps_its_value_when_sympy_evaluates_it_again(self) -> None:
+        result = simplify(Mod(j * (k + Mod(i, 3)), 7), ranges={k: (0, 0)})
+        self.assertEqual(result.subs(j, n).subs({i: 2, n: 3, k: 0}), 6)
+
+    def test_a_guarded_divisor_may_be_zero(self) -> None:
+        real = sympy.Symbol("r")
+        for guarded in (Mod(real, j), real / j):
+            result = simplify(Piecewise((guarded, i > 0), (real, True)), ranges={j: (0, 0)})
+            self.assertFalse(result.has(sympy.zoo))
+            self.assertEqual(result.subs(i, 0), real)
+
     def test_assumptions_of_symbols(self) -> None:
         def symbol(**facts: bool):
             return sympy.Symbol("s", integer=True, **facts)

@@ -112,7 +112,11 @@ Op meaning_of(Op written, Type a, Type b) {
 nb::object apply_operator(Op op, const Node& self, nb::handle given, bool is_reflected) {
   const std::optional<Operand> other = operand_if_any(given);
   if (!other) return nb::not_implemented();
-  op = meaning_of(op, self.expr.type(), type_of(*other));
+  const Type type = self.expr.type();
+  if (!is_shift(op) && is_unsigned(common_type(type, type_of(*other))) &&
+      (is_signed(type) || is_signed(type_of(*other))))
+    throw nb::type_error("a negative value would turn unsigned here; cast both sides to one type");
+  op = meaning_of(op, type, type_of(*other));
   Node made = is_reflected ? binary(op, *other, self) : binary(op, self, *other);
   if (op == Op::Div && !is_float(made.expr.type())) {
     throw nb::type_error("/ needs a float; for integers write //, which rounds down, or truncdiv(a, b)");
@@ -256,6 +260,11 @@ void bind_operators(nb::class_<Node>& expr) {
            [](const Node& self, nb::handle other) {
              const Operand divisor = operand_of(other);
              return nb::make_tuple(binary(Op::FloorDiv, self, divisor), binary(Op::FloorMod, self, divisor));
+           })
+      .def("__rdivmod__",
+           [](const Node& self, nb::handle other) {
+             const Operand dividend = operand_of(other);
+             return nb::make_tuple(binary(Op::FloorDiv, dividend, self), binary(Op::FloorMod, dividend, self));
            })
       .def("__bool__", truth_of);
 }

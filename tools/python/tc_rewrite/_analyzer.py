@@ -16,7 +16,7 @@ from tc_rewrite._answers import (
     RewriteStep,
     SymbolicBounds,
 )
-from tc_rewrite._expressions import Operand, substitute
+from tc_rewrite._expressions import Operand, substitute, value_for
 from tc_rewrite._native import Expr
 from tc_rewrite._program import Program
 from tc_rewrite._results import Note
@@ -83,7 +83,7 @@ class Analyzer:
     def bind(self, var: Expr, first: Operand, end: Expr | int | None = None, /) -> None:
         """From now on `var` has a value, or runs over `begin <= var < end`. What was known of it is forgotten."""
         if end is None:
-            self._native.tell(var, first)
+            self._native.tell(var, value_for(var, first))
         else:
             self._native.tell(var, first, end)
 

@@ -71,6 +71,13 @@ def truncmod(a: Operand, b: Operand) -> Expr:
     return _native.binary("rem", a, b)
 
 
+def value_for(variable: Expr, value: Operand) -> Operand:
+    """A Python number must fit the variable, where an expression converts."""
+    if isinstance(value, Expr | bool) or not isinstance(variable, Expr) or "int" not in variable.type:
+        return value
+    return const(value, variable.type)
+
+
 def substitute(expr: Operand, values: Mapping[Expr, Operand]) -> Expr:
     """Replaces variables, all at once. A value converts to its variable's type. Nothing is simplified."""
-    return _native.substitute(expr, dict(values))
+    return _native.substitute(expr, {key: value_for(key, value) for key, value in dict(values).items()})

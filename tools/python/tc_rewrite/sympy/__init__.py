@@ -52,7 +52,10 @@ def _question(ranges: Any, assume: Any, effort: Effort, operators: Texts) -> Ite
         analyzer = Analyzer(effort=effort, overflow="ignore", operators=names)
     with contextlib.ExitStack() as facts:
         question = Question(analyzer, facts)
-        for symbol, (low, high) in (ranges or {}).items():
+        for symbol, ends in (ranges or {}).items():
+            if not isinstance(ends, Iterable):
+                raise TypeError(f"the range of {symbol} must be a pair (low, high), not {ends!r}")
+            low, high = ends
             question.limit(_expression(symbol), *(None if end is None else _expression(end) for end in (low, high)))
         for predicate in _settings.several(assume):
             question.assume(_predicate(predicate))

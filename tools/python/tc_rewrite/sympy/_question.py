@@ -61,7 +61,7 @@ class Question:
                     if read is None
                     else self._writer.write(self._analyzer.simplify(read))
                 )
-            except Unwritable:
+            except (Unwritable, ZeroDivisionError):
                 made = e
             self._simplified[e] = made
         return self._simplified[e]
@@ -83,7 +83,9 @@ class Question:
         if arguments == e.args:
             return e
         self._has_rewritten = True
-        return e.func(*arguments)
+        # Under a guard, a divisor may have become 0.
+        made = e.func(*arguments)
+        return e if made.has(sympy.zoo, sympy.nan) else made
 
     def _remember(self, read: Expr, e: Any) -> None:
         # What is under a guard may have no value elsewhere.

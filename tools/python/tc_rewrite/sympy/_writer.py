@@ -110,8 +110,16 @@ class Writer:
                 return sys.modules[TORCH].ModularIndexing(self.write(base), written, self.write(b))
         if self._has_torch("Mod") and self._is_natural(a, b):
             return sys.modules[TORCH].Mod(self.write(a), self.write(b))
+        remainder, dividend = self._torch("PythonMod", sympy.Mod) or sympy.Mod, self.write(a)
+        # When SymPy 1.14 evaluates `Mod(y * Mod(x, 3), 7)`, as `subs` and a pickle make it do, it squares the inner one.
+        if (
+            remainder is sympy.Mod
+            and dividend.is_Mul
+            and any(isinstance(factor, sympy.Mod) for factor in dividend.args)
+        ):
+            raise Unwritable
         # SymPy's own evaluation of nested remainders is slow, and finds nothing that is left.
-        return (self._torch("PythonMod", sympy.Mod) or sympy.Mod)(self.write(a), self.write(b), evaluate=False)
+        return remainder(dividend, self.write(b), evaluate=False)
 
     def _choice(self, condition: Any, then: Any, otherwise: Any) -> Any:
         if where := self._torch("Where", sympy.Piecewise):
