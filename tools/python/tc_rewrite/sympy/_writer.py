@@ -111,7 +111,7 @@ class Writer:
         if self._has_torch("Mod") and self._is_natural(a, b):
             return sys.modules[TORCH].Mod(self.write(a), self.write(b))
         remainder, dividend = self._torch("PythonMod", sympy.Mod) or sympy.Mod, self.write(a)
-        # When SymPy 1.14 evaluates `Mod(y * Mod(x, 3), 7)`, as `subs` and a pickle make it do, it squares the inner one.
+        # When SymPy 1.14 evaluates `Mod(y * Mod(x, 3), 7)`, as after `subs` or a pickle, it squares the inner one.
         if (
             remainder is sympy.Mod
             and dividend.is_Mul
