@@ -46,7 +46,7 @@ class Predicate : public Expr {
   Predicate(Expr e, std::optional<bool> in_cpp) : Expr(e), in_cpp_(in_cpp) {}
   Predicate(Expr e) : Predicate(e, static_cast<bool>(e)) {}  // NOLINT(google-explicit-constructor)
 
-  explicit operator bool() const {
+  explicit operator bool() const {  // NOLINT(bugprone-derived-method-shadowing-base-method): that is its purpose.
     if (!in_cpp_) throw Error("a comparison of expressions is no C++ condition: ask Analyzer::can_prove");
     return *in_cpp_;
   }

@@ -60,7 +60,7 @@ def race(kernel: Path, threads: int, options: list[str], scratch: Path) -> tuple
 
     (*inputs, output), sizes = arguments_of(kernel.read_text())
     pointers = [ctypes.c_void_p(buffer.data_ptr()) for buffer in (*inputs, output)]
-    ours = functools.partial(ctypes.CDLL(library)[kernel.stem], *pointers, *map(ctypes.c_int64, sizes))
+    ours = functools.partial(ctypes.CDLL(str(library))[kernel.stem], *pointers, *map(ctypes.c_int64, sizes))
     eager = runpy.run_path(str(kernel.parent.parent / "pytorch.py"))[kernel.stem]
     torch.set_num_threads(threads)
     torch.compiler.reset()

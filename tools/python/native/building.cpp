@@ -172,6 +172,7 @@ Node load(const std::string& buffer, const std::string& type, nb::handle indices
   const std::vector<Node> given = nodes_from(indices);
   Workspace& workspace = Workspace::open();
   std::vector<Expr> placed;
+  placed.reserve(given.size());
   for (const Node& index : given) placed.push_back(workspace.adopt(index));
   return workspace.node(workspace.context().load(buffer, known_type(type), placed));
 }
@@ -230,6 +231,7 @@ Expr expr_of(Context& context, const Row& row, const std::vector<Expr>& earlier)
 Node node_of_rows(const std::vector<Row>& rows) {
   const auto tree = std::make_shared<Tree>(Dialect::Plain);
   std::vector<Expr> made;
+  made.reserve(rows.size());
   for (const Row& row : rows) made.push_back(expr_of(tree->context, row, made));
   return detached({tree, made.at(made.size() - 1)});
 }
