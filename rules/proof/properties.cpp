@@ -48,8 +48,8 @@ bool divides_by_zero(const RuleInstance& instance, const Valuation& point) {
 }
 
 Sampler sampler_for(const RuleInstance& instance) {
-  return Sampler(std::mt19937_64(kSeed),
-                 parts_of_equation(instance));  // NOLINT(bugprone-random-generator-seed): every run has the same cases.
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): every run has the same cases.
+  return Sampler(std::mt19937_64(kSeed), parts_of_equation(instance));
 }
 
 }  // namespace

@@ -28,11 +28,11 @@ RUNS_IN_A_TURN = 4
 def arguments_of(text: str) -> tuple[list[torch.Tensor], list[int]]:
     """The buffers, of which the last is the output, and the sizes that a line `// sizes: S0=48` gives."""
     sizes = dict(re.findall(r"(\w+)=(\d+)", " ".join(re.findall(r"// sizes:.*", text))))
-    facts = [f"{name} == {size}" for name, size in sizes.items()]
     header = re.findall(r"^function .*", text, re.MULTILINE)[0]
 
     def extent_of(extent: str) -> int:
-        return int(tc_rewrite.simplify(f"0 + ({extent})", assume=facts).removesuffix("ll"))
+        numbers = re.sub(r"\w+", lambda word: sizes.get(word[0], word[0]), extent)
+        return int(tc_rewrite.simplify(numbers).removesuffix("ll"))
 
     shapes = [[*map(extent_of, shape.split(","))] for shape in re.findall(r"\[(.*?)\]", header)]
     torch.manual_seed(1)
