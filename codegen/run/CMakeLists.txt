@@ -7,6 +7,7 @@ tc_library(tc_codegen_run
     memory.cpp
     npy.cpp
     sizes.cpp
+    trial_sizes.cpp
     trials.cpp
   PUBLIC tc_ir_eval
   PRIVATE tc_codegen_llvm tc_codegen_cuda tc_ir_text fmt::fmt)

@@ -54,11 +54,15 @@ class Binder {
     }
   }
 
+  Valuation given() {
+    infer_scalars();
+    check_assumptions();
+    return scalars_;
+  }
+
   BoundArguments finish() {
     complete_scalars();
-    if (const Stmt* broken = broken_assumption(kernel_, scalars_)) {
-      throw Error("the arguments break the assumption " + abridged(broken->as<Assume>()->condition), broken->location);
-    }
+    check_assumptions();
     require_memory(kernel_, scalars_);
     std::string drawn;
     for (std::size_t i = 0; i < arrays_.size(); ++i) {
@@ -86,10 +90,20 @@ class Binder {
     throw Error(fmt::format("'{}' has no parameter '{}'{}", kernel_.name, name, names));
   }
 
-  void complete_scalars() {
+  void check_assumptions() const {
+    if (const Stmt* broken = broken_assumption(kernel_, scalars_)) {
+      throw Error("the arguments break the assumption " + abridged(broken->as<Assume>()->condition), broken->location);
+    }
+  }
+
+  void infer_scalars() {
     GivenShapes shapes;
     for (const std::optional<Array>& array : arrays_) shapes.push_back(array ? &array->shape() : nullptr);
     infer_sizes(kernel_, shapes, scalars_);
+  }
+
+  void complete_scalars() {
+    infer_scalars();
     const Valuation settled = scalars_;
     choose_sizes(kernel_, scalars_);
     for (const KernelParameter& parameter : kernel_.parameters) {
@@ -121,6 +135,12 @@ BoundArguments bind_arguments(const Kernel& kernel, const std::vector<std::strin
   Binder binder(kernel, seed, std::move(scalars));
   for (const std::string& assignment : assignments) binder.assign(assignment);
   return binder.finish();
+}
+
+Valuation given_scalars(const Kernel& kernel, const std::vector<std::string>& assignments) {
+  Binder binder(kernel, 0, {});
+  for (const std::string& assignment : assignments) binder.assign(assignment);
+  return binder.given();
 }
 
 std::filesystem::path output_path(const KernelParameter& buffer, const std::filesystem::path& directory) {

@@ -24,6 +24,9 @@ struct BoundArguments {
 BoundArguments bind_arguments(const Kernel& kernel, const std::vector<std::string>& assignments, std::uint64_t seed = 0,
                               Valuation scalars = {});
 
+/// The scalars that `assignments` give, or that follow from the shapes of the arrays they give. Throws like the above.
+Valuation given_scalars(const Kernel& kernel, const std::vector<std::string>& assignments);
+
 /// `directory/NAME.npy`.
 std::filesystem::path output_path(const KernelParameter& buffer, const std::filesystem::path& directory);
 

@@ -59,7 +59,7 @@ bool infer_one(const Kernel& kernel, const GivenShapes& given, bool bare_only, V
 
 Valuation with_sizes(const Kernel& kernel, Valuation scalars, std::int64_t size) {
   for (const KernelParameter& parameter : kernel.parameters) {
-    if (parameter.shape || !is_integer(parameter.type)) continue;
+    if (!is_open_size(parameter, scalars)) continue;
     if (const std::optional<Value> value = convert(Value::integer(Type::Int64, size), parameter.type)) {
       scalars.emplace(parameter.name, *value);
     }

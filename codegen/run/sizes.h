@@ -14,6 +14,11 @@ using GivenShapes = std::vector<const std::vector<std::int64_t>*>;
 /// `given` as an argument of `type`. A float rounds; anything else must keep its value.
 std::optional<Value> as_scalar(Value given, Type type);
 
+/// Whether `parameter` is an integer that `scalars` has no value for.
+inline bool is_open_size(const KernelParameter& parameter, const Valuation& scalars) {
+  return !parameter.shape && is_integer(parameter.type) && !scalars.contains(parameter.name);
+}
+
 /// Adds to `scalars` the sizes that follow from the shapes.
 void infer_sizes(const Kernel& kernel, const GivenShapes& given, Valuation& scalars);
 

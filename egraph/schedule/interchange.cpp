@@ -29,7 +29,6 @@ class Interchanger : public TileWalk {
       });
       return;
     }
-    constexpr std::size_t kDeepestNest = 16;
     if (nest.size() < 2 || nest.size() > kDeepestNest) return;
     const std::vector<Access> accesses = accesses_in(context_, nest.back()->as<For>()->body.stmts);
     const auto strided = [&](const Stmt* loop) { return strided_accesses(accesses, loop->as<For>()->var); };

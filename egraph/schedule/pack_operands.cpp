@@ -151,7 +151,7 @@ class OperandPacker : public ScheduleWalk {
 
   /// One symbolic extent is tested when the kernel runs.
   bool limit_size(Panel& panel, const For& lanes) {
-    const std::int64_t bytes = std::max(bit_width(panel.cell.type()) / 8, 1);
+    const std::int64_t bytes = std::max<std::int64_t>(byte_width(panel.cell.type()), 1);
     std::int64_t room = kLargestPanelBytes / bytes / pass_.tile_widths.at(lanes.var.text());
     Expr symbolic;
     for (const For& axis : panel.axes) {

@@ -37,8 +37,6 @@ constexpr std::size_t kLargestBody = 1500;
 constexpr std::int64_t kLargestLocal = 1024;
 /// Each may take the back end half a second.
 constexpr int kMostTiledNests = 16;
-/// Each loop's test walks all that lies under it, so a deeper nest is left as it is.
-constexpr std::size_t kDeepestNest = 16;
 
 struct Level {
   Stmt* stmt;
@@ -177,7 +175,7 @@ class TileWalk::Planner {
     const std::vector<Expr> cells = accumulators_of(loop);
     // Narrow values are computed in wider lanes.
     std::int64_t bytes = sizeof(float);
-    for (const Expr cell : cells) bytes = std::max<std::int64_t>(bytes, bit_width(cell.type()) / 8);
+    for (const Expr cell : cells) bytes = std::max<std::int64_t>(bytes, byte_width(cell.type()));
     Reduction reduction{path_, accesses_in(walk_.context_, {&stmt, 1}), plan.trips,
                         std::max<std::int64_t>(std::ssize(cells), 1), bytes};
     std::erase_if(reduction.accesses, [&](const Access& access) { return std::ranges::count(cells, access.cell) > 0; });

@@ -4,6 +4,9 @@
 
 namespace tc::egraph {
 
+/// Each loop's test walks all that lies under it, so a deeper nest is left as it is.
+inline constexpr std::size_t kDeepestNest = 16;
+
 /// A loop whose trips become the lanes of vectors, in the reductions under it.
 struct Tile {
   /// A loop whose trips read the same vectors, so that `count` of them should share each load.

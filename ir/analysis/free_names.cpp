@@ -55,6 +55,13 @@ Declarations free_names(const Program& program) {
   return names.take(conventions_of(dialect_of(program.stmts)));
 }
 
+std::vector<Expr> variables_in(std::vector<Expr> roots) {
+  std::erase(roots, Expr());
+  std::vector<Expr> parts = parts_of(roots);
+  std::erase_if(parts, [](Expr e) { return e.op() != Op::Var; });
+  return parts;
+}
+
 Declaration declaration_of(Expr call) {
   Declaration declaration{call.type(), {}};
   if (!call.is_pure_call()) return declaration;

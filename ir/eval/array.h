@@ -9,9 +9,6 @@
 
 namespace tc {
 
-/// The bytes that one element takes in memory. A bool takes one, holding 0 or 1.
-constexpr std::size_t byte_width(Type type) { return (static_cast<std::size_t>(bit_width(type)) + 7) / 8; }
-
 /// The scalar in the machine's layout at `bytes`.
 Value read_value(Type type, const std::byte* bytes);
 void write_value(Value value, std::byte* bytes);

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <limits>
 #include <map>
 
 #include <tc/ir/analysis/walk.h>
@@ -121,11 +120,11 @@ class Run {
 
 }  // namespace
 
-void interpret(const Kernel& kernel, std::span<Argument> arguments) {
+void interpret(const Kernel& kernel, std::span<Argument> arguments, std::uint64_t most_steps) {
   std::vector<Argument*> places;
   places.reserve(arguments.size());
   for (Argument& argument : arguments) places.push_back(&argument);
-  interpret(kernel, places, std::numeric_limits<std::uint64_t>::max());
+  interpret(kernel, places, most_steps);
 }
 
 void interpret(const Kernel& kernel, std::span<Argument* const> arguments, std::uint64_t most_steps) {

@@ -22,3 +22,8 @@ tc_tool_test(cuda_tools_test.py LABEL corpus CLASSES MachineCode)
 tc_tool_test(cuda_tools_test.py LABEL gpu CLASSES FolderOnGpu)
 set_property(TEST codegen.FolderOnHost APPEND PROPERTY ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER}"
   "TC_CUDA_FIBERS=$<TARGET_FILE:tc_cuda_fibers>")
+
+tc_test(random_schedules_test
+  LABEL codegen
+  SOURCES random_schedules_test.cpp
+  LIBRARIES tc_codegen_run tc_ir_kernel tc_ir_text tc_ir_verify fmt::fmt)

@@ -138,16 +138,16 @@ class Equiv(ToolCase):
         report = self.equiv(FUSED, FUSED.replace("(i + 8)", "(i + 6)"), status=1)
         self.assertRegex(report, r"^counterexample: i = \d+, n = \d+, x\[.*\n  at .*a\.ir:5:5\n")
 
-    def test_another_structure_is_only_tested(self) -> None:
-        self.assertRegex(self.equiv(FUSED, NESTED, status=3), r"^undecided: only tested, .* [1-9]\d* runs")
+    def test_another_structure_is_proved_or_run(self) -> None:
+        self.assertEqual(self.equiv(FUSED, NESTED, status=0), "proved\n")
         short = NESTED.replace("(j, 0, 4)", "(j, 0, 3)")
         self.assertRegex(self.equiv(FUSED, short, status=1), "^counterexample: n = 1")
         self.assertIn("undefined on line 7", self.equiv(FUSED, NESTED.replace("x[i, j]", "x[i + 1, j]"), status=1))
 
-    def test_tests_keep_to_the_assumptions(self) -> None:
+    def test_the_assumptions_count(self) -> None:
         small = NESTED.replace("(i, 0, n)", "(i, 0, min(n, 8))")
         self.equiv(FUSED, small, status=1)
-        self.equiv(FUSED, small, "--assume", "n <= 8", status=3)
+        self.equiv(FUSED, small, "--assume", "n <= 8", status=0)
 
     def test_what_cannot_be_run_says_so(self) -> None:
         self.assertIn("cannot be run", self.equiv("poke(1)\n", "poke(1)\npoke(1)\n", status=3))

@@ -1,17 +1,23 @@
 #include <algorithm>
 #include <array>
 #include <iterator>
+#include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <tc/codegen/run/trials.h>
+#include <tc/egraph/report/text.h>
 #include <tc/ir/analysis/free_names.h>
 #include <tc/ir/smt/verify/units.h>
 #include <tc/ir/text/printer.h>
 #include <tc/ir/transform/edit.h>
+#include <tc/tools/common/in_source.h>
+#include <tc/tools/tc-rewrite/arguments.h>
 #include <tc/tools/tc-rewrite/commands.h>
 #include <tc/tools/tc-rewrite/files.h>
 #include <tc/tools/tc-rewrite/inputs.h>
+#include <tc/tools/tc-rewrite/own_output.h>
 #include <tc/tools/tc-rewrite/verification.h>
 
 namespace tc::cli {
@@ -22,12 +28,16 @@ struct Files {
   std::vector<UnitPair> units;
   Declarations declarations;
   Options options;
+  /// From `--arg`.
+  std::vector<std::string> assignments;
 };
 
 /// A pair that is neither proved nor refuted.
 struct OpenPair {
   const UnitPair& units;
   std::string reason;
+  /// If it has been run already.
+  std::optional<Trials> trials = {};
 };
 
 Program joined(std::vector<Program>& dumps) {
@@ -70,6 +80,7 @@ Files read_files(Context& context, const Request& request) {
   Dumps dumps = read_dumps(context, request, files.sources);
   const std::array programs = {joined(dumps.programs[0]), joined(dumps.programs[1])};
   files.declarations = std::move(dumps.declarations);
+  files.assignments = request.arguments;
   files.options =
       with_assumptions(context, request.options, request.assumption_texts(), programs[0], files.declarations);
   OptionUse use = option_use(request);
@@ -99,10 +110,31 @@ void match_parameters(const Kernel& first, Kernel& second) {
   second.parameters = first.parameters;
 }
 
+KernelOptions kernel_options(const Files& files) {
+  return {.declarations = files.declarations, .grid = files.options.grid, .block = files.options.block};
+}
+
+/// A mistake in `--arg` is reported even if a proof leaves no use for it.
+void check_assignments(Context& context, const Files& files) {
+  if (files.assignments.empty()) return;
+  std::vector<Kernel> kernels;
+  std::string refusal = "it is empty";
+  for (const UnitPair& units : files.units) {
+    if (!units.before) continue;
+    try {
+      Kernels made = make_kernels(context, units.before->program, kernel_options(files));
+      std::ranges::move(made.kernels, std::back_inserter(kernels));
+    } catch (const Error& error) {
+      refusal = error.cause();
+    }
+  }
+  if (kernels.empty()) throw Error("--arg has no use, since the first file cannot be run: " + refusal);
+  in_source(files.sources[0], [&] { cli::check_assignments(kernels, files.assignments, files.options); });
+}
+
 /// Throws Error if the two cannot be run.
-Trials run_both(Context& context, const UnitPair& units, const Files& files) {
-  const KernelOptions options{
-      .declarations = files.declarations, .grid = files.options.grid, .block = files.options.block};
+Trials run_both(Context& context, const UnitPair& units, const Files& files, std::optional<Valuation> suspect = {}) {
+  const KernelOptions options = kernel_options(files);
   const Kernels first = make_kernels(context, units.before->program, options);
   if (first.kernels.empty()) throw Error("only the second file has statements outside its functions");
   report_notes(files.sources[0], first.notes);
@@ -113,9 +145,26 @@ Trials run_both(Context& context, const UnitPair& units, const Files& files) {
   Kernel other = program.stmts.empty() ? make_kernel_like(context, program, model, options)
                                        : std::move(make_kernels(context, program, alike).kernels.front());
   match_parameters(model, other);
-  Trials trials = try_refinement(model, other, files.options.assumptions, files.options.fast_math);
-  if (trials.runs == 0) throw Error("'" + model.name + "' is undefined on all the arguments tried");
+  Trials trials = try_refinement(model, other,
+                                 {files.options.assumptions, assignments_for(model, files.assignments),
+                                  files.options.fast_math, files.options.effort == Effort::Max, std::move(suspect)});
+  if (trials.runs.empty() && trials.too_large > 0) throw Error("a run would take too long, except with --effort=max");
+  if (trials.runs.empty())
+    throw Error(fmt::format("no arguments that were tried suit '{}': {}", model.name, trials.last_refusal));
   return trials;
+}
+
+/// Walked in step, loops that changed places or direction look like a wrong index. Gives the runs, if they include one
+/// at the sizes of `wrong` and show no difference.
+std::optional<Trials> runs_that_clear(Context& context, const UnitPair& units, const Files& files,
+                                      const Counterexample& wrong) {
+  if (!wrong.is_about_cell) return std::nullopt;
+  try {
+    Trials trials = run_both(context, units, files, Valuation(wrong.assignments.begin(), wrong.assignments.end()));
+    return trials.ran_suspect && !trials.failure ? std::optional(std::move(trials)) : std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
 }
 
 std::string place_in(const Source& source, Location location) {
@@ -123,22 +172,47 @@ std::string place_in(const Source& source, Location location) {
 }
 
 std::string why_open(const Verification& verification, const Source& source) {
+  if (!verification.obstacle.empty()) return verification.obstacle;
   if (verification.divergence) return "the files differ in structure at " + place_in(source, *verification.divergence);
   return fmt::format("Z3 settled {} of {} changes, and not the one at {}", verification.proved,
                      verification.proved + verification.undecided.size(), place_in(source, verification.undecided[0]));
 }
 
+/// As in `tried f at (m, n) = (1, 1), (2, 3)`, on a line of its own.
+std::string list_runs(const std::string& function, const Trials& trials) {
+  const auto tuple = [](const auto& parts) {
+    return parts.size() == 1 ? parts[0] : fmt::format("({})", fmt::join(parts, ", "));
+  };
+  std::vector<std::string> names;
+  for (const auto& [name, value] : trials.runs.front()) names.push_back(name);
+  std::set<std::vector<std::int64_t>> sizes;
+  for (const Valuation& run : trials.runs) {
+    std::vector<std::int64_t> numbers;
+    for (const auto& [name, value] : run) numbers.push_back(value.as_int());
+    sizes.insert(std::move(numbers));
+  }
+  std::vector<std::string> choices;
+  choices.reserve(sizes.size());
+  for (const std::vector<std::int64_t>& numbers : sizes)
+    choices.push_back(numbers.size() == 1 ? std::to_string(numbers[0]) : fmt::format("({})", fmt::join(numbers, ", ")));
+  return fmt::format(
+      "  tried {}{}{}\n", function.empty() ? "" : function + ' ',
+      names.empty() ? "at its fixed sizes" : fmt::format("at {} = {}", tuple(names), fmt::join(choices, ", ")),
+      trials.too_large == 0 ? "" : fmt::format("; {} more would take too long, but --arg runs any", trials.too_large));
+}
+
 ExitStatus test_instead(Context& context, const Files& files, const std::vector<OpenPair>& open) {
-  int runs = 0;
+  std::int64_t runs = 0;
+  std::string tried;
   std::vector<std::string> untested;
-  for (const auto& [units, reason] : open) {
+  for (const auto& [units, reason, earlier] : open) {
     if (!units.before || !units.after) {
       untested.push_back(reason);
       continue;
     }
     Trials trials;
     try {
-      trials = run_both(context, units, files);
+      trials = earlier ? *earlier : run_both(context, units, files);
     } catch (const Error& error) {
       untested.push_back(fmt::format("{}, and they cannot be run: {}", reason, error.cause()));
     }
@@ -146,11 +220,13 @@ ExitStatus test_instead(Context& context, const Files& files, const std::vector<
       print(fmt::format("counterexample: {}: {}\n", trials.failure->values, trials.failure->outcome));
       return ExitStatus::Rejected;
     }
-    runs += trials.runs;
+    runs += std::ssize(trials.runs);
+    if (!trials.runs.empty()) tried += list_runs(units.before->name, trials);
   }
-  print(untested.empty()
-            ? fmt::format("undecided: only tested, as {}; {} runs gave the same results\n", open.front().reason, runs)
-            : fmt::format("undecided: {}\n", untested.front()));
+  print(untested.empty() ? fmt::format("undecided: only tested, as {}; {} gave the same results\n", open.front().reason,
+                                       report::counted(runs, "run"))
+                         : fmt::format("undecided: {}\n", untested.front()));
+  print(tried);
   return ExitStatus::Undecided;
 }
 
@@ -159,6 +235,7 @@ ExitStatus test_instead(Context& context, const Files& files, const std::vector<
 ExitStatus equiv(const Request& request) {
   Context context;
   const Files files = read_files(context, request);
+  check_assignments(context, files);
   const Givens givens = givens_of(files.options);
   std::vector<OpenPair> open;
   for (const UnitPair& units : files.units) {
@@ -169,12 +246,20 @@ ExitStatus equiv(const Request& request) {
       continue;
     }
     const Verification found = verify(units.before->program, units.after->program, givens);
+    if (found.verdict() == Verdict::Proved ||
+        is_proved_by_optimizing(context, request.rules, units.before->program, units.after->program, files.options))
+      continue;
     if (const std::optional<Counterexample>& wrong = found.counterexample) {
+      if (std::optional<Trials> trials = runs_that_clear(context, units, files, *wrong)) {
+        open.push_back({units, "the files store in another order at " + place_in(files.sources[0], wrong->location),
+                        std::move(trials)});
+        continue;
+      }
       print(fmt::format("{}\n  at {}\n{}\n", describe(*wrong), place_in(files.sources[0], wrong->location),
                         list_sides(*wrong)));
       return ExitStatus::Rejected;
     }
-    if (found.verdict() != Verdict::Proved) open.push_back({units, why_open(found, files.sources[0])});
+    open.push_back({units, why_open(found, files.sources[0])});
   }
   return open.empty() ? print_verdict({}) : test_instead(context, files, open);
 }

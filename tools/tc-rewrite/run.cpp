@@ -6,8 +6,8 @@
 #include <tc/codegen/run/bind.h>
 #include <tc/codegen/run/compare.h>
 #include <tc/codegen/run/execute.h>
-#include <tc/codegen/run/sizes.h>
 #include <tc/ir/text/printer.h>
+#include <tc/tools/tc-rewrite/arguments.h>
 #include <tc/tools/tc-rewrite/commands.h>
 #include <tc/tools/tc-rewrite/files.h>
 #include <tc/tools/tc-rewrite/session.h>
@@ -41,15 +41,6 @@ const OptimizedFile& dump_to_run(const std::vector<OptimizedFile>& dumps, const 
   report_notes(log, {fmt::format("running the last dump of '{}', from line {}", *request.function,
                                  last->before.stmts.front().location.line)});
   return *last;
-}
-
-/// The optimized kernel means nothing where an `--assume` fails.
-void check_assumptions(const Options& options, const Valuation& scalars) {
-  for (const Expr assumption : options.assumptions) {
-    if (is_broken(assumption, scalars)) {
-      throw Error("the arguments break --assume '" + to_string(assumption) + "'; set them with --arg NAME=VALUE");
-    }
-  }
 }
 
 void print_outputs(const Kernel& kernel, const Arguments& arguments) {

@@ -1,20 +1,28 @@
 tc_library(tc_ir_verify
   SOURCES
+    buffer_sizes.cpp
     comparison.cpp
+    conflicts.cpp
     definedness.cpp
     digits.cpp
     equal_quotients.cpp
     exact_casts.cpp
     facts.cpp
     flatten.cpp
+    forwarding.cpp
+    guesses.cpp
+    instances.cpp
+    inversion.cpp
     lookahead.cpp
     lowering.cpp
+    matching.cpp
     memory.cpp
     names.cpp
     nest.cpp
     obligations.cpp
     refinement.cpp
     reordering.cpp
+    rescheduling.cpp
     reshaping.cpp
     storage.cpp
     units.cpp

@@ -101,6 +101,7 @@ void Comparison::step(Cursor& before, Cursor& after) {
       (follow_new_local(before, after) || follow_reordering(before, after) || follow_reshaping(before, after))) {
     return;
   }
+  if (pairing_ == Pairing::BySchedule && follow_schedule(before, after)) return;
   if (!are_counterparts(before, after)) {
     // An assumption that looks new may come from the arm that replaced a branch.
     if (after.peek_as<Assume>() != nullptr && skip_branch(before, shared_.first, true)) return;
@@ -261,7 +262,7 @@ Pair Comparison::check_size(Expr before, Expr after) {
   const Pair pair = shared_.lower(before, after);
   const Judgement judgement = shared_.judge(pair.first, pair.second);
   // Another compiler may count from elsewhere, leave out idle trips or pad a buffer, and still be right.
-  if (judgement.verdict == Verdict::Refuted && pairing_ == Pairing::ByMeaning) shared_.diverge();
+  if (judgement.verdict == Verdict::Refuted && pairing_ != Pairing::ByOrigin) shared_.diverge();
   shared_.record(judgement, pair);
   return pair;
 }
@@ -323,7 +324,7 @@ void Comparison::compare(const PolyFor& before, const PolyFor& after) {
 void Comparison::compare(const If& before, const If& after) {
   const Pair pair = shared_.lower(before.condition, after.condition, Type::Bool);
   const Judgement judgement = shared_.judge(pair.first, pair.second);
-  if (judgement.verdict == Verdict::Refuted && pairing_ == Pairing::ByMeaning) {
+  if (judgement.verdict == Verdict::Refuted && pairing_ != Pairing::ByOrigin) {
     if (reshapes_branches(before, after) || shared_.proves(context_.unary(Op::Not, pair.first), pair.second))
       shared_.diverge();
   }
@@ -397,7 +398,7 @@ void Comparison::compare(const Store& before, const Store& after) {
       is_cell ? shared_.judge_cells(target.first, target.second) : shared_.judge(target.first, target.second), target);
   shared_.check(value);
   shared_.first.apply_store(before.target, shared_.memory);
-  if (pairing_ == Pairing::ByMeaning && is_known(before.target.type()) && !has_events(before.target)) {
+  if (pairing_ != Pairing::ByOrigin && is_known(before.target.type()) && !has_events(before.target)) {
     // Its indices were read before the store.
     const Expr fresh = shared_.first.lower(before.target, shared_.memory);
     shared_.facts.add({Kind::Names, context_.with_operands(fresh, target.first.operands()), value.first});

@@ -8,7 +8,8 @@
 
 namespace tc::smt {
 
-enum class Pairing : std::uint8_t { ByOrigin, ByMeaning };
+/// BySchedule is ByMeaning, but for loop nests that differ, whose stores are paired instance by instance.
+enum class Pairing : std::uint8_t { ByOrigin, ByMeaning, BySchedule };
 
 /// Whether the trips of such a loop run one after the other.
 inline bool runs_in_order(LoopKind kind) { return kind != LoopKind::Parallel && kind != LoopKind::ThreadBind; }
@@ -70,6 +71,9 @@ class Comparison {
   // reordering.cpp and storage.cpp: what scheduling makes of a loop nest.
   bool follow_reordering(Cursor& before, Cursor& after);
   bool follow_new_local(Cursor& before, Cursor& after);
+
+  // rescheduling.cpp: loop nests that have no origins.
+  bool follow_schedule(Cursor& before, Cursor& after);
 
   Obligations& shared_;
   Context& context_;

@@ -44,7 +44,7 @@ void Definedness::visit(Expr e, Expr guard) {
     add(is_dividing(e) || is_shifting(e) ? Condition::Kind::Domain : Condition::Kind::Overflow,
         unknown_predicate(name, e.operands()));
   } else if (!is_float(e.type())) {
-    if (e.op() == Op::Cast || e.op() == Op::Call) {
+    if (e.op() == Op::Cast || (e.op() == Op::Call && e.function() != Function::BitCast)) {
       for (const Expr operand : e.operands()) add_for_conversion(operand, e.type());
     }
     add_for_integer(e);

@@ -50,7 +50,25 @@ Digits::Digits(Context& context, Operands facts) : context_(context) {
       if (const auto least = least_.find(unknown); least != least_.end() && least->second == 0) least->second = 1;
     }
   }
+  for (const Polynomial& natural : naturals_) read_bound(natural);
   forms_.clear();  // They were made before any sign was known.
+}
+
+/// From `0 <= i < m * n`, that `i` is at most `m * n - 1`, and that `m` and `n` are positive unless they are negative.
+void Digits::read_bound(const Polynomial& natural) {
+  const auto is_natural_product = [&](const Monomial& unknowns) {
+    return std::ranges::all_of(unknowns, [&](int unknown) { return least_.contains(unknown); });
+  };
+  std::vector<Monomial> positive;
+  std::vector<Monomial> negative;
+  for (const auto& [unknowns, number] : natural.terms()) (number > 0 ? positive : negative).push_back(unknowns);
+  const bool is_strict = !negative.empty() && negative.front().empty();
+  if (is_strict) negative.erase(negative.begin());
+  if (!std::ranges::all_of(negative, is_natural_product)) return;
+  if (negative.size() == 1 && negative[0].size() == 1 && natural.terms().at(negative[0]) == -1)
+    greatest_.try_emplace(negative[0][0], natural + Polynomial(negative[0]));
+  if (!is_strict || positive.size() != 1 || (positive[0].size() > 1 && !is_natural_product(positive[0]))) return;
+  for (const int unknown : positive[0]) least_[unknown] = std::max<Integer>(least_[unknown], 1);
 }
 
 void Digits::read_fact(Expr comparison, bool truth, std::vector<Polynomial>& nonzero) {
@@ -71,6 +89,19 @@ bool Digits::are_equal(Expr a, Expr b) {
   if (a.type() != b.type() && !(is_index(a.type()) && is_index(b.type()))) return false;
   try {
     return form_of(a).value == form_of(b).value;
+  } catch (const TooLarge&) {
+    return false;
+  }
+}
+
+bool Digits::holds(Expr comparison) {
+  const Op op = comparison.op();
+  if ((op != Op::Eq && op != Op::Le && op != Op::Lt) || !takes_indices(comparison)) return false;
+  if (op == Op::Eq) return are_equal(comparison[0], comparison[1]);
+  try {
+    const Polynomial least = form_of(comparison[0]).value + Polynomial(Integer(op == Op::Lt ? 1 : 0));
+    const Form& greater = form_of(comparison[1]);
+    return (least == Polynomial() && greater.is_natural) || is_natural(greater.value - least);
   } catch (const TooLarge&) {
     return false;
   }
@@ -183,7 +214,25 @@ bool Digits::is_natural(const Polynomial& value) const {
     return fact.degree() > 0 && value.terms().contains(fact.terms().rbegin()->first) &&
            is_visibly_natural(value - fact);
   };
-  return is_visibly_natural(value) || std::ranges::any_of(naturals_, helps);
+  return is_visibly_natural(value) || std::ranges::any_of(naturals_, helps) || is_natural_at_greatest(value);
+}
+
+/// Puts upper bounds in the terms that are subtracted. For `i < m` and `j < n`, that makes `m * n - 1 - i * n - j` 0.
+bool Digits::is_natural_at_greatest(Polynomial value) const {
+  constexpr int kMostSteps = 12;
+  const auto is_bounded = [&](int unknown) { return greatest_.contains(unknown); };
+  for (int step = 0; step < kMostSteps && is_small(value); ++step) {
+    const auto term = std::ranges::find_if(value.terms(), [&](const auto& candidate) {
+      return candidate.second < 0 && std::ranges::any_of(candidate.first, is_bounded) &&
+             std::ranges::all_of(candidate.first, [&](int unknown) { return least_.contains(unknown); });
+    });
+    if (term == value.terms().end()) return false;
+    const Monomial unknown = {*std::ranges::find_if(term->first, is_bounded)};
+    const Polynomial cofactor = Polynomial(*quotient(term->first, unknown)) * Polynomial(term->second);
+    value = value + cofactor * (greatest_.at(unknown[0]) - Polynomial(unknown));
+    if (is_visibly_natural(value)) return true;
+  }
+  return false;
 }
 
 bool Digits::is_digit(const Polynomial& value, const Polynomial& radix) const {

@@ -20,6 +20,9 @@ class Digits {
   /// Whether the two are equal in the total meaning wherever the facts hold. False means unknown.
   bool are_equal(Expr a, Expr b);
 
+  /// The same for a comparison of int32 or int64 values being true.
+  bool holds(Expr comparison);
+
   /// Whether the int32 or int64 `e` lies between 0 and `greatest` there. Each variable holds a value of its type.
   bool lies_within(Expr e, std::int64_t greatest);
 
@@ -38,6 +41,7 @@ class Digits {
   };
 
   void read_fact(Expr comparison, bool truth, std::vector<Polynomial>& nonzero);
+  void read_bound(const Polynomial& natural);
   const Form& form_of(Expr e);
   std::optional<Form> arithmetic_of(Expr e);
   Polynomial unknown_for(Expr e);
@@ -45,6 +49,7 @@ class Digits {
   Polynomial floor_quotient(const Polynomial& dividend, const Radix& radix, int depth);
   bool is_visibly_natural(const Polynomial& value) const;
   bool is_natural(const Polynomial& value) const;
+  bool is_natural_at_greatest(Polynomial value) const;
   bool is_digit(const Polynomial& value, const Polynomial& radix) const;
 
   Context& context_;
@@ -58,6 +63,8 @@ class Digits {
   /// The facts, as what is not negative, and as lower bounds of unknowns that are not.
   std::vector<Polynomial> naturals_;
   std::map<int, Integer> least_;
+  /// Upper bounds of some of those, over the unknowns.
+  std::map<int, Polynomial> greatest_;
   int unknowns_ = 0;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <tc/ir/analysis/measures.h>
 #include <tc/ir/smt/verify/names.h>
 #include <tc/ir/transform/conditions.h>
 
@@ -20,6 +21,16 @@ bool only_computes(const std::vector<Stmt>& stmts) {
     }
   });
   return is_plain;
+}
+
+bool has_loops(const std::vector<Stmt>& stmts) {
+  return any_statement({stmts}, [](const Stmt& stmt) { return stmt.as<For>() != nullptr; });
+}
+
+bool mentions(const Stmt& outer, std::string_view name) {
+  bool is_found = false;
+  walk(outer, [&](const Stmt& stmt) { for_each_expr(stmt, [&](Expr e) { is_found |= mentions_any(e, {name}); }); });
+  return is_found;
 }
 
 Nest::Nest(Obligations& shared, Lowering lowering, const std::vector<Stmt>& stmts, const Nest* model)
@@ -45,8 +56,38 @@ const Nest::Site* Nest::declaration_of(Expr cell) const {
   return found == locals_.end() ? nullptr : &sites_[found->second];
 }
 
+std::vector<Expr> Nest::counters_of(const Site& site) const {
+  std::vector<Expr> counters;
+  for (const Enclosure& enclosure : site.around) {
+    if (const Expr counter = sites_[enclosure.site].declared) counters.push_back(counter);
+  }
+  return counters;
+}
+
+std::vector<Expr> Nest::owners_of(Expr cell) const {
+  const Site* declaration = declaration_of(cell);
+  return declaration != nullptr ? counters_of(*declaration) : std::vector<Expr>();
+}
+
 bool Nest::may_write(Expr cell) const {
   return declaration_of(cell) != nullptr || written_.has_changed(without_version(cell.text()));
+}
+
+bool Nest::reads_written(Expr term) const {
+  return term.has_load() &&
+         std::ranges::any_of(parts_of(term), [&](Expr e) { return e.op() == Op::Load && may_write(e); });
+}
+
+bool Nest::may_write_between(Expr cell, std::size_t from, std::size_t to) const {
+  // In a loop that starts after `from`, a store further down runs before the next trip's `to`.
+  std::size_t end = to;
+  for (const Enclosure& enclosure : sites_[to].around) {
+    const Site& site = sites_[enclosure.site];
+    if (enclosure.site > from && site.stmt->as<For>() != nullptr) end = std::max(end, site.end);
+  }
+  return std::ranges::any_of(accesses_, [&](const Access& access) {
+    return access.is_store && from < access.site && access.site < end && may_alias(access.cell, cell);
+  });
 }
 
 bool Nest::may_alias(Expr a, Expr b) const {
@@ -79,6 +120,7 @@ void Nest::add(const std::vector<Stmt>& stmts, const std::vector<Enclosure>& aro
       enter(branch->then, false, truth);
       enter(*branch->otherwise, true, context_.unary(Op::Not, truth));
     }
+    sites_[number].end = sites_.size();
   }
 }
 

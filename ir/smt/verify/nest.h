@@ -13,6 +13,12 @@ namespace tc::smt {
 /// Whether all that `stmts` do is to load, compute and store, in counted loops of one thread.
 bool only_computes(const std::vector<Stmt>& stmts);
 
+/// Whether `stmts` hold a counted loop, at any depth.
+bool has_loops(const std::vector<Stmt>& stmts);
+
+/// Whether `outer`, or a statement under it, uses the variable or buffer `name`.
+bool mentions(const Stmt& outer, std::string_view name);
+
 /// Flattened statements that only compute, as terms over the counters of their loops. Values for those counters pick
 /// one run of a statement, an instance.
 class Nest {
@@ -38,6 +44,8 @@ class Nest {
     std::vector<Expr> terms;
     /// The same with lets put in, and with an unknown for each load of what the nest writes.
     std::vector<Expr> values;
+    /// The number of the first site that is not this one or under it.
+    std::size_t end = 0;
   };
 
   struct Access {
@@ -63,8 +71,20 @@ class Nest {
   /// Where the nest declares the buffer of `cell`, or null.
   const Site* declaration_of(Expr cell) const;
 
+  /// The counters of the loops around `site`, the outermost first.
+  std::vector<Expr> counters_of(const Site& site) const;
+
+  /// Those of the loops that declare the buffer of `cell` anew in each trip.
+  std::vector<Expr> owners_of(Expr cell) const;
+
   /// Whether the nest may write the buffer of `cell`.
   bool may_write(Expr cell) const;
+
+  /// Whether `term` loads from such a buffer.
+  bool reads_written(Expr term) const;
+
+  /// Whether a store may change `cell` after the site `from` has run, and before `to` runs, which is in its scope.
+  bool may_write_between(Expr cell, std::size_t from, std::size_t to) const;
 
   /// Whether the two may lie in the same memory, whatever their indices.
   bool may_alias(Expr a, Expr b) const;

@@ -140,8 +140,9 @@ Judgement Obligations::judge_cells(Expr before, Expr after) {
   Judgement judgement{Verdict::Proved};
   for (std::size_t i = 0; i < before.operands().size() && judgement.verdict != Verdict::Refuted; ++i) {
     judgement = worse(std::move(judgement), judge(before[i], after[i]));
-    if (judgement.verdict == Verdict::Refuted)
-      judgement.witness.outcome.insert(0, "for index " + std::to_string(i + 1) + ", ");
+    if (judgement.verdict != Verdict::Refuted) continue;
+    judgement.witness.outcome.insert(0, "for index " + std::to_string(i + 1) + ", ");
+    judgement.witness.is_about_cell = true;
   }
   return judgement;
 }

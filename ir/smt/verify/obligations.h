@@ -80,6 +80,8 @@ struct Obligations {
   RefinementProver prover;
   Location location;
   Verification result;
+  /// Stores were found equal with their loops paired otherwise than a walk in step pairs them.
+  bool pairs_other_loops = false;
 
  private:
   Judgement decide(Expr before, Expr after);

@@ -14,6 +14,7 @@
 #include <tc/ir/smt/verify/refinement.h>
 
 #include <algorithm>
+#include <unordered_set>
 
 #include <tc/ir/analysis/guards.h>
 #include <tc/ir/analysis/measures.h>
@@ -86,6 +87,14 @@ bool apply_one_function(Expr a, Expr b) {
   // Next to a uint32, an int32 converts and an int64 does not. `popc` tells the two apart as well.
   const bool compare_indices = is_comparison(a.op()) && is_index(operand_type(a)) && is_index(operand_type(b));
   return operand_type(a) == operand_type(b) || compare_indices;
+}
+
+/// Null unless `e` has just one operand that is no literal, and always evaluates it.
+Expr only_varying_operand(Expr e) {
+  const auto varies = [](Expr operand) { return operand.op() != Op::Literal; };
+  const Operands operands = e.operands();
+  return !is_lazy(e.op()) && std::ranges::count_if(operands, varies) == 1 ? *std::ranges::find_if(operands, varies)
+                                                                          : Expr();
 }
 
 /// The work on one claim.
@@ -253,7 +262,8 @@ class Session {
     if (rules_.fast_math && has_floats_) {
       Theorem real = full_;
       real.over_reals = true;
-      return attempt(real, goal, {Method::Nonlinear, kMuchWork}) || attempt(real, goal, {Method::Reals, kMuchWork});
+      return attempt(real, goal, {Method::Nonlinear, kMuchWork}) || attempt(real, goal, {Method::Reals, kMuchWork}) ||
+             attempt(real, goal, {Method::ExpLaws, kMuchWork});
     }
     if (needs_bits_ && !has_unknown_types_ && fits_bit_vectors() && attempt(full_, goal, {Method::Bits, kWorkOnBits})) {
       return true;
@@ -288,9 +298,7 @@ class Session {
     for (std::size_t i = 0; i < before.operands().size(); ++i) {
       const std::pair sizes{light_.facts.size(), full_.facts.size()};
       if (is_guarded(before, i)) learn(having_truth(context_, before[0], guard_truth(before, i)));
-      // Going down to the difference is free, and failing on the way there is not.
-      const bool are_equal =
-          before[i] == after[i] || prove_operands_equal(before[i], after[i]) || prove_part_equal(before[i], after[i]);
+      const bool are_equal = prove_alike(before[i], after[i]);
       light_.facts.resize(sizes.first);
       full_.facts.resize(sizes.second);
       if (!are_equal) return false;
@@ -298,9 +306,47 @@ class Session {
     return true;
   }
 
+  /// Going down to the difference is free, and failing on the way there is not.
+  bool prove_alike(Expr before, Expr after) {
+    return before == after || prove_operands_equal(before, after) || prove_part_equal(before, after);
+  }
+
   bool prove_part_equal(Expr before, Expr after) {
     return have_equal_digits(before, after) || attempt(light_, {before, after}, {Method::Skeleton, kLittleWork}) ||
-           attempt(full_, {before, after}, {Method::Lemmas, kLittleWork});
+           is_float_identity(before, after) || attempt(full_, {before, after}, {Method::Lemmas, kLittleWork});
+  }
+
+  /// Whether the two are equal whatever the parts that they share, as `e / 4.0f` and `e * 0.25f` are. Without those
+  /// parts the circuit is small.
+  bool is_float_identity(Expr before, Expr after) {
+    constexpr std::size_t kMostParts = 8;
+    if (!is_float(before.type()) || rules_.fast_math || apply_one_function(before, after) ||
+        wasted_work_ >= kMostWastedWork)
+      return false;
+    if (const Expr own = only_varying_operand(before), other = only_varying_operand(after);
+        own && other && own != other && own.type() == other.type() && prove_alike(own, other)) {
+      after = substitute(context_, after, {{other, own}});
+    }
+    const std::vector<Expr> first = parts_of(before);
+    const std::unordered_set<Expr> in_first(first.begin(), first.end());
+    std::unordered_map<Expr, Expr> variables;
+    for (const Expr part : parts_of(after)) {
+      if (part.op() != Op::Literal && is_float(part.type()) && in_first.contains(part))
+        variables.emplace(part, context_.var("$shared" + std::to_string(variables.size()), part.type()));
+    }
+    const Theorem theorem{.left = substitute(context_, before, variables),
+                          .right = substitute(context_, after, variables),
+                          .has_typed_variables = true};
+    const std::vector<Expr> parts = parts_of(std::vector{theorem.left, theorem.right});
+    const auto is_plain = [](Expr e) { return is_float(e.type()) || (e.op() == Op::Literal && is_known(e.type())); };
+    if (parts.size() > kMostParts || !std::ranges::all_of(parts, is_plain)) return false;
+    if (owner_.z3.attempt(theorem, {Method::Bits, kWorkOnBits}).verdict != Verdict::Proved) {
+      wasted_work_ += kLittleWork;
+      return false;
+    }
+    // It holds under any guard, and may show that a conversion of `after` is defined.
+    full_.identities.emplace_back(before, after);
+    return true;
   }
 
   bool prove_defined() {

@@ -10,14 +10,11 @@
 //
 // A reversed pair may still give the same bits, as in an integer sum, so nothing is refuted here.
 #include <algorithm>
-#include <optional>
 #include <set>
 
-#include <tc/ir/analysis/linear_form.h>
 #include <tc/ir/smt/verify/comparison.h>
-#include <tc/ir/smt/verify/definedness.h>
+#include <tc/ir/smt/verify/conflicts.h>
 #include <tc/ir/smt/verify/lookahead.h>
-#include <tc/ir/smt/verify/names.h>
 #include <tc/ir/smt/verify/nest.h>
 #include <tc/ir/transform/conditions.h>
 
@@ -26,14 +23,6 @@ namespace {
 
 using Access = Nest::Access;
 using Site = Nest::Site;
-using Variables = std::unordered_set<Expr>;
-/// Pairs of terms that are equal if two accesses meet.
-using Coordinates = std::vector<std::pair<Expr, Expr>>;
-
-struct Division {
-  Expr quotient;
-  Expr remainder;
-};
 
 constexpr std::size_t kMostAccesses = 2000;
 constexpr std::size_t kMostQuestions = 500;
@@ -48,34 +37,6 @@ std::multiset<std::uint32_t> origins_of_leaves(const std::vector<Stmt>& stmts) {
   return origins;
 }
 
-/// The order of two statements' instances: by the counters of the loops that they share, and then by the text.
-struct Order {
-  struct Level {
-    Expr counter;
-    bool is_parallel;
-
-    bool operator==(const Level&) const = default;
-  };
-
-  /// Leaves out the counters that are `equal` in the two.
-  Order(const Nest& nest, std::size_t first, std::size_t second, const Variables& equal)
-      : is_first_earlier(first < second), is_second_earlier(second < first) {
-    const auto& around = nest.sites()[first].around;
-    const auto& other = nest.sites()[second].around;
-    for (std::size_t i = 0; i < std::min(around.size(), other.size()) && around[i] == other[i]; ++i) {
-      const Site& site = nest.sites()[around[i].site];
-      if (site.stmt->as<For>() != nullptr && !equal.contains(site.declared))
-        levels.push_back({site.declared, is_parallel_loop(*site.stmt)});
-    }
-  }
-
-  bool operator==(const Order&) const = default;
-
-  std::vector<Level> levels;
-  bool is_first_earlier;
-  bool is_second_earlier;
-};
-
 class Reordering {
  public:
   Reordering(Obligations& shared, const std::vector<Stmt>& before, const std::vector<Stmt>& after)
@@ -83,9 +44,7 @@ class Reordering {
         context_(shared.context),
         stmts_(before),
         before_(shared, shared.first, before),
-        after_(shared, shared.second, after, &before_) {
-    for (const Expr var : before_.variables()) primes_[var] = context_.var(std::string(var.text()) + "'", var.type());
-  }
+        after_(shared, shared.second, after, &before_) {}
 
   bool is_proved() { return has_same_instances() && keeps_dependences(); }
 
@@ -145,155 +104,18 @@ class Reordering {
 
   /// Whether an instance of `first` stays before each later one of `second` that it meets.
   bool stays_before(const Access& first, const Access& second) {
-    const Coordinates coordinates = coordinates_of(first, second);
-    const Variables equal = equal_where_they_meet(coordinates);
+    const auto use = [&](const Access& access) {
+      return Conflicts::Use{access.cell, before_.sites()[access.site].domain};
+    };
+    const auto [meet, equal] = conflicts_.meeting_of(use(first), use(second));
     const Order was(before_, first.site, second.site, equal);
     const Order is(after_, places_.at(first.site), places_.at(second.site), equal);
     if (was == is && std::ranges::none_of(is.levels, &Order::Level::is_parallel)) return true;
     if (was.levels.empty() && !was.is_first_earlier) return true;
     if (is.levels.empty() && !is.is_second_earlier) return true;
-
-    Expr question = both(is_made(first), primed_(is_made(second)));
-    for (const auto& [own, other] : coordinates)
-      question = both(question, context_.binary(Op::Eq, own, primed_(other)));
-    return is_impossible(both(question, both(differ_first(was, Op::Lt), differ_first(is, Op::Gt))));
+    const Expr swap = conjoin(context_, conflicts_.allows(was, Op::Lt), conflicts_.allows(is, Op::Gt));
+    return conflicts_.is_impossible(conjoin(context_, meet, swap));
   }
-
-  /// With `Op::Lt`, that the first instance may run before the second, whose variables are primed. With `Op::Gt`,
-  /// after.
-  Expr differ_first(const Order& order, Op op) {
-    Expr holds = context_.boolean(op == Op::Lt ? order.is_first_earlier : order.is_second_earlier);
-    for (std::size_t i = order.levels.size(); i-- > 0;) {
-      const auto& [counter, is_parallel] = order.levels[i];
-      const Expr other = primed_(counter);
-      holds = context_.binary(Op::Or, context_.binary(is_parallel ? Op::Ne : op, counter, other),
-                              both(context_.binary(Op::Eq, counter, other), holds));
-    }
-    return holds;
-  }
-
-  /// The bound of a single index is left out: it seldom helps, and is often a product.
-  Expr is_made(const Access& access) {
-    const Expr domain = before_.sites()[access.site].domain;
-    if (access.cell.operands().size() == 1) return domain;
-    return both(domain, Definedness(context_, shared_.buffers).in_bounds(access.cell));
-  }
-
-  /// The counters of the loops that declare the buffer of `cell` anew in each trip.
-  std::vector<Expr> owners_of(Expr cell) const {
-    std::vector<Expr> counters;
-    if (const Site* declaration = before_.declaration_of(cell)) {
-      for (const Nest::Enclosure& enclosure : declaration->around) {
-        if (const Expr counter = before_.sites()[enclosure.site].declared) counters.push_back(counter);
-      }
-    }
-    return counters;
-  }
-
-  Coordinates coordinates_of(const Access& first, const Access& second) {
-    const Expr a = first.cell;
-    const Expr b = second.cell;
-    Coordinates pairs;
-    if (a.text() != b.text() || a.type() != b.type()) return pairs;
-    for (const Expr counter : owners_of(a)) pairs.emplace_back(counter, counter);
-    if (a.operands().size() == b.operands().size() && a.operands().size() != 1) {
-      for (std::size_t i = 0; i < a.operands().size(); ++i) pairs.emplace_back(a[i], b[i]);
-    } else if (const Expr left = offset_of(a), right = offset_of(b); left && right) {
-      add_digits(first, left, second, right, pairs);
-    }
-    std::erase_if(pairs,
-                  [](const auto& pair) { return !is_index(pair.first.type()) || !is_index(pair.second.type()); });
-    return pairs;
-  }
-
-  /// Takes two offsets apart at the symbolic extents, since Z3 is slow to see that such rows do not overlap.
-  void add_digits(const Access& first, Expr left, const Access& second, Expr right, Coordinates& pairs) {
-    std::vector<Expr> extents = inner_extents_of(first.cell);
-    for (Expr row; !extents.empty(); extents.pop_back()) {
-      row = row ? context_.binary(Op::Mul, converted(context_, row, Type::Int64), extents.back()) : extents.back();
-      const std::optional<Product> stride = Product::of(row);
-      if (!stride || stride->factors.empty()) continue;
-      const std::optional<Division> one = divided(first, left, *stride);
-      const std::optional<Division> other = one ? divided(second, right, *stride) : std::nullopt;
-      if (!other) continue;
-      pairs.emplace_back(one->remainder, other->remainder);
-      left = one->quotient;
-      right = other->quotient;
-      row = {};
-    }
-    pairs.emplace_back(left, right);
-  }
-
-  /// All but the first. Without several dimensions, they are read off the index: `m` and `n` in `(i * m + j) * n + k`.
-  std::vector<Expr> inner_extents_of(Expr cell) const {
-    if (const std::span<const Expr> shape = shape_of(cell); shape.size() > 1) return {shape.begin() + 1, shape.end()};
-    const auto varies = [&](Expr e) {
-      return std::ranges::any_of(parts_of(e), [&](Expr part) { return primes_.contains(part); });
-    };
-    std::vector<Expr> extents;
-    for (const Expr part : parts_of(cell)) {
-      if (part.op() == Op::Mul && varies(part[0]) != varies(part[1])) extents.push_back(part[varies(part[0]) ? 1 : 0]);
-    }
-    return extents;
-  }
-
-  /// Empty if none is declared.
-  std::span<const Expr> shape_of(Expr cell) const {
-    const auto buffer = shared_.buffers.find(without_version(cell.text()));
-    return buffer == shared_.buffers.end() ? std::span<const Expr>() : buffer->second.shape;
-  }
-
-  /// `i * n + j` over `n` is `i` and `j`, if it is proved that `0 <= j < n` wherever the access is made.
-  std::optional<Division> divided(const Access& access, Expr offset, const Product& stride) {
-    LinearForm sum;
-    if (!sum.add(offset, 1)) return std::nullopt;
-    LinearForm high;
-    LinearForm low{.constant = sum.constant};
-    for (const auto& [term, coefficient] : sum.terms) {
-      const Expr scale = context_.integer(Type::Int64, std::abs(coefficient));
-      std::optional<Product> part = Product::of(context_.binary(Op::Mul, term, scale));
-      if (part) part = part->over(stride);
-      if (!(part ? high.add(part->to_expr(context_, Type::Int64), coefficient > 0 ? 1 : -1)
-                 : low.add(term, coefficient)))
-        return std::nullopt;
-    }
-    const Division division{high.to_expr(context_, Type::Int64), low.to_expr(context_, Type::Int64)};
-    const Expr is_digit = is_between(context_, context_.integer(Type::Int64, 0), division.remainder,
-                                     stride.to_expr(context_, Type::Int64));
-    return is_impossible(both(is_made(access), context_.unary(Op::Not, is_digit))) ? std::optional(division)
-                                                                                   : std::nullopt;
-  }
-
-  bool is_impossible(Expr question) {
-    const auto [answer, is_new] = answers_.emplace(question, false);
-    if (is_new && answers_.size() <= kMostQuestions) answer->second = shared_.is_impossible(question);
-    return answer->second;
-  }
-
-  /// Null without a shape that fits.
-  Expr offset_of(Expr cell) const {
-    if (cell.operands().size() == 1) return cell[0];
-    const std::span<const Expr> shape = shape_of(cell);
-    if (shape.size() != cell.operands().size()) return {};
-    return flat_offset(context_, cell.operands(), {shape.data(), shape.size()});
-  }
-
-  /// Settles most pairs without Z3: `t * 8 + l` is the same in two instances with one `t` only if `l` is.
-  Variables equal_where_they_meet(const Coordinates& coordinates) const {
-    Variables equal;
-    const auto may_differ = [&](const std::pair<Expr, std::int64_t>& term) {
-      return std::ranges::any_of(parts_of(term.first),
-                                 [&](Expr part) { return primes_.contains(part) && !equal.contains(part); });
-    };
-    for (const auto& [first, second] : coordinates) {
-      LinearForm form;
-      if (first != second || !form.add(first, 1) || std::ranges::count_if(form.terms, may_differ) != 1) continue;
-      equal.insert(std::ranges::find_if(form.terms, may_differ)->first);
-    }
-    return equal;
-  }
-
-  Expr both(Expr a, Expr b) const { return conjoin(context_, a, b); }
 
   Obligations& shared_;
   Context& context_;
@@ -304,9 +126,7 @@ class Reordering {
   std::vector<std::size_t> models_;
   /// The way back, for the sites that have no copies.
   std::map<std::size_t, std::size_t> places_;
-  std::unordered_map<Expr, Expr> primes_;
-  Rebuilder primed_ = substitution(context_, primes_);
-  std::unordered_map<Expr, bool> answers_;
+  Conflicts conflicts_{shared_, before_, kMostQuestions};
 };
 
 }  // namespace

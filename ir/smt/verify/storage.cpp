@@ -29,12 +29,6 @@ bool is_first_cell_of(Expr e, std::string_view buffer) {
   return is_cell_of(e, buffer) && e.operands().size() == 1 && constant_in(e[0]) == 0;
 }
 
-bool mentions(const Stmt& outer, std::string_view name) {
-  bool is_found = false;
-  walk(outer, [&](const Stmt& stmt) { for_each_expr(stmt, [&](Expr e) { is_found |= mentions_any(e, {name}); }); });
-  return is_found;
-}
-
 /// The first statement in or under `stmts` that passes `test`, or null.
 const Stmt* find_statement(const std::vector<Stmt>& stmts, const std::function<bool(const Stmt&)>& test) {
   const Stmt* found = nullptr;

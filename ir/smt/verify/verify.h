@@ -28,6 +28,8 @@ struct Counterexample {
   std::vector<std::pair<std::string, Value>> assignments = {};
   /// The pass that made the change, if the steps of an optimization were checked.
   std::string pass = {};
+  /// The two name different cells. Other trips of their loops may make up for that.
+  bool is_about_cell = false;
 };
 
 /// Expressions that are the same on both sides are not counted. The first counterexample ends the check.
@@ -38,6 +40,8 @@ struct Verification {
   std::optional<Counterexample> counterexample;
   /// Where the two stop having the same loops, branches, stores and unknown calls. Nothing after it was checked.
   std::optional<Location> divergence;
+  /// Why one program was not proved to be another schedule of the other, if that was tried. It is a clause.
+  std::string obstacle = {};
 
   TC_EXPORT Verdict verdict() const;
   Verification& operator+=(const Verification& more);
@@ -47,6 +51,7 @@ struct Verification {
 TC_EXPORT Verification verify(Expr before, Expr after, const Givens& givens = {});
 
 /// The same for any two programs. Functions find their counterparts by name, and statements by order and meaning.
+/// Loops may have been split, fused or interchanged.
 TC_EXPORT Verification verify(const Program& before, const Program& after, const Givens& givens = {});
 
 /// For the steps of an optimization, whose statements find their counterparts by origin.

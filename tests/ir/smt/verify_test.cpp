@@ -320,7 +320,7 @@ TEST_F(Verify, UnknownCallsKeepTheirArgumentsAndOrder) {
 
 TEST_F(Verify, TheSecondMayAssumeNothingNew) {
   EXPECT_THAT(outcome(bodies("A[0] = d", "assume (d > 0)\nA[0] = d")), HasSubstr("d = 0"));
-  EXPECT_EQ(outcome(bodies(loop("A[i] = d"), "parallel " + loop("A[i] = d"))), "diverges");
+  EXPECT_EQ(outcome(bodies(loop("A[0] = i"), "parallel " + loop("A[0] = i"))), "diverges");
 }
 
 }  // namespace
