@@ -42,6 +42,8 @@ std::string_view fault_of_call(Expr e) {
   if (std::ssize(e.operands()) != info.arity) return "a call has the wrong number of arguments";
   if (is_known(e.type()) && info.returns_bool != (e.type() == Type::Bool)) return "a call has the wrong type of result";
   const Type type = operand_type(e);
+  if (e.function() == Function::BitCast && !can_bit_cast(type, e.type()))
+    return "a bit cast is between a float and the unsigned type of its width";
   if (info.domain == Domain::Integer && (is_float(type) || has_float_operand(e))) return "a call needs integers";
   const bool needs_floats = info.domain == Domain::Float && !info.returns_bool;
   return needs_floats && is_known(type) && !is_float(type) ? "a call needs floats" : "";

@@ -20,9 +20,11 @@ enum class Function : std::uint8_t {
   Exp, Log, Log2, Log10, Sqrt, Rsqrt, Cbrt, Pow, Erf, Sigmoid,
   Sin, Cos, Tan, Asin, Acos, Atan, Sinh, Cosh, Tanh, Asinh, Acosh, Atanh,
   Abs, Floor, Ceil, Round, Rint, Trunc, IsNan, IsInf, IsFinite, Remainder, Mod, Fma,
-  LogicalShr, Clz, Popc,
-  // Only rule files can name these. They compute on integer constants.
-  Gcd, Pow2, ILog2,
+  LogicalShr, Clz, Ctz, Popc,
+  // From a float to the unsigned type of its width, or back. Every NaN gives the bits of the positive quiet one.
+  BitCast,
+  // Only rule files can name these. They compute on constants.
+  Gcd, Pow2, ILog2, IsPow2,
   // One that a rule file defines; see definition.h.
   Defined,
 };
@@ -139,10 +141,10 @@ inline Expr Operands::operator[](std::size_t i) const { return first_[i]; }
 /// Whether `a` and `b` are equal and also spelled alike. Neither may be null.
 inline bool is_identical(Expr a, Expr b) { return a == b && a.id() == b.id(); }
 
-/// The type that `e` computes in: its own, except for comparisons and the `isnan` family.
+/// The type that `e` computes in: its own, except for comparisons, the `isnan` family and bit casts.
 inline Type operand_type(Expr e) {
   if (is_comparison(e.op())) return common_type(e[0].type(), e[1].type());
-  return e.op() == Op::Call && e.type() == Type::Bool ? e[0].type() : e.type();
+  return e.op() == Op::Call && (e.type() == Type::Bool || e.function() == Function::BitCast) ? e[0].type() : e.type();
 }
 
 /// The operands of `e` but for the condition of a `select`.

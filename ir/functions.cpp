@@ -43,10 +43,13 @@ constexpr std::array<FunctionInfo, kFunctionCount> kFunctions = {{
     {"fma", 3},
     {"logical_right_shift", 2, Domain::Integer},
     {"clz", 1, Domain::Integer},
+    {"ctz", 1, Domain::Integer},
     {"popc", 1, Domain::Integer},
+    {"bit_cast", 1, Domain::Number},
     {"gcd", 2, Domain::Integer},
     {"pow2", 1, Domain::Integer},
     {"log2", 1, Domain::Integer},
+    {"is_pow2", 1, Domain::Number, true},
     {"", 0, Domain::Number},
 }};
 
@@ -58,7 +61,7 @@ std::optional<Callee> find_callee(std::string_view name) {
   for (const OpInfo& info : op_traits::kTable) {
     if (!name.empty() && info.call_name == name) return Callee{info.op, {}, info.arity, {}};
   }
-  for (int i = 0; !is_rule_only(static_cast<Function>(i)); ++i) {
+  for (int i = 0; static_cast<Function>(i) < Function::BitCast; ++i) {
     if (kFunctions[i].name == name) return Callee{Op::Call, static_cast<Function>(i), kFunctions[i].arity, {}};
   }
   return std::nullopt;

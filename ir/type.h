@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -51,6 +52,9 @@ constexpr int bit_width(Type type) {
   constexpr int kWidths[kTypeCount] = {1, 8, 16, 32, 64, 8, 16, 32, 64, 16, 16, 32, 64, 0, 0};
   return kWidths[static_cast<int>(type)];
 }
+
+/// What a value takes in memory. A bool has a byte.
+constexpr std::size_t byte_width(Type type) { return (static_cast<std::size_t>(bit_width(type)) + 7) / 8; }
 
 /// The type that two operands convert to: a float before an integer before bool, then the wider one, with unsigned
 /// winning at equal width. float16 and bfloat16 meet in float32. Opaque, and then Unknown, absorb all others.

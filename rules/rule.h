@@ -24,6 +24,11 @@ struct RuleInstance {
   std::vector<Expr> constants;
   /// The `have` lines, in order.
   std::vector<Expr> lemmas;
+  /// How many parts of `condition`, from its start, are those domains.
+  std::size_t domain_count = 0;
+  /// For each of `variables`, the type that the rule gives it: int32 where the variable itself is the graph's int64.
+  /// May be empty.
+  std::vector<Type> declared_types = {};
 };
 
 /// `example input => expected if facts`, or `example not input if facts`.
@@ -65,6 +70,9 @@ TC_EXPORT std::vector<Rule> parse_rules(const Source& source);
 
 /// Reads several rule files, in which a name may be used only once. Throws Error.
 TC_EXPORT std::vector<Rule> parse_rules(const std::vector<Source>& sources);
+
+/// `rule` with its expressions in `context`, where they can be built on.
+Rule copied_into(const std::shared_ptr<Context>& context, Rule rule);
 
 /// `base` and then `added`. An added rule takes the place of a base rule of the same name.
 std::vector<Rule> overlay_rules(std::vector<Rule> base, std::vector<Rule> added);

@@ -13,5 +13,5 @@ tc_library(tc_codegen_cuda
     statements.cpp
     target.cpp
   PUBLIC tc_codegen_common
-  PRIVATE Boost::headers fmt::fmt)
+  PRIVATE Boost::headers fmt::fmt tc_ir_operations)
 target_compile_definitions(tc_codegen_cuda PRIVATE TC_WITH_CUDA=$<BOOL:${TC_WITH_CUDA}>)

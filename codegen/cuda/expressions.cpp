@@ -121,6 +121,7 @@ Code Expressions::spell(Expr expr) {
   if (check_divisor && may_divide_by_zero(expr)) y = check_divisor(y);
   if (op == Op::And || op == Op::Or) return infix(x, op == Op::And ? "&&" : "||", y);
   if (is_call_of(expr, Function::Fma)) return scalars_.fma(type, x, y, operand(expr[2], type));
+  if (is_call_of(expr, Function::BitCast)) return scalars_.bit_cast(x, type, expr.type());
   if (op == Op::Call) return scalars_.call(expr.function(), type, x, y);
   return is_binary ? scalars_.binary(op, type, x, y) : scalars_.unary(op, type, x);
 }

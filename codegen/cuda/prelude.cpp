@@ -7,7 +7,7 @@ namespace tc::cuda {
 namespace {
 
 // In the order of Helper.
-constexpr std::array<std::string_view, 14> kSources = {
+constexpr std::array<std::string_view, 16> kSources = {
     R"(
 // Not fmin and fmax, which differ on NaN and signed zeros.
 template <class T> __host__ __device__ inline T min(T a, T b) { return a < b ? a : b; }
@@ -48,6 +48,14 @@ __host__ __device__ inline unsigned long long pow(unsigned long long base, unsig
   }
   return product;
 }
+)",
+    R"(
+template <class T> __host__ __device__ inline T trailing_zeros_mask(T a) { return (T)(~a & (a - 1)); }
+)",
+    R"(
+template <class To, class From> __host__ __device__ inline To bit_cast(From x) { To y; memcpy(&y, &x, sizeof y); return y; }
+// Every NaN gives the bits `quiet`, whose lowest one tells it from infinity.
+template <class T> __host__ __device__ inline T one_nan(T bits, T quiet) { return (T)(bits << 1) > (T)((quiet & (quiet - 1)) << 1) ? quiet : bits; }
 )",
     R"(
 // Laid out as __half and __nv_bfloat16. Each operation widens to float and rounds back.

@@ -14,6 +14,8 @@ enum class Helper : std::uint8_t {
   FloatFloorMod,
   IntegerAbs,
   IntegerPow,
+  TrailingZeros,
+  BitCast,
   Halves,
   Reductions,
   Vectors,

@@ -8,6 +8,7 @@
 #include <limits>
 
 #include <tc/ir/error.h>
+#include <tc/ir/eval/floats.h>
 #include <tc/ir/functions.h>
 
 namespace tc::cuda {
@@ -188,12 +189,21 @@ Code Scalars::fma(Type type, const Code& x, const Code& y, const Code& z) {
   return convert(result, wide, type);
 }
 
+Code Scalars::bit_cast(const Code& x, Type from, Type to) {
+  Code result = helper(Helper::BitCast, ("bit_cast<" + type(to) + '>').c_str(), x);
+  if (is_float(to)) return result;
+  return helper(Helper::BitCast, "one_nan", result, literal({to, encode_float(from, std::nan(""))}));
+}
+
 Code Scalars::integer_call(Function function, Type type, const Code& x, const Code& y) {
   const Code bits = convert(x, type, unsigned_of(type));
   const bool is_long = bit_width(type) == 64;
   const auto leading_zeros = [&] {
     const Code count = applied(intrinsic(is_long ? "clzll" : "clz"), bits);
     return is_narrow(type) ? infix(count, "-", {std::to_string(32 - bit_width(type))}) : count;
+  };
+  const auto ones_in = [&](const Code& word) {
+    return cast(type, applied(intrinsic(is_long ? "popcll" : "popc"), word));
   };
   // clang-format off
   switch (function) {
@@ -204,7 +214,8 @@ Code Scalars::integer_call(Function function, Type type, const Code& x, const Co
     case Function::Mod: return integer_binary(Op::FloorMod, type, x, y);
     case Function::LogicalShr: return cast(type, infix(bits, ">>", y));
     case Function::Clz: return cast(type, leading_zeros());
-    case Function::Popc: return cast(type, applied(intrinsic(is_long ? "popcll" : "popc"), bits));
+    case Function::Ctz: return ones_in(helper(Helper::TrailingZeros, "trailing_zeros_mask", bits));
+    case Function::Popc: return ones_in(bits);
     default: throw Error("'" + std::string(function_info(function).name) + "' has no meaning on integers");
   }
   // clang-format on

@@ -42,6 +42,7 @@ class Scalars {
   /// A function of one argument ignores `y`.
   Code call(Function function, Type type, const Code& x, const Code& y);
   Code fma(Type type, const Code& x, const Code& y, const Code& z);
+  Code bit_cast(const Code& x, Type from, Type to);
 
   void require(Helper needed) { helpers_.insert(needed); }
   /// What the code so far needs.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
 
+#include <tc/ir/analysis/comparisons.h>
 #include <tc/ir/analysis/measures.h>
 #include <tc/ir/support/suggestion.h>
 #include <tc/ir/transform/rewrite.h>
@@ -55,11 +56,6 @@ OpMask operators_in(Operands exprs) {
     found |= bit_for(e.op(), !is_division(e.op()) || without_widening(e[1]).op() == Op::Literal);
   // Who can divide by a variable can do so by a constant.
   return found | (found >> kByVariable);
-}
-
-Op mirrored(Op op) {
-  if (op == Op::Lt || op == Op::Gt) return op == Op::Lt ? Op::Gt : Op::Lt;
-  return op == Op::Le ? Op::Ge : Op::Le;
 }
 
 }  // namespace

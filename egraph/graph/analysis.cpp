@@ -39,6 +39,8 @@ Range call_range(const Node& node, const Range& operand) {
     case Function::Clz:
     case Function::Popc:
       return Range::between(0, bit_width(node.shape.exact));
+    case Function::Ctz:
+      return Range::between(0, bit_width(operand.fits(node.shape.exact) ? node.shape.exact : kInt));
     default:
       return {};
   }

@@ -4,7 +4,7 @@
 
 #include <tc/egraph/graph/form.h>
 #include <tc/egraph/graph/range.h>
-#include <tc/ir/expr.h>
+#include <tc/ir/functions.h>
 
 namespace tc::egraph {
 
@@ -21,11 +21,6 @@ constexpr bool wraps(Type type) { return is_integer(type) && !is_index(type); }
 /// Whether the low bits of the result depend on no higher bits of operand `i`.
 constexpr bool keeps_low_bits(Op op, std::size_t i) {
   return is_ring_operation(op) || is_bitwise(op) || (op == Op::Shl && i == 0) || (op == Op::Select && i > 0);
-}
-
-/// Whether a function gives different results on equal int32 and int64 values.
-constexpr bool sees_width(Function function) {
-  return function == Function::LogicalShr || function == Function::Clz || function == Function::Popc;
 }
 
 /// A node without its operands. On kInt some operators have a form of their own:

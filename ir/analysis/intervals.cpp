@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include <tc/ir/analysis/comparisons.h>
 #include <tc/ir/analysis/guards.h>
 #include <tc/ir/analysis/measures.h>
 #include <tc/ir/analysis/real_range.h>
@@ -32,19 +33,6 @@ Interval power_of_two(const Interval& exponent) {
   };
   const Bound low = power(exponent.low);
   return {low.known() ? low : Bound(1), power(exponent.high)};
-}
-
-Op negation(Op comparison) {
-  // clang-format off
-  switch (comparison) {
-    case Op::Eq: return Op::Ne;
-    case Op::Ne: return Op::Eq;
-    case Op::Lt: return Op::Ge;
-    case Op::Le: return Op::Gt;
-    case Op::Gt: return Op::Le;
-    default: return Op::Lt;
-  }
-  // clang-format on
 }
 
 }  // namespace
@@ -101,7 +89,7 @@ void Intervals::assume(Expr condition, bool truth) {
 
 void Intervals::assume_comparison(Expr condition, bool truth) {
   if (!is_comparison(condition.op()) || !is_signed(operand_type(condition))) return;
-  const Op op = truth ? condition.op() : negation(condition.op());
+  const Op op = truth ? condition.op() : opposite(condition.op());
   if (op == Op::Lt || op == Op::Le || op == Op::Eq) assume_order(condition[0], condition[1], op == Op::Lt ? 1 : 0);
   if (op == Op::Gt || op == Op::Ge || op == Op::Eq) assume_order(condition[1], condition[0], op == Op::Gt ? 1 : 0);
 }

@@ -102,6 +102,8 @@ class Cinn final : public Conventions {
     // A target's own minimum and maximum treat NaN differently from the operators.
     if (!is_known(type) || !callee || (callee->op != Op::Call && !works_on_bits(callee->op))) return std::nullopt;
     if (callee->op == Op::Call) {
+      // CINN has no such function, so the name is a user's own.
+      if (callee->function == Function::Ctz) return std::nullopt;
       // A target has its own way to make an integer of the result, as in `exp_int32`.
       if (function_info(callee->function).domain == Domain::Float && !is_float(type)) return std::nullopt;
       // The device's only instruction for this takes halves to even.

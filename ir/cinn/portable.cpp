@@ -130,6 +130,7 @@ bool is_foreign_to_cinn(Expr e) {
   if (is_bitwise(op)) return !is_signed(type) && type != Type::UInt8 && type != Type::Bool;
   if (op != Op::Call) return op == Op::FloorDiv || op == Op::FloorMod;
   if (e.function() == Function::Fma || e.function() == Function::Defined) return true;
+  if (e.function() == Function::Ctz || e.function() == Function::BitCast) return true;
   if (e.function() == Function::LogicalShr) return type != Type::Int32;
   return is_integer(type) && !is_index(type);
 }

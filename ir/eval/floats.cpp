@@ -1,6 +1,7 @@
 #include <tc/ir/eval/floats.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -64,6 +65,18 @@ double decode_half(Type type, std::uint16_t bits) {
   const double magnitude =
       rest == format.infinity_bits() ? kInfinity : std::ldexp(rest - (steps << format.fraction_bits), last_place);
   return (bits & kSignBit) != 0 ? -magnitude : magnitude;
+}
+
+std::uint64_t encode_float(Type type, double number) {
+  if (is_half(type)) return encode_half(type, number);
+  if (std::isnan(number)) return type == Type::Float32 ? 0x7fc00000 : 0x7ff8000000000000;
+  return type == Type::Float32 ? std::bit_cast<std::uint32_t>(static_cast<float>(number))
+                               : std::bit_cast<std::uint64_t>(number);
+}
+
+double decode_float(Type type, std::uint64_t bits) {
+  if (is_half(type)) return decode_half(type, static_cast<std::uint16_t>(bits));
+  return type == Type::Float32 ? std::bit_cast<float>(static_cast<std::uint32_t>(bits)) : std::bit_cast<double>(bits);
 }
 
 }  // namespace tc

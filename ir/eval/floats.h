@@ -16,4 +16,8 @@ double round_to(Type type, bool negative, std::uint64_t magnitude);
 std::uint16_t encode_half(Type type, double number);
 double decode_half(Type type, std::uint16_t bits);
 
+/// The same for any float type. A NaN is encoded as the positive quiet one.
+std::uint64_t encode_float(Type type, double number);
+double decode_float(Type type, std::uint64_t bits);
+
 }  // namespace tc

@@ -1,11 +1,13 @@
 #include <tc/ir/eval/operations.h>
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <numeric>
 
 #include <tc/ir/eval/exact.h>
 #include <tc/ir/eval/floats.h>
+#include <tc/ir/functions.h>
 
 namespace tc {
 namespace {
@@ -158,6 +160,7 @@ Result integer_call(Function function, Value x, Value y) {
     case Function::Mod: return integer_operation(Op::FloorMod, x, y);
     case Function::LogicalShr: return is_shift_count(type, b) ? Result(wrap(type, pattern >> y.bits)) : std::nullopt;
     case Function::Clz: return wrap(type, bit_width(type) - length);
+    case Function::Ctz: return wrap(type, std::min(std::countr_zero(pattern), bit_width(type)));
     case Function::Popc: return wrap(type, std::popcount(pattern));
     case Function::Gcd: return if_fits(type, std::gcd(magnitude(x), magnitude(y)));
     case Function::Pow2: return a >= 0 && a < 63 ? if_fits(type, Wide{1} << a) : std::nullopt;
@@ -171,6 +174,17 @@ Value classify(Function function, Value x) {
   const double number = is_float(x.type) ? x.as_double() : 0;
   if (function == Function::IsNan) return Value::boolean(std::isnan(number));
   return Value::boolean(function == Function::IsInf ? std::isinf(number) : std::isfinite(number));
+}
+
+bool is_power_of_two(Value x) {
+  int exponent = 0;
+  return is_float(x.type) ? std::frexp(x.as_double(), &exponent) == 0.5 : widen(x) > 0 && std::has_single_bit(x.bits);
+}
+
+Result bit_cast(Value x, Type type) {
+  if (!can_bit_cast(x.type, type)) return std::nullopt;
+  return is_float(type) ? Value::real(type, decode_float(type, x.bits))
+                        : Value{type, encode_float(x.type, x.as_double())};
 }
 
 }  // namespace
@@ -199,6 +213,8 @@ std::optional<Value> apply(Op op, std::span<const Value> operands) {
 
 std::optional<Value> apply(Function function, Type result, std::span<const Value> arguments) {
   if (function >= Function::IsNan && function <= Function::IsFinite) return classify(function, arguments.front());
+  if (function == Function::IsPow2) return Value::boolean(is_power_of_two(arguments.front()));
+  if (function == Function::BitCast) return bit_cast(arguments.front(), result);
   const Result x = convert(arguments.front(), result);
   const Result y = convert(arguments.back(), result);
   if (!x || !y) return std::nullopt;

@@ -1,5 +1,6 @@
 #include <tc/ir/eval/unbounded.h>
 
+#include <algorithm>
 #include <array>
 #include <limits>
 #include <vector>
@@ -34,6 +35,7 @@ Number unbounded_call(Function function, const BigInt& a, const BigInt& b) {
     case Function::Gcd: return gcd(abs(a), abs(b));
     case Function::Mod: return b != 0 ? Number(floor_mod(a, b)) : std::nullopt;
     case Function::Pow2: return a >= 0 && a < 63 ? Number(power_of_two(a)) : std::nullopt;
+    case Function::Ctz: return a != 0 ? Number(std::min<std::size_t>(lsb(abs(a)), 64)) : std::nullopt;
     case Function::ILog2: return a >= 1 ? Number(msb(a)) : std::nullopt;
     default: return std::nullopt;
   }
@@ -93,6 +95,10 @@ std::optional<TotalValue> step(Expr expr, std::span<const TotalValue> operands) 
   if (!a || !b) return std::nullopt;
   if (!is_index(type)) return bounded_step(expr, *a, *b);
   if (is_comparison(op)) return TotalValue(Value::boolean(compare(op, a->number, b->number)));
+  if (is_call_of(expr, Function::IsPow2)) {
+    const std::optional<Value> machine = a->to_machine();
+    return machine ? lifted(step(expr, std::span(&*machine, 1))) : TotalValue(Value::boolean(false));
+  }
   Number number =
       op == Op::Call ? unbounded_call(expr.function(), a->number, b->number) : exact_value(op, a->number, b->number);
   if (!number) return bounded_step(expr, *a, *b);

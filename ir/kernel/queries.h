@@ -7,8 +7,6 @@
 // Small questions that the transformations of a kernel share.
 namespace tc {
 
-constexpr std::int64_t element_bytes(Type type) { return (bit_width(type) + 7) / 8; }
-
 /// Whether two buffers may have a cell in common. A local buffer overlaps no other.
 bool may_overlap(const Kernel& kernel, std::string_view a, std::string_view b, bool no_alias);
 

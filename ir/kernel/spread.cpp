@@ -365,7 +365,7 @@ class Spreader {
     std::int64_t total = 0;
     for (const Stmt& stmt : body.stmts) {
       if (const auto* local = stmt.as<Allocate>()) {
-        std::int64_t bytes = element_bytes(local->buffer.element);
+        std::int64_t bytes = byte_width(local->buffer.element);
         for (const Expr extent : local->buffer.shape) {
           bytes =
               std::min(bytes * std::clamp<std::int64_t>(constant_in(extent).value_or(kTooMany), 1, kTooMany), kTooMany);

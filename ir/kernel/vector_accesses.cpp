@@ -154,7 +154,7 @@ class Vectorizer {
 
   /// If all shared buffers do, aligning them takes no more of that memory.
   static bool fills_whole_vectors(const Buffer& buffer) {
-    std::int64_t bytes = element_bytes(buffer.element);
+    std::int64_t bytes = byte_width(buffer.element);
     for (const Expr extent : buffer.shape) bytes *= std::gcd(constant_in(extent).value_or(1), kWidestVectorBytes);
     return bytes % kWidestVectorBytes == 0;
   }
@@ -250,7 +250,7 @@ class Vectorizer {
     const std::string buffer(cell.text());
     const Expr first = substitute(context_, cell, {{loop.var, converted(context_, loop.begin, loop.var.type())}});
     const Expr offset = flat_offset(context_, first.operands(), shapes_.at(buffer));
-    const std::int64_t bytes = element_bytes(cell.type());
+    const std::int64_t bytes = byte_width(cell.type());
     for (std::int64_t width = std::min(lanes, kWidestVectorBytes / bytes); width > 1; width /= 2) {
       const std::optional<Factors> factors = Multiples(kernel_, lets_).of(offset, width);
       if (!factors) continue;

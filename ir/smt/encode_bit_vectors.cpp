@@ -19,10 +19,19 @@ z3::expr highest_bit(const z3::expr& value, unsigned bits) {
   return place;
 }
 
+/// The place of the lowest set bit among the lowest `bits`, or `bits`.
+z3::expr lowest_bit(const z3::expr& value, int bits) {
+  z3::expr place = like(value, bits);
+  for (int i = bits - 1; i >= 0; --i) place = z3::ite(bit_is_set(value, i), like(value, i), place);
+  return place;
+}
+
 z3::expr count_bits(const z3::expr& value, unsigned bits) {
-  z3::expr count = like(value, 0);
-  for (unsigned i = 0; i < bits; ++i) count = count + z3::zext(value.extract(i, i), width_of(value) - 1);
-  return count;
+  // No integer has fewer bits, and they hold any count.
+  constexpr unsigned kCounterWidth = 8;
+  z3::expr count = value.ctx().bv_val(0, kCounterWidth);
+  for (unsigned i = 0; i < bits; ++i) count = count + z3::zext(value.extract(i, i), kCounterWidth - 1);
+  return z3::zext(count, width_of(value) - kCounterWidth);
 }
 
 }  // namespace
@@ -93,6 +102,8 @@ z3::expr Encoder::bit_vector_call(Function function, Type type, const z3::expr& 
     }
     case Function::Clz:
       return where(fits, like(a, bits - 1) - highest_bit(a, bits));
+    case Function::Ctz:
+      return z3::ite(a == 0, like(a, bits), lowest_bit(a, is_index(type) ? kShiftLimit : bits));
     case Function::Popc:
       return where(fits, count_bits(a, bits));
     case Function::Pow2:

@@ -47,14 +47,18 @@ z3::expr Encoder::bounded_and(const z3::expr& a, const z3::expr& b) {
   return both;
 }
 
-// `|` and `^` follow from `&`, of which a mask of low or of high bits is known exactly, and anything else by its
-// bounds.
+// `|` and `^` follow from `&`, of which a mask of adjacent bits is known exactly, and anything else by its bounds.
 z3::expr Encoder::integer_bitwise(Op op, const z3::expr& a, const z3::expr& b) {
   if (op == Op::BitOr) return a + b - integer_bitwise(Op::BitAnd, a, b);
   if (op == Op::BitXor) return a + b - 2 * integer_bitwise(Op::BitAnd, a, b);
   if (a.is_numeral() && !b.is_numeral()) return integer_bitwise(op, b, a);
   if (std::uint64_t mask = 0; b.is_numeral() && b.is_numeral_u64(mask) && std::has_single_bit(mask + 1)) {
     return exact_operate(Op::FloorMod, a, z3_.int_val(mask + 1));
+  }
+  if (std::uint64_t mask = 0; b.is_numeral() && b.is_numeral_u64(mask) && std::has_single_bit(mask + (mask & -mask))) {
+    const std::uint64_t unit = mask & -mask;
+    const z3::expr low = exact_operate(Op::FloorMod, a, z3_.int_val(unit));
+    return exact_operate(Op::FloorMod, a, z3_.int_val(mask + unit)) - low;
   }
   if (std::int64_t mask = 0; b.is_numeral() && b.is_numeral_i64(mask) && mask < 0) {
     const std::uint64_t unit = -static_cast<std::uint64_t>(mask);
@@ -67,7 +71,7 @@ z3::expr Encoder::integer_bitwise(Op op, const z3::expr& a, const z3::expr& b) {
 
 void Encoder::remember(Terms& terms, const z3::expr& term) const {
   const auto is_same = [&](const z3::expr& other) { return z3::eq(term, other); };
-  if (encoding_.bit_laws && std::ranges::none_of(terms, is_same)) terms.push_back(term);
+  if ((encoding_.bit_laws || encoding_.power_laws) && std::ranges::none_of(terms, is_same)) terms.push_back(term);
 }
 
 // A function of bits is a polynomial in them, whose products are conjunctions. Its coefficients are the same at every

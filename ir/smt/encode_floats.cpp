@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include <tc/ir/eval/floats.h>
 #include <tc/ir/smt/encoder.h>
 
 namespace tc::smt {
@@ -45,6 +46,28 @@ z3::expr Encoder::float_to_integer(const z3::expr& value, Type from, Type to) {
   // One more bit than the type has holds an unsigned number as a signed one.
   const z3::expr number = wrap(Z3_mk_fpa_to_sbv(z3_, toward_zero, wide, bits + 1));
   return z3::ite(above && below, bit_vector_wrap(number, to, to), undefined);
+}
+
+z3::expr Encoder::bit_cast(const z3::expr& value, Type from, Type to) {
+  if (encoding_.real_floats || encoding_.widths == nullptr) {
+    is_precise_ = false;
+    return within_type(unknown("bits!" + std::string(type_name(from)).append(type_name(to)), to, {value}), to);
+  }
+  if (is_float(to)) return wrap(Z3_mk_fpa_to_fp_bv(z3_, value, sort_of(to)));
+  const z3::expr nan_bits = literal({to, encode_float(from, std::nan(""))});
+  return z3::ite(wrap(Z3_mk_fpa_is_nan(z3_, value)), nan_bits, value.mk_to_ieee_bv());
+}
+
+z3::expr Encoder::float_is_pow2(Type type, const z3::expr& value) {
+  if (encoding_.real_floats) {
+    is_precise_ = false;
+    return value > 0 && unknown("is_pow2", Type::Bool, {value});
+  }
+  const z3::expr fraction = value.mk_to_ieee_bv().extract(sort_of(type).fpa_sbits() - 2, 0);
+  const z3::expr is_normal = wrap(Z3_mk_fpa_is_normal(z3_, value));
+  const z3::expr is_subnormal = wrap(Z3_mk_fpa_is_subnormal(z3_, value));
+  return wrap(Z3_mk_fpa_is_positive(z3_, value)) &&
+         ((is_normal && fraction == 0) || (is_subnormal && (fraction & (fraction - 1)) == 0));
 }
 
 z3::expr Encoder::float_operate(Op op, Type type, const z3::expr& a, const z3::expr& b) {
@@ -110,6 +133,7 @@ z3::expr Encoder::real_operate(Op op, Type type, const z3::expr& a, const z3::ex
 }
 
 z3::expr Encoder::real_call(Function function, Type type, const Terms& arguments) {
+  if (encoding_.exp_laws && is_exponential(function)) return exponential_call(function, type, arguments);
   const z3::expr& x = arguments.front();
   const auto floor = [&](const z3::expr& y) { return z3::to_real(wrap(Z3_mk_real2int(z3_, y))); };
   const auto away_from_zero_by = [&](const z3::expr& step) {

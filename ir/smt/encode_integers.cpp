@@ -62,6 +62,7 @@ z3::expr Encoder::integer_pow2(const z3::expr& exponent) {
   if (std::uint64_t known = 0; is_natural(exponent, known) && known < kShiftLimit) {
     return power_of_two(static_cast<unsigned>(known));
   }
+  if (encoding_.power_laws) return symbolic_pow2(exponent);
   z3::expr power = unknown("pow2", Type::Int64, {exponent});
   for (int i = 0; i < kShiftLimit; ++i) {
     const z3::expr value = power_of_two(i);
@@ -73,11 +74,18 @@ z3::expr Encoder::integer_pow2(const z3::expr& exponent) {
 }
 
 z3::expr Encoder::integer_log2(const z3::expr& value) {
+  if (encoding_.power_laws) return symbolic_log2(value);
   z3::expr logarithm = unknown("log2", Type::Int64, {value});
   for (int i = 0; i <= kShiftLimit; ++i) {
     axioms_.push_back(z3::implies(value >= 1, (logarithm >= i) == (value >= power_of_two(i))));
   }
   return logarithm;
+}
+
+z3::expr Encoder::integer_is_pow2(const z3::expr& value, int exponent_limit) {
+  const z3::expr logarithm = integer_log2(value);
+  const z3::expr power = integer_pow2(logarithm);
+  return value >= 1 && logarithm < exponent_limit && value == power;
 }
 
 // Only that it divides both, which is what a rule uses it for. That it is the greatest to do so is left out.
@@ -102,7 +110,9 @@ z3::expr Encoder::integer_shift(Op op, Type type, const z3::expr& a, const z3::e
 }
 
 z3::expr Encoder::exact_operate(Op op, const z3::expr& a, const z3::expr& b) {
-  if (is_bitwise(op)) return op == Op::BitNot ? -a - 1 : integer_bitwise(op, a, b);
+  // A mask is known exactly only if it is a numeral.
+  if (op == Op::BitNot) return a.is_numeral() ? (-a - 1).simplify() : -a - 1;
+  if (is_bitwise(op)) return integer_bitwise(op, a, b);
   if (!is_division(op)) return ordered_ring(op, a, b);
   const z3::expr quotient = integer_quotient(is_floor(op), a, b);
   return is_remainder(op) ? a - quotient * b : quotient;
@@ -129,9 +139,13 @@ z3::expr Encoder::integer_call(Function function, Type type, const z3::expr& a, 
     return power;
   }
   z3::expr otherwise = approximate(function, type, {a, b});
+  const z3::expr end = power_of_two(bit_width(type) - (is_signed(type) ? 1 : 0));
+  if (function == Function::Popc && encoding_.power_laws) {
+    const z3::expr is_power = integer_is_pow2(a, kShiftLimit);
+    axioms_.push_back(z3::implies(a >= 0 && a < end, (otherwise == 1) == is_power));
+  }
   if (function != Function::LogicalShr) return otherwise;
   const z3::expr shifted = integer_shift(Op::Shr, type, a, b);
-  const z3::expr end = power_of_two(bit_width(type) - (is_signed(type) ? 1 : 0));
   return z3::ite(a >= 0 && a < end && b >= 0 && b < bit_width(type), shifted, otherwise);
 }
 

@@ -72,6 +72,7 @@ z3::expr Encoder::encode(Expr expr) {
   }
   if (op == Op::Cast) return operands[0];
   if (op == Op::Select) return z3::ite(operands[0], operands[1], operands[2]);
+  if (is_call_of(expr, Function::BitCast)) return bit_cast(operands[0], type, expr.type());
   if (op == Op::Call) return call(expr.function(), type, operands);
   if (encoding_.widths != nullptr && is_index(type) && is_division(op)) {
     // A divider grows with the square of its width. Few widths are used, so that equal divisions stay one term.
@@ -199,7 +200,16 @@ z3::expr Encoder::operate(Op op, Type type, const z3::expr& a, const z3::expr& b
   return result.is_bool() ? result : result == one;
 }
 
+z3::expr Encoder::is_pow2(Type type, const z3::expr& value) {
+  if (is_float(type)) return float_is_pow2(type, value);
+  if (is_z3_int(type)) return integer_is_pow2(value, is_index(type) ? kShiftLimit - 1 : bit_width(type));
+  const z3::expr is_positive = is_signed(type) ? value > 0 : value != 0;
+  const z3::expr fits = is_index(type) ? bit_vector_wrap(value, type, Type::Int64) == value : z3_.bool_val(true);
+  return is_positive && fits && (value & (value - 1)) == 0;
+}
+
 z3::expr Encoder::call(Function function, Type type, const Terms& arguments) {
+  if (function == Function::IsPow2) return is_pow2(type, arguments.front());
   if (is_float(type)) {
     return encoding_.real_floats ? real_call(function, type, arguments) : float_call(function, type, arguments);
   }

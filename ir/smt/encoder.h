@@ -29,6 +29,10 @@ struct Encoding {
   unsigned variable_width = kPatternVariableWidth;
   /// Whether to prepare for `add_bit_laws`.
   bool bit_laws = false;
+  /// Whether powers of two are symbols, for `add_power_laws`.
+  bool power_laws = false;
+  /// Whether the functions that are `is_exponential` are known by their laws. Only with `real_floats`.
+  bool exp_laws = false;
 
   /// Of the bit-vectors for int32 and int64.
   unsigned index_width() const { return widths->widest; }
@@ -38,6 +42,15 @@ struct Encoding {
 inline bool is_encodable(Expr expr) {
   return !expr.has_extern() && !expr.has_verbatim() && expr.type() != Type::Opaque;
 }
+
+/// Whether `function` can be written with `exp` and `log`.
+constexpr bool is_exponential(Function function) {
+  using enum Function;
+  return function <= Log10 || function == Pow || function == Sigmoid || (function >= Sinh && function <= Tanh);
+}
+
+/// The part of `e` that gives a power of two or is tested for being one, or null. `t & (t - 1)` is such a test.
+Expr source_of_power(Expr e);
 
 /// The Z3 meaning of each operation; solver.h describes it. An operation that is undefined in a program has a value
 /// all the same, so where it is defined is a separate formula over `term`s, which nothing here depends on.
@@ -54,6 +67,12 @@ class Encoder {
   /// Adds axioms about the bit operators in `roots`, which have been encoded. They hold for integers of any size.
   void add_bit_laws(const std::vector<Expr>& roots);
 
+  /// The same about the powers of two in `roots`, and the masks that are made from them.
+  void add_power_laws(const std::vector<Expr>& roots);
+
+  /// `exp(x)`, whose axioms tell more of `x` too. Only with `exp_laws`.
+  z3::expr real_exp(const z3::expr& x);
+
   /// What defines the symbols in the terms so far. Together they hold for any values of the variables.
   const std::vector<z3::expr>& axioms() const { return axioms_; }
 
@@ -65,6 +84,12 @@ class Encoder {
 
  private:
   using Terms = std::vector<z3::expr>;
+
+  /// `y` is `exp(x)`, if it is positive.
+  struct Point {
+    z3::expr x;
+    z3::expr y;
+  };
 
   // encoder.cpp
   z3::sort sort_of(Type type);
@@ -78,6 +103,7 @@ class Encoder {
   static z3::expr ordered_ring(Op op, const z3::expr& a, const z3::expr& b);
   z3::expr operate(Op op, Type type, const z3::expr& a, const z3::expr& b);
   z3::expr call(Function function, Type type, const Terms& arguments);
+  z3::expr is_pow2(Type type, const z3::expr& value);
   bool is_z3_int(Type type) const { return is_integer(type) && encoding_.widths == nullptr; }
 
   // encode_integers.cpp: Z3's own integers.
@@ -87,6 +113,7 @@ class Encoder {
   z3::expr integer_quotient(bool floors, const z3::expr& a, const z3::expr& b);
   z3::expr integer_pow2(const z3::expr& exponent);
   z3::expr integer_log2(const z3::expr& value);
+  z3::expr integer_is_pow2(const z3::expr& value, int exponent_limit);
   z3::expr integer_gcd(const z3::expr& a, const z3::expr& b);
   z3::expr integer_shift(Op op, Type type, const z3::expr& a, const z3::expr& count);
   z3::expr exact_operate(Op op, const z3::expr& a, const z3::expr& b);
@@ -99,6 +126,14 @@ class Encoder {
   void remember(Terms& terms, const z3::expr& term) const;
   void add_polynomial_law(Expr expr);
   void add_split_law(const z3::expr& conjunction, const z3::expr& power);
+
+  // encode_powers.cpp: powers of two as symbols.
+  z3::expr symbolic_pow2(const z3::expr& exponent);
+  z3::expr symbolic_log2(const z3::expr& value);
+  void add_ratio_law(const z3::expr& low, const z3::expr& high);
+  void add_single_bit_law(const z3::expr& value, const z3::expr& predecessor);
+  void add_disjoint_law(const z3::expr& high, const z3::expr& low, const z3::expr& power);
+  void add_mask_laws(const z3::expr& value, const z3::expr& mask, const z3::expr& power, const z3::expr& is_power);
 
   // encode_bit_vectors.cpp: integers as bit-vectors.
   z3::expr resize(const z3::expr& value, bool is_signed, unsigned width);
@@ -113,10 +148,22 @@ class Encoder {
   z3::expr float_literal(Type type, double number);
   z3::expr float_from(const z3::expr& value, Type from, Type to);
   z3::expr float_to_integer(const z3::expr& value, Type from, Type to);
+  z3::expr bit_cast(const z3::expr& value, Type from, Type to);
+  z3::expr float_is_pow2(Type type, const z3::expr& value);
   z3::expr float_operate(Op op, Type type, const z3::expr& a, const z3::expr& b);
   z3::expr float_call(Function function, Type type, const Terms& arguments);
   z3::expr real_operate(Op op, Type type, const z3::expr& a, const z3::expr& b);
   z3::expr real_call(Function function, Type type, const Terms& arguments);
+
+  // encode_exponentials.cpp: the laws of `exp` and `log`.
+  void add_point(const Point& point);
+  z3::expr unknown_exp(const z3::expr& x);
+  z3::expr unknown_log(const z3::expr& x);
+  /// `log(abs(x))` wherever `x` is not 0, as a sum over the factors of `x`.
+  z3::expr log_of_magnitude(const z3::expr& x);
+  z3::expr real_log(const z3::expr& x);
+  z3::expr real_pow(Type type, const z3::expr& x, const z3::expr& y);
+  z3::expr exponential_call(Function function, Type type, const Terms& arguments);
 
   /// For an operation that has a meaning which the encoding cannot give.
   z3::expr approximate(Op op, Type type, const Terms& arguments);
@@ -130,9 +177,10 @@ class Encoder {
   MixedTypes shares_;
   Terms axioms_;
   Terms divisors_;
-  /// The applications of `&` and `pow2` that the bit laws are about.
+  /// The applications of `&` and `pow2` that the laws are about.
   Terms conjunctions_;
   Terms powers_;
+  std::vector<Point> points_;
   bool is_precise_ = true;
 };
 

@@ -16,9 +16,13 @@
 
 #include <tc/ir/analysis/walk.h>
 #include <tc/ir/definition.h>
+#include <tc/ir/functions.h>
+#include <tc/ir/smt/cases.h>
 #include <tc/ir/smt/encoder.h>
 #include <tc/ir/smt/fraction_lemmas.h>
+#include <tc/ir/smt/linearizer.h>
 #include <tc/ir/smt/search.h>
+#include <tc/ir/transform/conditions.h>
 
 namespace tc::smt {
 namespace {
@@ -29,6 +33,7 @@ constexpr std::size_t kMostCases = 130;
 // What Z3 does not count, in the units of a search in bits.
 constexpr std::int64_t kWorkPerAttempt = 2000;
 constexpr std::int64_t kWorkPerOperation = 100;
+constexpr std::int64_t kWorkPerCase = 5000;
 constexpr std::int64_t kWorkPerAdder = 60;
 
 /// Z3 takes up to 12 kB for each.
@@ -52,6 +57,11 @@ constexpr unsigned kHighestBasisDegree = 8;
 /// How many products of terms take as long as one unit of a nonlinear search.
 constexpr std::int64_t kProductsPerUnit = 10;
 
+constexpr unsigned kWorkOnPowerLaws = 300'000;
+constexpr unsigned kWorkOnCases = 4'000'000;
+/// Cases pay only if each is easy, so the first hard one ends them.
+constexpr std::int64_t kWorkOnOneCase = 100'000;
+
 /// Whatever the caller has left.
 constexpr unsigned kAllWork = std::numeric_limits<int>::max();
 
@@ -66,11 +76,15 @@ struct Survey : Theorem {
     parts = parts_of(roots);
     std::unordered_map<Expr, unsigned> degrees;
     for (const Expr e : parts) {
-      const bool counts_bits =
-          e.op() == Op::Call && e.function() >= Function::LogicalShr && e.function() <= Function::Popc;
+      const bool counts_bits = e.op() == Op::Call && sees_width(e.function());
       const bool mixes_bits = is_bitwise(e.op()) && is_binary(e.op());
       const bool shifts_by_variable = is_shift(e.op()) && e[1].op() != Op::Literal;
       has_integers |= is_integer(e.type());
+      has_powers |= static_cast<bool>(source_of_power(e));
+      has_wide_circuits |=
+          (is_division(e.op()) || (e.op() == Op::Mul && e[0].op() != Op::Literal)) && e[1].op() != Op::Literal;
+      has_exponentials |= e.op() == Op::Call && is_float(e.type()) && is_exponential(e.function());
+      has_only_indices &= is_index(e.type()) || e.type() == Type::Bool;
       if (!e.operands().empty() && is_float(operand_type(e))) ++float_operations;
       has_unbounded_bits |= mixes_bits && is_index(e.type());
       needs_bits |= mixes_bits || counts_bits || shifts_by_variable || (!is_index(e.type()) && e.type() != Type::Bool);
@@ -92,6 +106,12 @@ struct Survey : Theorem {
   unsigned degree = 0;
   std::size_t float_operations = 0;
   bool has_integers = false;
+  bool has_only_indices = true;
+  /// Powers of two that are no literals.
+  bool has_powers = false;
+  /// A product or a quotient that takes a whole multiplier or divider in bits.
+  bool has_wide_circuits = false;
+  bool has_exponentials = false;
   bool needs_bits = false;
   bool has_unbounded_bits = false;
   bool has_unbounded_variable = false;
@@ -118,24 +138,49 @@ bool has_tractable_roots(const Survey& theorem) {
   return std::ranges::count_if(theorem.parts, is_unknown) == 1 || std::ranges::all_of(theorem.parts, needs_only_signs);
 }
 
+/// Of `term` as a fraction, or of the terms in a formula. It stops counting above `kHighestRealDegree`.
+unsigned degree_of(const z3::expr& term, std::unordered_map<unsigned, unsigned>& known) {
+  if (term.is_numeral()) return 0;
+  const Z3_decl_kind kind = kind_of(term);
+  if (kind == Z3_OP_UNINTERPRETED) return 1;
+  if (const auto found = known.find(term.id()); found != known.end()) return found->second;
+  unsigned degree = 0;
+  for (unsigned i = 0; i < term.num_args(); ++i) {
+    const unsigned next = degree_of(term.arg(i), known);
+    degree = kind == Z3_OP_MUL || (kind == Z3_OP_DIV && i > 0) ? degree + next : std::max(degree, next);
+  }
+  return known[term.id()] = std::min(degree, kHighestRealDegree + 1);
+}
+
 /// How many units of a search in bits take as long as one unit of `method`.
 std::int64_t weight_of(Method method, const Survey& theorem) {
-  if (method == Method::Reals || method == Method::Nonlinear) return 30;
-  if (method >= Method::Bits) return 1;
+  if (method >= Method::Cases) return 1;
+  if (method >= Method::Nonlinear) return 30;
   return theorem.float_operations > 0 ? 12 : 3;
 }
 
 std::vector<Attempt> attempts_for(const Survey& theorem) {
-  if (theorem.over_reals) return {{Method::Reals, kWorkOnReals}, {Method::Nonlinear, kNonlinearWork}};
-  if (!theorem.needs_bits) return {{Method::Lemmas, 5'000'000}, {Method::Nonlinear, kNonlinearWork}};
+  using enum Method;
+  if (theorem.over_reals) return {{Reals, kWorkOnReals}, {Nonlinear, kNonlinearWork}, {ExpLaws, 2 * kNonlinearWork}};
   if (theorem.float_operations > kMostFloatOperations) return {};
-  if (!theorem.has_integers) return {{Method::Bits, 2'000'000}, {Method::Skeleton, 200'000}, {Method::Bits, kAllWork}};
-  std::vector<Attempt> attempts = {{Method::Skeleton, 200'000},
-                                   {Method::Bits, 2'000'000},
-                                   {Method::BitsByCases, 20'000'000},
-                                   {Method::Lemmas, 2'000'000},
-                                   {Method::Bits, kAllWork}};
-  if (theorem.has_unbounded_bits) attempts.insert(attempts.begin(), {Method::BitLaws, 1'000'000});
+  std::vector<Attempt> attempts;
+  const auto add = [&](std::initializer_list<Attempt> more) { attempts.insert(attempts.end(), more); };
+  if (theorem.has_powers && theorem.has_only_indices) add({{PowerLaws, kWorkOnPowerLaws}});
+  // A product or a quotient by a known power of two is easy in every theory. A claim about `int` constants alone is
+  // seldom worth taking apart, as one search in bits covers all their values.
+  const bool is_about_constants = theorem.has_only_indices && !theorem.has_unbounded_variable;
+  const bool has_early_cases = theorem.has_powers && theorem.has_wide_circuits && !is_about_constants;
+  if (has_early_cases) add({{Cases, kWorkOnCases}});
+  if (!theorem.needs_bits) {
+    add({{Lemmas, 5'000'000}, {Nonlinear, kNonlinearWork}});
+  } else if (!theorem.has_integers) {
+    add({{Bits, 2'000'000}, {Skeleton, 200'000}, {Bits, kAllWork}});
+  } else {
+    if (theorem.has_unbounded_bits) add({{BitLaws, 1'000'000}});
+    add({{Skeleton, 200'000}, {Bits, 2'000'000}});
+    if (!has_early_cases) add({{Cases, kWorkOnCases}});
+    add({{BitsByCases, 20'000'000}, {Lemmas, 2'000'000}, {Bits, kAllWork}});
+  }
   return attempts;
 }
 
@@ -166,6 +211,11 @@ class Trial {
       const z3::expr first = encoder_.term(left);
       facts_.conjuncts.push_back(first == encoder_.term(right));
     }
+    // The graph holds no larger constant.
+    for (const Expr constant : theorem.constants) {
+      if (encoding.power_laws && is_index(constant.type()))
+        facts_.conjuncts.push_back(encoder_.truth(within_range(bounds_, constant, Type::Int64)));
+    }
     facts_.conjuncts.insert(facts_.conjuncts.end(), encoder_.axioms().begin(), encoder_.axioms().end());
     const auto known_axioms = static_cast<std::ptrdiff_t>(encoder_.axioms().size());
 
@@ -173,6 +223,12 @@ class Trial {
     const z3::expr left = encoder_.term(theorem.left);
     query_.conjuncts.push_back(theorem.right ? !(left == encoder_.term(theorem.right)) : !left);
     if (encoding.bit_laws) encoder_.add_bit_laws(theorem.roots);
+    if (encoding.power_laws) encoder_.add_power_laws(theorem.roots);
+    if (encoding.exp_laws && theorem.right && left.is_real() &&
+        std::ranges::any_of(theorem.parts, [](Expr e) { return is_call_of(e, Function::Log); })) {
+      // Two sums of logarithms are equal if their exponentials are.
+      for (const Expr side : {theorem.left, theorem.right}) encoder_.real_exp(encoder_.term(side));
+    }
     query_.conjuncts.insert(query_.conjuncts.end(), encoder_.axioms().begin() + known_axioms, encoder_.axioms().end());
     query_.divisors = encoder_.divisors();
   }
@@ -226,6 +282,7 @@ class Trial {
     if (attempt.method == Method::Bits) return search_bits(query_, attempt.work_limit);
     if (attempt.method == Method::BitsByCases) return search_by_cases(attempt.work_limit);
     if (attempt.method == Method::Nonlinear) return search_nonlinear(attempt.work_limit);
+    if (attempt.method == Method::ExpLaws) return search_with_exponentials(attempt.work_limit);
     // Never one solver with push and pop: once it has run out of work, Z3 4.8.12 goes on to prove false claims.
     z3::solver solver = attempt.method == Method::Reals ? solver_for(z3::tactic(z3_, "qfnra-nlsat")) : core_solver(z3_);
     // The core solver takes floats apart into bits too.
@@ -250,6 +307,14 @@ class Trial {
     // The default simplex proves a little more.
     solver = core_solver(z3_);
     return counted(search_directly(solver, query_, rest_of(work_limit)));
+  }
+
+  Answer search_with_exponentials(unsigned work_limit) {
+    Answer answer = search_nonlinear(work_limit);
+    std::unordered_map<unsigned, unsigned> known;
+    const auto is_low = [&](const z3::expr& conjunct) { return degree_of(conjunct, known) <= kHighestRealDegree; };
+    if (answer.result != z3::unknown || !std::ranges::all_of(query_.conjuncts, is_low)) return answer;
+    return search({Method::Reals, std::min(work_limit, static_cast<unsigned>(work_) + kWorkOnReals)});
   }
 
   z3::solver solver_for(const z3::tactic& tactic) {
@@ -300,6 +365,7 @@ class Trial {
 
   z3::context& z3_;
   const Survey& theorem_;
+  Context bounds_;
   Encoder encoder_;
   Query facts_;
   Query query_;
@@ -322,7 +388,11 @@ Finding TheoremProver::attempt(const Theorem& given, Attempt attempt) {
   Encoding encoding{.typed_variables = theorem.has_typed_variables,
                     .real_floats = theorem.over_reals,
                     .opaque_arithmetic = attempt.method <= Method::BitLaws,
-                    .bit_laws = attempt.method == Method::BitLaws};
+                    .bit_laws = attempt.method == Method::BitLaws,
+                    .power_laws = attempt.method == Method::PowerLaws,
+                    .exp_laws = attempt.method == Method::ExpLaws};
+  if (attempt.method == Method::Cases || (encoding.exp_laws && !(theorem.over_reals && theorem.has_exponentials)))
+    return {};
   if (attempt.method == Method::Reals) {
     if (!has_tractable_roots(theorem)) return {};
     attempt.work_limit = std::min(attempt.work_limit, kWorkOnReals);
@@ -343,6 +413,33 @@ Finding TheoremProver::attempt(const Theorem& given, Attempt attempt) {
   }
 }
 
+Finding TheoremProver::decide_by_cases(const Theorem& theorem, bool needs_any_width, std::int64_t& work_left) {
+  if (theorem.has_typed_variables || !theorem.identities.empty()) return {};
+  for (const Expr variable : theorem.variables) {
+    Context context;
+    const std::optional<Split> split = split_on(context, theorem, variable);
+    if (!split) continue;
+    const auto covers = [&](Attempt next) {
+      const Finding finding = attempt(split->coverage, next);
+      work_left -= finding.work + kWorkPerAttempt;
+      return finding.verdict == Verdict::Proved && !finding.is_at_finite_width;
+    };
+    if (!covers({Method::Bits, 1'000'000}) && !covers({Method::Skeleton, 200'000})) continue;
+    Finding all{Verdict::Proved};
+    for (const Theorem& one : split->cases) {
+      const std::int64_t share = std::min(work_left, kWorkOnOneCase);
+      std::int64_t unspent = share;
+      Finding finding = decide(one, unspent);
+      work_left -= share - unspent + kWorkPerCase;
+      if (finding.verdict != Verdict::Proved) return finding;
+      if (finding.is_at_finite_width && needs_any_width) return {};
+      all.is_at_finite_width |= finding.is_at_finite_width;
+    }
+    return all;
+  }
+  return {};
+}
+
 Finding TheoremProver::decide(const Theorem& given, std::int64_t& work_left) {
   const Survey theorem(given);
   const std::int64_t setting_up = kWorkPerAttempt + (kWorkPerOperation * std::ssize(theorem.parts));
@@ -352,7 +449,14 @@ Finding TheoremProver::decide(const Theorem& given, std::int64_t& work_left) {
     if (best.is_at_finite_width && next.method >= Method::Bits) continue;
     const std::int64_t weight = weight_of(next.method, theorem);
     next.work_limit = static_cast<unsigned>(std::min<std::int64_t>(next.work_limit, work_left / weight));
-    Finding finding = attempt(theorem, next);
+    Finding finding;
+    if (next.method == Method::Cases) {
+      std::int64_t share = next.work_limit;
+      finding = decide_by_cases(theorem, best.is_at_finite_width, share);
+      finding.work = next.work_limit - share;
+    } else {
+      finding = attempt(theorem, next);
+    }
     work_left -= (finding.work * weight) + setting_up;
     if (finding.verdict == Verdict::Undecided || (best.is_at_finite_width && finding.verdict != Verdict::Proved))
       continue;

@@ -36,6 +36,8 @@ struct Theorem {
 enum class Method : std::uint8_t {
   /// Like Lemmas, with float arithmetic as unknown functions.
   Skeleton,
+  /// Like Skeleton, but of a power of two it knows how it divides and masks, and not its value.
+  PowerLaws,
   /// Like Skeleton, with more laws about bit operators.
   BitLaws,
   /// Like Lemmas, with only short checks, for the optimizer's many small questions.
@@ -43,6 +45,10 @@ enum class Method : std::uint8_t {
   Lemmas,
   Nonlinear,
   Reals,
+  /// Like Nonlinear and then Reals, with the laws of `exp` and `log`.
+  ExpLaws,
+  /// Decides the theorem at each value of a variable that has few. Only `decide` does this.
+  Cases,
   Bits,
   BitsByCases,
 };
@@ -80,6 +86,8 @@ class TheoremProver {
   Finding attempt(const Theorem& given, Attempt attempt);
 
  private:
+  Finding decide_by_cases(const Theorem& theorem, bool needs_any_width, std::int64_t& work_left);
+
   struct State;
   std::unique_ptr<State> state_;
 };

@@ -69,6 +69,8 @@ class ExprPrinter {
     if (is_defined_call(e)) return call(Definition::of(e).name, e.operands());
     if (spelling_holds(e)) return call(e.text(), e.operands());
     const std::string_view name = function_info(e.function()).name;
+    if (e.function() == Function::BitCast)
+      return call(std::string(name).append("<").append(type_name(e.type())) + '>', e.operands());
     const Type type = operand_type(e);
     if (!is_known(type) || text::common_type_of(e.operands()) == type) return call(name, e.operands());
     // The plain name takes its type from the arguments, so their conversion must show.

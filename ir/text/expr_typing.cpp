@@ -46,8 +46,10 @@ Value adapt(Value value, Type type) {
 }
 
 std::string unknown_function(std::string_view name, const Declarations* functions) {
-  std::vector<std::string_view> known = {"min", "max", "select", "floordiv", "floormod", "cast_like"};
-  for (int i = 0; i <= static_cast<int>(Function::ILog2); ++i)
+  std::vector<std::string_view> known = {"min",       "max",  "select", "floordiv",  "floormod",
+                                         "cast_like", kWidth, kBits,    kBitCastLike};
+  if (name == function_info(Function::BitCast).name) return "bit_cast needs a type, as in bit_cast<float32>(x)";
+  for (int i = 0; i < static_cast<int>(Function::Defined); ++i)
     known.push_back(function_info(static_cast<Function>(i)).name);
   if (functions != nullptr) {
     for (const auto& [key, declaration] : *functions) {
@@ -115,6 +117,8 @@ class Typer {
         return call(node, expected);
       case SyntaxKind::Cast:
         return context_.cast(node.value.type, type(*node.operands[0]));
+      case SyntaxKind::BitCast:
+        return bit_cast(node, node.value.type);
       default:
         return memory_or_form(node);
     }
@@ -133,13 +137,24 @@ class Typer {
     return context_.literal(node.value, node.text == to_string(node.value) ? std::string_view() : node.text);
   }
 
+  bool calls(const Syntax& node, std::string_view name) const {
+    return in_rule() && calls_built_in(node, name, environment_.declarations);
+  }
+
+  /// Whether `node` takes the type of its neighbour.
+  bool is_untyped(const Syntax& node) const {
+    if (!in_rule()) return node.untyped;
+    if (calls(node, kBits) || calls(node, kBitCastLike)) return false;
+    return node.untyped || calls(node, kWidth) || keeps_untyped(node, std::bind_front(&Typer::is_untyped, this));
+  }
+
   /// The operands from `first` on, which convert to one type. In a rule the typed ones lend it to the others.
   Exprs values(const Syntax& node, std::size_t first, Expected expected) {
     const auto operands = std::span(node.operands).subspan(first);
     Exprs exprs(operands.size());
     Expected neighbour;
     for (std::size_t i = 0; i < operands.size(); ++i) {
-      if (in_rule() && operands[i]->untyped) continue;
+      if (in_rule() && is_untyped(*operands[i])) continue;
       exprs[i] = type(*operands[i]);
       neighbour = common_type(neighbour.value_or(exprs[i].type()), exprs[i].type());
     }
@@ -306,15 +321,23 @@ class Typer {
   // Calls
 
   std::optional<Callee> callee_of(const Syntax& node) const {
-    for (const Function function : {Function::Gcd, Function::Pow2}) {
+    if (!definitions_named(environment_.declarations, node.text).empty()) return std::nullopt;
+    for (const Function function : {Function::Gcd, Function::Pow2, Function::IsPow2}) {
       const FunctionInfo& info = function_info(function);
       if (in_rule() && node.text == info.name) return Callee{Op::Call, function, info.arity, {}};
     }
-    if (!definitions_named(environment_.declarations, node.text).empty()) return std::nullopt;
-    return conventions_.callee_named(node.text);
+    return is_own_ctz(node) ? std::nullopt : conventions_.callee_named(node.text);
+  }
+
+  /// Version 1 of the text does not reserve the name, so a program may have its own function by it.
+  bool is_own_ctz(const Syntax& node) const {
+    if (in_rule() || node.text != function_info(Function::Ctz).name) return false;
+    return given_function(node.text) != nullptr || node.operands.size() != 1 ||
+           (node.operands[0]->kind == SyntaxKind::Name && is_buffer(node.operands[0]->text));
   }
 
   Expr call(const Syntax& node, Expected expected) {
+    if (calls(node, kWidth) || calls(node, kBits) || calls(node, kBitCastLike)) return call_on_type(node, expected);
     const std::optional<Callee> callee = callee_of(node);
     const Definitions definitions = definitions_named(environment_.declarations, node.text);
     if (const Declaration* pure = given_function(node.text); pure != nullptr && pure->parameters) {
@@ -333,10 +356,42 @@ class Typer {
     if (callee->op == Op::Select) return select(node, expected);
     if (callee->type) expected = callee->type;
     Exprs operands = values(node, 0, expected);
+    if (callee->op == Op::Call && callee->function == Function::Ctz && !in_rule() && is_float(operands[0].type()))
+      return extern_call(node);
     if (callee->op == Op::Call) return function_call(node, *callee, operands);
     if (!callee->type) return operation(node, callee->op, operands);
     convert_all(node, operands, *callee->type);
     return operation(node, callee->op, operands, in_rule() ? std::string_view() : node.text);
+  }
+
+  /// A call that depends on the type of its last argument.
+  Expr call_on_type(const Syntax& node, Expected expected) {
+    check_arity(node, node.text == kBitCastLike ? 2 : 1);
+    const Expr last = type(*node.operands.back());
+    if (!is_known(last.type())) fail(node, fmt::format("'{}' needs a known type", node.text));
+    if (node.text == kBits) return bit_cast(node, last, bits_type(last.type()));
+    if (node.text == kBitCastLike) return bit_cast(node, last.type());
+    return context_.literal(adapt(Value::integer(Type::Int32, bit_width(last.type())), expected.value_or(Type::Int32)));
+  }
+
+  Expr bit_cast(const Syntax& node, Type to) { return bit_cast(node, type(*node.operands[0], bits_type(to)), to); }
+
+  /// It goes through the unsigned type, so the call itself never meets a signed one.
+  Expr bit_cast(const Syntax& node, Expr value, Type to) {
+    const Type from = value.type();
+    if (!is_known(from)) fail(node, "bit_cast needs a scalar of a declared type; give it with --type");
+    // In a rule, int32 and int64 are one type, which gives its low bits.
+    const bool is_as_wide = bit_width(from) == bit_width(to) || (in_rule() && is_index(from) && bit_width(to) == 32);
+    if (!is_as_wide || to == Type::Bool) {
+      fail(node, fmt::format("a bit cast needs two types of numbers that are equally wide, found {} and {}",
+                             type_name(from), type_name(to)));
+    }
+    if (is_float(from)) value = context_.call(Function::BitCast, bits_type(from), {&value, 1});
+    if (!is_float(to)) return converted(context_, value, to);
+    // A way through the signed type and back changes no bit, and would not be found in the graph.
+    const bool returns = value.op() == Op::Cast && value[0].type() == bits_type(to) && !is_float(from);
+    value = returns ? value[0] : converted(context_, value, bits_type(to));
+    return context_.call(Function::BitCast, to, {&value, 1});
   }
 
   Expr defined_call(const Syntax& node, Definitions definitions) {
@@ -345,7 +400,7 @@ class Typer {
     Exprs operands;
     for (const Syntax* operand : node.operands) {
       operands.push_back(type(*operand));
-      passed.push_back({operands.back(), operand->untyped ? readings_of(operands.back()) : std::vector<Value>()});
+      passed.push_back({operands.back(), is_untyped(*operand) ? readings_of(operands.back()) : std::vector<Value>()});
     }
     if (!in_rule() && !is_known(common_type_of(view(operands)))) return untyped_call(node, definitions, operands);
     const Expr made = best_call(context_, definitions, passed, in_rule());
@@ -476,6 +531,10 @@ Expr type_expr(Context& context, const Source& source, const Environment& enviro
   Expr result;
   with_stack_for(syntax.depth, [&] { result = Typer(context, source, environment).type(syntax, expected); });
   return result;
+}
+
+bool calls_built_in(const Syntax& node, std::string_view name, const Declarations* functions) {
+  return node.kind == SyntaxKind::Call && node.text == name && definitions_named(functions, name).empty();
 }
 
 Expr type_rule_expr(Context& context, const Source& source, const Syntax& syntax, std::span<const TypedName> variables,

@@ -154,9 +154,7 @@ std::optional<Match> match_bit_pattern(const TokenCursor& tokens, std::size_t at
   }
   const Type pattern = *type == Type::Float32 ? Type::UInt32 : Type::UInt16;
   const std::uint64_t bits = read_integer(tokens, number, false, pattern).value.bits;
-  const double real = is_half(*type) ? decode_half(*type, static_cast<std::uint16_t>(bits))
-                                     : std::bit_cast<float>(static_cast<std::uint32_t>(bits));
-  return Match{{Value::real(*type, real), {}, false}, 4};
+  return Match{{Value::real(*type, decode_float(*type, bits)), {}, false}, 4};
 }
 
 std::optional<Match> match_number(const TokenCursor& tokens, std::size_t at, std::optional<Type> integer_type = {}) {

@@ -25,13 +25,6 @@ std::string holes(std::size_t count, std::string_view separator) {
   return text;
 }
 
-bool is_untyped(const Syntax& node) {
-  if (node.kind != SyntaxKind::Operator && node.kind != SyntaxKind::Call) return false;
-  if (node.operands.empty() || is_comparison(node.op) || is_logical(node.op)) return false;
-  const auto values = node.operands.begin() + (node.text == "select" ? 1 : 0);
-  return std::all_of(values, node.operands.end(), [](const Syntax* operand) { return operand->untyped; });
-}
-
 const OpInfo* infix_at(const TokenCursor& tokens) { return infix_operator(tokens.peek().text); }
 
 /// Whether `a first b second c` is a chain such as `0 <= i < n`, which nobody means as C reads it.
@@ -194,6 +187,7 @@ class ExpressionParser {
     }
     if (at_written_cast()) return written_cast();
     if (first.text == "static_cast" && tokens_.at("<", 1)) return named_cast();
+    if (at_bit_cast()) return bit_cast();
     tokens_.next();
     if (Syntax* form = irregular_form(first)) return form;
     if (continues() && tokens_.at("(")) return call(first);
@@ -236,6 +230,22 @@ class ExpressionParser {
     const std::string spelling = take_type(tokens_);
     tokens_.expect(">");
     return cast(first, spelling, parenthesized());
+  }
+
+  /// A variable may be called `bit_cast` too, and be compared with a cast.
+  bool at_bit_cast() const {
+    if (!tokens_.at("bit_cast") || !tokens_.at("<", 1)) return false;
+    std::size_t end = 2;
+    while (tokens_.peek(end).kind == TokenKind::Name && is_scalar_type_word(tokens_.peek(end).text)) ++end;
+    return end > 2 && tokens_.at(">", end);
+  }
+
+  Syntax* bit_cast() {
+    const Token& first = tokens_.peek();
+    Syntax* node = named_cast();
+    if (node->kind != SyntaxKind::Cast) tokens_.fail("bit_cast needs a scalar type", first.location);
+    node->kind = SyntaxKind::BitCast;
+    return node;
   }
 
   Syntax* written_cast() {
@@ -378,7 +388,7 @@ class ExpressionParser {
       node.repeatable = node.repeatable && operand->repeatable;
     }
     if (node.depth > kMaxExpressionDepth) fail_depth(token.location);
-    node.untyped = is_untyped(node);
+    node.untyped = keeps_untyped(node, &Syntax::untyped);
     return &node;
   }
 
@@ -396,6 +406,13 @@ class ExpressionParser {
 };
 
 }  // namespace
+
+bool keeps_untyped(const Syntax& node, const std::function<bool(const Syntax&)>& is_untyped) {
+  if (node.kind != SyntaxKind::Operator && node.kind != SyntaxKind::Call) return false;
+  if (node.operands.empty() || is_comparison(node.op) || is_logical(node.op)) return false;
+  const auto values = node.operands.begin() + (node.text == "select" ? 1 : 0);
+  return std::all_of(values, node.operands.end(), [&](const Syntax* operand) { return is_untyped(*operand); });
+}
 
 bool at_compound_assignment(const TokenCursor& tokens) {
   if (!tokens.at("=", 1) || !tokens.is_joined(1)) return false;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,6 +25,8 @@ enum class SyntaxKind : std::uint8_t {
   Call,
   /// To the scalar type `value.type`.
   Cast,
+  /// `bit_cast<T>(operands[0])`, where T is `value.type`.
+  BitCast,
   /// `text[operands]`.
   Index,
   /// `get_addr(operands[0])`.
@@ -50,6 +53,9 @@ struct Syntax {
   Value value;
   std::vector<const Syntax*> operands;
 };
+
+/// Whether `node` is an operation whose value is made only of operands that pass `is_untyped`.
+bool keeps_untyped(const Syntax& node, const std::function<bool(const Syntax&)>& is_untyped);
 
 /// Owns syntax trees. Nodes stay where they are as it grows or moves.
 struct SyntaxArena {

@@ -243,6 +243,7 @@ class Vectors::Writer {
 
   Expr lane_by_lane(Expr e) {
     if (e.op() == Op::Extern || is_defined_call(e) || (e.op() == Op::Cast && !is_known(e.type()))) return {};
+    if (is_call_of(e, Function::BitCast)) return {};
     // A call of vectors takes its type from them.
     const bool converts = e.op() == Op::Call && common_type_in(e.operands()) != operand_type(e);
     std::vector<Expr> operands;

@@ -92,7 +92,7 @@ class Definer {
 
   /// The reserved names are part of the file format, so a definition hides a built-in function that is newer than that.
   static bool is_reserved(std::string_view name) {
-    if (name == "rint" || name == "rintf") return false;
+    if (name == "rint" || name == "rintf" || name == "ctz") return false;
     return conventions_of(Dialect::Cinn).callee_named(name) || type_named(name) || name == "gcd" || name == "pow2" ||
            name == kCastLike || name.starts_with("__") || name.starts_with("cinn_") || name == "assume" ||
            name == "get_addr";
@@ -115,7 +115,7 @@ class Definer {
   void check_runnable(Expr e) const {
     for (const Expr operand : e.operands()) check_runnable(operand);
     if (e.op() == Op::Call && is_rule_only(e.function())) {
-      fail("gcd, pow2 and integer log2 compute on a rule's constants; a function cannot call them",
+      fail("gcd, pow2, is_pow2 and integer log2 compute on a rule's constants; a function cannot call them",
            syntax_.body->location);
     }
     if (is_defined_call(e) && Definition::of(e).body_taking(e.operands()) == nullptr) {

@@ -5,6 +5,8 @@
 
 #include <tc/egraph/match/rule_index.h>
 #include <tc/ir/functions.h>
+#include <tc/ir/text/rule_typing.h>
+#include <tc/ir/transform/rewrite.h>
 #include <tc/rules/language/deferred.h>
 #include <tc/rules/language/functions.h>
 #include <tc/rules/language/includes.h>
@@ -111,6 +113,9 @@ class FileReader {
 bool starts_with(const rules::RuleSyntax& rule, const text::Syntax& side, Op family) {
   const auto is_member = [&](Op op) { return RuleSet::Index::family_of(op) == family; };
   if (side.kind == text::SyntaxKind::Operator) return is_member(side.op);
+  // These end in a call or in a cast, as the types have it.
+  if (side.kind == text::SyntaxKind::BitCast || side.text == text::kBits || side.text == text::kBitCastLike)
+    return is_member(Op::Call) || is_member(Op::Cast);
   if (side.kind != text::SyntaxKind::Call || side.text == rules::kCastLike) return is_member(Op::Cast);
   if (const rules::OperatorSyntax* variable = rules::operator_named(rule, side.text))
     return std::ranges::any_of(variable->choices, is_member, &rules::OperatorChoice::op);
@@ -168,6 +173,21 @@ std::vector<Rule> parse_rules(const std::vector<Source>& sources) {
   FileReader reader;
   for (const Source& source : sources) reader.read(source);
   return std::move(reader).take_rules();
+}
+
+Rule copied_into(const std::shared_ptr<Context>& context, Rule rule) {
+  Rebuilder copier([&](Expr e, Operands operands) { return context->with_operands(e, operands); });
+  const auto copy = [&](Expr& e) { e = e ? copier(e) : e; };
+  for (RuleInstance& instance : rule.instances) {
+    for (Expr* expr : {&instance.left, &instance.right, &instance.condition}) copy(*expr);
+    for (auto* exprs : {&instance.variables, &instance.constants, &instance.lemmas})
+      std::ranges::for_each(*exprs, copy);
+  }
+  for (RuleExample& example : rule.examples) {
+    for (Expr* expr : {&example.input, &example.expected, &example.facts}) copy(*expr);
+  }
+  rule.context = context;
+  return rule;
 }
 
 std::vector<Rule> overlay_rules(std::vector<Rule> base, std::vector<Rule> added) {

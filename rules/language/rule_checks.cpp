@@ -1,13 +1,16 @@
 #include <tc/rules/language/rule_checks.h>
 
 #include <algorithm>
+#include <array>
 #include <string>
 #include <utility>
 
 #include <tc/ir/analysis/walk.h>
 #include <tc/ir/definition.h>
+#include <tc/ir/functions.h>
 #include <tc/ir/support/deep_stack.h>
 #include <tc/ir/support/suggestion.h>
+#include <tc/ir/text/rule_typing.h>
 
 namespace tc::rules {
 namespace {
@@ -46,14 +49,14 @@ void check_use_of_operators(const RuleSyntax& rule, const Syntax& node, const So
               source);
 }
 
-/// The second argument of `cast_like` gives only a type, so it neither binds nor uses its variable.
+/// The last argument of `cast_like` and its kin gives only a type, so it neither binds nor uses its variables.
 void collect_uses(const RuleSyntax& rule, const Syntax* syntax, std::vector<const Syntax*>& uses) {
   if (syntax == nullptr) return;
   if (variable_named(rule, *syntax) != nullptr) uses.push_back(syntax);
-  for (const Syntax* operand : syntax->operands) {
-    collect_uses(rule, operand, uses);
-    if (syntax->kind == SyntaxKind::Call && syntax->text == kCastLike) break;
-  }
+  const bool ends_in_type = std::ranges::any_of(std::array{kCastLike, text::kBitCastLike, text::kWidth},
+                                                [&](auto name) { return calls_built_in(rule, *syntax, name); });
+  for (std::size_t i = 0; i + (ends_in_type ? 1 : 0) < syntax->operands.size(); ++i)
+    collect_uses(rule, syntax->operands[i], uses);
 }
 
 /// A part `term == c` of the condition binds the constant `c` to the value of the term, which must be bound already.
@@ -121,10 +124,13 @@ const OperatorSyntax* operator_named(const RuleSyntax& rule, std::string_view na
   return found == rule.operators.end() ? nullptr : &*found;
 }
 
+bool calls_built_in(const RuleSyntax& rule, const Syntax& syntax, std::string_view name) {
+  return text::calls_built_in(syntax, name, rule.functions) && operator_named(rule, name) == nullptr;
+}
+
 bool sees_width(Expr e) {
   if (is_defined_call(e)) return Definition::of(e).sees_width;
-  return e.op() == Op::Call && is_index(e.type()) && e.function() >= Function::LogicalShr &&
-         e.function() <= Function::Popc;
+  return e.op() == Op::Call && is_index(e.type()) && tc::sees_width(e.function());
 }
 
 std::vector<TypeChoice> all_choices(const std::vector<TypeSet>& sets) {

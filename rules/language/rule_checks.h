@@ -21,6 +21,9 @@ const VariableSyntax* variable_named(const RuleSyntax& rule, const text::Syntax&
 /// The operator variable of `rule` that is called `name`, or null.
 const OperatorSyntax* operator_named(const RuleSyntax& rule, std::string_view name);
 
+/// Whether `syntax` calls `name`, which neither a function nor an operator variable hides.
+bool calls_built_in(const RuleSyntax& rule, const text::Syntax& syntax, std::string_view name);
+
 /// The graph has one sort for int32 and int64, so a variable of either type stands for both.
 inline Type graph_type(Type type) { return is_index(type) ? Type::Int64 : type; }
 

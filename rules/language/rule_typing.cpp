@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include <tc/ir/analysis/free_names.h>
 #include <tc/ir/analysis/walk.h>
 #include <tc/ir/definition.h>
 #include <tc/ir/functions.h>
@@ -49,6 +50,18 @@ std::optional<TypeChoice> unknown_choice(const RuleSyntax& rule) {
 std::string name_of(Type type) { return std::string(is_index(type) ? "int" : type_name(type)); }
 
 bool depends_on_width(Expr expr) { return expr && std::ranges::any_of(parts_of(expr), sees_width); }
+
+/// Whether the rule has a call that typing replaces by what suits its argument's width.
+bool asks_for_width(const RuleSyntax& rule) {
+  bool asks = false;
+  for (const Syntax* part : {rule.equation.left, rule.equation.right, rule.equation.condition}) {
+    for_each_node(part, [&](const Syntax& node) {
+      for (const std::string_view name : {text::kWidth, text::kBits, text::kBitCastLike})
+        asks |= calls_built_in(rule, node, name);
+    });
+  }
+  return asks;
+}
 
 /// Types the expressions of one equation, whose variables are settled.
 class EquationTyper {
@@ -105,6 +118,8 @@ class InstanceBuilder {
     for (const VariableSyntax& variable : rule_.variables) {
       names.push_back({variable.name, type_of(variable)});
       instance_.variables.push_back(context_.var(variable.name, names.back().type));
+      const Type chosen = types_[variable.type_set];
+      instance_.declared_types.push_back(chosen == Type::Int32 ? chosen : names.back().type);
       if (variable.is_constant) instance_.constants.push_back(instance_.variables.back());
     }
     const EquationTyper typer(context_, source_, std::move(names), rule_.functions);
@@ -119,6 +134,7 @@ class InstanceBuilder {
       reject_mixed_types(part);
       require_domains(part);
     }
+    instance_.domain_count = required_.size();
     // The matcher decides a condition by its operators.
     if (condition) require(expand_calls(context_, condition));
     instance_.label = label();
@@ -173,6 +189,8 @@ class InstanceBuilder {
   void require_domains(Expr expr) {
     if (!expr) return;
     for (const Expr operand : expr.operands()) require_domains(operand);
+    if (sees_width(expr) && !is_defined_call(expr) && expr.function() != Function::Ctz)
+      require_fit(expr[0], expr.type());
     if (expr.op() != Op::Call || !is_rule_only(expr.function())) return;
     require_constant(expr);
     const Expr argument = expr[0];
@@ -185,11 +203,19 @@ class InstanceBuilder {
     }
   }
 
+  /// A computed constant has bits to count only while it fits `type`.
+  void require_fit(Expr argument, Type type) {
+    const std::vector<Expr> variables = variables_in({argument});
+    const auto is_constant = [&](Expr variable) { return std::ranges::count(instance_.constants, variable) != 0; };
+    if (!variables.empty() && is_index(argument.type()) && std::ranges::all_of(variables, is_constant))
+      require(within_range(context_, argument, type));
+  }
+
   void require_constant(Expr expr) const {
     for (const Expr operand : expr.operands()) require_constant(operand);
     if (expr.op() != Op::Var || std::ranges::count(instance_.constants, expr) != 0) return;
     const auto variable = std::ranges::find(rule_.variables, expr.text(), &VariableSyntax::name);
-    throw Error("gcd, pow2 and log2 compute on constants; declare '" + std::string(expr.text()) + "' as const",
+    throw Error("gcd, pow2, is_pow2 and log2 compute on constants; declare '" + std::string(expr.text()) + "' as const",
                 variable->location, source_);
   }
 
@@ -227,19 +253,20 @@ class InstanceBuilder {
 /// One instance, unless the rule can tell int32 from int64 and names both.
 std::vector<RuleInstance> instances_at(Context& context, const Source& source, const RuleSyntax& rule,
                                        const TypeChoice& types, std::size_t operator_choice) {
-  std::vector<RuleInstance> instances;
-  const RuleInstance& wide =
-      instances.emplace_back(InstanceBuilder(context, source, rule, types, operator_choice).build());
-  if (!std::ranges::any_of(std::array{wide.left, wide.right, wide.condition}, depends_on_width)) return instances;
-
+  const auto build = [&](Type index) {
+    return InstanceBuilder(context, source, rule, types, operator_choice).build(index);
+  };
   const auto names = [&](Type type) {
     return std::ranges::any_of(rule.type_sets,
                                [&](const TypeSet& set) { return std::ranges::count(set.members, type) != 0; });
   };
-  if (!names(Type::Int32)) return instances;
-  if (!names(Type::Int64)) instances.clear();
-  instances.push_back(InstanceBuilder(context, source, rule, types, operator_choice).build(Type::Int32));
-  return instances;
+  if (!names(Type::Int32)) return {build(Type::Int64)};
+  if (!asks_for_width(rule)) {
+    const RuleInstance wide = build(Type::Int64);
+    if (!std::ranges::any_of(std::array{wide.left, wide.right, wide.condition}, depends_on_width)) return {wide};
+  }
+  if (!names(Type::Int64)) return {build(Type::Int32)};
+  return {build(Type::Int64), build(Type::Int32)};
 }
 
 bool is_listed(const RuleInstance& instance, const std::vector<RuleInstance>& instances) {

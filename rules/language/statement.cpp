@@ -23,6 +23,7 @@ class StatementWriter {
     text_ = rule.fast_math ? "over the reals\n" : "exactly\n";
     for (const RuleInstance& instance : rule.instances) {
       add_line("for ", instance.variables);
+      for (const Type type : instance.declared_types) text_.append(type_name(type)) += ' ';
       add_line("const ", instance.constants);
       add_line("equate ", {instance.left, instance.right, instance.condition});
       add_line("have ", instance.lemmas);

@@ -57,7 +57,7 @@ inline std::vector<Value> edge_values(Type type) {
 inline std::vector<Expr> operations_on(Context& context, Type type, bool exact) {
   const std::vector<Expr> xy = {context.var("x", type), context.var("y", type), context.var("x", type)};
   std::vector<Expr> all;
-  for (int i = 0; !is_rule_only(static_cast<Function>(i)); ++i) {
+  for (int i = 0; static_cast<Function>(i) < Function::BitCast; ++i) {
     const auto function = static_cast<Function>(i);
     const FunctionInfo& info = function_info(function);
     if (type == Type::Bool || info.domain == (is_float(type) ? Domain::Integer : Domain::Float)) continue;
@@ -74,6 +74,10 @@ inline std::vector<Expr> operations_on(Context& context, Type type, bool exact) 
   for (int i = 0; is_known(static_cast<Type>(i)); ++i) {
     const Expr other = context.cast(static_cast<Type>(i), xy[1]);
     all.insert(all.end(), {other, context.binary(Op::Sub, xy[0], other)});
+    if (!can_bit_cast(type, other.type())) continue;
+    // The way back shows what becomes of a NaN's payload.
+    const Expr there = context.call(Function::BitCast, other.type(), Operands(xy.data(), 1));
+    all.insert(all.end(), {there, context.call(Function::BitCast, type, Operands(&there, 1))});
   }
   all.push_back(context.select(xy[0], xy[1], xy[0]));
   all.push_back(context.binary(Op::Add, context.binary(Op::Mul, xy[0], xy[0]), xy[1]));

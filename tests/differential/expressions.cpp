@@ -173,7 +173,7 @@ std::string ExpressionWriter::math(Type type, int depth) {
     if (kind == 2) return join({one_of({"remainder(", "mod("}), inner(), ", ", inner(), ")"});
     return join({"fma(", inner(), ", ", inner(), ", ", inner(), ")"});
   }
-  if (kind == 0) return join({one_of({"-(", "~(", "abs(", "clz(", "popc("}), inner(), ")"});
+  if (kind == 0) return join({one_of({"-(", "~(", "abs(", "clz(", "ctz(", "popc("}), inner(), ")"});
   if (kind == 1) {
     return join({one_of({"floordiv(", "floormod(", "mod(", "logical_right_shift("}), inner(), ", ", inner(), ")"});
   }

@@ -33,6 +33,16 @@ std::string error_of(const std::string& text) {
   return "no error";
 }
 
+TEST(RuleLanguage, AWidthIsANumberOfItsNeighboursType) {
+  const Rule rule = parse_one("rule r(x: float16|float64): bits(x) >> (width(x) - 1) => width(x)");
+  EXPECT_EQ(to_string(rule.instances.at(0).right), "(uint16_t)16");
+  EXPECT_EQ(to_string(rule.instances.at(1).left), "right_shift(bit_cast<uint64>(x), (64ull - 1ull))");
+  EXPECT_EQ(parse_one("rule r(x: int): x >> width(x) => 0").instances.size(), 2U);
+  EXPECT_THAT(error_of("rule r(x: int, y: int): x + width(y) => y"), HasSubstr("'y' is unbound"));
+  EXPECT_THAT(error_of("rule r(x: int): x + 1 => x if is_pow2(x)"), HasSubstr("declare 'x' as const"));
+  EXPECT_THAT(error_of("rule r(x: float): bit_cast<uint32>(x) => 0"), HasSubstr("found float16 and uint32"));
+}
+
 TEST(RuleLanguage, ReadsRulesOverSeveralLines) {
   const std::vector<Rule> rules = parse(R"(// A comment.
 final rule first(x: int, c: const int):

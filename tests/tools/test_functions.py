@@ -43,9 +43,17 @@ class Functions(FunctionCase):
         self.assertEqual(self.simplify("ceil_div(x * 4, 4)", "--assume", "x >= 0"), "x")
         self.assertEqual(self.simplify("tiles(300)"), "3")
 
-    def test_a_file_may_define_its_own_rint(self) -> None:
-        self.write("f.rules", "function rint(x: int): int = x + 1\n")
-        self.assertEqual(self.simplify("rint(4)"), "5")
+    def test_a_file_may_use_the_name_of_a_newer_built_in(self) -> None:
+        for name in ("rint", "ctz", "width", "bits", "bit_cast", "bit_cast_like", "is_pow2"):
+            with self.subTest(name):
+                self.write(
+                    "f.rules",
+                    f"rule as_variable({name}: int, y: int): min({name}, y) + max({name}, y) => {name} + y\n"
+                    f"rule as_operator(x: int, y: int, {name}: min|max): {name}({name}(x, y), y) => {name}(x, y)\n"
+                    f"function {name}(x: int): int = x * x * x + 1  cost 1\n"
+                    f"rule as_function(x: int): {name}(-x) + {name}(x) => 2\n",
+                )
+                self.assertEqual(self.simplify(f"{name}(4)"), "65")
 
     def test_a_rule_introduces_a_call(self) -> None:
         self.assertEqual(self.simplify("(x + y - 1) / y"), "ceil_div(x, y)")
@@ -78,6 +86,49 @@ class Functions(FunctionCase):
     def test_wrong_arguments(self) -> None:
         message = self.rejects("simplify", "--rules", "f.rules", "1 + ceil_div(x, 1.5f)")
         self.assertIn("<expr>:1:5: error: 'ceil_div' takes (int32, int32) or (int64, int64), found", message)
+
+
+BIT_RULES = """
+function rotl(x: uint, n: uint): uint = (x << n) | (x >> (width(x) - n))  cost 1
+rule rotate(x: uint, n: const uint): (x << n) | (x >> (width(x) - n)) => rotl(x, n)  if n > 0 and n < width(x)
+rule top_bit(x: uint): x >> (width(x) - 1) != 0 => x >= 1 << (width(x) - 1)
+rule zeros(x: uint): popc(~x & (x - 1)) => ctz(x)
+rule to_shift(x: int, c: const int): x * c => x << ctz(c)  if is_pow2(c)
+rule reciprocal(x: float, c: const float): x / c => x * (1.0 / c)  if is_pow2(abs(c)) and isfinite(1.0 / c)
+rule round_trip(x: float64): bit_cast<float64>(bit_cast<int64>(x)) => x
+rule clear_sign(x: float32): bit_cast<float32>(bit_cast<int32>(x) & 0x7fffffff) => abs(x)
+rule flip_sign(x: float): bit_cast_like(bits(x) ^ (1 << (width(x) - 1)), x) => -x
+fast_math rule exp_product(x: float, y: float): exp(x) * exp(y) => exp(x + y)
+"""
+
+
+class WidthsAndBits(FunctionCase):
+    def test_the_rules_fire(self) -> None:
+        self.write("f.rules", BIT_RULES)
+        for kind, text, result in [
+            ("uint32", "(x << 5) | (x >> 27)", "rotl(x, (uint32_t)5)"),
+            ("uint64", "(x << 5) | (x >> 59)", "rotl(x, 5ull)"),
+            ("uint64", "(x << 5) | (x >> 27)", "bitwise_or(left_shift(x, 5), right_shift(x, 27))"),
+            ("uint64", "x >> 63 != 0", "(9223372036854775808ull <= x)"),
+            ("uint32", "popc(~x & (x - 1))", "ctz(x)"),
+            ("float32", "x / 8.0f", "(x * 0.125000000f)"),
+            ("float32", "x / 3.0f", "(x / 3.0f)"),
+            ("float32", "x / 1.40129846e-45f", "(x / 1.40129846e-45f)"),
+            ("float64", "bit_cast<float64>(bit_cast<int64>(x))", "x"),
+            ("float32", "bit_cast<float32>(bit_cast<int32>(x) & 0x7fffffff)", "abs(x)"),
+            ("float16", "bit_cast<float16>(bit_cast<uint16>(x) ^ uint16(0x8000))", "-(x)"),
+        ]:
+            with self.subTest(text):
+                self.assertEqual(self.simplify("--verify", "--type", f"x={kind}", text), result)
+        self.assertEqual(self.simplify("--target=cuda", "i * 8"), "left_shift(i, 3)")
+        product = ["--verify", "--type", "x=float32", "--type", "y=float32", "exp(x) * exp(y)"]
+        self.assertEqual(self.simplify(*product), "(exp(x) * exp(y))")
+        self.assertEqual(self.simplify("--fast-math", *product), "exp((x + y))")
+
+    def test_a_programs_own_ctz_stays_its_own(self) -> None:
+        self.assertEqual(self.tool("simplify", "ctz(8)").stdout, "3\n")
+        for words in (["ctz(a, b)"], ["ctz(1.5f)"], ["ctz(8)", "--type", "ctz=int32"]):
+            self.assertEqual(self.tool("simplify", *words).stdout, words[0] + "\n")
 
 
 class CostFiles(FunctionCase):

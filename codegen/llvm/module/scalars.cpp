@@ -218,6 +218,7 @@ llvm::Value* Scalars::operation(Expr expr, llvm::ArrayRef<llvm::Value*> operands
   llvm::Value* x = operands[0];
   llvm::Value* y = operands.size() > 1 ? operands[1] : nullptr;
   if (is_call_of(expr, Function::Fma)) return fma(type, x, y, operands[2]);
+  if (is_call_of(expr, Function::BitCast)) return bit_cast(x, type, expr.type());
   if (expr.op() == Op::Call) return call(expr.function(), type, x, y);
   return y == nullptr ? unary(expr.op(), type, x) : binary(expr.op(), type, x, y);
 }
@@ -324,6 +325,14 @@ llvm::Value* Scalars::fma(Type type, llvm::Value* x, llvm::Value* y, llvm::Value
   return round(b_.CreateIntrinsic(Intrinsic::fma, {x->getType()}, {x, y, z}), type);
 }
 
+llvm::Value* Scalars::bit_cast(llvm::Value* x, Type from, Type to) {
+  if (is_float(to)) return from_memory(b_.CreateBitCast(x, memory_type(to)), to);
+  const auto bits_of = [&](llvm::Value* value) { return b_.CreateBitCast(to_memory(value, from), register_type(to)); };
+  llvm::Value* is_nan = b_.CreateFCmpUNO(x, x);
+  llvm::Value* nan_bits = bits_of(llvm::ConstantFP::getQNaN(x->getType()));
+  return b_.CreateSelect(is_nan, nan_bits, bits_of(x));
+}
+
 llvm::Value* Scalars::integer_call(Function function, Type type, llvm::Value* x, llvm::Value* y) {
   // clang-format off
   switch (function) {
@@ -334,6 +343,7 @@ llvm::Value* Scalars::integer_call(Function function, Type type, llvm::Value* x,
     case Function::Mod: return divide(Op::FloorMod, type, x, y);
     case Function::LogicalShr: return b_.CreateLShr(x, y);
     case Function::Clz: return b_.CreateBinaryIntrinsic(Intrinsic::ctlz, x, b_.getFalse());
+    case Function::Ctz: return b_.CreateBinaryIntrinsic(Intrinsic::cttz, x, b_.getFalse());
     case Function::Popc: return b_.CreateUnaryIntrinsic(Intrinsic::ctpop, x);
     default: throw Error("'" + std::string(function_info(function).name) + "' has no meaning on integers");
   }

@@ -55,6 +55,7 @@ class Scalars {
   /// `y` is null for a function of one argument.
   llvm::Value* call(Function function, Type type, llvm::Value* x, llvm::Value* y);
   llvm::Value* fma(Type type, llvm::Value* x, llvm::Value* y, llvm::Value* z);
+  llvm::Value* bit_cast(llvm::Value* x, Type from, Type to);
   llvm::Value* compare(Op op, Type type, llvm::Value* x, llvm::Value* y);
   llvm::Value* integer_arithmetic(Op op, Type type, llvm::Value* x, llvm::Value* y);
   llvm::Value* float_arithmetic(Op op, Type type, llvm::Value* x, llvm::Value* y);

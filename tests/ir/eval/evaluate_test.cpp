@@ -54,6 +54,18 @@ TEST(Evaluate, FollowsTheFloatRules) {
               Meaning::Machine);
 }
 
+TEST(Evaluate, CountsTrailingZerosAndCastsBits) {
+  for (const Meaning meaning : {Meaning::Machine, Meaning::Total}) {
+    expect_true({"ctz(40) == 3", "ctz(-top - 1) == 31", "ctz(0) == 32", "ctz(0ll) == 64", "ctz(uint8(0)) == 8",
+                 "bit_cast<int32>(-2.0f) == -1073741824", "bit_cast<uint64>(1.0) == 0x3ff0000000000000",
+                 "bit_cast<float32>(1) > 0.0f", "bit_cast<bfloat16>(float16(2.0f)) == 2.0f",
+                 "bit_cast<uint16>(float16(-0.0f)) == 0x8000", "bit_cast<uint32>(bit_cast<float32>(-1)) == 0x7fc00000",
+                 "bit_cast<uint16>(bit_cast<float16>(int16(-1))) == 0x7e00"},
+                meaning);
+  }
+  expect_true({"ctz(65536 * 65536 * 2) == 33"}, Meaning::Total);
+}
+
 TEST(Evaluate, FollowsCinnsBuiltins) {
   for (const Meaning meaning : {Meaning::Machine, Meaning::Total}) {
     expect_true(

@@ -10,6 +10,7 @@
 #include <tc/ir/context.h>
 #include <tc/ir/eval/evaluate.h>
 #include <tc/ir/eval/operations.h>
+#include <tc/ir/functions.h>
 #include <tc/ir/smt/search.h>
 #include <tc/ir/text/printer.h>
 
@@ -92,15 +93,17 @@ TEST_P(EncoderTest, Operators) {
 TEST_P(EncoderTest, Casts) {
   for (int to = 0; is_known(static_cast<Type>(to)); ++to) {
     for_each_value([&](Expr a) { return context_.cast(static_cast<Type>(to), a); });
+    if (!can_bit_cast(type(), static_cast<Type>(to))) continue;
+    for_each_value([&](Expr a) { return context_.call(Function::BitCast, static_cast<Type>(to), std::vector{a}); });
   }
 }
 
 TEST_P(EncoderTest, Functions) {
   using enum Function;
-  for (const Function function : {Abs, Sqrt, Floor, Ceil, Round, Trunc, Clz, Popc, Pow2, ILog2}) {
+  for (const Function function : {Abs, Sqrt, Floor, Ceil, Round, Trunc, Clz, Ctz, Popc, Pow2, ILog2}) {
     for_each_value([&](Expr a) { return context_.call(function, type(), std::vector{a}); });
   }
-  for (const Function function : {IsNan, IsInf, IsFinite}) {
+  for (const Function function : {IsNan, IsInf, IsFinite, IsPow2}) {
     for_each_value([&](Expr a) { return context_.call(function, Type::Bool, std::vector{a}); });
   }
   for (const Function function : {Remainder, Mod, LogicalShr}) {

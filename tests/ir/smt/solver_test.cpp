@@ -74,7 +74,7 @@ TEST_F(SolverTest, ShiftsAndMasks) {
   EXPECT_EQ(ask("(x & y) <= x and (x | y) >= y", "x >= 0"), Verdict::Proved);
 }
 
-TEST_F(SolverTest, DoesNotRefuteWhatItKnowsOnlyInPart) { EXPECT_EQ(ask("(x & 6) != 1"), Verdict::Undecided); }
+TEST_F(SolverTest, DoesNotRefuteWhatItKnowsOnlyInPart) { EXPECT_EQ(ask("(x & 10) != 1"), Verdict::Undecided); }
 
 TEST_F(SolverTest, ALoadIsAFunctionOfItsIndices) {
   EXPECT_EQ(ask("A[i] == A[j]", "i == j"), Verdict::Proved);

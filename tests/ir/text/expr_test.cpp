@@ -53,6 +53,22 @@ TEST_F(ExprText, FollowsThePrecedenceOfC) {
   EXPECT_EQ(read("min(a, b >> 1)"), read("cinn_min(a, right_shift(b, 1))"));
 }
 
+TEST_F(ExprText, ReadsBitCasts) {
+  EXPECT_EQ(reprint("bit_cast<unsigned int>(f)"), "bit_cast<uint32>(f)");
+  EXPECT_EQ(reprint("bit_cast<int32>(f)"), "int32(bit_cast<uint32>(f))");
+  EXPECT_EQ(reprint("bit_cast<float>(i)"), "bit_cast<float32>(uint32(i))");
+  EXPECT_EQ(reprint("bit_cast<uint32>(i)"), "uint32(i)");
+  EXPECT_EQ(error("bit_cast<float64>(i)"),
+            "1: a bit cast needs two types of numbers that are equally wide, found int32 and float64");
+  EXPECT_EQ(error("bit_cast<float32>(A[i])"), "1: bit_cast needs a scalar of a declared type; give it with --type");
+}
+
+TEST_F(ExprText, LeavesTheNamesOfRuleFilesFree) {
+  EXPECT_EQ(reprint("bit_cast < int32(f)"), "(bit_cast < int32(f))");
+  for (const char* call : {"bit_cast(i)", "width(i)", "bits(i)", "is_pow2(i)", "cinn_nvgpu_ctz_int32(i)"})
+    EXPECT_EQ(read(call).op(), Op::Extern) << call;
+}
+
 TEST_F(ExprText, KeepsSpellings) {
   for (const char* text : {"0.00000f",
                            "1e-05",
