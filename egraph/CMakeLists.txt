@@ -54,6 +54,7 @@ tc_library(tc_egraph
     match/instance.cpp
     match/matcher.cpp
     match/probe.cpp
+    match/spellings.cpp
     match/sum_planner.cpp
     match/sum_split.cpp
     match/summands.cpp
@@ -99,6 +100,7 @@ tc_library(tc_egraph
     schedule/tile_plan.cpp
     schedule/unroll_and_jam.cpp
     scope/call_order.cpp
+    scope/each_expression.cpp
     scope/expr_simplifier.cpp
     scope/fact_stack.cpp
     scope/let_values.cpp
@@ -107,7 +109,10 @@ tc_library(tc_egraph
     scope/scoped_walk.cpp
     trace/attempts.cpp
     trace/explanation.cpp
+    trace/focus.cpp
+    trace/nearest_miss.cpp
     trace/replay.cpp
+    trace/rule_watcher.cpp
     trace/snapshot.cpp
     trace/tracer.cpp
   PUBLIC tc_ir

@@ -10,13 +10,13 @@ namespace {
 
 using egraph::MatchProgram;
 
-int turn_of(const MatchProgram& program) {
-  switch (program.rewrite->strategy) {
+int turn_of(const Rewrite& rewrite) {
+  switch (rewrite.strategy) {
     case Strategy::Final:
     case Strategy::Lowering:
       return 1;
     case Strategy::Plain:
-      return program.rewrite->goes_first ? 0 : 2;
+      return rewrite.goes_first ? 0 : 2;
     case Strategy::Explore:
       return 3;
     case Strategy::Late:
@@ -26,14 +26,15 @@ int turn_of(const MatchProgram& program) {
 }
 
 std::vector<MatchProgram> compile_in_turn(Context& context, const std::vector<Rewrite>& rewrites) {
+  std::vector<std::pair<int, const Rewrite*>> in_turn;
+  in_turn.reserve(rewrites.size());
+  for (const Rewrite& rewrite : rewrites) in_turn.emplace_back(turn_of(rewrite), &rewrite);
+  std::ranges::sort(in_turn);
   std::vector<MatchProgram> programs;
   programs.reserve(rewrites.size());
-  for (const Rewrite& rewrite : rewrites) {
-    if (std::optional<MatchProgram> program = egraph::compile(context, rewrite))
-      programs.push_back(std::move(*program));
+  for (const auto& [turn, rewrite] : in_turn) {
+    for (MatchProgram& program : egraph::compile(context, *rewrite)) programs.push_back(std::move(program));
   }
-  std::ranges::sort(programs, {},
-                    [](const MatchProgram& program) { return std::pair(turn_of(program), program.rewrite); });
   return programs;
 }
 

@@ -1,8 +1,10 @@
 #include <tc/egraph/match/compiler.h>
 
 #include <algorithm>
+#include <optional>
 
 #include <tc/egraph/graph/normal_form.h>
+#include <tc/egraph/match/spellings.h>
 #include <tc/egraph/match/sum_planner.h>
 
 // Compiles the left side of a rule into a program for the matcher. The graph holds only normal forms, so the pattern is
@@ -24,8 +26,8 @@ class Compiler {
  public:
   Compiler(Context& context, const Rewrite& rewrite, Guards guards) : assembler_(context, rewrite, guards) {}
 
-  std::optional<MatchProgram> compile() && {
-    if (!match_root(assembler_.explicit_form(assembler_.rewrite().left))) return std::nullopt;
+  std::optional<MatchProgram> compile(Expr left) && {
+    if (!match_root(assembler_.explicit_form(left))) return std::nullopt;
     is_near_ = false;
     sums_.plan();
     for (const auto& [source, value] : waiting_) {
@@ -209,9 +211,14 @@ class Compiler {
 
 }  // namespace
 
-std::optional<MatchProgram> compile(Context& context, const Rewrite& rewrite, Guards guards) {
+std::vector<MatchProgram> compile(Context& context, const Rewrite& rewrite, Guards guards) {
   try {
-    return Compiler(context, rewrite, guards).compile();
+    std::vector<MatchProgram> programs;
+    for (const Expr left : spellings_of(context, rewrite.left)) {
+      if (std::optional<MatchProgram> program = Compiler(context, rewrite, guards).compile(left))
+        programs.push_back(std::move(*program));
+    }
+    return programs;
   } catch (const TooLarge&) {
     throw Error("rule '" + rewrite.name + "': a coefficient on the left does not fit int64", rewrite.location);
   }

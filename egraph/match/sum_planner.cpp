@@ -123,6 +123,13 @@ Register SumPlanner::advance(Sum& sum, Instruction instruction) {
   return instruction.out;
 }
 
+Register SumPlanner::divide_exactly(Register dividend, Expr divisor) {
+  Sum whole{dividend, {}, Role::Operand, false, true};
+  const Register quotient = advance(whole, {.step = Step::TakeMultiples, .value = assembler_.template_of(divisor)});
+  assembler_.emit({.step = Step::IsZero, .in = whole.source});
+  return quotient;
+}
+
 /// Drops a summand that has been matched. After the last one, only the root may have terms left.
 void SumPlanner::close(Sum& sum, std::size_t index) {
   const std::vector<Expr>& factors = sum.summands[index].factors;
@@ -192,11 +199,7 @@ bool SumPlanner::take_constant(Sum& sum, std::size_t index) {
   if (!divisor || !factors.variables.empty() || factors.must_wait || !assembler_.is_constant(divisor)) return false;
   Register value = advance(sum, {.step = Step::TakeConstant});
   close(sum, index);
-  if (summand.coefficient != 1 || !factors.known.empty()) {
-    Sum whole{value, {}, Role::Operand, false, true};
-    value = advance(whole, {.step = Step::TakeMultiples, .value = assembler_.template_of(divisor)});
-    assembler_.emit({.step = Step::IsZero, .in = whole.source});
-  }
+  if (summand.coefficient != 1 || !factors.known.empty()) value = divide_exactly(value, divisor);
   assembler_.bind(factors.constants[0], value);
   return true;
 }
@@ -212,8 +215,24 @@ bool SumPlanner::take_multiples(Sum& sum, std::size_t index) {
   if (is_scaled &&
       other_sum_with(sum, factors.variables[0], [this](const Sum&, const Summand& twin) { return is_plain(twin); }))
     return false;
-  const TemplateId divisor = assembler_.template_of(product_of(summand.coefficient, factors.known));
-  const Register quotient = advance(sum, {.step = Step::TakeMultiples, .value = divisor});
+  // In `x * c - y * c`, all the multiples of `c` would leave the second variable nothing.
+  const auto rival = std::ranges::find_if(sum.summands, [&](const Summand& other) {
+    const Factors others = classify(other);
+    return others.variables.size() == 1 && others.variables != factors.variables && others.known == factors.known &&
+           other.factors.size() == summand.factors.size() && divides(summand.coefficient, other.coefficient);
+  });
+  const bool is_subtracted = summand.coefficient < 0;
+  Register quotient = 0;
+  if (rival == sum.summands.end()) {
+    quotient = advance(sum, {.step = Step::TakeMultiples,
+                             .value = assembler_.template_of(product_of(summand.coefficient, factors.known))});
+  } else if (rival->coefficient == summand.coefficient ||
+             (is_subtracted && -rival->coefficient == summand.coefficient)) {
+    const Register share = advance(sum, {.step = is_subtracted ? Step::TakeNegative : Step::TakeFirstTerm});
+    quotient = divide_exactly(share, product_of(checked_abs(summand.coefficient), factors.known));
+  } else {
+    return false;
+  }
   if (sum.written_size > 1) assembler_.emit({.step = Step::IsNotZero, .in = quotient});
   close(sum, index);
   assembler_.bind(factors.variables[0], quotient);
@@ -231,6 +250,11 @@ bool SumPlanner::take_common_part(Sum& sum, std::size_t index) {
              assembler_.is_constant(product_of(1, factors.known));
     });
     if (&other == &sum || twin == other.summands.end()) continue;
+    // In `a <= b and a != b` the first variable would take all, and leave the second nothing.
+    const auto is_shared = [&](const Summand& own) {
+      return is_plain(own) && std::ranges::count(other.summands, own.factors, &Summand::factors) != 0;
+    };
+    if (std::ranges::count_if(sum.summands, is_shared) > 1) continue;
     const Register first = open(sum);
     const Register second = open(other);
     const Register common = assembler_.new_register();

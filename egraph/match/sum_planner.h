@@ -79,6 +79,7 @@ class SumPlanner {
   void demand(const Sum& sum, OpMask terms);
   Register open(Sum& sum);
   Register advance(Sum& sum, Instruction instruction);
+  Register divide_exactly(Register dividend, Expr divisor);
   void close(Sum& sum, std::size_t index);
 
   Assembler& assembler_;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -16,7 +17,8 @@ constexpr std::size_t kLabelWidth = 60;
 struct Figure {
   std::size_t number = 0;
   std::string place;
-  std::string_view input;
+  const NamedTrace* file = nullptr;
+  const Trace::Graph* graph = nullptr;
   /// A chosen node comes first in its class, so following each class's first node from the root reads the output.
   std::vector<std::vector<const Node*>> classes;
 
@@ -31,7 +33,7 @@ std::vector<Figure> figures_of(const std::vector<NamedTrace>& inputs) {
   for (const NamedTrace& input : inputs) {
     for (const Trace::Graph& graph : input.trace.graphs) {
       if (graph.nodes.empty()) continue;
-      Figure figure{figures.size(), place(input.name, graph.location), graph.input};
+      Figure figure{figures.size(), place(input.name, graph.location), &input, &graph};
       figure.classes.resize(std::size_t{std::ranges::max(graph.nodes, {}, &Node::eclass).eclass} + 1);
       for (const bool is_chosen : {true, false}) {
         for (const Node& node : graph.nodes) {
@@ -42,6 +44,23 @@ std::vector<Figure> figures_of(const std::vector<NamedTrace>& inputs) {
     }
   }
   return figures;
+}
+
+/// A graph that several statements have is kept once, under all their lines.
+std::vector<Figure> without_repeats(std::vector<Figure> figures) {
+  std::vector<Figure> kept;
+  for (Figure& figure : figures) {
+    const auto same = std::ranges::find_if(kept, [&](const Figure& other) {
+      return other.file == figure.file && other.graph->input == figure.graph->input &&
+             other.graph->nodes == figure.graph->nodes;
+    });
+    if (same == kept.end()) {
+      kept.push_back(std::move(figure));
+    } else {
+      same->place += fmt::format(", line {}", figure.graph->location.line);
+    }
+  }
+  return kept;
 }
 
 std::string applied_sum(const Node& node) {
@@ -109,7 +128,7 @@ std::string dot_edges(const Figure& figure, const Node& node, const std::string&
 
 std::string dot_figure(const Figure& figure) {
   std::string text = fmt::format("  subgraph cluster_g{} {{\n    graph [label={}, color=gray70]\n", figure.number,
-                                 dot_string(figure.place + ": " + elided(figure.input, kLabelWidth)));
+                                 dot_string(figure.place + ": " + elided(figure.graph->input, kLabelWidth)));
   for (std::size_t eclass = 0; eclass < figure.classes.size(); ++eclass) text += dot_class(figure, eclass);
   for (std::size_t eclass = 0; eclass < figure.classes.size(); ++eclass) {
     for (std::size_t i = 0; i < figure.classes[eclass].size(); ++i) {
@@ -133,7 +152,7 @@ std::string json_node(const Figure& figure, const Node& node, std::size_t i) {
 std::string graphs_as_text(const std::vector<NamedTrace>& inputs) {
   std::string text;
   for (const Figure& figure : figures_of(inputs)) {
-    text += fmt::format("{}: {}\n", figure.place, elided(figure.input));
+    text += fmt::format("{}: {}\n", figure.place, elided(figure.graph->input));
     for (std::size_t eclass = 0; eclass < figure.classes.size(); ++eclass) {
       std::string lead = fmt::format("c{} =", eclass);
       for (const Node* node : figure.classes[eclass]) {
@@ -146,12 +165,16 @@ std::string graphs_as_text(const std::vector<NamedTrace>& inputs) {
 }
 
 std::string graphs_as_dot(const std::vector<NamedTrace>& inputs) {
-  std::string text =
-      "digraph egraphs {\n"
-      "  graph [compound=true, fontname=Helvetica, labeljust=l, ranksep=0.4, pack=16, packmode=array_ult1]\n"
+  const std::vector<Figure> figures = without_repeats(figures_of(inputs));
+  // A graph is about as tall as wide, so a square grid makes a page that can be viewed.
+  const auto columns = std::max(std::lround(std::sqrt(figures.size())), 1L);
+  std::string text = fmt::format(
+      "digraph egraphs {{\n"
+      "  graph [compound=true, fontname=Helvetica, labeljust=l, ranksep=0.4, pack=16, packmode=array_ult{}]\n"
       "  node [shape=box, style=\"rounded,filled\", fillcolor=white, fontname=Helvetica, height=0.35, width=0.5]\n"
-      "  edge [color=gray55, arrowsize=0.7, minlen=2]\n";
-  for (const Figure& figure : figures_of(inputs)) text += dot_figure(figure);
+      "  edge [color=gray55, arrowsize=0.7, minlen=2]\n",
+      columns);
+  for (const Figure& figure : figures) text += dot_figure(figure);
   return text + "}\n";
 }
 

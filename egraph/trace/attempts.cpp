@@ -27,6 +27,13 @@ class AttemptRecorder : public Observer {
   AttemptRecorder(const Replay& replay, bool is_used)
       : replay_(replay), graph_(replay.engine.graph()), written_(written_classes(replay)), is_used_(is_used) {}
 
+  /// `x * 8` matches any sum with x = 0, which is no match to a reader.
+  bool on_match(Instance& instance, NodeId node) override {
+    const MatchProgram& program = instance.program();
+    if (!program.root.is_sum() || program.leftover == 0) return true;
+    return instance.value_in(program.leftover) != graph_.node(node).operands;
+  }
+
   void on_failed_condition(Instance& instance, NodeId node) override {
     Trace::Attempt attempt = start(instance, node);
     TermWriter writer = replay_.writer();
@@ -58,6 +65,8 @@ class AttemptRecorder : public Observer {
     attempt.winner_cost = replay_.engine.cost(winner).plain;
     if (graph_.find(result) != graph_.find(node)) {
       attempt.outcome = Outcome::NotTried;
+      if (graph_.is_constant(node) || graph_.is_constant(replay_.engine.loader().class_of(replay_.input)))
+        attempt.obstacle = Trace::Attempt::Obstacle::Constant;
     } else if (is_used_ || (attempt.result == attempt.winner && replay_.output != replay_.input)) {
       attempt.outcome = is_used_ ? Outcome::Used : Outcome::Redundant;
     } else {
@@ -115,7 +124,9 @@ std::vector<Trace::Attempt> find_attempts(const Replay& replay, std::span<const 
   EGraph& graph = replay.engine.graph();
   std::vector<NodeId> nodes;
   for (const ClassId id : classes_under_root(replay)) {
-    for (NodeId at = graph[id].first; at != kNone; at = graph.node(at).next) nodes.push_back(at);
+    for (NodeId at = graph[id].first; at != kNone; at = graph.node(at).next) {
+      if (graph.node(at).operands.size > 0) nodes.push_back(at);
+    }
   }
   std::ranges::sort(nodes);
 

@@ -10,8 +10,9 @@
 // same way, with an observer that vetoes those which are not on the list. A step is known by its rule and by its terms
 // before and after, because class ids differ from one replay to the next.
 //
-// A list is only replaced by a shorter one that has been replayed and gave the same output. So what remains is enough,
-// though it need not be the shortest explanation.
+// A list is only replaced by a shorter one that has been replayed and gave the same output, up to the order of
+// operands. So what remains is enough, though it need not be the shortest explanation. Last, a step goes if it leads
+// back to where earlier ones came from: it states no new equality, even if it steers the engine.
 //
 // For example, `floordiv(i * 8 + j, 8)` becomes `i` under the facts `i >= 0`, `j >= 0` and `j < 8`. A replay without
 // `i >= 0` still gives `i`, and one without either other fact does not. The explanation has those two facts, and the
@@ -123,6 +124,63 @@ void minimize(std::vector<Item>& items, const Replay& replay, Suffices suffices)
   }
 }
 
+/// A graph without facts or rules, in which only the normal form makes terms equal.
+class NormalForms {
+ public:
+  explicit NormalForms(Context& context) {
+    loader_.clear(outermost_);
+    loader_.expand_calls_in(context);
+    loader_.start_subject();
+  }
+
+  bool are_same(Expr a, Expr b) {
+    const ClassId first = loader_.load(a);
+    const ClassId second = loader_.load(b);
+    return graph_.find(first) == graph_.find(second);
+  }
+
+  /// One class for all equations between integers whose sides have the same difference, or its negation. Otherwise
+  /// kNone.
+  ClassId equation(Context& context, Expr a, Expr b) {
+    if (!is_index(a.type()) || !is_index(b.type())) return kNone;
+    const ClassId id = loader_.load(context.binary(Op::Eq, a, b));
+    return graph_.is_constant(id) ? kNone : id;
+  }
+
+ private:
+  LevelOf outermost_ = [](Expr) { return std::uint8_t{0}; };
+  EGraph graph_;
+  Loader loader_{graph_};
+};
+
+/// A detour through other forms often only reorders a sum.
+bool is_reordering(const Replay& replay, Expr a, Expr b) {
+  if (a == b) return true;
+  return replay.engine.cost(a).plain == replay.engine.cost(b).plain && NormalForms(replay.context).are_same(a, b);
+}
+
+/// Removes each step between two terms that the steps before it have shown to be equal: by a chain that leads from one
+/// to the other, or as parts of a sum, like `b => a` after `a + t => b + t`.
+void drop_circular(Context& context, std::vector<Move>& steps) {
+  boost::unordered_flat_map<Expr, Expr> became;
+  const auto latest = [&](Expr e) {
+    for (auto next = became.find(e); next != became.end(); next = became.find(e)) e = next->second;
+    return e;
+  };
+  NormalForms forms(context);
+  boost::unordered_flat_set<ClassId> equations;
+  std::vector<Move> kept;
+  for (const Move& step : steps) {
+    const Expr before = latest(step.before);
+    const Expr after = latest(step.after);
+    if (before == after) continue;
+    became.emplace(before, after);
+    const ClassId equation = forms.equation(context, step.before, step.after);
+    if (equation == kNone || equations.insert(equation).second) kept.push_back(step);
+  }
+  steps = std::move(kept);
+}
+
 boost::unordered_flat_set<std::string_view> names_in(Expr e) {
   boost::unordered_flat_set<std::string_view> names;
   for (const Expr part : parts_of(e)) {
@@ -180,11 +238,13 @@ Trace::Explanation explain(Replay replay) {
   std::vector<Move> steps = std::move(all).steps();
   minimize(steps, replay, [&](std::vector<Move>& fewer) {
     MoveRecorder only(replay, &fewer);
-    if (replay.run(&only) != replay.output) return false;
+    if (!is_reordering(replay, replay.run(&only), replay.output)) return false;
     // Keep only the steps that this replay took, which may be fewer still.
     fewer = std::move(only).steps();
     return true;
   });
+
+  drop_circular(replay.context, steps);
 
   Trace::Explanation explanation{.input = describe(replay.input), .output = describe(replay.output)};
   for (const Move& step : steps) explanation.steps.push_back(describe(replay, step));

@@ -1,19 +1,26 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string_view>
 #include <vector>
 
 #include <tc/egraph/engine.h>
 #include <tc/egraph/trace.h>
+#include <tc/egraph/trace/focus.h>
 
 namespace tc::egraph {
+
+class RuleWatcher;
 
 /// Stands in for the engine while a Trace is wanted, and fills it.
 class Tracer {
  public:
   /// The arguments are those of Engine::start, and `options.trace` is set.
   Tracer(const RuleSet& rules, Context& context, const Options& options, Target target, const LevelOf& level_of);
+  Tracer(const Tracer&) = delete;
+  Tracer& operator=(const Tracer&) = delete;
+  ~Tracer();
 
   Expr rewrite(Engine& engine, Expr e, std::span<const Fact> facts, Width width);
 
@@ -37,9 +44,9 @@ class Tracer {
   Context& context_;
   Statistics replayed_;
   Engine replayer_;
-  /// The rule that attempts are wanted for.
-  std::vector<MatchProgram> watched_;
-  Context watched_context_;
+  /// Null unless attempts are wanted.
+  std::unique_ptr<RuleWatcher> watcher_;
+  Focus focus_;
   Location location_;
   /// A changed expression goes through the engine again. If that finds nothing more, there is nothing to show.
   Expr last_output_;

@@ -1,4 +1,7 @@
+#include <fmt/core.h>
+
 #include <tc/egraph/graph/rebuild.h>
+#include <tc/egraph/match/spellings.h>
 #include <tc/egraph/saturate/runner.h>
 #include <tc/tests/egraph/support.h>
 
@@ -50,6 +53,21 @@ TEST(Match, ARepeatedVariableTakesTheWholeCommonPart) {
   EXPECT_FALSE(reaches("min(i + j * 2 + k, n + j * 2 + i)", "i + ((j * 2 + k) ^ (j * 2 + n))", common));
   EXPECT_TRUE(reaches("min(i + j, i)", "i + (j ^ 0)", common));
   EXPECT_FALSE(fires("min(i + j, k + n)", common));
+}
+
+TEST(Match, TwoRepeatedVariablesShareOutTheirSums) {
+  const Given strict{"rule r(a: int, b: int): a <= b and a != b => a < b"};
+  EXPECT_TRUE(fires("i <= j and i != j", strict));
+  EXPECT_TRUE(fires("j != i * 2 and i * 2 <= j", strict));
+  EXPECT_FALSE(fires("i <= j and i != k", strict));
+}
+
+TEST(Match, TwoVariablesWithOneFactorShareOutItsMultiples) {
+  const Given scaled{"rule r(x: int, y: int, c: const int): x * c < y * c => x < y  if c > 1"};
+  EXPECT_TRUE(fires("i * 6 < j * 6 + k * 12", scaled));
+  EXPECT_FALSE(fires("i * 6 < j * 7", scaled));
+  EXPECT_TRUE(fires("i * 4 == j * 2", {"rule r(x: int, y: int): y * 2 == x * 4 => y == x * 2"}));
+  EXPECT_TRUE(fires("(i * 3 + j * 3) / 3", {"rule r(x: int, y: int): (x * 3 + y * 3) / 3 => x + y"}));
 }
 
 TEST(Match, AnUnboundConstantRangesOverCoefficientsAndTheirGcds) {
@@ -180,6 +198,59 @@ TEST(Match, ABoundVariableAndALiteralMakeOneConstant) {
   EXPECT_EQ(simplify("floordiv(n + 7, 8)", {rule}).statistics.matches, 1);
   EXPECT_EQ(simplify("floordiv(n + k - 1, k)", {rule}).statistics.matches, 1);
   EXPECT_EQ(simplify("floordiv(n + 6, 8)", {rule}).statistics.matches, 0);
+}
+
+TEST(Match, ASelectMatchesWithTheOppositeComparisonAndItsArmsSwapped) {
+  const std::vector<std::array<std::string, 3>> comparisons = {
+      {"x > y", "a <= b", "b >= a"}, {"x >= y", "a < b", "b > a"},   {"x < y", "a >= b", "b <= a"},
+      {"x <= y", "a > b", "b < a"},  {"x == y", "a != b", "b != a"}, {"x != y", "a == b", "b == a"}};
+  for (const std::string type : {"int8", "int16", "int64", "uint8", "uint16", "uint32", "uint64"}) {
+    const auto typed = [&](const std::string& test) {
+      const auto operand = [&](char name) { return fmt::format("{}({})", type, name == 'a' ? 'l' : 'm'); };
+      return operand(test.front()) + test.substr(1, test.size() - 2) + operand(test.back());
+    };
+    for (const auto& [pattern, opposite, mirrored] : comparisons) {
+      const Given given{fmt::format(
+          "rule r(x: {0}, y: {0}, t: float32, e: float32): select({1}, exp(t), e) => pow(t, e)", type, pattern)};
+      for (const std::string& test : {opposite, mirrored}) {
+        EXPECT_TRUE(reaches("select(" + typed(test) + ", g, exp(f))", "pow(f, g)", given)) << type << ' ' << test;
+      }
+    }
+  }
+}
+
+TEST(Match, AnOppositeComparisonBindsTheSameOperands) {
+  const Given narrow{"rule r(x: uint8, y: uint8, t: uint8): select(x > y, t * t, y) => x / y"};
+  EXPECT_TRUE(reaches("select(u <= v, v, u * u)", "u / v", narrow));
+  EXPECT_FALSE(fires("select(u < v, v, u * u)", narrow));
+  EXPECT_FALSE(fires("select(u <= v, u * u, v)", narrow));
+  const Given nested{"rule r(x: int, y: int): select(x > y, x, select(x == 0, y, 7)) => x ^ y"};
+  EXPECT_TRUE(reaches("select(i <= j, select(i != 0, 7, j), i)", "i ^ j", nested));
+}
+
+TEST(Match, AWrappingExtremumMatchesInEitherOrder) {
+  EXPECT_TRUE(reaches("min(v, u * u)", "u / v", {"rule r(x: uint8, y: uint8): min(x * x, y) => x / y"}));
+  EXPECT_FALSE(fires("min(g, exp(f))", {"rule r(x: float32, y: float32): min(exp(x), y) => x / y"}));
+}
+
+TEST(Match, AnOrderingOfFloatsHasNoOpposite) {
+  const Given ordered{"rule r(x: float32, y: float32): select(x > y, exp(x), y) => pow(x, y)"};
+  EXPECT_TRUE(reaches("select(g < f, exp(f), g)", "pow(f, g)", ordered));
+  EXPECT_FALSE(fires("select(f <= g, g, exp(f))", ordered));
+  const Given equal{"rule r(x: float32, y: float32): select(x == y, exp(x), y) => pow(x, y)"};
+  EXPECT_TRUE(reaches("select(f != g, g, exp(f))", "pow(f, g)", equal));
+}
+
+TEST(Match, AWrappingBoundMatchesTheNextLiteralButNotAroundTheEnd) {
+  const Given inner{"rule r(x: uint8, a: int): select(x > 4, a, 1) => a ^ 9"};
+  for (const char* text : {"select(u >= uint8(5), i, 1)", "select(u < uint8(5), 1, i)", "select(uint8(4) >= u, 1, i)"})
+    EXPECT_TRUE(reaches(text, "i ^ 9", inner)) << text;
+  EXPECT_FALSE(fires("select(u >= uint8(4), i, 1)", inner));
+  for (const char* bound : {"x > 255", "x <= 255", "x < 0", "0 <= x"}) {
+    Context context;
+    const RuleSet rules = rules_of(fmt::format("rule r(x: uint8): {} => x == x", bound));
+    EXPECT_EQ(spellings_of(context, rules.rewrites().front().left).size(), 1) << bound;
+  }
 }
 
 TEST(Match, AVeryLongSumIsRewrittenThroughout) {

@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 
+#include <tc/egraph/report/text.h>
 #include <tc/ir/kernel/narrow.h>
 #include <tc/ir/support/suggestion.h>
 #include <tc/ir/text/printer.h>
@@ -96,9 +97,15 @@ Inspector::Inspector(const Request& request) : request_(request), traces_(reques
   if (asked_rule_ == nullptr) absence_ = explain_missing_rule(*request.why_not, request);
 }
 
+void Inspector::choose_statement(const Source& source, std::span<const Program* const> inputs) {
+  if (request_.at_line) chosen_ = statement_at(*request_.at_line, source, inputs);
+}
+
 Trace* Inspector::trace_for(std::size_t input, const std::string& name) {
   traces_[input] = {name, {.wanted = wanted_by(request_)}};
   Trace& trace = traces_[input].trace;
+  if (!is_chosen(input)) trace.wanted = {.work = trace.wanted.work, .dumps_after = trace.wanted.dumps_after};
+  if (chosen_) trace.wanted.line = chosen_->first_line;
   return trace.wanted.work || wants_more_than_work(trace.wanted) ? &trace : nullptr;
 }
 
@@ -119,12 +126,16 @@ void Inspector::after_parse(std::size_t input, const Ir& before) const {
 template <class Ir>
 void Inspector::after_optimize(std::size_t input, const Ir& before, const Ir& after) {
   const report::NamedTrace& traced = traces_[input];
-  if (dumps(Stage::Saturate)) dump("saturate", traced.name, report::graphs_as_text({traced}));
+  if (dumps(Stage::Saturate) && is_chosen(input)) dump("saturate", traced.name, report::graphs_as_text({traced}));
   for (const Trace::PassRun& run : traced.trace.passes) {
-    if (request_.dumped_passes.contains(run.pass)) dump(run.pass, traced.name, ending_a_line(run.after));
+    if (request_.dumped_passes.contains(run.pass)) dump(run.pass, traced.name, ending_a_line(run.dump));
   }
   if (dumps(Stage::Optimize)) dump("optimize", traced.name, printed(after));
-  if (request_.explain) std::cerr << report::explain(traced);
+  if (request_.explain && is_chosen(input)) std::cerr << report::explain(traced);
+  if (chosen_ && traced.trace.wanted.graphs && traced.trace.graphs.empty()) {
+    std::cerr << report::printable(traced.name) << ':' << chosen_->first_line
+              << ": note: the statement has no e-graph, since nothing in it was simplified\n";
+  }
   if (request_.diff) {
     const report::Colour colour = colour_for(diff_is_a_result(request_) ? STDOUT_FILENO : STDERR_FILENO);
     diff_ += report::unified_diff(traced.name, printed(before), printed(after), colour);

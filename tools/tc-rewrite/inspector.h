@@ -1,11 +1,14 @@
 #pragma once
 
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include <tc/egraph/report/report.h>
 #include <tc/ir/kernel/kernel.h>
 #include <tc/tools/tc-rewrite/request.h>
+#include <tc/tools/tc-rewrite/statement_at.h>
 
 namespace tc::cli {
 
@@ -17,6 +20,10 @@ class Inspector {
 
   /// A log may hold more inputs than the request names. Comes before `trace_for`.
   void expect_inputs(std::size_t count) { traces_.resize(count); }
+
+  /// Finds the statement of `--at` among the inputs, which are all from `source`. Throws Error if there is none. Comes
+  /// before `trace_for`.
+  void choose_statement(const Source& source, std::span<const Program* const> inputs);
 
   /// For the options of that input. Null if nothing needs a trace.
   Trace* trace_for(std::size_t input, const std::string& name);
@@ -40,11 +47,13 @@ class Inspector {
 
  private:
   bool dumps(Stage stage) const;
+  bool is_chosen(std::size_t input) const { return !chosen_ || chosen_->dump == input; }
 
   const Request& request_;
   /// The rule of `--why-not`, or else why it is not among the request's.
   const Rewrite* asked_rule_ = nullptr;
   std::string absence_;
+  std::optional<ChosenStatement> chosen_;
   std::vector<report::NamedTrace> traces_;
   std::string diff_;
 };
