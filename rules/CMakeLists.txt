@@ -15,6 +15,7 @@ tc_library(tc_rules
     builtin.cpp
     language/functions.cpp
     language/includes.cpp
+    language/notation.cpp
     language/rule.cpp
     language/rule_checks.cpp
     language/rule_syntax.cpp
@@ -22,7 +23,7 @@ tc_library(tc_rules
     language/statement.cpp
     "${embedded}"
   PUBLIC tc_egraph tc_ir
-  PRIVATE tc_ir_text)
+  PRIVATE tc_ir_eval tc_ir_text fmt::fmt)
 add_dependencies(tc_rules tc_embedded_rules)
 target_include_directories(tc_rules PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 
@@ -31,7 +32,9 @@ tc_library(tc_rules_prover
     proof/admission.cpp
     proof/build_identity.cpp
     proof/counterexample.cpp
+    proof/declared_ranges.cpp
     proof/lint.cpp
+    proof/needless_conditions.cpp
     proof/proof_cache.cpp
     proof/properties.cpp
     proof/prover.cpp
@@ -40,3 +43,26 @@ tc_library(tc_rules_prover
     proof/width_limit.cpp
   PUBLIC tc_rules
   PRIVATE tc_ir_eval tc_ir_smt tc_ir_text Threads::Threads fmt::fmt)
+
+tc_library(tc_rules_synthesis
+  SOURCES
+    synthesis/atoms.cpp
+    synthesis/author.cpp
+    synthesis/cheaper_form.cpp
+    synthesis/condition.cpp
+    synthesis/generalize.cpp
+    synthesis/judge.cpp
+    synthesis/lookalikes.cpp
+    synthesis/mine.cpp
+    synthesis/naming.cpp
+    synthesis/repair.cpp
+    synthesis/right_constants.cpp
+    synthesis/rule_terms.cpp
+    synthesis/rulebook.cpp
+    synthesis/separator.cpp
+    synthesis/suggest.cpp
+    synthesis/table.cpp
+    synthesis/term_bank.cpp
+    synthesis/vocabulary.cpp
+  PUBLIC tc_rules_prover
+  PRIVATE tc_ir_eval tc_ir_smt fmt::fmt)

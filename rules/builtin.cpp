@@ -59,6 +59,12 @@ std::vector<Source> builtin_rule_files() {
   };
 }
 
+std::unordered_set<std::string> builtin_statements() {
+  std::unordered_set<std::string> statements;
+  for (const Rule& rule : parse_rules(builtin_rule_files())) statements.insert(rules::statement_of(rule));
+  return statements;
+}
+
 RuleSet builtin_rules() {
   static const RuleSet kRules = rules::defer_rules(builtin_rule_files());
   return kRules;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include <tc/rules/rule.h>
@@ -10,6 +11,9 @@ namespace tc {
 
 /// The files rules/*.rules, as they were when the library was built.
 std::vector<Source> builtin_rule_files();
+
+/// What each of their rules says, whatever its name and examples.
+std::unordered_set<std::string> builtin_statements();
 
 /// The built-in rules. Those of an operator are compiled when it is first met, without Z3.
 TC_EXPORT RuleSet builtin_rules();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,8 @@ struct RuleProof {
   std::int64_t inputs_passed = 0;
   /// The rule is shown true only for `int` values of up to 72 bits. Once loaded, it fires only on terms known to fit.
   bool is_at_finite_width = false;
+  /// What Z3 took, in its own units.
+  std::int64_t work = 0;
 };
 
 /// Property-tests each instance of `rule`, and proves it as an equality in the total meaning; for a `fast_math` rule,
@@ -33,6 +36,10 @@ TC_EXPORT RuleProof prove_rule(const Rule& rule);
 
 /// `prove_rule` with one of so many equal shares of its work.
 RuleProof prove_rule_with_share(const Rule& rule, std::int64_t shares);
+
+/// What `prove_rule` gives for a rule that it is known to prove, from the property tests alone. Empty if those do not
+/// tell, as when no test meets the condition.
+std::optional<RuleProof> retest_rule(const Rule& rule, bool is_at_finite_width);
 
 /// The proofs of `rules`, in order. `threads` 0 means one for each core.
 TC_EXPORT std::vector<RuleProof> prove_rules(const std::vector<Rule>& rules, unsigned threads = 0);

@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <iterator>
 
 #include <tc/egraph/optimizer.h>
 #include <tc/egraph/trace.h>
+#include <tc/ir/analysis/free_names.h>
 #include <tc/ir/functions.h>
 #include <tc/ir/text/printer.h>
 #include <tc/ir/transform/rewrite.h>
@@ -17,14 +19,6 @@ namespace tc {
 namespace {
 
 using Kind = LintFinding::Kind;
-
-/// Null roots are passed over.
-std::vector<Expr> variables_in(std::vector<Expr> roots) {
-  std::erase(roots, Expr());
-  std::vector<Expr> parts = parts_of(roots);
-  std::erase_if(parts, [](Expr e) { return e.op() != Op::Var; });
-  return parts;
-}
 
 /// Advice for an example that holds an int32 by default and lacks a variable of the rule that has another type.
 std::string naming_hint(const Rule& rule, Expr input) {
@@ -95,9 +89,10 @@ class RuleLinter {
     return options;
   }
 
-  Simplified run(const RuleSet& rules, Expr input, Expr facts) {
+  Simplified run(const RuleSet& rules, Expr input, Expr facts, Overflow overflow = Overflow::Ignore) {
     Trace trace{.wanted = {.work = true}};
-    const Options options = options_for(facts, trace);
+    Options options = options_for(facts, trace);
+    options.overflow = overflow;
     Optimizer optimizer(rules);
     const Expr result = optimizer.simplify(context_, copy_(input), options);
     return {optimizer.statistics(), result, trace.rules[rule_.name]};
@@ -189,6 +184,15 @@ class RuleLinter {
     return is_plain_ir(instance) && others_join(instance);
   }
 
+  /// The others may derive the left side as it is written, and miss an instance of it or reach only a form that may
+  /// overflow.
+  bool needs_rule(const RuleExample& example) {
+    return std::ranges::any_of(std::array{Overflow::Ignore, Options().overflow}, [&](Overflow overflow) {
+      return run(others_, example.input, example.facts, overflow).cost_after >
+             run(together_, example.input, example.facts, overflow).cost_after;
+    });
+  }
+
   /// Another rule with the same sides, under any names, that asks for no more.
   const Rewrite* twin_of(const RuleInstance& instance) const {
     const auto found = std::ranges::find_if(others_.rewrites(), [&](const Rewrite& other) {
@@ -227,7 +231,8 @@ class RuleLinter {
              fmt::format("the other rules already derive it: see '{}' at {}:{}", twin.name, twin.file,
                          twin.location.line));
     } else if (std::ranges::all_of(rule_.instances,
-                                   [&](const RuleInstance& instance) { return is_derived(instance); })) {
+                                   [&](const RuleInstance& instance) { return is_derived(instance); }) &&
+               std::ranges::none_of(rule_.examples, [&](const RuleExample& example) { return needs_rule(example); })) {
       const RuleInstance& first = rule_.instances.front();
       report(Kind::Derived, rule_.location,
              fmt::format("the other rules already derive it: without it, {} becomes {}", to_string(first.left),

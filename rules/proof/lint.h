@@ -20,6 +20,7 @@ struct LintFinding {
     /// The other rules get as far without it.
     Derived,
     ExhaustsBudget,
+    NeedlessCondition,
   };
 
   Kind kind = Kind::NeverFires;

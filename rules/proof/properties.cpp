@@ -36,7 +36,13 @@ TreeSize size_of(Expr expr) {
   return {size.nodes, size.nested + size.nodes};
 }
 
-/// A failure at such a point rests on the convention for `x / 0`, and may hide a flaw that matters more.
+Sampler sampler_for(const RuleInstance& instance) {
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): every run has the same cases.
+  return Sampler(std::mt19937_64(kSeed), parts_of_equation(instance));
+}
+
+}  // namespace
+
 bool divides_by_zero(const RuleInstance& instance, const Valuation& point) {
   Context bodies;
   const std::vector sides = {expand_calls(bodies, instance.left), expand_calls(bodies, instance.right)};
@@ -46,13 +52,6 @@ bool divides_by_zero(const RuleInstance& instance, const Valuation& point) {
     return divisor && divisor->bits == 0;
   });
 }
-
-Sampler sampler_for(const RuleInstance& instance) {
-  // NOLINTNEXTLINE(bugprone-random-generator-seed): every run has the same cases.
-  return Sampler(std::mt19937_64(kSeed), parts_of_equation(instance));
-}
-
-}  // namespace
 
 int usual_input_count(const RuleInstance& instance) {
   return kInputsPerVariable * std::max(2, static_cast<int>(instance.variables.size()));

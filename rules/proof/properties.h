@@ -17,6 +17,9 @@ struct PropertyTest {
   int passed = 0;
 };
 
+/// What happens at such a point rests on the convention for `x / 0`, and may hide what matters more.
+bool divides_by_zero(const RuleInstance& instance, const Valuation& point);
+
 /// How many inputs `instance` is usually tested on. It grows with the number of variables.
 int usual_input_count(const RuleInstance& instance);
 

@@ -2,21 +2,26 @@
 //  - Unbounded integers. A division becomes a quotient with a bounded remainder and a product a symbol of its own, and
 //    lemmas about products are added until the linear problem has no model. Wrapping types are wrapped, and bit
 //    operators get laws.
+//  - The same with powers of two as symbols, or else value by value.
 //  - Bit-vectors and IEEE arithmetic. An `int` variable has 8 bits more than all the literals together, and at least
 //    72; the vectors have enough more that nothing wraps. Over 512 bits, or with huge multipliers, it is not tried.
-//  - For `fast_math`, the reals. Above degree 4 the sides are multiplied out over a common denominator.
+//  - For `fast_math`, the reals. Above degree 4 the sides are multiplied out over a common denominator. `exp`
+//    and `log` get laws.
 
 #include <tc/rules/prover.h>
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <thread>
 
 #include <tc/egraph/parallel.h>
 #include <tc/ir/eval/operations.h>
 #include <tc/ir/smt/theorem.h>
+#include <tc/rules/proof/declared_ranges.h>
 #include <tc/rules/proof/properties.h>
+#include <tc/rules/proof/test_points.h>
 #include <tc/rules/proof/width_limit.h>
 
 namespace tc {
@@ -37,7 +42,16 @@ struct SharedWork {
   std::int64_t test_work_each;
   /// Only the first undecided instance is reported, and the rest matter only if they are false.
   bool has_undecided = false;
+  /// Z3 has proved the rule before, and is not asked again.
+  bool is_known = false;
+  bool is_at_finite_width = false;
 };
+
+bool has_partial_domain(Expr e) {
+  using enum Function;
+  return is_float(e.type()) && std::ranges::any_of(std::array{Log, Log2, Log10, Sqrt, Rsqrt, Pow},
+                                                   [&](Function function) { return is_call_of(e, function); });
+}
 
 class InstanceProver {
  public:
@@ -47,13 +61,19 @@ class InstanceProver {
   }
 
   // The tests come first because they find most faults sooner than Z3, and because they check each proof from outside.
-  RuleProof check() && {
+  RuleProof check() {
     test_ = test(1);
     RuleProof proof = test_.counterexample ? refuted(*test_.counterexample) : prove();
     proof.inputs_passed = test_.passed;
     proof.is_at_finite_width = is_at_finite_width_;
     return proof;
   }
+
+  /// Where the sides differ, once `check` has refuted the instance.
+  const Valuation& counterexample() const { return counterexample_; }
+
+  /// Whether `check` left it undecided on a model of Z3's that the evaluator cannot hold.
+  bool has_huge_model() const { return has_huge_model_; }
 
  private:
   rules::PropertyTest test(std::int64_t length) const {
@@ -70,6 +90,7 @@ class InstanceProver {
   }
 
   RuleProof prove() {
+    if (shared_.is_known) return {test_.met_condition ? RuleVerdict::Proved : RuleVerdict::Undecided};
     if (!test_.met_condition && !solve_condition()) return {RuleVerdict::NeverApplies, "its condition can never hold"};
     const std::string failed_lemma = assume_lemmas();
     const smt::Finding finding = decide(instance_.left, instance_.right);
@@ -77,7 +98,8 @@ class InstanceProver {
       if (test_.met_condition) return {RuleVerdict::Proved};
       return {RuleVerdict::NeverApplies, "neither the tests nor Z3 found an input that meets its condition"};
     }
-    if (const auto point = counterexample(finding)) return refuted(*point);
+    if (const auto point = counterexample_from(finding)) return refuted(*point);
+    has_huge_model_ = finding.verdict == Verdict::Refuted && finding.values.empty() && failed_lemma.empty();
     if (shared_.has_undecided) return {RuleVerdict::Undecided};
     return {RuleVerdict::Undecided, failed_lemma.empty() ? why_undecided(finding) : failed_lemma};
   }
@@ -126,16 +148,10 @@ class InstanceProver {
   }
 
   std::optional<Valuation> model_of(const smt::Finding& finding) const {
-    if (finding.verdict != Verdict::Refuted || finding.values.size() != instance_.variables.size()) return std::nullopt;
-    Valuation point;
-    for (std::size_t i = 0; i < finding.values.size(); ++i) {
-      const Expr variable = instance_.variables[i];
-      point.emplace(variable.text(), convert(finding.values[i], variable.type()).value_or(finding.values[i]));
-    }
-    return point;
+    return finding.verdict == Verdict::Refuted ? rules::point_of(instance_, finding.values) : std::nullopt;
   }
 
-  std::optional<Valuation> counterexample(const smt::Finding& finding) const {
+  std::optional<Valuation> counterexample_from(const smt::Finding& finding) const {
     if (finding.verdict == Verdict::Proved) return std::nullopt;
     if (auto point = model_of(finding)) {
       const auto differs = [&](rules::Match match) {
@@ -148,7 +164,8 @@ class InstanceProver {
     return test(kLongerSearch).counterexample;
   }
 
-  RuleProof refuted(const Valuation& point) const {
+  RuleProof refuted(const Valuation& point) {
+    counterexample_ = point;
     return {RuleVerdict::Refuted, rules::describe_counterexample(instance_, point)};
   }
 
@@ -156,6 +173,10 @@ class InstanceProver {
     if (test_.inexact_difference) {
       return "it rests on an inexact function; under this machine's math library, " +
              rules::describe_counterexample(instance_, rules::shrink(instance_, match_, *test_.inexact_difference));
+    }
+    if (rule_.fast_math && std::ranges::any_of(rules::parts_of_equation(instance_), has_partial_domain)) {
+      return "it does not follow from the axioms, or Z3 ran out of work; log, sqrt and pow are known only inside their "
+             "domains, so a condition such as x > 0.0 may help";
     }
     if (finding.verdict == Verdict::Refuted) {
       return "Z3 finds the sides unequal where the evaluator does not; it may rest on an inexact function, an "
@@ -170,8 +191,41 @@ class InstanceProver {
   rules::Match match_;
   std::vector<Expr> facts_;
   rules::PropertyTest test_;
+  Valuation counterexample_;
+  bool has_huge_model_ = false;
   bool is_at_finite_width_ = false;
 };
+
+struct InstanceProof {
+  RuleProof proof;
+  /// It is refuted only by values that the declared types do not hold.
+  bool is_out_of_range = false;
+};
+
+/// Proves `instance`. While it fails outside the declared types, it is tried again with the variables at fault held to
+/// their ranges: that finds a counterexample inside them, or a condition that mends the rule.
+InstanceProof prove_instance(SharedWork& shared, const RuleInstance& instance, const Rule& rule) {
+  InstanceProver first(shared, instance, rule);
+  RuleProof proof = first.check();
+  rules::DeclaredRanges ranges(instance);
+  const auto narrows = [&](const InstanceProver& prover) {
+    return prover.has_huge_model() ? ranges.hold_all() : ranges.hold_those_outside(prover.counterexample());
+  };
+  if (shared.has_undecided && proof.verdict != RuleVerdict::Refuted) return {proof};
+  if (!narrows(first)) return {proof};
+  RuleProof inside;
+  for (bool goes_on = true; goes_on;) {
+    const RuleInstance held = ranges.held_instance();
+    InstanceProver next(shared, held, rule);
+    inside = next.check();
+    goes_on = narrows(next);
+  }
+  if (inside.verdict == RuleVerdict::Refuted) return {inside};
+  const bool is_refuted = proof.verdict == RuleVerdict::Refuted;
+  if (inside.verdict == RuleVerdict::Proved && !is_refuted) proof.detail = "Z3 finds the sides unequal beyond 64 bits";
+  if (inside.verdict == RuleVerdict::Proved || is_refuted) proof.detail += "; " + ranges.explain(inside.verdict);
+  return {proof, is_refuted};
+}
 
 std::string_view verdict_name(RuleVerdict verdict) {
   if (verdict == RuleVerdict::Proved) return "proved";
@@ -179,37 +233,61 @@ std::string_view verdict_name(RuleVerdict verdict) {
   return verdict == RuleVerdict::NeverApplies ? "never applies" : "undecided";
 }
 
-}  // namespace
+SharedWork share_of_work(const Rule& rule, std::int64_t shares) {
+  return {.proof_work_left = kProofWork / shares,
+          .test_work_each = kTestWork / shares / std::max<std::int64_t>(std::ssize(rule.instances), 1)};
+}
 
-RuleProof prove_rule(const Rule& rule) { return prove_rule_with_share(rule, 1); }
-
-RuleProof prove_rule_with_share(const Rule& rule, std::int64_t shares) {
-  SharedWork shared{.proof_work_left = kProofWork / shares,
-                    .test_work_each = kTestWork / shares / std::max<std::int64_t>(std::ssize(rule.instances), 1)};
-  bool is_at_finite_width = false;
+RuleProof check_instances(const Rule& rule, SharedWork& shared) {
+  const std::int64_t work_granted = shared.proof_work_left;
   RuleProof result{RuleVerdict::NeverApplies};
+  std::optional<RuleProof> out_of_range;
   std::int64_t inputs_passed = 0;
   for (const RuleInstance& instance : rule.instances) {
     if (rules::is_covered_by_others(instance)) continue;
-    RuleProof proof = InstanceProver(shared, instance, rule).check();
-    is_at_finite_width |= proof.is_at_finite_width;
+    auto [proof, is_out_of_range] = prove_instance(shared, instance, rule);
+    shared.is_at_finite_width |= proof.is_at_finite_width;
     inputs_passed += proof.inputs_passed;
     if (proof.verdict == RuleVerdict::NeverApplies) {
       if (result.verdict == RuleVerdict::NeverApplies) result = std::move(proof);
       continue;
     }
     if (!proof.detail.empty() && !instance.label.empty()) proof.detail = "with " + instance.label + ": " + proof.detail;
+    if (is_out_of_range) {
+      // Another instance may fail inside the ranges.
+      if (!out_of_range) out_of_range = {proof.verdict, proof.detail};
+      continue;
+    }
     if (proof.verdict == RuleVerdict::Refuted) return {proof.verdict, proof.detail};
     if (!shared.has_undecided) result = std::move(proof);
     shared.has_undecided = result.verdict == RuleVerdict::Undecided;
   }
-  result.is_at_finite_width = is_at_finite_width && !shared.has_undecided;
+  if (out_of_range) return *out_of_range;
+  result.is_at_finite_width = shared.is_at_finite_width && !shared.has_undecided;
   if (result.is_at_finite_width) {
     result.detail += fmt::format("{}for integers of up to {} bits, so it fires only on terms that are known to fit",
                                  result.detail.empty() ? "" : " ", smt::kPatternVariableWidth);
   }
   result.inputs_passed = inputs_passed;
+  result.work = work_granted - shared.proof_work_left;
   return result;
+}
+
+}  // namespace
+
+RuleProof prove_rule(const Rule& rule) { return prove_rule_with_share(rule, 1); }
+
+RuleProof prove_rule_with_share(const Rule& rule, std::int64_t shares) {
+  SharedWork shared = share_of_work(rule, shares);
+  return check_instances(rule, shared);
+}
+
+std::optional<RuleProof> retest_rule(const Rule& rule, bool is_at_finite_width) {
+  SharedWork shared = share_of_work(rule, 1);
+  shared.is_known = true;
+  shared.is_at_finite_width = is_at_finite_width;
+  RuleProof proof = check_instances(rule, shared);
+  return proof.verdict == RuleVerdict::Proved ? std::optional(std::move(proof)) : std::nullopt;
 }
 
 std::vector<RuleProof> prove_rules(const std::vector<Rule>& rules, unsigned threads) {

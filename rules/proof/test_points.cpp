@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <utility>
 
 #include <tc/ir/analysis/walk.h>
@@ -69,6 +70,7 @@ class Repair {
       for (const Expr operand : predicate.operands()) ensure(operand, truth);
       return;
     }
+    if (truth && is_call_of(predicate, Function::IsPow2)) return make_power_of_two(predicate[0]);
     if (!is_comparison(op)) return redraw(predicate);
     if (op == (truth ? Op::Eq : Op::Ne)) return set_gap(predicate, 0);
     if (op == Op::Eq || op == Op::Ne) return redraw(predicate);
@@ -76,6 +78,18 @@ class Repair {
     const bool strict = (op == Op::Lt || op == Op::Gt) == truth;
     const int distance = (strict ? 1 : 0) + static_cast<int>(sampler_.below(1 + sampler_.below(8)));
     set_gap(predicate, upward ? distance : -distance);
+  }
+
+  void make_power_of_two(Expr expr) {
+    const Type type = expr.type();
+    if (!is_float(type)) return solve(expr, Wide{1} << sampler_.below(1 + sampler_.below(bit_width(type))));
+    // The sampler's floats include the ends of each format.
+    const double drawn = sampler_.draw(type, size_).as_double();
+    int exponent = 0;
+    if (std::isfinite(drawn)) std::frexp(drawn, &exponent);
+    while (!expr.operands().empty()) expr = expr[pick_operand(expr)];
+    if (expr.op() == Op::Var)
+      assign(expr, Value::real(Type::Float64, std::ldexp(sampler_.one_in(4) ? -0.5 : 0.5, exponent)));
   }
 
   /// Runs the operations of an integer expression backward from `target`.
@@ -158,6 +172,16 @@ Valuation draw_point(const RuleInstance& instance, Operands comparisons, Sampler
     repair.set_gap(comparison, sampler.one_in(2) ? 0 : static_cast<int>(sampler.below(3)) - 1);
   }
   return std::move(repair).meet(instance.condition);
+}
+
+std::optional<Valuation> point_of(const RuleInstance& instance, const std::vector<Value>& values) {
+  if (values.size() != instance.variables.size()) return std::nullopt;
+  Valuation point;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const Expr variable = instance.variables[i];
+    point.emplace(variable.text(), convert(values[i], variable.type()).value_or(values[i]));
+  }
+  return point;
 }
 
 std::vector<Valuation> plainer_points(const RuleInstance& instance, const Valuation& point, Sampler sampler) {

@@ -19,6 +19,9 @@ std::vector<Expr> parts_of_equation(const RuleInstance& instance);
 /// `comparisons` is about to change its outcome.
 Valuation draw_point(const RuleInstance& instance, Operands comparisons, Sampler& sampler, int size);
 
+/// Z3's `values` for the variables of `instance`. Empty unless there is one for each.
+std::optional<Valuation> point_of(const RuleInstance& instance, const std::vector<Value>& values);
+
 /// Points that are easier to read than `point`. Each has one plainer value, and the repairs that this calls for.
 std::vector<Valuation> plainer_points(const RuleInstance& instance, const Valuation& point, Sampler sampler);
 

@@ -4,7 +4,6 @@
 
 #include <tc/ir/smt/theorem.h>
 #include <tc/ir/transform/conditions.h>
-#include <tc/ir/transform/rewrite.h>
 
 namespace tc::rules {
 
@@ -27,18 +26,9 @@ void limit_width(std::vector<Rule>& rules, const std::string& name) {
   const auto rule = std::ranges::find(rules, name, &Rule::name);
   if (rule == rules.end()) return;
   const auto context = std::make_shared<Context>();
-  Rebuilder copier([&](Expr e, Operands operands) { return context->with_operands(e, operands); });
-  const auto copy = [&](Expr& e) { e = e ? copier(e) : e; };
-  for (RuleInstance& instance : rule->instances) {
-    for (Expr* expr : {&instance.left, &instance.right, &instance.condition}) copy(*expr);
-    for (auto* exprs : {&instance.variables, &instance.constants, &instance.lemmas})
-      std::ranges::for_each(*exprs, copy);
+  *rule = copied_into(context, *rule);
+  for (RuleInstance& instance : rule->instances)
     instance.condition = conjoin(*context, instance.condition, variables_fit(*context, instance));
-  }
-  for (RuleExample& example : rule->examples) {
-    for (Expr* expr : {&example.input, &example.expected, &example.facts}) copy(*expr);
-  }
-  rule->context = context;
 }
 
 }  // namespace tc::rules

@@ -105,6 +105,7 @@ class Building(unittest.TestCase):
     def test_pickles(self) -> None:
         types = {"f": "float32", "t": "int64[4, 4]", "g": "pure int32(int32)", "a": "int32"}
         texts = ["expf(f) * 0.50f", "t[a, 2] + int64(g(a))", "h(a, u)", "Ramp(a,1,4)", "select(!(a < 1), ~a, -(a))"]
+        texts.append("ctz(bit_cast<int32>(f))")
         exprs = [parsed(text, **types) for text in texts] + [tc.const(2**64 - 1), abs(i) // n]
         for e in exprs:
             again = pickle.loads(pickle.dumps(e))

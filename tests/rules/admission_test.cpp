@@ -131,7 +131,7 @@ TEST(FiniteWidth, AConditionThatFailsOnlyAtThatWidthIsNoProofBeyondIt) {
 }
 
 TEST(FiniteWidth, NeedsNoGuardWhereTheConditionBoundsTheVariables) {
-  const std::string rule = "rule r(x: int): (x ^ 5) & 8 => x & 8";
+  const std::string rule = "rule r(x: int): (x ^ 5) & 10 => x & 10";
   EXPECT_TRUE(prove_rule(parse(rule).at(0)).is_at_finite_width);
   const RuleProof bounded = prove_rule(parse(rule + " if abs(x) < 1000000").at(0));
   EXPECT_EQ(bounded.verdict, RuleVerdict::Proved);

@@ -144,7 +144,7 @@ TEST(Prover, ShowsSmallValuesAndBothSides) {
 TEST(Prover, LeavesUndecidedWhatTheEvaluatorCannotShow) {
   for (const char* rule :
        {"rule r(x: float32): exp(log(x)) => x if x > 0.0", "rule r(x: float32): pow(x, 2.0) => x * x",
-        "fast_math rule r(x: float32): log(exp(x)) => x", "rule r(x: int): x >> 63 => 0 if x >= 0",
+        "fast_math rule r(x: float32): exp(log(x)) => x", "rule r(x: int): x >> 63 => 0 if x >= 0",
         "rule r(x: int): (x >> 63) & 1 => 0 if x >= 0", "rule r(x: int, n: int): (x - x) << n => 0"}) {
     EXPECT_EQ(prove(rule).verdict, RuleVerdict::Undecided) << rule;
   }

@@ -63,7 +63,7 @@ class Tutorial(Page):
         # A reader who has taken the last step has the rule built in, and the page starts from a tool without it.
         if ": less_past_xor\n" in self.tool("check-rules", "--list").stdout:
             self.prelude = """tc-rewrite() {
-                [[ $* == *my.rules* ]] || set -- "$@" --disable-rule less_past_xor
+                [[ $* == *.rules* ]] || set -- "$@" --disable-rule less_past_xor
                 command tc-rewrite "$@"
             }; """
         self.run_page("tutorial.md")
@@ -80,6 +80,9 @@ class Walkthroughs(Page):
 
     def test_ir(self) -> None:
         self.run_page("ir.md")
+
+    def test_suggest(self) -> None:
+        self.run_page("suggest.md")
 
     def test_inspecting(self) -> None:
         self.run_page("inspecting.md")

@@ -12,6 +12,7 @@ from pathlib import Path
 import comparison
 import cpu_kernels
 import cuda_counts
+import restored_rules
 import scaling
 import suites
 from contenders import BASELINE, KEYS, OWN_KEYS, ROOT, all_contenders
@@ -20,7 +21,7 @@ from markdown_tables import replace_section, table
 PAGE = ROOT / "docs/benchmarks.md"
 CACHE = ROOT / ".cache/bench"
 TOOL = ROOT / "build/bin/tc-rewrite"
-PARTS = (*KEYS, "scaling", "stages")
+PARTS = (*KEYS, "scaling", "stages", "suggest")
 
 
 def hardware() -> str:
@@ -99,6 +100,8 @@ def main() -> None:
         publish("scaling", scaling.report(TOOL))
     if "stages" in parts:
         publish("stages", stages())
+    if "suggest" in parts:
+        publish("suggest", restored_rules.report(TOOL))
     if keys and not compare(corpus, keys):
         sys.exit(f"bench: some of tc-rewrite's answers are wrong, missing or grown; the reports are in {CACHE}")
 

@@ -2,6 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include <tc/rules/builtin.h>
+#include <tc/rules/language/statement.h>
+#include <tc/rules/proof/needless_conditions.h>
 #include <tc/rules/proof/width_limit.h>
 
 namespace tc {
@@ -48,7 +53,14 @@ std::vector<LintFinding> lint_unrefuted(const std::vector<Rule>& rules, const st
       rules::limit_width(all, rules[i].name);
     }
   }
-  return lint_rules(standing, all);
+  std::vector<LintFinding> findings = lint_rules(standing, all);
+  // Many conditions of the built-in rules are there only to keep a rule from undoing another.
+  const std::unordered_set<std::string> builtin = builtin_statements();
+  for (std::size_t i = 0; i < rules.size(); ++i) {
+    if (builtin.contains(rules::statement_of(rules[i]))) continue;
+    std::ranges::move(find_needless_conditions(rules[i], proofs[i]), std::back_inserter(findings));
+  }
+  return findings;
 }
 
 }  // namespace tc

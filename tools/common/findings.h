@@ -26,7 +26,7 @@ std::string list_sides(const Counterexample& counterexample);
 std::vector<std::string> accept_verification(const Verification& verification, const Source& source,
                                              std::string_view option);
 
-/// `lint_rules` without the refuted rules, as anything might follow from one.
+/// `lint_rules` without the refuted rules, as anything might follow from one, and `find_needless_conditions`.
 std::vector<LintFinding> lint_unrefuted(const std::vector<Rule>& rules, const std::vector<RuleProof>& proofs,
                                         std::vector<Rule> all);
 

@@ -41,6 +41,7 @@ READERS = (
     ("docs/python.md", "python"),
     ("docs/tvm.md", "python"),
     ("docs/rules.md", "text"),
+    ("docs/suggest.md", "text"),
     ("docs/tutorial.md", "text"),
     ("docs/*", ""),
     ("README.md", "package"),

@@ -4,9 +4,11 @@
 #include <tc/rules/builtin.h>
 #include <tc/rules/proof/lint.h>
 #include <tc/rules/prover.h>
+#include <tc/rules/synthesis/repair.h>
 #include <tc/tools/common/findings.h>
 #include <tc/tools/tc-rewrite/commands.h>
 #include <tc/tools/tc-rewrite/files.h>
+#include <tc/tools/tc-rewrite/progress.h>
 
 namespace tc::cli {
 namespace {
@@ -21,13 +23,6 @@ ExitStatus list(const std::vector<Rule>& rules) {
   return ExitStatus::Done;
 }
 
-/// Returns whether nothing but warnings were found.
-bool print_lint(const std::vector<Rule>& rules, const std::vector<RuleProof>& proofs, const std::vector<Rule>& all) {
-  const std::vector<LintFinding> findings = lint_unrefuted(rules, proofs, all);
-  for (const LintFinding& finding : findings) print(describe(finding) + '\n');
-  return std::ranges::none_of(findings, &LintFinding::is_failure);
-}
-
 }  // namespace
 
 ExitStatus check_rules(const Request& request) {
@@ -39,9 +34,25 @@ ExitStatus check_rules(const Request& request) {
   const std::vector<Rule>& rules = paths.empty() ? chosen.all : chosen.own;
   if (request.list_rules) return list(rules);
 
-  const std::vector<RuleProof> proofs = prove_rules(rules);
-  for (std::size_t i = 0; i < rules.size(); ++i) print(describe(rules[i], proofs[i]) + '\n');
-  const bool passes_lint = print_lint(rules, proofs, chosen.all);
+  ProgressLine progress;
+  // The built-in rules are taken as proved wherever they are loaded, so this is where they must really be.
+  const ProofCache cache = paths.empty() ? ProofCache() : ProofCache::of_user();
+  const std::vector<RuleProof> proofs = prove_and_remember(rules, cache, progress.for_proofs());
+  for (std::size_t i = 0; i < rules.size(); ++i) {
+    std::string lines = describe(rules[i], proofs[i]) + '\n';
+    if (proofs[i].verdict == RuleVerdict::Refuted) {
+      progress.show("looking for a condition for " + rules[i].name);
+      if (const std::string repair = synthesis::find_repair(rules[i]); !repair.empty())
+        lines += "  holds if " + repair + '\n';
+    }
+    progress.clear();
+    print(lines);
+  }
+  progress.show("linting");
+  const std::vector<LintFinding> findings = lint_unrefuted(rules, proofs, chosen.all);
+  progress.clear();
+  for (const LintFinding& finding : findings) print(describe(finding) + '\n');
+  const bool passes_lint = std::ranges::none_of(findings, &LintFinding::is_failure);
 
   const auto proved = std::ranges::count(proofs, RuleVerdict::Proved, &RuleProof::verdict);
   const auto undecided = std::ranges::count(proofs, RuleVerdict::Undecided, &RuleProof::verdict);

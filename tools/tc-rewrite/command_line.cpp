@@ -26,7 +26,7 @@ struct CommandHelp {
   std::string_view footer;
 };
 
-constexpr std::array<CommandHelp, 6> kCommands = {{
+constexpr std::array<CommandHelp, 7> kCommands = {{
     {Command::Optimize, "", "FILE...", "Optimize loop IR, and print it or compile it. A FILE of - is standard input.",
      R"(Other commands, each with its own --help:
   simplify EXPR               Simplify one expression, or many with --batch
@@ -34,6 +34,7 @@ constexpr std::array<CommandHelp, 6> kCommands = {{
   equiv A B                   Check that B does what A does: two files, or with -e two expressions
   run FILE                    Optimize a kernel and execute it
   check-rules [FILE...]       Prove rewrite rules
+  suggest EXPR                Write the rule that an expression, a batch or a file is missing
 
 Examples:
   tc-rewrite kernel.ir
@@ -68,6 +69,13 @@ Exit status: 0 done or proved, 1 input rejected or claim refuted, 2 wrong usage,
      R"(Examples:
   tc-rewrite check-rules
   tc-rewrite check-rules my.rules)"},
+    {Command::Suggest, "suggest", "EXPR [--to EXPR] | --batch FILE | FILE...",
+     "Write proved rules for what stays clumsy, as a rule file. The status is 3 if none is found.",
+     R"(Examples:
+  tc-rewrite suggest '(i ^ j) < 16' --assume '0 <= j and j < 8' > my.rules
+  tc-rewrite suggest '(x * 8 + y) / 8' --to x --assume 'x >= 0 and 0 <= y and y < 8' --no-default-rules
+  tc-rewrite suggest --batch queries.jsonl
+  tc-rewrite suggest kernel.ir)"},
 }};
 
 /// Shows the two things that CLI11 does not know of: the inputs, and an optional value.
@@ -175,6 +183,12 @@ std::string list_of_passes() {
   return text;
 }
 
+void add_cost_options(CLI::App& app, Request& request) {
+  add_choice<Target>(app, "--target", {"generic", "cpu", "cuda"}, "The cost model (default: to suit input and output)",
+                     request.options.target);
+  add_text(app, "--cost", "FILE", "Change the cost model as FILE says", request.cost_file);
+}
+
 void add_optimizer_options(CLI::App& app, Request& request) {
   add_switch(app, "--verify", "Have Z3 check each change, and write nothing if it refutes one", request.verify);
   add_switch(app, "--portable", "Write only what means the same to CINN's back ends", request.options.portable);
@@ -195,9 +209,7 @@ void add_optimizer_options(CLI::App& app, Request& request) {
               if (!reason.empty()) throw UsageError(reason + list_of_passes());
               request.options.disabled_passes.push_back(word);
             });
-  add_choice<Target>(app, "--target", {"generic", "cpu", "cuda"}, "The cost model (default: to suit input and output)",
-                     request.options.target);
-  add_text(app, "--cost", "FILE", "Change the cost model as FILE says", request.cost_file);
+  add_cost_options(app, request);
   add_value(app, "-j,--jobs", "N", "Optimize functions and batch lines on N threads; the output is the same",
             [&request](const std::string& word) { request.options.jobs = parse_jobs(word); });
 }
@@ -219,6 +231,11 @@ void add_inspection_options(CLI::App& app, Request& request) {
   add_switch(app, "--diff", "Print a unified diff of input and output, in place of the IR", request.diff);
   add_switch(app, "--explain", "Show each change's steps, with their rules and facts", request.explain);
   add_text(app, "--why-not", "RULE", "Show where RULE matched, and what became of each match", request.why_not);
+  add_value(app, "--at", "LINE", "Explain, draw or dump only the statement on this line of the input",
+            [&request](const std::string& word) {
+              request.at_line = parse_number<int>(word);
+              if (request.at_line.value_or(0) < 1) throw UsageError("--at takes a line number, not '" + word + "'");
+            });
   add_value(app, "--dump-after", "STAGE|PASS", "Show the IR after parse|saturate|optimize|kernel|all, or after a pass",
             [&request](const std::string& word) { add_dump(word, request); });
   add_stats(app, request.stats);
@@ -244,10 +261,16 @@ void add_own_options(CLI::App& app, Command command, Request& request) {
     add_choice<Emit>(app, "--emit", {"ir", "dot", "egraph-json"}, "What to write (default: ir)", request.emit);
   } else if (command == Equiv) {
     add_switch(app, "-e,--expressions", "A and B are expressions, not files", request.compares_expressions);
+    add_list(app, "--arg", "NAME=VALUE", "Where it can only test, a scalar's value or a buffer's .npy file",
+             request.arguments);
   } else if (command == Run) {
     add_run_options(app, request);
   } else if (command == CheckRules) {
     add_switch(app, "--list", "Print each rule's file, line and name, and check nothing", request.list_rules);
+  } else if (command == Suggest) {
+    add_text(app, "--to", "EXPR", "The form to reach, in place of a search for a cheaper one", request.target);
+    add_text(app, "--batch", "FILE", "Mine the JSON lines of FILE, as simplify reads them", request.batch);
+    add_cost_options(app, request);
   }
   const bool compiles = command == Optimize || command == Run;
   if (compiles) {
@@ -255,7 +278,7 @@ void add_own_options(CLI::App& app, Command command, Request& request) {
     add_switch(app, "--schedule", "Tile and vectorize for that CPU in printed IR too", request.prints_schedule);
     add_switch(app, "--threads", "Run the outermost loops without dependences on OpenMP", request.options.threads);
   }
-  if (compiles || command == Equiv)
+  if (compiles || command == Equiv || command == Suggest)
     add_switch(app, "--from-log", "Read the dumps in a log, without its prefixes and prose", request.from_log);
   if (!compiles && command != Simplify) return;
   add_optimizer_options(app, request);
@@ -283,7 +306,7 @@ bool takes_next_word(const CLI::App& app, const std::string& word) {
 bool is_option(const std::string& word, Command command) {
   if (word.size() < 2 || word[0] != '-') return false;
   if (command == Command::Equiv && word == "-e") return true;
-  if (command != Command::Simplify && command != Command::Prove && command != Command::Equiv) return true;
+  if (command == Command::Optimize || command == Command::Run || command == Command::CheckRules) return true;
   if (word[1] == 'j') return word.find_first_not_of("0123456789", 2) == std::string::npos;
   if (word[1] != '-') return word == "-h" || word == "-O" || word == "-O0" || word == "-O1" || word == "-O2";
   const std::size_t name_end = word.find_first_not_of("abcdefghijklmnopqrstuvwxyz-");
@@ -294,7 +317,7 @@ bool is_option(const std::string& word, Command command) {
 const CommandHelp& take_command(std::vector<std::string>& words) {
   Request unused;
   const auto parser = make_parser(kCommands[0], unused);
-  add_value(*parser, "--batch", "", "", {});
+  for (const char* name : {"--batch", "--to"}) add_value(*parser, name, "", "", {});
   add_run_options(*parser, unused);
   for (std::size_t i = 0; i < words.size() && words[i] != "--"; ++i) {
     if (takes_next_word(*parser, words[i])) {
@@ -347,6 +370,12 @@ void check_inputs(const Request& request) {
   refuse(Simplify, !request.batch && count != 1, "simplify takes one expression, in quotes, or --batch FILE");
   refuse(Prove, count != 1, "prove takes one predicate, in quotes");
   refuse(Equiv, count != 2, "equiv takes two files, or -e and two expressions in quotes");
+  refuse(Equiv, request.compares_expressions && !request.arguments.empty(),
+         "--arg is for files; with -e, give a value by --assume");
+  refuse(Suggest, count > 1 && std::ranges::count(request.inputs, "-o") != 0,
+         "suggest does not accept -o; redirect its standard output");
+  refuse(Suggest, request.batch.has_value() == (count > 0), "suggest takes an expression, files of IR or --batch FILE");
+  refuse(Suggest, request.target && (count != 1 || request.from_log), "--to goes with one expression, in quotes");
   refuse(Run, count != 1, "run takes one file");
   const auto readers = std::ranges::count(request.inputs, "-") + std::ranges::count(request.rule_files, "-");
   if (readers + (request.batch == "-" ? 1 : 0) > 1) throw UsageError("standard input can be read only once");
@@ -362,6 +391,13 @@ void check_inspection(const Request& request) {
   refuse_in_batch(request.why_not.has_value(), "--why-not");
   refuse_in_batch(!request.dumps.empty(), "--dump-after");
   refuse_in_batch(request.emits_graphs(), "--emit");
+  if (request.at_line) {
+    if (request.command == Command::Simplify) throw UsageError("--at chooses a line of a file, not of an expression");
+    if (request.inputs.size() > 1) throw UsageError("--at chooses a line of one file, and there are several");
+    const bool dumps_graphs = request.dumps.contains(Stage::Saturate) || request.dumps.contains(Stage::All);
+    if (!request.explain && !request.why_not && !request.emits_graphs() && !dumps_graphs)
+      throw UsageError("--at needs --explain, --why-not, --emit=dot, --emit=egraph-json or --dump-after=saturate");
+  }
   if (request.command == Command::Simplify &&
       (!request.dumped_passes.empty() || !request.options.disabled_passes.empty())) {
     throw UsageError("passes work on files, and an expression goes through none");

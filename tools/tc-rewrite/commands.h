@@ -13,6 +13,7 @@ ExitStatus equiv_expressions(const Request& request);
 ExitStatus equiv(const Request& request);
 ExitStatus run(const Request& request);
 ExitStatus check_rules(const Request& request);
+ExitStatus suggest(const Request& request);
 
 /// Throws UsageError if `path` is, under any name, a file that the request reads. Only IR may replace its input.
 /// `option` is what asks to write it.

@@ -13,6 +13,7 @@
 #include <tc/rules/language/unmatched_pattern.h>
 #include <tc/tools/tc-rewrite/commands.h>
 #include <tc/tools/tc-rewrite/files.h>
+#include <tc/tools/tc-rewrite/progress.h>
 
 namespace tc::cli {
 namespace {
@@ -32,11 +33,12 @@ void fit_address_space(int& jobs) {
 }
 
 void load_definitions(Request& request) {
-  const bool only_proves = request.command == Command::Prove || request.command == Command::Equiv;
+  const bool only_proves = request.command == Command::Prove || request.compares_expressions;
   if (only_proves && request.rule_files.empty()) return;
   const bool has_builtin = !request.no_default_rules && (request.options.level > 0 || !request.disabled_rules.empty());
   const BuiltinRules builtin = has_builtin ? BuiltinRules::Include : BuiltinRules::Exclude;
-  request.rules = load_proved_rules({request.rule_sources, builtin, request.disabled_rules}, ProofCache::of_user());
+  request.rules = load_proved_rules({request.rule_sources, builtin, request.disabled_rules}, ProofCache::of_user(),
+                                    ProgressLine().for_proofs());
   if (request.batch) request.rules.index().prepare_all();  // Its lines are timed.
   declare_functions(request.rules, request.functions);
   if (request.cost_file) request.options.costs = parse_costs(read_source(*request.cost_file), request.rules);
@@ -57,6 +59,8 @@ ExitStatus dispatch(Request& request) {
       return request.compares_expressions ? equiv_expressions(request) : equiv(request);
     case Command::Run:
       return run(request);
+    case Command::Suggest:
+      return suggest(request);
     default:
       return optimize(request);
   }

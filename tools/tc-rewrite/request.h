@@ -24,7 +24,7 @@ class UsageError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-enum class Command : std::uint8_t { Optimize, Simplify, Prove, Equiv, Run, CheckRules };
+enum class Command : std::uint8_t { Optimize, Simplify, Prove, Equiv, Run, CheckRules, Suggest };
 enum class Emit : std::uint8_t { Ir, Dot, EgraphJson, Llvm, Asm, Object, Header, Cuda, Ptx };
 enum class Stage : std::uint8_t { Parse, Saturate, Optimize, Kernel, All };
 enum class StatsFormat : std::uint8_t { None, Text, Json };
@@ -61,6 +61,8 @@ struct Request {
   bool explain = false;
   bool diff = false;
   std::optional<std::string> why_not;
+  /// The line of the one statement to show.
+  std::optional<int> at_line;
   std::set<Stage> dumps;
   std::set<std::string> dumped_passes;
 
@@ -68,8 +70,11 @@ struct Request {
   std::string output = "-";
   Emit emit = Emit::Ir;
 
-  // `simplify`.
+  // `simplify` and `suggest`.
   std::optional<std::string> batch;
+
+  // `suggest`.
+  std::optional<std::string> target;
 
   // `equiv`.
   bool compares_expressions = false;
@@ -77,9 +82,11 @@ struct Request {
   // `check-rules`.
   bool list_rules = false;
 
+  // `run` and `equiv`.
+  std::vector<std::string> arguments;
+
   // `run`.
   Device device = Device::Cpu;
-  std::vector<std::string> arguments;
   std::optional<std::string> output_folder;
   std::optional<std::string> function;
   bool compare = false;

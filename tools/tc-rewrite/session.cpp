@@ -1,5 +1,7 @@
 #include <tc/tools/tc-rewrite/session.h>
 
+#include <algorithm>
+
 #include <tc/codegen/llvm/cpu.h>
 #include <tc/ir/kernel/narrow.h>
 #include <tc/ir/kernel/spread.h>
@@ -18,7 +20,18 @@ Options options_for(Context& context, const Request& request, const OptimizedFil
   return options;
 }
 
-/// Leaves each `after` empty.
+void verify_files(const std::vector<OptimizedFile>& files, const std::vector<std::vector<Revision>>& revisions) {
+  Verification all;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    const Verification found = verify(revisions[i], givens_of(files[i].options));
+    require_unrefuted(found, files[i].source);
+    all += found;
+  }
+  report_counts(all);
+}
+
+}  // namespace
+
 std::vector<OptimizedFile> read_files(Context& context, const Request& request) {
   std::vector<OptimizedFile> files;
   OptionUse use = option_use(request);
@@ -35,18 +48,6 @@ std::vector<OptimizedFile> read_files(Context& context, const Request& request) 
   return files;
 }
 
-void verify_files(const std::vector<OptimizedFile>& files, const std::vector<std::vector<Revision>>& revisions) {
-  Verification all;
-  for (std::size_t i = 0; i < files.size(); ++i) {
-    const Verification found = verify(revisions[i], givens_of(files[i].options));
-    require_unrefuted(found, files[i].source);
-    all += found;
-  }
-  report_counts(all);
-}
-
-}  // namespace
-
 CudaOptions cuda_options(const Request& request) {
   return {.fast_math = request.options.fast_math, .narrow = request.narrows(), .no_alias = request.options.no_alias};
 }
@@ -55,6 +56,9 @@ std::vector<OptimizedFile> Session::optimize_files() {
   std::vector<OptimizedFile> files = read_files(context, request);
   std::vector<ProgramWithOptions> inputs;
   inspector.expect_inputs(files.size());
+  std::vector<const Program*> programs(files.size());
+  std::ranges::transform(files, programs.begin(), [](const OptimizedFile& file) { return &file.before; });
+  if (!files.empty()) inspector.choose_statement(files.front().source, programs);
   for (const OptimizedFile& file : files) {
     const std::size_t number = inputs.size();
     inputs.push_back({file.before, file.options});

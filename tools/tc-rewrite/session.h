@@ -22,6 +22,9 @@ struct OptimizedFile {
   Program after;
 };
 
+/// The request's inputs, in order. It leaves each `after` empty, and throws Error.
+std::vector<OptimizedFile> read_files(Context& context, const Request& request);
+
 CudaOptions cuda_options(const Request& request);
 
 /// What a command optimizes with. Its functions throw Error.

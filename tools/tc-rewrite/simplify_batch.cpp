@@ -6,7 +6,6 @@
 #include <boost/json/serialize.hpp>
 
 #include <tc/egraph/report/text.h>
-#include <tc/ir/support/limits.h>
 #include <tc/ir/text/printer.h>
 #include <tc/tools/tc-rewrite/batch_case.h>
 #include <tc/tools/tc-rewrite/commands.h>
@@ -83,7 +82,7 @@ ExitStatus simplify_batch(const Request& request) {
   std::size_t lines_read = 0;
   read_lines(path, [&](std::string_view text) {
     ++lines_read;
-    if (text.size() <= kMaxSourceBytes && text.find_first_not_of(" \t\r") == std::string_view::npos) return;
+    if (is_blank_batch_line(text)) return;
     pool.submit([&, line = std::string(text), line_number = lines_read](std::size_t number) {
       if (!workers[number]) workers[number] = std::make_unique<Worker>(request);
       return reply_to(line, line_number, *workers[number]);

@@ -219,6 +219,7 @@ Expr expr_of(Context& context, const Row& row, const std::vector<Expr>& earlier)
     case Op::Select:
       return context.select(parts.at(0), parts.at(1), parts.at(2));
     case Op::Call:
+      if (function == function_info(Function::BitCast).name) return context.call(Function::BitCast, type, parts);
       if (const auto callee = find_callee(function)) return context.call(callee->function, type, parts, text);
       throw Error("there is no function '" + function + "'");
     case Op::Extern:
