@@ -53,12 +53,12 @@ void check_sizes(const Kernel& kernel, const LaunchSizes& sizes, const char* qua
               location_of(kernel, sizes[kAxisCount - 1] > 1 ? kAxisCount - 1 : kAxisCount - 2));
 }
 
-bool stores_outside(const Block& block, std::string_view axis) {
+bool has_store_outside(const Block& block, std::string_view axis) {
   return std::ranges::any_of(block.stmts, [&](const Stmt& stmt) {
     const auto* loop = as_bound_loop(stmt);
     if (loop != nullptr && loop->argument == axis) return false;
     bool stores = stmt.as<Store>() != nullptr;
-    for_each_block(stmt, [&](const Block& inner) { stores = stores || stores_outside(inner, axis); });
+    for_each_block(stmt, [&](const Block& inner) { stores = stores || has_store_outside(inner, axis); });
     return stores;
   });
 }
@@ -69,7 +69,7 @@ bool holds(Expr condition, const Valuation& scalars) {
 
 }  // namespace
 
-bool stores_outside(const Kernel& kernel, std::size_t axis) { return stores_outside(kernel.body, kAxisNames[axis]); }
+bool stores_outside(const Kernel& kernel, std::size_t axis) { return has_store_outside(kernel.body, kAxisNames[axis]); }
 
 void check_limits(const Kernel& kernel) {
   LaunchSizes sizes = {1, 1, 1, 1, 1, 1};

@@ -12,7 +12,7 @@
 namespace tc {
 namespace {
 
-using Arguments = std::span<const BorrowedArgument>;
+using BorrowedArguments = std::span<const BorrowedArgument>;
 
 /// The scalars that messages about shapes and assumptions speak of.
 std::string where(const Valuation& scalars) { return scalars.empty() ? "" : ", where " + values_text(scalars); }
@@ -59,7 +59,7 @@ void check_layout(const KernelParameter& parameter, std::size_t rank, const Borr
 }
 
 /// Checks each argument on its own, and works out the scalars that are left out.
-Valuation settle_scalars(const Kernel& kernel, Arguments arguments) {
+Valuation settle_scalars(const Kernel& kernel, BorrowedArguments arguments) {
   Valuation scalars;
   GivenShapes shapes(arguments.size());
   for (std::size_t i = 0; i < arguments.size(); ++i) {
@@ -94,7 +94,7 @@ bool must_be_apart(const KernelParameter& a, const KernelParameter& b, bool no_a
   return (a.written || b.written) && (no_alias || (a.declared && b.declared));
 }
 
-void check_arrays(const Kernel& kernel, Arguments arguments, const Valuation& scalars, bool no_alias) {
+void check_arrays(const Kernel& kernel, BorrowedArguments arguments, const Valuation& scalars, bool no_alias) {
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const auto* array = std::get_if<BorrowedArray>(&arguments[i]);
     if (array == nullptr) continue;
@@ -113,7 +113,7 @@ void check_arrays(const Kernel& kernel, Arguments arguments, const Valuation& sc
   }
 }
 
-Outcome read_cell(const Kernel& kernel, Arguments arguments, Expr load, std::span<const Value> indices) {
+Outcome read_cell(const Kernel& kernel, BorrowedArguments arguments, Expr load, std::span<const Value> indices) {
   const auto parameter = std::ranges::find(kernel.parameters, load.text(), &KernelParameter::name);
   if (parameter == kernel.parameters.end()) return {};
   const auto* array = std::get_if<BorrowedArray>(&arguments[parameter - kernel.parameters.begin()]);
@@ -128,7 +128,8 @@ Outcome read_cell(const Kernel& kernel, Arguments arguments, Expr load, std::spa
   return {is_known(load.type()) ? convert(value, load.type()) : value};
 }
 
-void check_assumptions(const Kernel& kernel, const CallFacts& facts, Arguments arguments, const Valuation& scalars) {
+void check_assumptions(const Kernel& kernel, const CallFacts& facts, BorrowedArguments arguments,
+                       const Valuation& scalars) {
   const auto refuse = [&](Expr condition, Location location) {
     throw Error("the arguments break the assumption " + abridged(condition) + where(scalars), location);
   };
@@ -149,7 +150,7 @@ void check_assumptions(const Kernel& kernel, const CallFacts& facts, Arguments a
 
 }  // namespace
 
-BorrowedCall::BorrowedCall(const Kernel& kernel, const CallFacts& facts, Arguments arguments) {
+BorrowedCall::BorrowedCall(const Kernel& kernel, const CallFacts& facts, BorrowedArguments arguments) {
   if (arguments.size() != kernel.parameters.size()) {
     throw Error(
         fmt::format("'{}' takes {} arguments, not {}", kernel.name, kernel.parameters.size(), arguments.size()));

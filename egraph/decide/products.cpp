@@ -19,14 +19,14 @@ namespace tc::egraph {
 namespace {
 
 using Factors = Problem::Factors;
-using Bounds = std::array<Range, kMostUnknowns>;
+using UnknownRanges = std::array<Range, kMostUnknowns>;
 
 constexpr Wide kLargestUsefulBound = Wide{1} << 20;
 
 /// Intervals from single-unknown rows, carried a few times through the longer ones.
-Bounds bounds_from(const std::vector<const Row*>& rows) {
+UnknownRanges bounds_from(const std::vector<const Row*>& rows) {
   constexpr int kPasses = 2;
-  Bounds bounds{};
+  UnknownRanges bounds{};
   for (int pass = 0; pass < kPasses; ++pass) {
     for (const Row* row : rows) {
       if (std::popcount(row->unknowns()) > 3 || !fits_int64(row->constant)) continue;
@@ -44,7 +44,7 @@ Bounds bounds_from(const std::vector<const Row*>& rows) {
   return bounds;
 }
 
-Range range_of_product(const Factors& factors, const Bounds& bounds) {
+Range range_of_product(const Factors& factors, const UnknownRanges& bounds) {
   Range range = Range::exactly(1);
   for (const int factor : factors) range = range_of(Op::Mul, range, bounds[factor]);
   return range;
@@ -99,7 +99,7 @@ void append(Row& row, std::vector<const Row*>& rows) {
 
 /// The bound that gives a factor its sign is worth multiplying too, if it only follows from several rows, as that of a
 /// quotient does.
-void append_signs(Problem& problem, const Bounds& bounds, std::vector<const Row*>& rows) {
+void append_signs(Problem& problem, const UnknownRanges& bounds, std::vector<const Row*>& rows) {
   Unknowns factors = 0;
   for_each_unknown(problem.products(), [&](int u) {
     for (const int factor : problem.unknown(u).factors) factors |= bit_of(factor);
@@ -134,7 +134,7 @@ void append_squares(Problem& problem, std::vector<const Row*>& rows) {
 }  // namespace
 
 void add_product_lemmas(Problem& problem, std::vector<const Row*>& rows) {
-  const Bounds bounds = bounds_from(rows);
+  const UnknownRanges bounds = bounds_from(rows);
   append_signs(problem, bounds, rows);
   const std::size_t given = rows.size();
   for (const Factors& multiplier : multipliers_of(problem)) {

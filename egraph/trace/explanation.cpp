@@ -189,8 +189,8 @@ boost::unordered_flat_set<std::string_view> names_in(Expr e) {
   return names;
 }
 
-std::string describe(const Replay& replay, const Fact& fact) {
-  return egraph::describe(fact.truth ? fact.condition : replay.context.unary(Op::Not, fact.condition));
+std::string describe_fact(const Replay& replay, const Fact& fact) {
+  return describe(fact.truth ? fact.condition : replay.context.unary(Op::Not, fact.condition));
 }
 
 /// The facts that shared names link to `e`.
@@ -204,21 +204,20 @@ std::vector<std::string> facts_behind(const Replay& replay, Expr e) {
       const auto own = names_in(fact.condition);
       if (std::none_of(own.begin(), own.end(), [&](std::string_view name) { return names.contains(name); })) continue;
       names.insert(own.begin(), own.end());
-      linked.push_back(describe(replay, fact));
+      linked.push_back(describe_fact(replay, fact));
     }
   }
   return linked;
 }
 
-Trace::Step describe(const Replay& replay, const Move& step) {
-  Trace::Step described{
-      .before = egraph::describe(step.before), .after = egraph::describe(step.after), .settled_by = step.settled_by};
+Trace::Step describe_step(const Replay& replay, const Move& step) {
+  Trace::Step described{.before = describe(step.before), .after = describe(step.after), .settled_by = step.settled_by};
   if (step.rule != nullptr) {
     described.rule = step.rule->name;
     described.file = step.rule->file;
     described.line = step.rule->location.line;
   }
-  if (step.condition) described.condition = egraph::describe(step.condition);
+  if (step.condition) described.condition = describe(step.condition);
   if (step.condition || step.rule == nullptr)
     described.facts = facts_behind(replay, step.condition ? step.condition : step.before);
   return described;
@@ -247,8 +246,8 @@ Trace::Explanation explain(Replay replay) {
   drop_circular(replay.context, steps);
 
   Trace::Explanation explanation{.input = describe(replay.input), .output = describe(replay.output)};
-  for (const Move& step : steps) explanation.steps.push_back(describe(replay, step));
-  for (const Fact& fact : replay.facts) explanation.facts.push_back(describe(replay, fact));
+  for (const Move& step : steps) explanation.steps.push_back(describe_step(replay, step));
+  for (const Fact& fact : replay.facts) explanation.facts.push_back(describe_fact(replay, fact));
   return explanation;
 }
 

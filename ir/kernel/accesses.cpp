@@ -21,9 +21,9 @@ namespace {
 
 bool is_one(Expr expr) { return expr.op() == Op::Literal && expr.value().as_int() == 1; }
 
-class Finder : public NameWalk<Axes> {
+class AccessFinder : public NameWalk<Axes> {
  public:
-  explicit Finder(const Launch& launch) : row_length_(launch.extents[kFirstBlockAxis]) {}
+  explicit AccessFinder(const Launch& launch) : row_length_(launch.extents[kFirstBlockAxis]) {}
 
   std::vector<ThreadAccess> find(const Block& body) && {
     read(body.stmts);
@@ -132,6 +132,8 @@ class Finder : public NameWalk<Axes> {
 
 }  // namespace
 
-std::vector<ThreadAccess> find_thread_accesses(const Kernel& kernel) { return Finder(kernel.launch).find(kernel.body); }
+std::vector<ThreadAccess> find_thread_accesses(const Kernel& kernel) {
+  return AccessFinder(kernel.launch).find(kernel.body);
+}
 
 }  // namespace tc

@@ -26,9 +26,9 @@ bool operand_needs_integer(Expr expr, std::size_t position, bool needs_integer) 
   return needs_integer && expr.type() == Type::Unknown && (op != Op::Select || position != 0);
 }
 
-class Finder : public NameWalk<Expr> {
+class FreeNameFinder : public NameWalk<Expr> {
  public:
-  explicit Finder(const Declarations& declared) : declared_(declared) {}
+  explicit FreeNameFinder(const Declarations& declared) : declared_(declared) {}
 
   std::vector<FreeName> find(const Block& body) && {
     read(body.stmts);
@@ -132,7 +132,7 @@ class Finder : public NameWalk<Expr> {
 }  // namespace
 
 std::vector<FreeName> find_free_names(const Block& body, const Declarations& declared) {
-  return Finder(declared).find(body);
+  return FreeNameFinder(declared).find(body);
 }
 
 }  // namespace tc

@@ -8,7 +8,7 @@
 namespace tc::smt {
 namespace {
 
-constexpr std::size_t kHighestDegree = 64;
+constexpr std::size_t kHighestFractionDegree = 64;
 constexpr std::int64_t kMostProducts = 50'000;
 
 struct Fraction {
@@ -33,7 +33,7 @@ class Fractions {
  private:
   Polynomial times(const Polynomial& a, const Polynomial& b) {
     products_ += std::ssize(a.terms()) * std::ssize(b.terms());
-    if (products_ > kMostProducts || a.degree() + b.degree() > kHighestDegree) throw TooLarge();
+    if (products_ > kMostProducts || a.degree() + b.degree() > kHighestFractionDegree) throw TooLarge();
     return a * b;
   }
 

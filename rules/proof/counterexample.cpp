@@ -19,7 +19,7 @@ bool has_inexact_call(Expr expr) {
 }
 
 /// Sets `is_inexact` if the value comes from the math library.
-std::optional<Value> best_value(Expr expr, const Valuation& valuation, bool& is_inexact) {
+std::optional<Value> total_or_machine_value(Expr expr, const Valuation& valuation, bool& is_inexact) {
   const std::optional<Value> total = evaluate(expr, valuation, Meaning::Total).value;
   if (total || !has_inexact_call(expr)) return total;
   is_inexact = true;
@@ -40,12 +40,12 @@ bool is_gross(Value left, Value right, double tolerance) {
 
 std::optional<Value> best_value(Expr expr, const Valuation& valuation) {
   bool is_inexact = false;
-  return best_value(expr, valuation, is_inexact);
+  return total_or_machine_value(expr, valuation, is_inexact);
 }
 
 Comparison compare_sides(const RuleInstance& instance, const Valuation& point, Match match) {
   bool is_inexact = false;
-  const auto value_of = [&](Expr expr) { return best_value(expr, point, is_inexact); };
+  const auto value_of = [&](Expr expr) { return total_or_machine_value(expr, point, is_inexact); };
   if (instance.condition && value_of(instance.condition) != Value::boolean(true)) return Comparison::ConditionFails;
   const std::optional<Value> left = value_of(instance.left);
   const std::optional<Value> right = value_of(instance.right);

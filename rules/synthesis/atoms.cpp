@@ -16,7 +16,7 @@ namespace {
 
 /// The number of atoms grows with the cube of the first, and a larger part makes a condition that nobody reads.
 constexpr std::size_t kMostCombined = 8;
-constexpr std::size_t kMostParts = 12;
+constexpr std::size_t kMostOperations = 12;
 constexpr double kLargestPart = 7;
 
 class AtomMaker {
@@ -63,7 +63,7 @@ class AtomMaker {
     for (const Expr e : parts_) {
       if (e.type() != type || e == rule_.left || e == rule_.right) continue;
       if (e.op() == Op::Literal && std::ranges::count(literals_, e) == 0) literals_.push_back(e);
-      if (!e.operands().empty() && tree_size(e) <= kLargestPart && operations_.size() < kMostParts)
+      if (!e.operands().empty() && tree_size(e) <= kLargestPart && operations_.size() < kMostOperations)
         operations_.push_back(e);
     }
   }

@@ -11,15 +11,15 @@ namespace tc::synthesis {
 namespace {
 
 constexpr int kTestPoints = 96;
-constexpr std::size_t kFirstPoints = 24;
+constexpr std::size_t kFirstSearchPoints = 24;
 constexpr std::size_t kMostNewPoints = 8;
 /// Z3 is asked this often in one search without an answer that helps.
 constexpr int kMostFailures = 4;
 
-class Search {
+class FormSearch {
  public:
-  Search(Context& context, Expr term, Expr facts, TermCosts& costs, Judge& judge,
-         const std::function<bool(Expr)>& is_usable)
+  FormSearch(Context& context, Expr term, Expr facts, TermCosts& costs, Judge& judge,
+             const std::function<bool(Expr)>& is_usable)
       : context_(context), claim_(claim_of(term, {}, facts)), costs_(costs), judge_(judge), is_usable_(is_usable) {
     tests_ = judge.draw_examples(claim_, kTestPoints);
     choose_first_points();
@@ -53,7 +53,7 @@ class Search {
       usable.push_back(std::move(tests_[i]));
     }
     tests_ = std::move(usable);
-    for (auto it = by_repetition.begin(); it != by_repetition.end() && points_.size() < kFirstPoints; ++it)
+    for (auto it = by_repetition.begin(); it != by_repetition.end() && points_.size() < kFirstSearchPoints; ++it)
       points_.push_back(tests_[it->second]);
   }
 
@@ -134,7 +134,7 @@ class Search {
 
 Expr find_cheaper_form(Context& context, Expr term, Expr facts, Depth depth, TermCosts& costs, Judge& judge,
                        const std::function<bool(Expr)>& is_usable) {
-  return Search(context, term, facts, costs, judge, is_usable).run(depth);
+  return FormSearch(context, term, facts, costs, judge, is_usable).run(depth);
 }
 
 }  // namespace tc::synthesis

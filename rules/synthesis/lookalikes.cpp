@@ -35,9 +35,9 @@ constexpr std::size_t kMostStandIns = 1500;
 bool is_sum(Expr e) { return e.op() == Op::Add || e.op() == Op::Sub; }
 bool is_integer_two(Expr e) { return e.op() == Op::Literal && is_integer(e.type()) && e.value().bits == 2; }
 
-class Search {
+class LookalikeSearch {
  public:
-  Search(Context& context, const LookalikeQuery& query, Table& table, TermCosts& costs, Work& work)
+  LookalikeSearch(Context& context, const LookalikeQuery& query, Table& table, TermCosts& costs, Work& work)
       : context_(context),
         query_(query),
         table_(table),
@@ -370,7 +370,7 @@ class Search {
 
 std::vector<Expr> find_lookalikes(Context& context, const LookalikeQuery& query, Table& table, TermCosts& costs,
                                   Work& work) {
-  return Search(context, query, table, costs, work).run();
+  return LookalikeSearch(context, query, table, costs, work).run();
 }
 
 }  // namespace tc::synthesis

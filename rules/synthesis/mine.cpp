@@ -20,9 +20,9 @@
 namespace tc::synthesis {
 namespace {
 
-constexpr std::size_t kMostParts = 28;
+constexpr std::size_t kMostPartsPerCase = 28;
 constexpr std::size_t kMostMembers = 2;
-constexpr std::size_t kMostRules = 24;
+constexpr std::size_t kMostMinedRules = 24;
 // For one term, and for one rule.
 constexpr std::int64_t kWorkOfSearch = 40'000'000;
 constexpr std::int64_t kWorkOfWriting = 200'000'000;
@@ -95,7 +95,8 @@ class Miner {
     std::unordered_map<Expr, std::size_t> numbers;
     for (std::size_t i = 0; i < cases_.size(); ++i) {
       const Expr result = now_[i].result;
-      for (const Equation& term : RuleTerms(context_, result).operations_in(result, cases_[i].facts, kMostParts)) {
+      for (const Equation& term :
+           RuleTerms(context_, result).operations_in(result, cases_[i].facts, kMostPartsPerCase)) {
         const auto [number, is_new] = numbers.try_emplace(shape_of(context_, term.left), shapes.size());
         if (is_new) shapes.push_back({.size = parts_of(term.left).size()});
         Shape& shape = shapes[number->second];
@@ -113,7 +114,7 @@ class Miner {
   /// Returns how many shapes it got through.
   std::size_t search(const std::vector<Shape>& shapes, Depth depth) {
     std::size_t searched = 0;
-    for (; searched < shapes.size() && !work_.is_spent() && written_.size() < kMostRules; ++searched) {
+    for (; searched < shapes.size() && !work_.is_spent() && written_.size() < kMostMinedRules; ++searched) {
       for (const auto& [term, number] : shapes[searched].members) {
         if (!written_.empty() && is_gone(term.left, number)) continue;
         if (std::ranges::count(unwritten_, term.left) == 0) search(term, number, depth);
@@ -124,7 +125,7 @@ class Miner {
 
   bool is_gone(Expr term, std::size_t number) {
     const Expr result = now_[number].result;
-    return std::ranges::count(RuleTerms(context_, result).operations_in(result, {}, kMostParts), term,
+    return std::ranges::count(RuleTerms(context_, result).operations_in(result, {}, kMostPartsPerCase), term,
                               &Equation::left) == 0;
   }
 

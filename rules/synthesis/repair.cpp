@@ -15,9 +15,9 @@ namespace tc::synthesis {
 namespace {
 
 constexpr std::int64_t kWork = 600'000'000;
-constexpr std::size_t kMostAtoms = 4;
+constexpr std::size_t kMostAddedAtoms = 4;
 constexpr int kMostRounds = 4;
-constexpr std::int64_t kProverShares = 4;
+constexpr std::int64_t kProverSharesOfRepair = 4;
 
 std::string joined(const std::string& first, const std::string& second) {
   return first.empty() || second.empty() ? first + second : first + " and " + second;
@@ -37,7 +37,7 @@ class Repairer {
       for (auto instance = instances_.begin(); instance != instances_.end() && !refuted; ++instance) {
         std::optional<Rule> repaired = repaired_instance(*instance);
         if (!repaired || work_.is_spent()) return "";
-        const RuleProof proof = prove_rule_with_share(*repaired, kProverShares);
+        const RuleProof proof = prove_rule_with_share(*repaired, kProverSharesOfRepair);
         work_.charge(proof.work * Work::kPerZ3Unit);
         if (proof.verdict == RuleVerdict::Undecided) return "";
         if (proof.verdict == RuleVerdict::Refuted) refuted = std::move(repaired);
@@ -82,7 +82,7 @@ class Repairer {
   }
 
   bool add_atoms_for(const RuleInstance& instance) {
-    const ConditionQuery query{instance, atoms_for(context_, instance, Grammar::Full), kMostAtoms};
+    const ConditionQuery query{instance, atoms_for(context_, instance, Grammar::Full), kMostAddedAtoms};
     const std::optional<std::vector<Expr>> atoms = find_condition(context_, query, judge_);
     if (!atoms || atoms->empty()) return false;
     added_ = joined(added_, conjunct_text(conjoin(context_, in_reading_order(context_, *atoms, instance.variables))));

@@ -10,7 +10,7 @@
 namespace tc::differential {
 namespace {
 
-constexpr int kPoints = 32;
+constexpr int kPointsPerExpression = 32;
 
 /// Expressions that were checked by the interpreter, and wait for the executors. Each has its own inputs, so that its
 /// verdict is the same in any company.
@@ -87,7 +87,7 @@ class Batch {
 
   static std::vector<Run> compare(const Trial& trial, const Options& options, Expr input, Expr output) {
     std::vector<Run> runs;
-    for (int number = 0; number < kPoints; ++number) {
+    for (int number = 0; number < kPointsPerExpression; ++number) {
       Point point = draw_point(trial.subject, trial.seed, number);
       const Valuation scalars = point.scalars();
       if (!satisfies(scalars, options)) continue;

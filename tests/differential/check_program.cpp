@@ -13,7 +13,7 @@
 namespace tc::differential {
 namespace {
 
-constexpr int kPoints = 16;
+constexpr int kPointsPerProgram = 16;
 /// An input that takes more steps is not compared. The output may take many more, but must end.
 constexpr std::uint64_t kMostSteps = 5000;
 constexpr std::uint64_t kMostOutputSteps = 100 * kMostSteps;
@@ -110,7 +110,7 @@ class ProgramCheck {
   }
 
   void record_runs(const Kernel& input) {
-    for (int number = 0; number < kPoints; ++number) {
+    for (int number = 0; number < kPointsPerProgram; ++number) {
       const Point start = draw_point(subject_, trial_.seed, number);
       if (!satisfies(start.scalars(), options_)) continue;
       Point end = start;

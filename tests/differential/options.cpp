@@ -17,7 +17,7 @@ bool is_portable(const Trial& trial) {
 }
 
 /// The tool refuses a `--type` for a name that does not occur.
-bool mentions(const Case& subject, std::string_view name) {
+bool has_token(const Case& subject, std::string_view name) {
   const Source source{"", subject.text + '\n' + subject.assumption};
   for (text::TokenCursor tokens(source); !tokens.at_end();) {
     if (tokens.next().text == name) return true;
@@ -64,7 +64,7 @@ std::string command_line(const Trial& trial) {
     line += fmt::format(" --grid {} --block {}", fmt::join(kGrid, ","), fmt::join(kBlock, ","));
   if (!subject.assumption.empty()) line += fmt::format(" --assume '{}'", subject.assumption);
   for (const Name& name : subject.declared) {
-    if (mentions(subject, name.name)) line += " --type " + name.name + "=" + spell_type(name);
+    if (has_token(subject, name.name)) line += " --type " + name.name + "=" + spell_type(name);
   }
   return line;
 }

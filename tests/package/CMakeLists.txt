@@ -28,8 +28,11 @@ tc_package_test(test_installed.py CLASSES Headers Libraries MovedTool)
 tc_package_test(test_consumers.py CLASSES FindPackage CinnPass RulesSuite CppManual)
 tc_package_test(test_subproject.py CLASSES AddSubdirectory FetchContent)
 
-# Never built here. It tells clang-tidy and editors how to read these sources.
+# Never built here. They tell clang-tidy and editors how to read these sources, most of which are whole programs.
 file(GLOB sources consumer/*.cpp "${PROJECT_SOURCE_DIR}/examples/cinn_pass/*.cpp")
-add_library(tc_consumer_sources OBJECT EXCLUDE_FROM_ALL ${sources})
-target_link_libraries(tc_consumer_sources PRIVATE tc::core)
-set_target_properties(tc_consumer_sources PROPERTIES CXX_STANDARD 17)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  add_library(tc_consumer_${name} OBJECT EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(tc_consumer_${name} PRIVATE tc::core)
+  set_target_properties(tc_consumer_${name} PROPERTIES CXX_STANDARD 17)
+endforeach()

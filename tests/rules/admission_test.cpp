@@ -1,4 +1,5 @@
 #include <tc/rules/admission.h>
+#include <tc/tests/rules/parse_text.h>
 
 #include <gmock/gmock.h>
 #include <sys/stat.h>
@@ -20,8 +21,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using testing::HasSubstr;
-
-std::vector<Rule> parse(const std::string& text) { return parse_rules(Source{"mine.rules", text}); }
 
 std::string contents_of(const fs::path& path) {
   std::ostringstream text;

@@ -5,6 +5,7 @@
 
 #include <tc/ir/text/printer.h>
 #include <tc/rules/rule.h>
+#include <tc/tests/rules/parse_text.h>
 
 namespace tc {
 namespace {
@@ -12,10 +13,6 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::StartsWith;
-
-std::vector<Rule> parse(const std::string& text) { return parse_rules(Source{"t.rules", text}); }
-
-Rule parse_one(const std::string& text) { return parse(text).at(0); }
 
 std::vector<std::string> labels(const std::string& text) {
   const Rule rule = parse_one(text);
@@ -145,7 +142,7 @@ TEST(RuleLanguage, ErrorsAreLocated) {
       {"rule r(x: int): x / 1 => x if x", "1:31", "must be bool"},
       {"rule r(x: int, y: float32): x + y => y + x", "1:29", "write a cast"},
       {"rule r(x: int): frob(x) => x", "1:17", "frob"},
-      {"rule r(x: int): x / 1 => x\nrule r(x: int): x % 1 => 0", "2:6", "first used at t.rules:1"},
+      {"rule r(x: int): x / 1 => x\nrule r(x: int): x % 1 => 0", "2:6", "first used at test.rules:1"},
       {"rule r(x: int): x => x + 0", "1:17", "bare variable"},
       {"rule r(x: integer): x / 1 => x", "1:11", "unknown type 'integer'"},
       {"rule r(x: int, x: int): x / 1 => x", "1:16", "declared twice"},
@@ -158,7 +155,8 @@ TEST(RuleLanguage, ErrorsAreLocated) {
       {"example x => x", "1:1", "expected 'rule'"},
   };
   for (const auto& [text, place, cause] : cases) {
-    EXPECT_THAT(error_of(text), testing::AllOf(StartsWith("t.rules:" + place + ": error: "), HasSubstr(cause))) << text;
+    EXPECT_THAT(error_of(text), testing::AllOf(StartsWith("test.rules:" + place + ": error: "), HasSubstr(cause)))
+        << text;
   }
 }
 

@@ -7,12 +7,11 @@
 
 #include <tc/ir/smt/cases.h>
 #include <tc/rules/prover.h>
+#include <tc/tests/rules/parse_text.h>
 #include <tc/tests/rules/rule_parameter.h>
 
 namespace tc {
 namespace {
-
-std::vector<Rule> parse(const std::string& text) { return parse_rules(Source{"test.rules", text}); }
 
 std::vector<Rule> true_rules() {
   std::ostringstream text;

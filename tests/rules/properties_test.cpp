@@ -1,4 +1,5 @@
 #include <tc/rules/proof/properties.h>
+#include <tc/tests/rules/parse_text.h>
 
 #include <gmock/gmock.h>
 
@@ -8,15 +9,13 @@
 namespace tc::rules {
 namespace {
 
-Rule parse(const std::string& text) { return parse_rules(Source{"test.rules", text}).at(0); }
-
 PropertyTest test(const Rule& rule, const RuleInstance& instance) {
   return test_instance(instance, match_for(rule.fast_math), usual_input_count(instance));
 }
 
 /// The first counterexample that the property tests find by themselves, or nothing.
 std::string fault_in(const std::string& text) {
-  const Rule rule = parse(text);
+  const Rule rule = parse_one(text);
   for (const RuleInstance& instance : rule.instances) {
     const PropertyTest result = test(rule, instance);
     if (result.counterexample) return describe_counterexample(instance, *result.counterexample);
@@ -29,8 +28,8 @@ TEST(Properties, RepairMeetsConditionsThatChanceWouldNot) {
   for (const std::string condition :
        {"m == k * d", "k % d == 0 and d > 40", "floordiv(k, d) == m and m > 100", "0 <= k and k < d and d < m",
         "m + 1 == pow2(log2(m + 1))", "k * 3 == 370371", "m == k * d and k == d * d and floormod(x - m, k) == 0"}) {
-    const Rule rule =
-        parse("rule r(x: int, k: int, d: int, m: const int): min(x / m, k / d) => min(k / d, x / m) if " + condition);
+    const Rule rule = parse_one(
+        "rule r(x: int, k: int, d: int, m: const int): min(x / m, k / d) => min(k / d, x / m) if " + condition);
     EXPECT_GT(test_instance(rule.instances.at(0), Match::SameBits, 1000).passed, 400) << condition;
   }
 }
@@ -53,7 +52,7 @@ TEST(Properties, ReachTheEdgesOfEachType) {
 }
 
 TEST(Properties, ShrinkWithinTheCondition) {
-  const Rule rule = parse("rule r(k: int, d: int, m: int): m / d + k => k if m == k * d and d > 2");
+  const Rule rule = parse_one("rule r(k: int, d: int, m: int): m / d + k => k if m == k * d and d > 2");
   const auto number = [](std::int64_t value) { return Value::integer(Type::Int64, value); };
   const Valuation small =
       shrink(rule.instances.at(0), Match::SameBits, {{"k", number(7001)}, {"d", number(1000)}, {"m", number(7001000)}});
@@ -94,7 +93,7 @@ TEST(Properties, AnIllConditionedIdentityIsNotRefuted) {
         "pow(pow(x, y), y) => pow(x, y * y) if x > 0.0", "log(x) / 0.693147 * y => log2(x) * y",
         "exp(x) < exp(y) => x < y"}) {
     for (const std::string mark : {"", "fast_math "}) {
-      const Rule rule = parse((mark + "rule r(x: float, y: float): ").append(equation));
+      const Rule rule = parse_one((mark + "rule r(x: float, y: float): ").append(equation));
       for (const RuleInstance& instance : rule.instances) {
         const auto found = test_instance(instance, match_for(rule.fast_math), 2000).counterexample;
         EXPECT_FALSE(found) << mark << equation << ": " << describe_counterexample(instance, *found);
@@ -104,7 +103,7 @@ TEST(Properties, AnIllConditionedIdentityIsNotRefuted) {
 }
 
 TEST(Properties, ASlightDifferenceThatRestsOnAnInexactCallRefutesNothing) {
-  const Rule rule = parse("rule r(x: float32): exp(x) => exp(x) * 1.00001");
+  const Rule rule = parse_one("rule r(x: float32): exp(x) => exp(x) * 1.00001");
   const PropertyTest result = test(rule, rule.instances.at(0));
   EXPECT_FALSE(result.counterexample);
   EXPECT_TRUE(result.inexact_difference);
@@ -115,9 +114,9 @@ TEST(Properties, ASlightDifferenceThatRestsOnAnInexactCallRefutesNothing) {
 TEST(Properties, Z3FindsWhatTheyMiss) {
   const std::string wrong = "rule r(x: uint32): x * 2654435761 == 77 => false";
   EXPECT_EQ(fault_in(wrong), "");
-  EXPECT_EQ(prove_rule(parse(wrong)).verdict, RuleVerdict::Refuted);
+  EXPECT_EQ(prove_rule(parse_one(wrong)).verdict, RuleVerdict::Refuted);
 
-  const RuleProof rare = prove_rule(parse("rule r(x: uint32): x / x => 1 if x * 2654435761 == 77"));
+  const RuleProof rare = prove_rule(parse_one("rule r(x: uint32): x / x => 1 if x * 2654435761 == 77"));
   EXPECT_EQ(rare.verdict, RuleVerdict::Proved);
   EXPECT_EQ(rare.inputs_passed, 1);
 }

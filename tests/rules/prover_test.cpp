@@ -1,4 +1,5 @@
 #include <tc/rules/prover.h>
+#include <tc/tests/rules/parse_text.h>
 
 #include <gmock/gmock.h>
 
@@ -15,8 +16,6 @@ namespace tc {
 namespace {
 
 using testing::HasSubstr;
-
-std::vector<Rule> parse(const std::string& text) { return parse_rules(Source{"test.rules", text}); }
 
 RuleProof prove(const std::string& text) { return prove_rule(parse(text).at(0)); }
 

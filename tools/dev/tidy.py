@@ -1,8 +1,10 @@
 #!/usr/bin/env python3
-"""Runs clang-tidy on the given sources, skipping each one that has passed before with the same inputs.
+"""Runs clang-tidy on the given sources, skipping those that have passed before with the same inputs.
+
+The sources that one target has in one folder are checked as one unit, since most of the time goes on their headers.
 
 A pass is an empty file in the user's cache folder, named for a hash of the tool's version, its configuration, the
-compiler's flags, and every file that the source includes. It leaves out the checkout's path, so clones share it.
+compiler's flags, and every file that the unit includes. It leaves out the checkout's path, so clones share it.
 """
 
 import argparse
@@ -16,6 +18,7 @@ import shlex
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,10 +29,13 @@ BUILD = ROOT / "build"
 
 
 @dataclass(frozen=True)
-class Source:
-    path: Path
-    commands: list[list[str]]  # One for each target that compiles it, without `-o OBJECT`.
-    includes: list[Path] | None  # Itself too. None if it does not preprocess, which clang-tidy will then explain.
+class Unit:
+    sources: tuple[Path, ...]
+    command: tuple[str, ...]  # The compiler and its flags.
+
+    def preamble(self) -> list[str]:
+        """The flags that put the other sources in front of the last."""
+        return [word for source in self.sources[:-1] for word in ("-include", str(source))]
 
 
 def cache_folder() -> Path:
@@ -37,13 +43,15 @@ def cache_folder() -> Path:
     return (base if base.is_absolute() else Path.home() / ".cache") / "tc-rewrite" / "clang-tidy"
 
 
-def compile_commands() -> dict[Path, list[list[str]]]:
-    commands: dict[Path, list[list[str]]] = {}
+def units_of(wanted: Callable[[Path], bool]) -> list[Unit]:
+    groups: dict[tuple[Path, tuple[str, ...]], list[Path]] = {}
     for entry in json.loads((BUILD / "compile_commands.json").read_text()):
-        words = shlex.split(entry["command"])
-        output = words.index("-o")
-        commands.setdefault(Path(entry["file"]).resolve(), []).append(words[:output] + words[output + 2 :])
-    return commands
+        source, words = Path(entry["file"]).resolve(), shlex.split(entry["command"])
+        output = words.index("-o")  # CMake ends a command with `-o OBJECT -c SOURCE`.
+        if wanted(source):
+            # An object lies in its target's copy of the source's folder.
+            groups.setdefault((Path(words[output + 1]).parent, tuple(words[:output])), []).append(source)
+    return [Unit(tuple(sources), command) for (_, command), sources in groups.items()]
 
 
 @functools.cache
@@ -51,14 +59,12 @@ def real_path(word: str) -> Path:
     return (BUILD / word.replace("\\ ", " ")).resolve()
 
 
-def scan(path: Path, commands: list[list[str]]) -> Source:
-    includes: set[Path] = set()
-    for command in commands:
-        rule = subprocess.run([*command, "-M", "-w"], cwd=BUILD, capture_output=True, text=True)
-        if rule.returncode != 0:
-            return Source(path, commands, None)
-        includes.update(map(real_path, re.findall(r"(?:\\ |[^\s\\])+", rule.stdout)[1:]))
-    return Source(path, commands, list(includes))
+@functools.cache
+def includes(unit: Unit) -> set[Path]:
+    """Its sources too. Empty if it does not preprocess, which clang-tidy will then explain."""
+    command = [*unit.command, *unit.preamble(), "-M", "-w", str(unit.sources[-1])]
+    rule = subprocess.run(command, cwd=BUILD, capture_output=True, text=True)
+    return set(map(real_path, re.findall(r"(?:\\ |[^\s\\])+", rule.stdout)[1:])) if rule.returncode == 0 else set()
 
 
 @functools.cache
@@ -76,28 +82,31 @@ def portable(text: object) -> str:
     return str(text).replace(str(ROOT), "<root>")
 
 
-def stamp(source: Source) -> Path | None:
-    """The file whose existence says that this source has passed."""
-    if source.includes is None:
+def stamp(unit: Unit) -> Path | None:
+    """The file whose existence says that this unit has passed."""
+    if not includes(unit):
         return None
-    configs = [folder / ".clang-tidy" for folder in source.path.parents if folder.is_relative_to(ROOT)]
-    files = [Path(__file__).resolve(), *filter(Path.exists, configs), *source.includes]
-    inputs = [tool_version(), portable(source.commands), sorted((portable(file), digest(file)) for file in files)]
+    configs = [folder / ".clang-tidy" for folder in unit.sources[-1].parents if folder.is_relative_to(ROOT)]
+    files = [Path(__file__).resolve(), *filter(Path.exists, configs), *includes(unit)]
+    inputs = [tool_version(), portable(unit), sorted((portable(file), digest(file)) for file in files)]
     return cache_folder() / hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
 
 
-def check(source: Source, passed: Path | None) -> tuple[bool, str]:
-    started = time.time()
-    command = [CLANG_TIDY, "-p", str(BUILD), "--quiet", str(source.path)]
-    result = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace")
+def check(unit: Unit, passed: Path | None) -> tuple[bool, str]:
+    started, last = time.time(), unit.sources[-1]
+    command = [CLANG_TIDY, "--quiet", str(last), "--", *unit.command[1:], *unit.preamble()]
+    result = subprocess.run(
+        command, cwd=BUILD, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace"
+    )
     ok = result.returncode == 0
     if ok and passed:
         with contextlib.suppress(OSError):  # A cache that cannot be written only costs time.
             # If a file was edited since it was hashed, it is not known which version passed.
-            if all(digest(file) == digest.__wrapped__(file) for file in source.includes or []):
+            if all(digest(file) == digest.__wrapped__(file) for file in includes(unit)):
                 passed.parent.mkdir(parents=True, exist_ok=True)
                 passed.touch()
-    verdict = f"{'ok' if ok else 'FAILED'} {source.path.relative_to(ROOT)} ({time.time() - started:.0f} s)"
+    others = f" and {len(unit.sources) - 1} beside it" if len(unit.sources) > 1 else ""
+    verdict = f"{'ok' if ok else 'FAILED'} {last.relative_to(ROOT)}{others} ({time.time() - started:.0f} s)"
     return ok, f"{result.stdout}{verdict}"
 
 
@@ -108,28 +117,23 @@ def main() -> int:
     options = parser.parse_args()
     wanted = {file.resolve() for file in options.files}
     headers = {file for file in wanted if file.suffix != ".cpp"}
-    commands = compile_commands()
-    for file in sorted(wanted - headers - commands.keys()):
+    units = units_of(lambda source: source in wanted)
+    for file in sorted(wanted.difference(headers, *(unit.sources for unit in units))):
         print(f"skipped {os.path.relpath(file)}: this configuration does not build it")
 
     with ThreadPoolExecutor(options.jobs) as pool:
-        chosen = [path for path in commands if path in wanted]
-        sources = list(pool.map(lambda path: scan(path, commands[path]), chosen))
-        headers -= {file for source in sources for file in source.includes or []}
-        for path in sorted(commands.keys() - wanted):
-            if not headers:
-                break
-            source = scan(path, commands[path])
-            if headers.intersection(source.includes or []):
-                sources.append(source)
-                headers.difference_update(source.includes or [])
+        headers.difference_update(*pool.map(includes, units))
+        for unit in units_of(lambda source: source not in wanted):
+            if headers and headers & includes(unit):
+                units.append(unit)
+                headers -= includes(unit)
         for file in sorted(headers):
             print(f"skipped {os.path.relpath(file)}: no source includes it")
 
-        # Those with the most includes first, so that no core is left to finish a long file alone.
-        sources.sort(key=lambda source: -len(source.includes or []))
-        stamps = [(source, stamp(source)) for source in sources]
-        jobs = [pool.submit(check, source, passed) for source, passed in stamps if not (passed and passed.exists())]
+        # The largest first, so that no core is left to finish a long one alone.
+        units.sort(key=lambda unit: -len(unit.sources))
+        stamps = [(unit, stamp(unit)) for unit in units]
+        jobs = [pool.submit(check, unit, passed) for unit, passed in stamps if not (passed and passed.exists())]
         failures = 0
         try:
             for job in as_completed(jobs):
@@ -139,7 +143,7 @@ def main() -> int:
         except KeyboardInterrupt:
             pool.shutdown(cancel_futures=True)
             return 130
-    print(f"{len(jobs) - failures} passed, {failures} failed, {len(sources) - len(jobs)} unchanged since they passed")
+    print(f"{len(jobs) - failures} passed, {failures} failed, {len(units) - len(jobs)} unchanged since they passed")
     return 1 if failures else 0
 
 

@@ -75,7 +75,7 @@ void impose_types(Context& context, const ProgramUnit& before, ProgramUnit& afte
   }
 }
 
-Files read_files(Context& context, const Request& request) {
+Files read_both_files(Context& context, const Request& request) {
   Files files{.sources = {read_ir_source(request, request.inputs[0]), read_ir_source(request, request.inputs[1])}};
   Dumps dumps = read_dumps(context, request, files.sources);
   const std::array programs = {joined(dumps.programs[0]), joined(dumps.programs[1])};
@@ -234,7 +234,7 @@ ExitStatus test_instead(Context& context, const Files& files, const std::vector<
 
 ExitStatus equiv(const Request& request) {
   Context context;
-  const Files files = read_files(context, request);
+  const Files files = read_both_files(context, request);
   check_assignments(context, files);
   const Givens givens = givens_of(files.options);
   std::vector<OpenPair> open;

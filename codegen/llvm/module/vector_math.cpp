@@ -13,7 +13,7 @@ namespace {
 /// The attribute that marks a stand-in, and holds the name of its C function.
 constexpr const char* kStandsFor = "tc-stands-for";
 /// The most lanes that LLVM's loop vectorizer takes.
-constexpr unsigned kMostLanes = 64;
+constexpr unsigned kMostVectorizerLanes = 64;
 
 unsigned lanes_of(const llvm::Type* type) {
   const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type);
@@ -43,7 +43,7 @@ llvm::Function* stand_in(llvm::IRBuilder<>& b, const std::string& name, llvm::Ty
 void offer_variants(llvm::IRBuilder<>& b, llvm::Function& scalar, const std::string& name) {
   llvm::SmallVector<llvm::GlobalValue*> variants;
   llvm::SmallVector<std::string> mappings;
-  for (unsigned lanes = 2; lanes <= kMostLanes; lanes *= 2) {
+  for (unsigned lanes = 2; lanes <= kMostVectorizerLanes; lanes *= 2) {
     variants.push_back(stand_in(b, name, llvm::FixedVectorType::get(scalar.getReturnType(), lanes), scalar.arg_size()));
     mappings.push_back(variant_name("_LLVM_", lanes, scalar.arg_size(), scalar.getName().str()) + '(' +
                        variants.back()->getName().str() + ')');

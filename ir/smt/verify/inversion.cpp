@@ -223,7 +223,7 @@ Expr width_of(Context& context, const Counter& counter, const std::vector<Counte
 }
 
 /// Whether `e` has one total meaning, whichever of int32 and int64 its operands are.
-bool ignores_width(Expr e) {
+bool takes_wider_operands(Expr e) {
   const Op op = e.op();
   if (op == Op::Load) return true;
   const bool is_plain = is_ring_operation(op) || is_division(op) || is_min_or_max(op) || is_comparison(op) ||
@@ -259,7 +259,7 @@ Expr with_counters(Context& context, Expr term, const CounterMap& values) {
   return Rebuilder([&](Expr e, Operands operands) {
     if (const auto found = values.find(e); found != values.end()) return found->second;
     const bool keeps_types = std::ranges::equal(e.operands(), operands, {}, &Expr::type, &Expr::type);
-    return keeps_types || ignores_width(e) ? context.with_operands(e, operands) : with_casts(e);
+    return keeps_types || takes_wider_operands(e) ? context.with_operands(e, operands) : with_casts(e);
   })(term);
 }
 

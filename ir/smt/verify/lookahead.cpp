@@ -6,7 +6,7 @@
 namespace tc::smt {
 namespace {
 
-constexpr int kMostStatements = 200;
+constexpr int kMostStatementsAhead = 200;
 
 class Lookahead {
  public:
@@ -72,7 +72,7 @@ class Lookahead {
   Lowering& lowering_;
   EvaluatedBy who_;
   std::vector<Expr> terms_;
-  int statements_left_ = kMostStatements;
+  int statements_left_ = kMostStatementsAhead;
 };
 
 }  // namespace

@@ -24,7 +24,7 @@ namespace {
 using Kind = Fact::Kind;
 using Write = Instances::Write;
 
-constexpr std::size_t kMostQuestions = 3000;
+constexpr std::size_t kMostMatchingQuestions = 3000;
 /// Showing that two values differ is the dearest step.
 constexpr int kMostFailures = 12;
 constexpr std::size_t kMostNeighbours = 3;
@@ -227,7 +227,7 @@ bool Matching::follows(const std::vector<Expr>& facts, Expr goal) {
   Expr question = context_.unary(Op::Not, goal);
   for (const Expr fact : facts) question = conjoin(context_, question, fact);
   const auto [answer, is_new] = answers_.emplace(question, false);
-  if (!is_new || answers_.size() > kMostQuestions) return answer->second;
+  if (!is_new || answers_.size() > kMostMatchingQuestions) return answer->second;
   std::vector<Expr> all = facts;
   for (const Fact& fact : shared_.facts.claim({}, question, shared_.buffers).facts) {
     if (fact.kind == Kind::Given || fact.kind == Kind::Holds) all.push_back(fact.term);

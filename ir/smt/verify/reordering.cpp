@@ -25,7 +25,7 @@ using Access = Nest::Access;
 using Site = Nest::Site;
 
 constexpr std::size_t kMostAccesses = 2000;
-constexpr std::size_t kMostQuestions = 500;
+constexpr std::size_t kMostReorderingQuestions = 500;
 
 bool has_body(const Stmt& stmt) { return stmt.as<For>() != nullptr || stmt.as<If>() != nullptr; }
 
@@ -126,7 +126,7 @@ class Reordering {
   std::vector<std::size_t> models_;
   /// The way back, for the sites that have no copies.
   std::map<std::size_t, std::size_t> places_;
-  Conflicts conflicts_{shared_, before_, kMostQuestions};
+  Conflicts conflicts_{shared_, before_, kMostReorderingQuestions};
 };
 
 }  // namespace

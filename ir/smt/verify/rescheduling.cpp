@@ -36,7 +36,7 @@ using Kind = Fact::Kind;
 using Write = Instances::Write;
 
 constexpr std::size_t kMostStatements = 500;
-constexpr std::size_t kMostQuestions = 2000;
+constexpr std::size_t kMostConflictQuestions = 2000;
 
 class Rescheduling {
  public:
@@ -218,7 +218,7 @@ class Rescheduling {
   const Instances& before_;
   const Instances& after_;
   Matching matching_{shared_, before_, after_};
-  Conflicts conflicts_{shared_, before_.nest(), kMostQuestions};
+  Conflicts conflicts_{shared_, before_.nest(), kMostConflictQuestions};
   const std::vector<Expr> certain_ = certain_arithmetic();
 };
 

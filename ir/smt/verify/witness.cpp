@@ -57,9 +57,9 @@ bool has_name_of_two_types(const std::vector<Expr>& terms) {
 }
 
 /// One run of a claim. It fills in the cells that `assignment` lacks.
-class Run {
+class ClaimRun {
  public:
-  Run(const WitnessRules& rules, Assignment& assignment, Sampler& sampler)
+  ClaimRun(const WitnessRules& rules, Assignment& assignment, Sampler& sampler)
       : rules_(rules), assignment_(assignment), sampler_(sampler) {}
 
   /// What goes wrong, if the facts hold and the claim does not.
@@ -169,7 +169,7 @@ std::size_t affordable_runs(const std::vector<Expr>& terms) { return std::min(kM
 
 std::optional<Counterexample> witness_in(const Claim& claim, const WitnessRules& rules, Assignment assignment,
                                          Sampler& sampler) {
-  if (!Run(rules, assignment, sampler).failure(claim)) return std::nullopt;
+  if (!ClaimRun(rules, assignment, sampler).failure(claim)) return std::nullopt;
   const std::vector<Expr> terms = terms_of(claim, rules.buffers);
   if (has_name_of_two_types(terms)) return std::nullopt;
 
@@ -182,7 +182,7 @@ std::optional<Counterexample> witness_in(const Claim& claim, const WitnessRules&
         --runs_left;
         Assignment tried = assignment;
         (tried.*places).at(place) = plainer;
-        if (!Run(rules, tried, sampler).failure(claim) || (tried.*places).at(place) != plainer) continue;
+        if (!ClaimRun(rules, tried, sampler).failure(claim) || (tried.*places).at(place) != plainer) continue;
         assignment = std::move(tried);
         has_changed = true;
         break;
@@ -193,7 +193,7 @@ std::optional<Counterexample> witness_in(const Claim& claim, const WitnessRules&
   while (shrink(&Assignment::variables) || shrink(&Assignment::cells)) {
   }
 
-  Run run(rules, assignment, sampler);
+  ClaimRun run(rules, assignment, sampler);
   const std::optional<std::string> outcome = run.failure(claim);
   if (!outcome) return std::nullopt;
   Counterexample witness{.outcome = *outcome};
@@ -236,7 +236,7 @@ std::optional<Counterexample> try_values(const Claim& claim, const WitnessRules&
   if (leaves.size() != values.size()) return std::nullopt;
   Assignment assignment;
   Sampler sampler(std::mt19937_64(leaves.size()));
-  Run setup(rules, assignment, sampler);
+  ClaimRun setup(rules, assignment, sampler);
   for (std::size_t i = 0; i < leaves.size(); ++i) setup.assign(leaves[i], values[i]);
   return witness_in(claim, rules, std::move(assignment), sampler);
 }

@@ -11,8 +11,6 @@
 namespace tc::text {
 namespace {
 
-constexpr std::size_t kNone = std::string_view::npos;
-
 /// Each may be a dump that is padded out to its column.
 constexpr int kMostStatementsInLine = 100;
 

@@ -10,8 +10,6 @@
 namespace tc::text {
 namespace {
 
-constexpr std::size_t kNone = std::string_view::npos;
-
 /// A dump that follows prose begins within this many characters, which keeps the search linear.
 constexpr std::size_t kLongestIntroduction = 2000;
 

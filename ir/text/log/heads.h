@@ -8,6 +8,8 @@
 // Tells the lines of a log that begin a statement from those that only resemble one.
 namespace tc::text {
 
+inline constexpr std::size_t kNone = std::string_view::npos;
+
 enum class HeadKind : std::uint8_t {
   /// A function, a loop, a schedule block or a wrapper, which no other language spells this way.
   Compound,

@@ -11,7 +11,7 @@
 namespace tc {
 namespace {
 
-std::string outcome(const std::string& before, const std::string& after, const Givens& givens = {}) {
+std::string reordering_outcome(const std::string& before, const std::string& after, const Givens& givens = {}) {
   return outcome_of_step(
       "int32 A[99], int32 B[99], int32 M[9, 9], int32 W[n, d], int32 n, int32 d, int32 M_flat[0], int32 W_flat[0], "
       "int32 A__reduce_init[0], int32 X[0], int32 X__reduce_init[0], int32 Y[0], int32 Z[0, 0], int32 Z_flat[0]",
@@ -19,18 +19,18 @@ std::string outcome(const std::string& before, const std::string& after, const G
 }
 
 std::string in_parallel(const std::string& body, const Givens& givens = {}) {
-  return outcome("#1 for (i, 0, 9) { " + body + " }", "#1 parallel for (i, 0, 9) { " + body + " }", givens);
+  return reordering_outcome("#1 for (i, 0, 9) { " + body + " }", "#1 parallel for (i, 0, 9) { " + body + " }", givens);
 }
 
 std::string cut(const std::string& first, const std::string& second) {
-  return outcome("#1 for (i, 1, n) { #2 " + first + "; #3 " + second + " }",
-                 "#1 for (i, 1, n) { #2 " + first + " } #1 for (i, 1, n) { #3 " + second + " }");
+  return reordering_outcome("#1 for (i, 1, n) { #2 " + first + "; #3 " + second + " }",
+                            "#1 for (i, 1, n) { #2 " + first + " } #1 for (i, 1, n) { #3 " + second + " }");
 }
 
 std::string swapped(const std::string& body, const std::string& outer = "1, 8", const std::string& inner = "1, 8") {
   const std::string rows = "#1 for (i, " + outer + ") { ";
   const std::string columns = "#2 for (j, " + inner + ") { ";
-  return outcome(rows + columns + body + " } }", columns + rows + body + " } }");
+  return reordering_outcome(rows + columns + body + " } }", columns + rows + body + " } }");
 }
 
 TEST(Reordering, ParallelTripsShareNoCellThatOneStores) {
@@ -52,11 +52,11 @@ TEST(Reordering, ParallelTripsShareNoCellThatOneStores) {
 TEST(Reordering, EachTripHasItsOwnLocals) {
   const std::string body = "#3 s[0] = B[i]; #4 A[i] = s[0]";
   EXPECT_EQ(in_parallel("#2 int32 s[1]; " + body), "proved");
-  EXPECT_EQ(outcome("#2 int32 s[1]; #1 for (i, 0, 9) { " + body + " }",
-                    "#2 int32 s[1]; #1 parallel for (i, 0, 9) { " + body + " }"),
+  EXPECT_EQ(reordering_outcome("#2 int32 s[1]; #1 for (i, 0, 9) { " + body + " }",
+                               "#2 int32 s[1]; #1 parallel for (i, 0, 9) { " + body + " }"),
             "undecided");
-  EXPECT_EQ(outcome("#1 for (i, 0, 9) { #2 int32 s[1]; " + body + " }",
-                    "#2 int32 s[1]; #1 parallel for (i, 0, 9) { " + body + " }"),
+  EXPECT_EQ(reordering_outcome("#1 for (i, 0, 9) { #2 int32 s[1]; " + body + " }",
+                               "#2 int32 s[1]; #1 parallel for (i, 0, 9) { " + body + " }"),
             "undecided");
 }
 
@@ -115,8 +115,8 @@ TEST(Reordering, Fission) {
 
 TEST(Reordering, EachStatementKeepsItsInstances) {
   const auto cut_to = [](const std::string& second) {
-    return outcome("#1 for (i, 0, 9) { #2 A[i] = i; #3 if (d > 0) { #4 B[i] = A[i] } }",
-                   "#1 for (i, 0, 9) { #2 A[i] = i } " + second);
+    return reordering_outcome("#1 for (i, 0, 9) { #2 A[i] = i; #3 if (d > 0) { #4 B[i] = A[i] } }",
+                              "#1 for (i, 0, 9) { #2 A[i] = i } " + second);
   };
   EXPECT_EQ(cut_to("#3 if (d > 0) { #1 for (k, 0, 9) { #4 B[k] = A[k] } }"), "proved");
   EXPECT_EQ(cut_to("#3 if (d > 0) { #1 for (i, 0, 8) { #4 B[i] = A[i] } }"), "undecided");
@@ -126,15 +126,16 @@ TEST(Reordering, EachStatementKeepsItsInstances) {
   EXPECT_EQ(cut_to("#3 if (d > 0) { #1 for (i, 0, 9) { #1 for (k, 0, 9) { #4 B[i] = A[k] } } }"), "undecided");
   EXPECT_EQ(cut_to("#1 for (i, 0, 9) { #4 B[i] = A[i] }"), "undecided");
   EXPECT_NE(cut_to(""), "proved");
-  EXPECT_EQ(outcome("#1 for (i, 0, 9) { #2 A[i] = i; #3 B[i] = A[i] }",
-                    "#1 for (i, 0, 9) { #3 B[i] = A[i] } #1 for (i, 0, 9) { #2 A[i] = i }"),
+  EXPECT_EQ(reordering_outcome("#1 for (i, 0, 9) { #2 A[i] = i; #3 B[i] = A[i] }",
+                               "#1 for (i, 0, 9) { #3 B[i] = A[i] } #1 for (i, 0, 9) { #2 A[i] = i }"),
             "undecided");
 }
 
 TEST(Reordering, ALoadIsNotTheLetThatMadeItEarlier) {
   const std::string start = "#5 int32 t = A[0]; #1 for (i, 0, 9) { #2 A[i] = 7";
-  EXPECT_EQ(outcome(start + "; #3 B[i] = t }", start + " } #1 for (i, 0, 9) { #3 B[i] = t }"), "proved");
-  EXPECT_EQ(outcome(start + "; #3 B[i] = t }", start + " } #1 for (i, 0, 9) { #3 B[i] = A[0] }"), "undecided");
+  EXPECT_EQ(reordering_outcome(start + "; #3 B[i] = t }", start + " } #1 for (i, 0, 9) { #3 B[i] = t }"), "proved");
+  EXPECT_EQ(reordering_outcome(start + "; #3 B[i] = t }", start + " } #1 for (i, 0, 9) { #3 B[i] = A[0] }"),
+            "undecided");
 }
 
 TEST(Reordering, Interchange) {
@@ -142,8 +143,8 @@ TEST(Reordering, Interchange) {
   EXPECT_EQ(swapped("#3 M[i, j] = M[i - 1, j - 1]"), "proved");
   EXPECT_EQ(swapped("#3 M[i, j] = M[i - 1, j + 1]"), "undecided");
   EXPECT_EQ(swapped("#3 A[0] = A[0] * 3 + M[i, j]"), "undecided");
-  EXPECT_EQ(outcome("#1 for (i, 0, 9) { #2 for (j, 0, i) { #3 M[i, j] = 0 } }",
-                    "#2 for (j, 0, 8) { #1 for (i, 0, 9) { #3 M[i, j] = 0 } }"),
+  EXPECT_EQ(reordering_outcome("#1 for (i, 0, 9) { #2 for (j, 0, i) { #3 M[i, j] = 0 } }",
+                               "#2 for (j, 0, 8) { #1 for (i, 0, 9) { #3 M[i, j] = 0 } }"),
             "undecided");
   // Right, since integer sums commute, but not for the reason that is checked.
   EXPECT_EQ(swapped("#3 A[0] = A[0] ^ M[i, j]"), "undecided");
@@ -182,8 +183,8 @@ TEST(Reordering, MovedBoundsAreDefinedAndKeepTheirValues) {
   EXPECT_EQ(swapped("#3 M[i, j] = 0", "0, 9", "0, 9 / d"), "proved");
   EXPECT_EQ(swapped("#3 M[i, j] = 0", "0, n", "0, 9 / d"), "undecided");
   EXPECT_EQ(swapped("#3 M[i, j] = 0", "0, 9", "0, M[0, 0]"), "undecided");
-  EXPECT_EQ(outcome("#1 for (i, 0, A[0]) { #2 A[i] = 0; #3 B[i] = 0 }",
-                    "#1 for (i, 0, A[0]) { #2 A[i] = 0 } #1 for (i, 0, A[0]) { #3 B[i] = 0 }"),
+  EXPECT_EQ(reordering_outcome("#1 for (i, 0, A[0]) { #2 A[i] = 0; #3 B[i] = 0 }",
+                               "#1 for (i, 0, A[0]) { #2 A[i] = 0 } #1 for (i, 0, A[0]) { #3 B[i] = 0 }"),
             "undecided");
 }
 
@@ -193,7 +194,7 @@ TEST(Reordering, UnrollAndJam) {
     const std::string start = "#2 " + sum + " = 0";
     const std::string step = "#4 int32 v = M[l, k]; #5 if (v > 0) { #6 " + sum + " = " + sum + " + v }";
     const std::string end = "#7 A[l] = " + sum;
-    return outcome(
+    return reordering_outcome(
         "#8 int32 s[4]; " + lanes + start + "; #3 for (k, 0, n) { " + step + " } " + end + " }",
         "#8 int32 s[4]; " + lanes + start + " } #3 for (k, 0, n) { " + lanes + step + " } } " + lanes + end + " }");
   };

@@ -10,7 +10,7 @@ namespace {
 
 using ::testing::HasSubstr;
 
-std::string outcome(const std::string& before, const std::string& after) {
+std::string storage_outcome(const std::string& before, const std::string& after) {
   return outcome_of_step("int32 A[99], int32 B[99], int32 M[9, 9], int32 n, int32 d, int32 M_flat[0], int32 X[0]",
                          before, after);
 }
@@ -22,19 +22,19 @@ std::string sum(const std::string& cell, const std::string& term = "B[k]", const
 TEST(Storage, AnAccumulatorIsWrittenBack) {
   const std::string before = "#1 A[d] = 0; " + sum("A[d]");
   const std::string after = " a[1]; #1 a[0] = 0; " + sum("a[0]");
-  EXPECT_EQ(outcome(before, "int32" + after + "A[d] = a[0]"), "proved");
-  EXPECT_EQ(outcome(before, "int32" + after), "undecided");
-  EXPECT_EQ(outcome(before, "int32" + after + "A[d] = a[0] + 1"), "undecided");
-  EXPECT_EQ(outcome(before, "int32" + after + "if (n > 0) { A[d] = a[0] }"), "undecided");
-  EXPECT_EQ(outcome(before, "int16" + after + "A[d] = a[0]"), "undecided");
-  EXPECT_THAT(outcome(before, "int32" + after + "A[n] = a[0]"), HasSubstr("the first gives"));
-  EXPECT_NE(outcome(before + "#4 B[0] = A[d]", "int32" + after + "#4 B[0] = A[d]; A[d] = a[0]"), "proved");
+  EXPECT_EQ(storage_outcome(before, "int32" + after + "A[d] = a[0]"), "proved");
+  EXPECT_EQ(storage_outcome(before, "int32" + after), "undecided");
+  EXPECT_EQ(storage_outcome(before, "int32" + after + "A[d] = a[0] + 1"), "undecided");
+  EXPECT_EQ(storage_outcome(before, "int32" + after + "if (n > 0) { A[d] = a[0] }"), "undecided");
+  EXPECT_EQ(storage_outcome(before, "int16" + after + "A[d] = a[0]"), "undecided");
+  EXPECT_THAT(storage_outcome(before, "int32" + after + "A[n] = a[0]"), HasSubstr("the first gives"));
+  EXPECT_NE(storage_outcome(before + "#4 B[0] = A[d]", "int32" + after + "#4 B[0] = A[d]; A[d] = a[0]"), "proved");
 }
 
 TEST(Storage, OneAccumulatorHandsOverToAnother) {
   const auto promoted = [](const std::string& handover) {
-    return outcome("#1 A[d] = 0; " + sum("A[d]") + "#4 A[d] = A[d] * 2",
-                   "int32 a[1]; #1 a[0] = 0; " + sum("a[0]") + handover + "; #4 b[0] = b[0] * 2; A[d] = b[0]");
+    return storage_outcome("#1 A[d] = 0; " + sum("A[d]") + "#4 A[d] = A[d] * 2",
+                           "int32 a[1]; #1 a[0] = 0; " + sum("a[0]") + handover + "; #4 b[0] = b[0] * 2; A[d] = b[0]");
   };
   EXPECT_EQ(promoted("int32 b[1]; b[0] = a[0]"), "proved");
   EXPECT_EQ(promoted("int16 b[1]; b[0] = a[0]"), "undecided");
@@ -44,8 +44,8 @@ TEST(Storage, OneAccumulatorHandsOverToAnother) {
 
 TEST(Storage, NothingElseTouchesTheCellOfAnAccumulator) {
   const auto promoted = [](const std::string& cell, const std::string& term) {
-    return outcome("#1 " + cell + " = 0; " + sum(cell, term),
-                   "int32 a[1]; #1 a[0] = 0; " + sum("a[0]", term) + cell + " = a[0]");
+    return storage_outcome("#1 " + cell + " = 0; " + sum(cell, term),
+                           "int32 a[1]; #1 a[0] = 0; " + sum("a[0]", term) + cell + " = a[0]");
   };
   EXPECT_EQ(promoted("M[d, n]", "A[k]"), "proved");
   EXPECT_EQ(promoted("A[d]", "A[k]"), "undecided");
@@ -55,7 +55,7 @@ TEST(Storage, NothingElseTouchesTheCellOfAnAccumulator) {
 
 TEST(Storage, AnAccumulatorStartsFromACellThatIsThere) {
   const auto promoted = [](const std::string& start, const std::string& end) {
-    return outcome(sum("A[d]", "B[k]", end), "int32 a[1]; " + start + sum("a[0]", "B[k]", end) + "A[d] = a[0]");
+    return storage_outcome(sum("A[d]", "B[k]", end), "int32 a[1]; " + start + sum("a[0]", "B[k]", end) + "A[d] = a[0]");
   };
   EXPECT_EQ(promoted("a[0] = A[d]; ", "9"), "proved");
   EXPECT_EQ(promoted("a[0] = A[d]; ", "n"), "undecided");
@@ -64,11 +64,11 @@ TEST(Storage, AnAccumulatorStartsFromACellThatIsThere) {
 
   const std::string local = "#5 int32 s[1]; ";
   const std::string start = "int32 a[1]; a[0] = s[0]; ";
-  EXPECT_EQ(
-      outcome(local + "#1 s[0] = 0; " + sum("s[0]"), local + "#1 s[0] = 0; " + start + sum("a[0]") + "s[0] = a[0]"),
-      "proved");
-  EXPECT_EQ(outcome(local + "#2 for (k, 0, 9) { #3 s[0] = k }",
-                    local + start + "#2 for (k, 0, 9) { #3 a[0] = k } s[0] = a[0]"),
+  EXPECT_EQ(storage_outcome(local + "#1 s[0] = 0; " + sum("s[0]"),
+                            local + "#1 s[0] = 0; " + start + sum("a[0]") + "s[0] = a[0]"),
+            "proved");
+  EXPECT_EQ(storage_outcome(local + "#2 for (k, 0, 9) { #3 s[0] = k }",
+                            local + start + "#2 for (k, 0, 9) { #3 a[0] = k } s[0] = a[0]"),
             "undecided");
 }
 
@@ -84,8 +84,8 @@ struct Packing {
     const auto lanes = [&](const std::string& value) {
       return "#1 vectorize[4] for (i, 0, 4) { #4 int32 l = i; #2 for (j, 0, 9) { #3 " + target + " = " + value + " } }";
     };
-    return outcome(lanes("M[i, j]"),
-                   "int32 p[" + shape + "]; for (k, " + rows + ") { for (l, 0, 4) { " + copy + " } } " + lanes(use));
+    return storage_outcome(lanes("M[i, j]"), "int32 p[" + shape + "]; for (k, " + rows + ") { for (l, 0, 4) { " + copy +
+                                                 " } } " + lanes(use));
   }
 };
 
@@ -113,10 +113,10 @@ TEST(Storage, APanelOfASymbolicSizeIsVersioned) {
     const auto lanes = [](const std::string& kind, const std::string& value) {
       return "#1 " + kind + " for (l, 0, 4) { #2 for (k, 0, n) { #3 A[l] = A[l] + " + value + " } }";
     };
-    return outcome(lanes("vectorize[4]", "M_flat[l * 9 + k]"),
-                   "#1 if (" + condition +
-                       ") { int32 p[n, 4]; for (k, 0, n) { for (l, 0, 4) { p[k, l] = M_flat[l * 9 + k] } } " +
-                       lanes("vectorize[4]", "p[k, l]") + " } else { " + lanes("serial", "M_flat[l * 9 + k]") + " }");
+    return storage_outcome(
+        lanes("vectorize[4]", "M_flat[l * 9 + k]"),
+        "#1 if (" + condition + ") { int32 p[n, 4]; for (k, 0, n) { for (l, 0, 4) { p[k, l] = M_flat[l * 9 + k] } } " +
+            lanes("vectorize[4]", "p[k, l]") + " } else { " + lanes("serial", "M_flat[l * 9 + k]") + " }");
   };
   EXPECT_EQ(versioned("n >= 0 and n <= 9"), "proved");
   EXPECT_EQ(versioned("n <= 9"), "undecided");
@@ -129,8 +129,8 @@ std::string lanes(const std::string& kind, const std::string& let, const std::st
 
 TEST(Storage, EachLaneGetsACellOfItsOwn) {
   const auto expanded = [](const std::string& locals, const std::string& cell, const std::string& kind = "unroll") {
-    return outcome(lanes(kind, "#3 int32 s[2]; #4 int32 v", "v", "s[1]"),
-                   locals + lanes(kind, "#4 w[l]", "w[l]", cell));
+    return storage_outcome(lanes(kind, "#3 int32 s[2]; #4 int32 v", "v", "s[1]"),
+                           locals + lanes(kind, "#4 w[l]", "w[l]", cell));
   };
   EXPECT_EQ(expanded("#3 int32 t[2, 4]; int32 w[4]; ", "t[1, l]"), "proved");
   EXPECT_EQ(expanded("int32 w[8]; #3 int32 t[2, 8]; ", "t[1, l]"), "proved");
@@ -142,8 +142,9 @@ TEST(Storage, EachLaneGetsACellOfItsOwn) {
 }
 
 TEST(Storage, ParallelTripsInALaneDoNotShareItsCell) {
-  EXPECT_EQ(outcome("#1 for (l, 0, 4) { #2 parallel for (j, 0, 9) { #3 int32 v = B[j]; #4 M[l, j] = v } }",
-                    "int32 v[4]; #1 for (l, 0, 4) { #2 parallel for (j, 0, 9) { #3 v[l] = B[j]; #4 M[l, j] = v[l] } }"),
+  EXPECT_EQ(storage_outcome(
+                "#1 for (l, 0, 4) { #2 parallel for (j, 0, 9) { #3 int32 v = B[j]; #4 M[l, j] = v } }",
+                "int32 v[4]; #1 for (l, 0, 4) { #2 parallel for (j, 0, 9) { #3 v[l] = B[j]; #4 M[l, j] = v[l] } }"),
             "undecided");
 }
 
