@@ -190,15 +190,20 @@ bool Matcher::each_operand(const Instruction* step) {
   return false;
 }
 
-/// Tries the register's own form first, and then the other live sums of its class.
+/// Tries the register's own form first, and then the other live sums of its class. A program that sees replaced nodes
+/// also gets the class as it was first written, before a rule made a sum of one of its terms.
 bool Matcher::each_sum(const Instruction* step) {
   const Form in = registers_[step->in];
   registers_[step->out] = in;
   if (run(step + 1)) return true;
+  const NodeId oldest = graph_.find(in.id);
   for (NodeId id = graph_[in.id].first; id != kNone; id = graph_.node(id).next) {
     const Node& node = graph_.node(id);
-    if (node.retired || !node.shape.is_sum() || id == graph_[in.id].head || graph_.is_stale(id)) continue;
-    registers_[step->out] = node.operands;
+    const bool is_as_written = id == oldest && program_->sees_replaced_nodes;
+    const bool is_live_sum = !node.retired && node.shape.is_sum() && id != graph_[in.id].head && !graph_.is_stale(id);
+    if (!is_live_sum && !is_as_written) continue;
+    registers_[step->out] = node.shape.is_sum() ? node.operands : graph_.atom(id);
+    if (is_as_written && registers_[step->out] == in) continue;
     if (run(step + 1)) return true;
   }
   return false;

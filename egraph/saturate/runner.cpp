@@ -44,12 +44,12 @@ void Runner::run(ClassId root, const Options& options, Observer* observer, std::
   options_ = &options;
   budget_ = Budget::of(options.effort);
   most_nodes_ = budget_.nodes.for_input(graph_.size());
-  most_applications_ = graph_.size();
+  most_applications_ = input_size_ = graph_.size();
   matcher_.start(budget_.match_steps.for_input(graph_.size()), observer_);
 
   const OpMask loaded = graph_.take_operators();
   const bool is_resolved = (loaded & kBitwise) != 0 && stage_ != Stage::Lowering && bit_forms_.resolve_bit_operations();
-  if (is_resolved) rebuild(graph_);
+  if (is_resolved) rebuild_input();
 
   // A root that is constant needs no saturation. Z3 is asked only after it, about the simpler form.
   bool is_saturated = true;
@@ -65,6 +65,16 @@ void Runner::run(ClassId root, const Options& options, Observer* observer, std::
   }
   ++(graph_.is_constant(root) ? statistics_.stopped_at_constant
                               : (is_saturated ? statistics_.stopped_saturated : statistics_.stopped_at_budget));
+}
+
+/// The nodes that retire here would have no turn in a round.
+void Runner::rebuild_input() {
+  rebuild(graph_);
+  const std::uint32_t rebuilt_at = graph_.clock();
+  for (NodeId id = 0; id < input_size_; ++id) {
+    if (graph_.node(id).retired) apply_first_rules(id);
+  }
+  if (graph_.clock() != rebuilt_at) rebuild(graph_);
 }
 
 bool Runner::is_large_open_predicate(ClassId root) {
@@ -220,7 +230,10 @@ bool Runner::visit_node(NodeId id) {
   const NodeId first_new = graph_.size();
   const bool is_live = refresh(graph_, id);
   note_generation(first_new, generation_);
-  if (!is_live) return true;
+  if (!is_live) {
+    apply_first_rules(id);
+    return true;
+  }
   if (is_exhausted() || operands.size == 0) return false;
 
   if (operands.size > 2 * kWindow && graph_.node(id).shape.is_sum()) return visit_in_windows(id);
@@ -283,6 +296,18 @@ bool Runner::apply_rules(NodeId id, const Summary& below, bool plain, bool explo
     }
   }
   return is_complete;
+}
+
+/// Gives the rules that go first a turn on a node of the input that has retired because its operands were rewritten.
+void Runner::apply_first_rules(NodeId id) {
+  const auto goes_first = [](const RuleSet::Index::Entry& rule) { return rule.program->sees_replaced_nodes; };
+  const auto& all = rules_.bucket_for(graph_.node(id).shape).entries;
+  if (all.empty() || !goes_first(all.front()) || id >= input_size_ || graph_.node(id).operands.size > 2 * kWindow)
+    return;
+  for (const RuleSet::Index::Entry& rule : rules_for(id)) {
+    if (!goes_first(rule) || graph_.is_constant(id) || is_exhausted()) break;
+    if (can_match(rule, {})) apply(rule, id);
+  }
 }
 
 /// Records, for the nodes from `first_new` on, how many explore rules it took to reach them.

@@ -54,6 +54,7 @@ class Runner {
     std::uint32_t explored_at = 0;
   };
 
+  void rebuild_input();
   bool saturate(ClassId root);
   bool run_round(ClassId root);
   void run_late_rules(NodeId first_late);
@@ -67,6 +68,7 @@ class Runner {
   std::span<const RuleSet::Index::Entry> rules_for(NodeId id);
   bool can_match(const RuleSet::Index::Entry& rule, const Summary& below) const;
   bool apply_rules(NodeId id, const Summary& below, bool plain, bool explore);
+  void apply_first_rules(NodeId id);
   bool apply(const RuleSet::Index::Entry& rule, NodeId id);
   bool match_and_merge(const RuleSet::Index::Entry& rule, NodeId id);
   void note_generation(NodeId first_new, int generation);
@@ -90,6 +92,7 @@ class Runner {
   Observer* observer_ = nullptr;
   std::span<const ClassId> other_roots_;
   Budget budget_ = Budget::of(Effort::Default);
+  std::uint32_t input_size_ = 0;
   std::int64_t most_nodes_ = 0;
   /// A rule that is applied more often than this in a round pauses until the next, where it may do twice as much.
   std::int64_t most_applications_ = 0;

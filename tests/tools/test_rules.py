@@ -30,6 +30,33 @@ class Loading(RuleCase):
         done = self.tool("simplify", *ALONE, *words, "--explain")
         self.assertRegex(done.stdout + done.stderr, r"twice.*my\.rules:1")
 
+    def test_a_rule_sees_terms_that_the_built_in_rules_make_into_sums(self) -> None:
+        for kind, pattern in (
+            ("bool", "(x & 240) == 0"),
+            ("bool", "(x & 240) > y"),
+            ("bool", "(x & 15) == 0 and (x & 240) == 0"),
+            ("int", "(x & -8) + (y & 240)"),
+            ("int", "(x | 3) + 7"),
+            ("int", "min(~x + 1, y)"),
+        ):
+            with self.subTest(pattern):
+                names = "x, y" if "y" in pattern else "x"
+                typed = names.replace("x", "x: int").replace("y", "y: int")
+                rules = f"function f({typed}): {kind} = {pattern} cost 0\nrule r({typed}): {pattern} => f({names})\n"
+                self.write("my.rules", rules)
+                done = self.tool("simplify", "--rules", "my.rules", "--overflow=ignore", "--verify", pattern)
+                self.assertEqual(done.stdout, f"f({names})\n")
+
+    def test_a_variable_takes_the_rest_of_a_replaced_sum(self) -> None:
+        self.write(
+            "my.rules",
+            "function f(x: int, y: int): bool = (x & 240) > y cost 0\nrule r(x: int, y: int): (x & 240) > y => f(x, y)",
+        )
+        done = self.tool(
+            "simplify", "--rules", "my.rules", "--overflow=ignore", "--verify", "(a & 240) > ~b + b + c + 1"
+        )
+        self.assertEqual(done.stdout, "f(a, c)\n")
+
     def test_a_two_way_rule_fires_in_both_directions(self) -> None:
         rule = "rule pair(x: int, y: int): x + y {} min(x, y) + max(x, y)\n"
         self.assertEqual(self.simplified(rule.format("<=>"), "min(a, b) + max(a, b)"), "(a + b)")
