@@ -174,6 +174,12 @@ class RuleFiles(ToolCase):
         self.assertTrue(misses.errors)
         self.assertEqual([bool(each) for each in (good, wrong, idle, misses)], [True, False, False, False])
 
+    def test_a_refuted_rule_gets_the_condition_that_saves_it(self) -> None:
+        halve = "rule halve(x: int): x / 2 * 2 => x"
+        good, wrong = tc.check_rules(self.write("mine.rules", f"{EXTREMES}{halve}\n"), default_rules=False)
+        self.assertEqual((good.holds_if, wrong.holds_if), ("", "x % 2 == 0"))
+        self.assertTrue(tc.check_rules(self.write("saved.rules", f"{halve} if {wrong.holds_if}"), default_rules=False))
+
     def test_the_results_are_true_only_if_each_is(self) -> None:
         self.assertTrue(tc.check_rules(self.write("good.rules", EXTREMES), default_rules=False))
         mixed = tc.check_rules(self.write("mixed.rules", EXTREMES + "rule wrong(x: int): x / 2 * 2 => x\n"))

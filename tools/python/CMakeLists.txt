@@ -25,7 +25,7 @@ nanobind_add_module(tc_python ${nanobind_mode} NB_SUPPRESS_WARNINGS NB_DOMAIN tc
   native/workspace.cpp)
 tc_configure(tc_python)
 target_compile_definitions(tc_python PRIVATE TC_VERSION="${PROJECT_VERSION}")
-target_link_libraries(tc_python PRIVATE tc_tools_common tc_codegen)
+target_link_libraries(tc_python PRIVATE tc_tools_common tc_codegen tc_rules_synthesis)
 target_link_options(tc_python PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/native/exports.map")
 add_dependencies(tc_python tc-rewrite)
 

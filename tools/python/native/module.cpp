@@ -72,16 +72,18 @@ nb::tuple proof_fields(const Verification& found) {
   return nb::make_tuple("refuted", values, to_python(describe(*found.counterexample)));
 }
 
-nb::tuple rule_fields(const Rule& rule, const RuleProof& proof, const std::vector<LintFinding>& findings) {
+nb::tuple rule_fields(const CheckedRules& checked, std::size_t place) {
+  const Rule& rule = checked.rules[place];
+  const RuleProof& proof = checked.proofs[place];
   constexpr std::array kVerdicts = {"proved", "refuted", "never_applies", "undecided"};
   nb::list errors;
   nb::list warnings;
-  for (const LintFinding& finding : findings) {
+  for (const LintFinding& finding : checked.findings) {
     if (finding.rule == rule.name) (finding.is_failure() ? errors : warnings).append(to_python(finding.message));
   }
   return nb::make_tuple(to_python(rule.name), to_python(rule.file), rule.location.line,
                         kVerdicts[static_cast<std::size_t>(proof.verdict)], to_python(proof.detail), nb::tuple(errors),
-                        nb::tuple(warnings));
+                        nb::tuple(warnings), to_python(checked.repairs[place]));
 }
 
 template <auto Field>
@@ -145,9 +147,7 @@ void bind_rules(nb::module_& module) {
     const RuleChoice choice = choice_of(files, builtin, disabled);
     const CheckedRules checked = without_gil([&] { return check_rules(choice); });
     nb::list results;
-    for (std::size_t i = 0; i < checked.rules.size(); ++i) {
-      results.append(rule_fields(checked.rules[i], checked.proofs[i], checked.findings));
-    }
+    for (std::size_t i = 0; i < checked.rules.size(); ++i) results.append(rule_fields(checked, i));
     return results;
   });
 }

@@ -9,6 +9,7 @@
 #include <tc/ir/text/printer.h>
 #include <tc/ir/transform/copier.h>
 #include <tc/rules/admission.h>
+#include <tc/rules/synthesis/repair.h>
 #include <tc/tools/common/given_types.h>
 #include <tc/tools/common/in_source.h>
 #include <tc/tools/common/kernel_pairs.h>
@@ -201,6 +202,10 @@ CheckedRules check_rules(const RuleChoice& choice) {
   const ChosenRules chosen = choose_rules(choice);
   CheckedRules checked{.rules = choice.files.empty() ? chosen.all : chosen.own};
   checked.proofs = prove_rules(checked.rules);
+  for (std::size_t i = 0; i < checked.rules.size(); ++i) {
+    const bool is_refuted = checked.proofs[i].verdict == RuleVerdict::Refuted;
+    checked.repairs.push_back(is_refuted ? synthesis::find_repair(checked.rules[i]) : "");
+  }
   checked.findings = lint_unrefuted(checked.rules, checked.proofs, chosen.all);
   return checked;
 }

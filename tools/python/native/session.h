@@ -84,6 +84,8 @@ struct Subject {
 struct CheckedRules {
   std::vector<Rule> rules;
   std::vector<RuleProof> proofs;
+  /// For each rule, the condition that saves it if it is refuted. Empty if there is none.
+  std::vector<std::string> repairs;
   std::vector<LintFinding> findings;
 };
 

@@ -52,6 +52,8 @@ class RuleCheck:
     errors: tuple[str, ...]
     """Faults besides the proof, such as an example on which the rule does not fire."""
     warnings: tuple[str, ...]
+    holds_if: str = ""
+    """If refuted, a condition under which it is proved. Empty if none was found."""
 
     def __bool__(self) -> bool:
         return self.verdict == "proved" and not self.errors
