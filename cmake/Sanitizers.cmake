@@ -19,17 +19,6 @@ set(library_headers
   <vector> <boost/container/small_vector.hpp> <boost/container/static_vector.hpp>
   <boost/unordered/unordered_flat_map.hpp> <boost/unordered/unordered_flat_set.hpp> <fmt/format.h> <fmt/ranges.h>)
 
-# One unit for each folder, so that the templates that its sources share are instantiated once.
-function(tc_compile_by_folder target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-  get_target_property(sources ${target} SOURCES)
-  foreach(source IN LISTS sources)
-    cmake_path(GET source PARENT_PATH folder)
-    string(MAKE_C_IDENTIFIER "in/${folder}" group)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-  endforeach()
-endfunction()
-
 # Instrumented code compiles in half the time at -O0, so only the libraries in which tests spend theirs are optimized.
 function(tc_compile_cheaply target)
   if(target MATCHES "^tc_(library_headers|ir|ir_text|ir_operations|ir_eval|egraph|rules)$")

@@ -5,6 +5,18 @@ foreach(folder ir egraph rules codegen tools tests)
   file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${folder}" "${TC_INCLUDE_DIR}/tc/${folder}" SYMBOLIC)
 endforeach()
 
+# One unit for each folder, so that the headers that its sources share are read and instantiated once.
+# It is not for the libraries that users build, which must compile source by source.
+function(tc_compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    string(MAKE_C_IDENTIFIER "in/${folder}" group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # Gives a target the project's language level, warnings and include path.
 function(tc_configure target)
   set_target_properties(${target} PROPERTIES
@@ -47,6 +59,7 @@ function(tc_test name)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
   # Test bodies take longer to optimize than to run.
   target_compile_options(${name} PRIVATE -O0)
+  tc_compile_by_folder(${name})
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
   if(TC_SANITIZE)
     # GoogleTest's package sets GTEST_HAS_PTHREAD, which the precompiled header has worked out for itself.

@@ -43,15 +43,21 @@ def cache_folder() -> Path:
     return (base if base.is_absolute() else Path.home() / ".cache") / "tc-rewrite" / "clang-tidy"
 
 
+def sources_in(file: Path) -> list[Path]:
+    """The file itself, or the sources that it stands for in a unity build."""
+    paths = re.findall(r'#include "(.*)"', file.read_text()) if file.parent.name == "Unity" else [file]
+    return [Path(path).resolve() for path in paths]
+
+
 def units_of(wanted: Callable[[Path], bool]) -> list[Unit]:
-    groups: dict[tuple[Path, tuple[str, ...]], list[Path]] = {}
+    groups: dict[tuple[str, Path, tuple[str, ...]], list[Path]] = {}
     for entry in json.loads((BUILD / "compile_commands.json").read_text()):
-        source, words = Path(entry["file"]).resolve(), shlex.split(entry["command"])
+        words = shlex.split(entry["command"])
         output = words.index("-o")  # CMake ends a command with `-o OBJECT -c SOURCE`.
-        if wanted(source):
-            # An object lies in its target's copy of the source's folder.
-            groups.setdefault((Path(words[output + 1]).parent, tuple(words[:output])), []).append(source)
-    return [Unit(tuple(sources), command) for (_, command), sources in groups.items()]
+        for source in filter(wanted, sources_in(Path(entry["file"]))):
+            target = words[output + 1].partition(".dir/")[0]
+            groups.setdefault((target, source.parent, tuple(words[:output])), []).append(source)
+    return [Unit(tuple(sources), command) for (_, _, command), sources in groups.items()]
 
 
 @functools.cache
