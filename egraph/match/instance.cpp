@@ -26,9 +26,7 @@ std::optional<std::int64_t> Instance::constant(TemplateId id) const {
 
 Form Instance::build(TemplateId id) {
   const Template& step = program_.templates[id];
-  // A part of a replaced sum may have terms that are no longer atoms.
-  if (step.expr.op() == Op::Var)
-    return program_.sees_replaced_nodes ? graph_.flattened(registers_[step.source]) : registers_[step.source];
+  if (step.expr.op() == Op::Var) return binding(step.source);
   if (step.arity == 0 && is_index(step.expr.type())) return Form::of_constant(step.expr.value().as_int());
   if (step.is_constant) {
     const std::optional<std::int64_t> value = constant(id);

@@ -35,6 +35,11 @@ class Instance {
   const MatchProgram& program() const { return program_; }
   const Form& value_in(Register source) const { return registers_[source]; }
 
+  /// A variable's value. A rule that goes first may bind it to terms of a replaced sum, which are no longer atoms.
+  Form binding(Register source) const {
+    return program_.rewrite->goes_first ? graph_.flattened(registers_[source]) : registers_[source];
+  }
+
  private:
   std::optional<bool> decide_cheaply(TemplateId id);
 

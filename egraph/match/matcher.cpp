@@ -190,23 +190,26 @@ bool Matcher::each_operand(const Instruction* step) {
   return false;
 }
 
-/// Tries the register's own form first, and then the other live sums of its class. A program that sees replaced nodes
-/// also gets the class as it was first written, before a rule made a sum of one of its terms.
+/// Tries the register's own form first, and then the other live sums of its class. A rule that goes first also gets the
+/// class as it was before rules made sums of its terms: its oldest sum, and the class itself as one term.
 bool Matcher::each_sum(const Instruction* step) {
   const Form in = registers_[step->in];
-  registers_[step->out] = in;
-  if (run(step + 1)) return true;
-  const NodeId oldest = graph_.find(in.id);
+  const auto run_on = [&](const Form& sum) {
+    registers_[step->out] = sum;
+    return run(step + 1);
+  };
+  if (run_on(in)) return true;
+  const bool goes_first = program_->rewrite->goes_first;
+  bool was_atom = false;
   for (NodeId id = graph_[in.id].first; id != kNone; id = graph_.node(id).next) {
     const Node& node = graph_.node(id);
-    const bool is_as_written = id == oldest && program_->sees_replaced_nodes;
-    const bool is_live_sum = !node.retired && node.shape.is_sum() && id != graph_[in.id].head && !graph_.is_stale(id);
-    if (!is_live_sum && !is_as_written) continue;
-    registers_[step->out] = node.shape.is_sum() ? node.operands : graph_.atom(id);
-    if (is_as_written && registers_[step->out] == in) continue;
-    if (run(step + 1)) return true;
+    was_atom |= !node.shape.is_sum();
+    if (!node.shape.is_sum()) continue;
+    const bool is_live = !node.retired && id != graph_[in.id].head && !graph_.is_stale(id);
+    const bool is_as_written = goes_first && id == graph_.find(in.id) && node.operands != in;
+    if ((is_live || is_as_written) && run_on(node.operands)) return true;
   }
-  return false;
+  return goes_first && was_atom && graph_.atom(in.id) != in && run_on(graph_.atom(in.id));
 }
 
 bool Matcher::has_any(ClassId id, OpMask ops) const {

@@ -85,7 +85,7 @@ class AttemptRecorder : public Observer {
     Trace::Attempt attempt{.matched = describe(writer.of_node(graph_.node(node)))};
     for (const auto& [variable, source] : instance.program().variables) {
       attempt.bindings.push_back(std::string(variable.text()) + " = " +
-                                 describe(writer.of_form(instance.value_in(source))));
+                                 describe(writer.of_form(instance.binding(source))));
     }
     return attempt;
   }

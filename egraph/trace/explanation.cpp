@@ -1,5 +1,6 @@
 #include <tc/egraph/trace/replay.h>
 #include <tc/ir/analysis/walk.h>
+#include <tc/ir/definition.h>
 
 #include <algorithm>
 #include <boost/unordered/unordered_flat_set.hpp>
@@ -175,7 +176,9 @@ void drop_circular(Context& context, std::vector<Move>& steps) {
     const Expr after = latest(step.after);
     if (before == after) continue;
     became.emplace(before, after);
-    const ClassId equation = forms.equation(context, step.before, step.after);
+    // A step that brings in a call is news, even if the call's body is not.
+    const bool has_call = std::ranges::any_of(parts_of(step.after), is_defined_call);
+    const ClassId equation = has_call ? kNone : forms.equation(context, step.before, step.after);
     if (equation == kNone || equations.insert(equation).second) kept.push_back(step);
   }
   steps = std::move(kept);

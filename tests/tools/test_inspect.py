@@ -140,6 +140,18 @@ class NearestMiss(ToolCase):
         self.write("r.rules", rule + "\n")
         return self.tool(*words, "--rules=r.rules", "--why-not=r").stderr
 
+    def test_only_a_rule_that_goes_first_matches_a_replaced_sum(self) -> None:
+        rule = "rule r(x: int, y: int): (x & 240) > y => (x & 240) >= y + 1"
+        term = "(a & 240) > ~b + b + c + 1"
+        self.assertIn("with x = a, y = c\n", self.why_not(rule, "simplify", term))
+        self.assertIn("matched nowhere", self.why_not("explore " + rule, "simplify", term))
+
+    def test_a_rule_that_brings_in_a_call_is_needed(self) -> None:
+        rule = "function g(x: int): int = (x & -8) + 5 cost 0\nrule r(x: int): (x & -8) + 5 => g(x)"
+        text = self.why_not(rule, "simplify", "(a & -8) + 5", "--explain")
+        self.assertRegex(text, r"\d\. r \(r\.rules:2\)\n.* => g\(a\)\n")
+        self.assertNotIn("the output needs none", text)
+
     def test_a_literal_of_another_type_and_both_ways_to_mend_it(self) -> None:
         rule = "rule r(x: uint16): x / 2 * 2 => x & 65534\n  example x / 2 * 2"
         text = self.why_not(rule, "simplify", "u / 2 * 2 + 1", "--type=u=uint16")
