@@ -4,6 +4,7 @@
 
 #include <tc/egraph/match/compiler.h>
 #include <tc/egraph/match/rule_index.h>
+#include <tc/ir/support/sort_by.h>
 
 namespace tc {
 namespace {
@@ -26,13 +27,13 @@ int turn_of(const Rewrite& rewrite) {
 }
 
 std::vector<MatchProgram> compile_in_turn(Context& context, const std::vector<Rewrite>& rewrites) {
-  std::vector<std::pair<int, const Rewrite*>> in_turn;
+  std::vector<const Rewrite*> in_turn;
   in_turn.reserve(rewrites.size());
-  for (const Rewrite& rewrite : rewrites) in_turn.emplace_back(turn_of(rewrite), &rewrite);
-  std::ranges::sort(in_turn);
+  for (const Rewrite& rewrite : rewrites) in_turn.push_back(&rewrite);
+  stable_sort_by(in_turn, [](const Rewrite* rewrite) { return turn_of(*rewrite); });
   std::vector<MatchProgram> programs;
   programs.reserve(rewrites.size());
-  for (const auto& [turn, rewrite] : in_turn) {
+  for (const Rewrite* rewrite : in_turn) {
     for (MatchProgram& program : egraph::compile(context, *rewrite)) programs.push_back(std::move(program));
   }
   return programs;

@@ -301,9 +301,9 @@ bool Runner::apply_rules(NodeId id, const Summary& below, bool plain, bool explo
 /// Gives the rules that go first a turn on a node of the input that has retired because its operands were rewritten.
 void Runner::apply_first_rules(NodeId id) {
   const auto goes_first = [](const RuleSet::Index::Entry& rule) { return rule.program->rewrite->goes_first; };
+  if (id >= input_size_ || graph_.node(id).operands.size > 2 * kWindow) return;
   const auto& all = rules_.bucket_for(graph_.node(id).shape).entries;
-  if (all.empty() || !goes_first(all.front()) || id >= input_size_ || graph_.node(id).operands.size > 2 * kWindow)
-    return;
+  if (all.empty() || !goes_first(all.front())) return;
   for (const RuleSet::Index::Entry& rule : rules_for(id)) {
     if (!goes_first(rule) || graph_.is_constant(id) || is_exhausted()) break;
     if (can_match(rule, {})) apply(rule, id);

@@ -7,6 +7,7 @@
 // the choice of laws decides only whether a proof is found.
 #include <algorithm>
 
+#include <tc/ir/analysis/free_names.h>
 #include <tc/ir/analysis/measures.h>
 #include <tc/ir/analysis/walk.h>
 #include <tc/ir/smt/encoder.h>
@@ -31,13 +32,9 @@ bool tests_single_bit(Expr e) {
 
 /// The variables that the powers of two among `parts` are made from.
 std::vector<Expr> variables_of_powers(const std::vector<Expr>& parts) {
-  std::vector<Expr> sources;
-  for (const Expr e : parts) {
-    if (const Expr source = source_of_power(e)) sources.push_back(source);
-  }
-  std::vector<Expr> variables = parts_of(sources);
-  std::erase_if(variables, [](Expr e) { return e.op() != Op::Var; });
-  return variables;
+  std::vector<Expr> sources(parts.size());
+  std::ranges::transform(parts, sources.begin(), source_of_power);
+  return variables_in(std::move(sources));
 }
 
 }  // namespace

@@ -20,6 +20,7 @@
 #include <tc/ir/eval/operations.h>
 #include <tc/ir/smt/theorem.h>
 #include <tc/rules/proof/declared_ranges.h>
+#include <tc/rules/proof/domains.h>
 #include <tc/rules/proof/properties.h>
 #include <tc/rules/proof/test_points.h>
 #include <tc/rules/proof/width_limit.h>
@@ -47,11 +48,7 @@ struct SharedWork {
   bool is_at_finite_width = false;
 };
 
-bool has_partial_domain(Expr e) {
-  using enum Function;
-  return is_float(e.type()) && std::ranges::any_of(std::array{Log, Log2, Log10, Sqrt, Rsqrt, Pow},
-                                                   [&](Function function) { return is_call_of(e, function); });
-}
+bool has_partial_domain(Expr e) { return rules::domain_test_of(e).has_value(); }
 
 class InstanceProver {
  public:

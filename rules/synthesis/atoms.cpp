@@ -9,6 +9,7 @@
 #include <tc/ir/analysis/measures.h>
 #include <tc/ir/analysis/walk.h>
 #include <tc/ir/support/sort_by.h>
+#include <tc/rules/proof/domains.h>
 #include <tc/rules/synthesis/vocabulary.h>
 
 namespace tc::synthesis {
@@ -215,7 +216,6 @@ std::vector<Expr> atoms_for(Context& context, const RuleInstance& rule, Grammar 
 }
 
 std::vector<Expr> domain_atoms(Context& context, const RuleInstance& rule) {
-  using enum Function;
   std::vector<Expr> atoms;
   const auto require = [&](Expr operand, Op op, std::int64_t bound) {
     const Expr atom = context.binary(op, operand, number_in(context, operand.type(), bound));
@@ -226,12 +226,8 @@ std::vector<Expr> domain_atoms(Context& context, const RuleInstance& rule) {
       require(e[1], Op::Ge, 0);
       require(e[1], Op::Lt, bit_width(is_index(e.type()) ? Type::Int64 : e.type()));
     }
-    if (!is_float(e.type())) continue;
-    if (e.op() == Op::Div) require(e[1], Op::Ne, 0);
-    if (is_call_of(e, Sqrt)) require(e[0], Op::Ge, 0);
-    for (const Function function : {Log, Log2, Log10, Rsqrt, Pow}) {
-      if (is_call_of(e, function)) require(e[0], Op::Gt, 0);
-    }
+    if (e.op() == Op::Div && is_float(e.type())) require(e[1], Op::Ne, 0);
+    if (const std::optional<Op> test = rules::domain_test_of(e)) require(e[0], *test, 0);
   }
   return atoms;
 }
@@ -260,7 +256,7 @@ std::vector<Expr> in_reading_order(Context& context, std::vector<Expr> atoms, Op
   for (std::size_t i = 0; i + 1 < atoms.size(); ++i) {
     const Expr low = atoms[i];
     if (is_lower_bound(low) && is_upper_bound(atoms[i + 1]) && atoms[i + 1][0] == low[0])
-      atoms[i] = context.binary(low.op() == Op::Gt ? Op::Lt : Op::Le, low[1], low[0]);
+      atoms[i] = context.binary(mirrored(low.op()), low[1], low[0]);
   }
   return atoms;
 }

@@ -51,7 +51,6 @@ class Work {
     if (listener_ && percent() != before) listener_(step_, percent());
   }
 
-  std::int64_t spent() const { return spent_; }
   std::int64_t left() const { return std::max<std::int64_t>(limit_ - spent_, 0); }
   bool is_spent() const { return spent_ >= limit_; }
 

@@ -376,6 +376,10 @@ void check_inputs(const Request& request) {
          "suggest does not accept -o; redirect its standard output");
   refuse(Suggest, request.batch.has_value() == (count > 0), "suggest takes an expression, files of IR or --batch FILE");
   refuse(Suggest, request.target && (count != 1 || request.from_log), "--to goes with one expression, in quotes");
+  const auto is_json_lines = [](const std::string& input) { return input.ends_with(".jsonl"); };
+  refuse(Suggest, std::ranges::any_of(request.inputs, is_json_lines), "give a file of JSON lines with --batch");
+  refuse(Suggest, request.target && (request.inputs[0] == "-" || request.inputs[0].ends_with(".ir")),
+         "--to goes with one expression, not a file");
   refuse(Run, count != 1, "run takes one file");
   const auto readers = std::ranges::count(request.inputs, "-") + std::ranges::count(request.rule_files, "-");
   if (readers + (request.batch == "-" ? 1 : 0) > 1) throw UsageError("standard input can be read only once");

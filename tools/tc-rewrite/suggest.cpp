@@ -167,13 +167,7 @@ bool names_file(const std::string& input) {
 }  // namespace
 
 ExitStatus suggest(const Request& request) {
-  if (std::ranges::any_of(request.inputs, [](const std::string& input) { return input.ends_with(".jsonl"); }))
-    throw UsageError("give a file of JSON lines with --batch");
-  if (request.target) {
-    if (request.inputs[0] == "-" || request.inputs[0].ends_with(".ir"))
-      throw UsageError("--to goes with one expression, not a file");
-    return suggest_for_expression(request);
-  }
+  if (request.target) return suggest_for_expression(request);
   if (request.batch || request.from_log || std::ranges::any_of(request.inputs, names_file))
     return suggest_for_workload(request);
   if (request.inputs.size() > 1) throw UsageError("suggest takes one expression, in quotes, or files of IR");

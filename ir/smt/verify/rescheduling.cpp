@@ -90,9 +90,7 @@ class Rescheduling {
   Expr both(Expr a, Expr b) const { return conjoin(context_, a, b); }
 
   Expr all_of(const std::vector<Expr>& conditions) const {
-    Expr all = context_.boolean(true);
-    for (const Expr condition : conditions) all = both(all, condition);
-    return all;
+    return conditions.empty() ? context_.boolean(true) : conjoin(context_, conditions);
   }
 
   // All questions are over the first nest's counters, and those of `other` are primed.
